@@ -8,24 +8,22 @@ import { join } from "node:path";
 const MAX_SOCKET_PATH_BYTES = 103;
 
 async function listenOnSocket(server: Server): Promise<string> {
-	const folder = mkdtempSync(
-		join(process.env.PLUGIN_UNIX_SOCKET_DIR || tmpdir(), "plugin-"),
-	);
-	process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-	const path = join(folder, "socket");
-	if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES || /[|\n]/.test(path)) {
-		throw new Error("The handshake cannot carry this socket path.");
-	}
-	await once(server.listen(path), "listening");
-	return `unix|${path}`;
+  const folder = mkdtempSync(join(process.env.PLUGIN_UNIX_SOCKET_DIR || tmpdir(), "plugin-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const path = join(folder, "socket");
+  if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES || /[|\n]/.test(path)) {
+    throw new Error("The handshake cannot carry this socket path.");
+  }
+  await once(server.listen(path), "listening");
+  return `unix|${path}`;
 }
 
 async function listenOnLoopback(server: Server): Promise<string> {
-	await once(server.listen(0, "127.0.0.1"), "listening");
-	return `tcp|127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `tcp|127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 /** Listens on a private Unix socket or, failing that, on loopback. Returns the handshake's `network|address`. */
 export function listen(server: Server): Promise<string> {
-	return listenOnSocket(server).catch(() => listenOnLoopback(server));
+  return listenOnSocket(server).catch(() => listenOnLoopback(server));
 }
