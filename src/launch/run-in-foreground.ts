@@ -1,0 +1,55 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** How long the witness gets to die of a signal. */
+const VERDICT_MS = 250;
+/** How long repeats count as the same signal: `npx` and `timeout` each deliver one twice. */
+const ECHO_MS = 750;
+
+/** A process in our group that any signal kills, and that ends with us. */
+function startWitness(): ChildProcess {
+  return spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
+}
+
+/**
+ * Lets each signal reach the child exactly once, since an engine that is interrupted twice quits without saving state.
+ * Ctrl-C signals the whole process group, child included, while `kill` signals us alone. Node cannot tell which
+ * happened, but a witness in the group can. Returns a function that stops the relay.
+ */
+function relaySignals(child: ChildProcess): () => void {
+  let witness = startWitness();
+  let busy = false;
+  const relay = async (signal: NodeJS.Signals): Promise<void> => {
+    if (busy) return;
+    busy = true;
+    await delay(VERDICT_MS, undefined, { ref: false });
+    await new Promise(setImmediate); // after a stall, timers fire before the witness's exit is noticed
+    if (witness.signalCode === null) child.kill(signal);
+    await delay(ECHO_MS, undefined, { ref: false });
+    if (witness.signalCode !== null && child.exitCode === null && child.signalCode === null) witness = startWitness();
+    busy = false;
+  };
+  for (const signal of SIGNALS) process.on(signal, relay);
+  return () => {
+    for (const signal of SIGNALS) process.off(signal, relay);
+    witness.stdin?.end();
+  };
+}
+
+/** Runs a program on our terminal, and returns its exit status as a shell would report it. */
+export async function runInForeground(command: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  const child = spawn(command, args, { env, stdio: "inherit" });
+  const stopRelay = relaySignals(child);
+  try {
+    await once(child, "exit");
+  } catch (cause) {
+    const missing = (cause as NodeJS.ErrnoException).code === "ENOENT";
+    throw new Error(`Cannot run ${command}: ${missing ? "no such program" : (cause as Error).message}.`, { cause });
+  } finally {
+    stopRelay();
+  }
+  return child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1);
+}

@@ -1,0 +1,38 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+
+export interface ConfigFile {
+  path: string;
+  text: string;
+}
+
+/** The files that the engine would take its CLI configuration from, in its order. */
+function candidates(engine: string, env: NodeJS.ProcessEnv): string[] {
+  const named = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
+  if (named) return [named];
+
+  const home = env.HOME || homedir();
+  const files = [join(home, ".terraformrc")];
+  const folders = [join(home, ".terraform.d")];
+  if (!basename(engine).startsWith("terraform")) {
+    files.unshift(join(home, ".tofurc"));
+    if (env.XDG_CONFIG_HOME) {
+      files.push(join(env.XDG_CONFIG_HOME, "opentofu", "tofurc"));
+      folders.push(join(env.XDG_CONFIG_HOME, "opentofu"));
+    }
+  }
+  const inFolder = (folder: string): string[] =>
+    readdirSync(folder)
+      .filter((name) => /\.tfrc(\.json)?$/.test(name))
+      .sort()
+      .map((name) => join(folder, name));
+  return [...files.filter(existsSync).slice(0, 1), ...folders.filter(existsSync).slice(0, 1).flatMap(inFolder)];
+}
+
+/** Reads the user's CLI configuration, including the tokens that `login` saved. */
+export function readUserConfig(engine: string, env: NodeJS.ProcessEnv): ConfigFile[] {
+  return candidates(engine, env)
+    .filter(existsSync)
+    .map((path) => ({ path, text: new TextDecoder().decode(readFileSync(path)) }));
+}
