@@ -1,0 +1,49 @@
+import { copyFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { styleText } from "node:util";
+import { cleanEnvironment } from "../launch/environment.ts";
+import { execEngine } from "../launch/exec.ts";
+import { findEngine } from "../launch/find-engine.ts";
+import { EXAMPLES_FOLDER } from "../launch/package.ts";
+import { withTemporaryFolder } from "../launch/temporary-folder.ts";
+import { startSandbox } from "../sandbox/index.ts";
+
+const EXAMPLE = join(EXAMPLES_FOLDER, "network", "main.tf");
+
+const STEPS = [
+  { title: "Prepare the example", args: ["init"] },
+  { title: "Build the network", args: ["apply", "-auto-approve"] },
+  { title: "Plan again: nothing is left to change", args: ["plan", "-detailed-exitcode"] },
+  { title: "Destroy it", args: ["destroy", "-auto-approve"] },
+];
+
+function announce(text: string): void {
+  console.log(`\n${styleText(["bold", "cyan"], `==> ${text}`)}`);
+}
+
+async function runSteps(engine: string, folder: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const options = ["-input=false", ...(process.stdout.isTTY && !env.NO_COLOR ? [] : ["-no-color"])];
+  for (const { title, args } of STEPS) {
+    const command = [basename(engine), ...args].join(" ");
+    announce(`${title} (stackwright exec -- ${command})`);
+    const status = await execEngine(engine, [`-chdir=${folder}`, ...args, ...options], env);
+    if (status !== 0) throw new Error(`The demo stopped, because "${command}" exited with status ${status}.`);
+  }
+}
+
+/** Applies, plans and destroys a copy of the example, in a sandbox of its own. */
+export async function runDemo(): Promise<void> {
+  const engine = await findEngine();
+  const sandbox = await startSandbox({ port: 0 });
+  try {
+    announce(`Started a sandbox cloud at ${sandbox.authUrl}`);
+    await withTemporaryFolder(async (folder) => {
+      // Only the configuration: state or variables left beside it could belong to a real cloud.
+      await copyFile(EXAMPLE, join(folder, basename(EXAMPLE)));
+      await runSteps(engine, folder, { ...cleanEnvironment(), ...sandbox.env(), TF_IN_AUTOMATION: "1" });
+    });
+  } finally {
+    await sandbox.close();
+  }
+  announce(`The demo passed. Its configuration is ${EXAMPLE}`);
+}
