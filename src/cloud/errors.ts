@@ -1,59 +1,62 @@
 /** The base of every expected failure. Its message is fit for users and holds no secret. */
 export class CloudError extends Error {
-	override name = "CloudError";
+  override name = "CloudError";
 }
 
-export interface ApiErrorFacts {
-	status: number;
-	/** The service's name for the fault, such as "PortNotFound" or "itemNotFound". */
-	type?: string | undefined;
-	detail: string;
-	requestId?: string | undefined;
-	fromService: boolean;
-	resent?: boolean | undefined;
+interface ApiErrorFacts {
+  status: number;
+  /** The service's name for the fault, such as "PortNotFound" or "itemNotFound". */
+  type?: string | undefined;
+  detail: string;
+  requestId?: string | undefined;
+  fromService: boolean;
+  resent?: boolean | undefined;
 }
 
 /** A final reply that was not a success. */
 export class ApiError extends CloudError {
-	override name = "ApiError";
-	readonly status: number;
-	readonly type: string | undefined;
-	/** The service's own message. */
-	readonly detail: string;
-	readonly requestId: string | undefined;
-	/** The reply had the service's own error shape, so it is not a proxy's page. */
-	readonly fromService: boolean;
-	/** An earlier attempt of this request had an unknown outcome, so this refusal may be its echo. */
-	readonly resent: boolean;
+  override name = "ApiError";
+  readonly status: number;
+  readonly type: string | undefined;
+  /** The service's own message. */
+  readonly detail: string;
+  readonly requestId: string | undefined;
+  /** The reply had the service's own error shape, so it is not a proxy's page. */
+  readonly fromService: boolean;
+  /** An earlier attempt of this request had an unknown outcome, so this refusal may be its echo. */
+  readonly resent: boolean;
 
-	constructor(message: string, facts: ApiErrorFacts) {
-		super(message);
-		this.status = facts.status;
-		this.type = facts.type;
-		this.detail = facts.detail;
-		this.requestId = facts.requestId;
-		this.fromService = facts.fromService;
-		this.resent = facts.resent ?? false;
-	}
+  constructor(message: string, facts: ApiErrorFacts) {
+    super(message);
+    this.status = facts.status;
+    this.type = facts.type;
+    this.detail = facts.detail;
+    this.requestId = facts.requestId;
+    this.fromService = facts.fromService;
+    this.resent = facts.resent ?? false;
+  }
 
-	/** The service itself says that the object is missing. Neutron's HTTPNotFound is an unknown path or a policy refusal. */
-	get notFound(): boolean {
-		return (
-			this.status === 404 && this.fromService && this.type !== "HTTPNotFound"
-		);
-	}
+  /** The service itself says that the object is missing. Neutron's HTTPNotFound is an unknown path or a policy refusal. */
+  get notFound(): boolean {
+    return this.status === 404 && this.fromService && this.type !== "HTTPNotFound";
+  }
 }
 
 /** A request that must not be repeated blindly may or may not have taken effect. */
 export class OutcomeUnknownError extends CloudError {
-	override name = "OutcomeUnknownError";
+  override name = "OutcomeUnknownError";
 }
 
 /** The caller's signal ended the work. */
 export class InterruptedError extends CloudError {
-	override name = "InterruptedError";
+  override name = "InterruptedError";
 
-	constructor(message = "Interrupted.") {
-		super(message);
-	}
+  constructor(message = "Interrupted.") {
+    super(message);
+  }
+}
+
+/** The `code` of a system or library error, such as "ENOENT". */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }

@@ -1,61 +1,68 @@
 export type Service =
-	| "identity"
-	| "network"
-	| "compute"
-	| "image"
-	| "volume"
-	| "load-balancer"
-	| "share"
-	| "dns"
-	| "object-store"
-	| "key-manager";
+  | "identity"
+  | "network"
+  | "compute"
+  | "image"
+  | "volume"
+  | "load-balancer"
+  | "share"
+  | "dns"
+  | "object-store"
+  | "key-manager";
 
 interface ServiceFacts {
-	/** The name that users know from OpenStack's own logs and docs. */
-	title: string;
-	/** Catalog types, best first. */
-	types: readonly string[];
-	/** The version segment, for services that catalogs usually list without one. */
-	version?: string;
-	microversionHeaders?: (version: string) => Record<string, string>;
+  /** The name that users know from OpenStack's own logs and docs. */
+  title: string;
+  /** Catalog types, best first. */
+  types: readonly string[];
+  /** The version segment, for services that catalogs usually list without one. */
+  version?: string;
+  microversionHeaders?: (version: string) => Record<string, string>;
 }
 
 export const SERVICES: Readonly<Record<Service, ServiceFacts>> = {
-	identity: { title: "Keystone", types: ["identity"], version: "v3" },
-	network: { title: "Neutron", types: ["network"], version: "v2.0" },
-	compute: {
-		title: "Nova",
-		types: ["compute"],
-		version: "v2.1",
-		// Nova before 2.27 knows only its own header.
-		microversionHeaders: (version) => ({
-			"openstack-api-version": `compute ${version}`,
-			"x-openstack-nova-api-version": version,
-		}),
-	},
-	image: { title: "Glance", types: ["image"], version: "v2" },
-	volume: {
-		title: "Cinder",
-		types: ["volumev3", "block-storage", "block-store", "volume", "volumev2"],
-		version: "v3",
-		microversionHeaders: (version) => ({
-			"openstack-api-version": `volume ${version}`,
-		}),
-	},
-	"load-balancer": {
-		title: "Octavia",
-		types: ["load-balancer"],
-		version: "v2.0",
-	},
-	share: {
-		title: "Manila",
-		types: ["sharev2", "shared-file-system", "share"],
-		version: "v2",
-		microversionHeaders: (version) => ({
-			"x-openstack-manila-api-version": version,
-		}),
-	},
-	dns: { title: "Designate", types: ["dns"], version: "v2" },
-	"object-store": { title: "Swift", types: ["object-store"] },
-	"key-manager": { title: "Barbican", types: ["key-manager"], version: "v1" },
+  identity: { title: "Keystone", faults: "keystone", types: ["identity"], version: "v3" },
+  network: { title: "Neutron", faults: "neutron", types: ["network"], version: "v2.0" },
+  compute: {
+    title: "Nova",
+    faults: "named",
+    projectInUrl: true,
+    types: ["compute"],
+    version: "v2.1",
+    // Nova before 2.27 knows only its own header.
+    microversionHeaders: (version) => ({
+      "openstack-api-version": `compute ${version}`,
+      "x-openstack-nova-api-version": version,
+    }),
+  },
+  image: { title: "Glance", faults: "flat", types: ["image"], version: "v2" },
+  volume: {
+    title: "Cinder",
+    faults: "named",
+    projectInUrl: true,
+    types: ["volumev3", "block-storage", "block-store", "volume", "volumev2"],
+    version: "v3",
+    microversionHeaders: (version) => ({
+      "openstack-api-version": `volume ${version}`,
+    }),
+  },
+  "load-balancer": {
+    title: "Octavia",
+    faults: "wsme",
+    types: ["load-balancer"],
+    version: "v2.0",
+  },
+  share: {
+    title: "Manila",
+    faults: "named",
+    projectInUrl: true,
+    types: ["sharev2", "shared-file-system", "share"],
+    version: "v2",
+    microversionHeaders: (version) => ({
+      "x-openstack-manila-api-version": version,
+    }),
+  },
+  dns: { title: "Designate", faults: "flat", types: ["dns"], version: "v2" },
+  "object-store": { title: "Swift", faults: "page", projectInUrl: true, types: ["object-store"] },
+  "key-manager": { title: "Barbican", faults: "flat", types: ["key-manager"], version: "v1" },
 };

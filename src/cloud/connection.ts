@@ -1,0 +1,102 @@
+import { type Endpoint, findEndpoint, noEndpoint } from "./auth/catalog.ts";
+import type { Identity } from "./auth/identity.ts";
+import { Session } from "./auth/session.ts";
+import { HttpClient } from "./http/client.ts";
+import { download } from "./http/download.ts";
+import type { ApiReply, ApiRequest, Download, DownloadOptions, Log } from "./http/messages.ts";
+import type { RetrySettings } from "./http/retries.ts";
+import { Transport } from "./http/transport.ts";
+import { buildUrl } from "./http/urls.ts";
+import type { Service } from "./services.ts";
+import type { ProviderArguments } from "./settings/arguments.ts";
+import { resolveSettings, type Settings } from "./settings/settings.ts";
+
+export type { Identity } from "./auth/identity.ts";
+export type { ApiReply, ApiRequest, Log, Query } from "./http/messages.ts";
+
+export interface ConnectionOptions {
+  env?: NodeJS.ProcessEnv | undefined;
+  cwd?: string | undefined;
+  log?: Log | undefined;
+  /** The first pause before a retry; later ones grow from it. */
+  backoffMs?: number | undefined;
+  /** How long a service may stay silent before the request counts as stalled. */
+  stallMs?: number | undefined;
+}
+
+/** An authenticated line to one cloud. */
+export class Connection {
+  readonly region: string | undefined;
+  readonly env: NodeJS.ProcessEnv;
+  readonly log: Log;
+  readonly #settings: Settings;
+  readonly #retries: RetrySettings;
+  readonly #client: HttpClient;
+  readonly #session: Session;
+  readonly #downloads: Transport;
+
+  /** Reads and checks the settings. It logs in only if `delayed_auth` is false. */
+  static async open(args: ProviderArguments, options: ConnectionOptions = {}): Promise<Connection> {
+    const { env = process.env, cwd = process.cwd(), log = (): void => {} } = options;
+    const settings = await resolveSettings(args, { env, cwd }, log);
+    const connection = new Connection(settings, env, log, options);
+    try {
+      if (!settings.delayedAuth) await connection.identity();
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+    return connection;
+  }
+
+  private constructor(settings: Settings, env: NodeJS.ProcessEnv, log: Log, options: ConnectionOptions) {
+    const { tls, maxRetries, noCacheHeader } = settings;
+    const { backoffMs = 250, stallMs } = options;
+    this.region = settings.region;
+    this.env = env;
+    this.log = log;
+    this.#settings = settings;
+    this.#retries = { backoffMs, maxRetries };
+    this.#client = new HttpClient(new Transport(tls, env, "cloud"), { ...this.#retries, log, noCacheHeader, stallMs });
+    this.#session = new Session(settings, this.#client);
+    this.#downloads = new Transport(tls, env, "anyone");
+  }
+
+  /** Throws `ApiError` for a final refusal, and `OutcomeUnknownError` if a request that is not repeatable got lost. */
+  async request({ path, query, region, ...request }: ApiRequest): Promise<ApiReply> {
+    const { root, base } = await this.#locate(request.service, region, request.signal);
+    const url = buildUrl(request.unversioned ? root : base, path, query);
+    return this.#client.send({ ...request, url, tokens: this.#session });
+  }
+
+  identity(signal?: AbortSignal): Promise<Identity> {
+    return this.#session.identity(signal);
+  }
+
+  /** The service's versioned base, without a final slash. */
+  async endpoint(service: Service, region?: string): Promise<string> {
+    return (await this.#locate(service, region)).base;
+  }
+
+  async offers(service: Service, region?: string): Promise<boolean> {
+    return findEndpoint(service, region || this.region, await this.identity(), this.#settings) !== undefined;
+  }
+
+  /** Fetches a user's URL through the same proxies, without the token. The caller checks the status. */
+  download(url: string, options: DownloadOptions = {}): Promise<Download> {
+    return download(url, options, { ...this.#retries, transport: this.#downloads, log: this.log });
+  }
+
+  /** Ends whatever is still in flight. */
+  async close(): Promise<void> {
+    await Promise.all([this.#client.close(), this.#downloads.close()]);
+  }
+
+  async #locate(service: Service, asked: string | undefined, signal?: AbortSignal): Promise<Endpoint> {
+    const region = asked || this.region;
+    const identity = await this.identity(signal);
+    const endpoint = findEndpoint(service, region, identity, this.#settings);
+    if (!endpoint) throw noEndpoint(service, region, identity, this.#settings.route(service));
+    return endpoint;
+  }
+}

@@ -1,0 +1,144 @@
+import type { Readable } from "node:stream";
+import { createSecureContext, type SecureContext } from "node:tls";
+import type { Dispatcher } from "undici";
+import { CloudError, errorCode, InterruptedError } from "../errors.ts";
+import type { TlsSettings } from "../settings/tls.ts";
+import type { ApiRequest, Download, ReplyHeaders } from "./messages.ts";
+import { proxyFor } from "./proxy.ts";
+import { machineAuthorities } from "./trust.ts";
+import { unlessAborted } from "./waiting.ts";
+
+export const CONNECT_TIMEOUT_MS = 10_000;
+
+export interface Outgoing {
+  method: ApiRequest["method"];
+  url: URL;
+  headers: Record<string, string>;
+  body?: string | Readable | undefined;
+  /** How long the peer may stay silent. */
+  stallMs: number;
+  signal: AbortSignal | undefined;
+}
+
+/** No whole reply came. Unless `connected`, not a byte of the request was sent. */
+export class NetworkError extends CloudError {
+  readonly connected: boolean;
+  /** Trying again cannot help. */
+  readonly lasting: boolean;
+
+  constructor(cause: unknown, connected: boolean, proxy?: URL) {
+    const code = errorCode(cause) ?? "";
+    const text = (cause instanceof Error && cause.message.trim()) || code;
+    const untrusted = /CERT|UNABLE_TO_|^INVALID_(CA|PURPOSE)$/.test(code) && !code.includes("ALERT");
+    const hint = untrusted ? "; if the cloud has its own CA, name it in cacert_file or OS_CACERT" : "";
+    const stalled = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code);
+    super(`${stalled ? "the connection stalled" : text}${proxy ? ` (through the proxy ${proxy.host})` : ""}${hint}`);
+    this.connected = connected;
+    this.lasting =
+      untrusted ||
+      /^ERR_SSL_(WRONG_VERSION_NUMBER|.*ALERT_(.*CERTIFICATE|UNKNOWN_CA|HANDSHAKE))|^UND_ERR_(INVALID_ARG|REQ_CONTENT)/.test(
+        code,
+      ) ||
+      /^Proxy response \(40[37]\)/.test(text);
+  }
+}
+
+/** Sends one request, once, over pooled connections. The cloud and users' own URLs each get a transport. */
+export class Transport {
+  readonly #tls: TlsSettings;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #audience: "cloud" | "anyone";
+  readonly #dispatchers = new Map<string, Promise<Dispatcher>>();
+  #closed = false;
+
+  constructor(tls: TlsSettings, env: NodeJS.ProcessEnv, audience: "cloud" | "anyone") {
+    this.#tls = tls;
+    this.#env = env;
+    this.#audience = audience;
+  }
+
+  async send({ url, stallMs, signal, ...request }: Outgoing): Promise<Download> {
+    if (this.#closed || signal?.aborted) throw new InterruptedError();
+    const proxy = proxyFor(url, this.#env);
+    const dispatcher = await this.#dispatcher(url, proxy);
+    let connected = false;
+    // undici's own limit covers neither a proxy that never opens its tunnel nor an abort while connecting.
+    const attempt = new AbortController();
+    const abort = (): void => attempt.abort();
+    const timer = setTimeout(abort, CONNECT_TIMEOUT_MS);
+    const release = (): void => signal?.removeEventListener("abort", abort);
+    signal?.addEventListener("abort", abort);
+    if (signal?.aborted) abort();
+    const watched = onConnected(dispatcher, () => {
+      connected = true;
+      clearTimeout(timer);
+    });
+    try {
+      const target = { origin: url.origin, path: url.pathname + url.search };
+      const limits = { headersTimeout: stallMs, bodyTimeout: stallMs, signal: attempt.signal };
+      const reply = await unlessAborted(watched.request({ ...request, ...target, ...limits }), attempt.signal);
+      reply.body.once("close", release).on("error", () => {});
+      return { status: reply.statusCode, headers: joinRepeats(reply.headers), body: reply.body };
+    } catch (error) {
+      release();
+      if (signal?.aborted) throw new InterruptedError();
+      const timedOut = error instanceof InterruptedError;
+      throw new NetworkError(timedOut ? new Error("the connection timed out") : error, connected, proxy);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([...this.#dispatchers.values()].map(async (pending) => (await pending).destroy()));
+  }
+
+  #dispatcher(url: URL, proxy: URL | undefined): Promise<Dispatcher> {
+    const key = `${url.protocol}${proxy?.href}`;
+    const dispatcher = this.#dispatchers.get(key) ?? this.#open(url.protocol === "https:", proxy);
+    this.#dispatchers.set(key, dispatcher);
+    return dispatcher;
+  }
+
+  async #open(secure: boolean, proxy: URL | undefined): Promise<Dispatcher> {
+    const { Agent, ProxyAgent } = await import("undici");
+    const common = { timeout: CONNECT_TIMEOUT_MS, rejectUnauthorized: this.#tls.verify };
+    const connect = { ...common, secureContext: secure ? await this.#context(this.#audience) : undefined };
+    if (!proxy) return new Agent({ connect });
+    const secureContext = proxy.protocol === "https:" ? await this.#context("anyone") : undefined;
+    // Proxies commonly allow tunnels to port 443 only, so plain HTTP is forwarded instead.
+    return new ProxyAgent({
+      uri: proxy.href,
+      proxyTunnel: false,
+      requestTls: connect,
+      proxyTls: { ...common, secureContext },
+    });
+  }
+
+  /** The cloud's CA alone vouches for the cloud, and only the cloud sees the client certificate. */
+  async #context(audience: "cloud" | "anyone"): Promise<SecureContext> {
+    const { ca, client } = this.#tls;
+    if (audience === "cloud")
+      return createSecureContext({ ...client, ca: ca ?? (await machineAuthorities(this.#env)) });
+    return createSecureContext({ ca: [...(await machineAuthorities(this.#env)), ...(ca ? [ca] : [])] });
+  }
+}
+
+/** Calls back when a request gets its connection, just before its first byte is written. */
+function onConnected(dispatcher: Dispatcher, callback: () => void): Dispatcher {
+  return dispatcher.compose((dispatch) => (options, handler) => {
+    const start = handler.onRequestStart?.bind(handler);
+    handler.onRequestStart = (controller, context): void => {
+      callback();
+      start?.(controller, context);
+    };
+    return dispatch(options, handler);
+  });
+}
+
+function joinRepeats(headers: Dispatcher.ResponseData["headers"]): ReplyHeaders {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, Array.isArray(value) ? value.join(", ") : value]),
+  );
+}
