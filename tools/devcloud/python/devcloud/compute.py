@@ -1,8 +1,7 @@
 """Nova's fake hypervisor, adjusted to last longer than a unit test."""
 
-from typing import ClassVar
-
 import io
+from typing import ClassVar
 
 from nova import context as nova_context
 from nova import objects
