@@ -113,7 +113,8 @@ export async function serve(service: ProviderService): Promise<void> {
     maxSessionMemory: 1024, // in MB; past the default of 10, large values make Node refuse calls
   });
   server.on("stream", (stream, { ":path": path = "" }) => {
-    if (path === SHUTDOWN) stream.on("close", () => process.exit(0));
+    // Exiting before the connection closes would lose the reply.
+    if (path === SHUTDOWN) stream.session?.on("close", () => process.exit(0));
     answerCall(stream, path, methods.get(path));
   });
   const address = await listen(server);
