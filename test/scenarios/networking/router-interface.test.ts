@@ -1,0 +1,62 @@
+import { expect } from "vitest";
+import { scenario } from "../../support/scenario.ts";
+import { portAt, privateNetwork } from "./support.ts";
+
+const joined = (name, body) => `${privateNetwork(name)}
+  resource "openstack_networking_router_v2" "router" {
+    name = "${name}"
+  }
+  resource "openstack_networking_router_interface_v2" "subject" {
+    router_id = openstack_networking_router_v2.router.id
+    ${body}
+  }`;
+const BY_SUBNET = "subnet_id = openstack_networking_subnet_v2.subnet.id";
+
+const holds =
+  (address) =>
+  async ({ fetch, id, state }) => {
+    expect(await fetch("subject")).toMatchObject({
+      device_id: id("router"),
+      fixed_ips: [{ subnet_id: id("subnet"), ip_address: address }],
+    });
+    expect(state("subject")).toMatchObject({ port_id: id("subject"), subnet_id: id("subnet") });
+  };
+
+scenario("a router interface on a subnet", {
+  steps: [
+    { hcl: ({ name }) => joined(name, BY_SUBNET), check: holds("10.1.0.1"), import: true },
+    {
+      hcl: ({ name }) => joined(name, `${BY_SUBNET}\nforce_destroy = true`),
+      updates: ["subject"],
+      check: holds("10.1.0.1"),
+    },
+  ],
+});
+
+scenario("force_destroy removes the routes that hold an interface", {
+  steps: [
+    { hcl: ({ name }) => joined(name, `${BY_SUBNET}\nforce_destroy = true`) },
+    {
+      outside: ({ http, id }) =>
+        http("network").put(`routers/${id("router")}/add_extraroutes`, {
+          router: { routes: [{ destination: "10.8.0.0/16", nexthop: "10.1.0.8" }] },
+        }),
+      hcl: ({ name }) => joined(name, `${BY_SUBNET}\ncount = 0`),
+      check: async ({ fetch }) => expect((await fetch("router")).routes).toEqual([]),
+    },
+  ],
+  import: false,
+  recover: [],
+});
+
+scenario("a router interface on a port", {
+  steps: [
+    {
+      hcl: ({ name }) => joined(name, "port_id = openstack_networking_port_v2.port.id") + portAt("port", "10.1.0.5"),
+      async check(scene) {
+        await holds("10.1.0.5")(scene);
+        expect(scene.id("subject")).toBe(scene.id("port"));
+      },
+    },
+  ],
+});

@@ -1,0 +1,150 @@
+// The checks that every scenario gets. Most are soft, so one run reports all that is wrong and still cleans up.
+import type { ExpectStatic } from "vitest";
+import type { Json } from "./http.ts";
+import { objectType } from "./objects/index.ts";
+import type { Step } from "./scenario.ts";
+import { fetchObject, instanceNamed, type Scene } from "./scene.ts";
+import { unexpectedInconsistencies } from "./tolerated.ts";
+import type { Instance, Run, Workspace } from "./workspace.ts";
+
+const identity = ({ type, attributes }: Instance): string => `${type} ${attributes.id}`;
+
+export class Judge {
+  /** What was thrown, kept until the scenario has cleaned up. */
+  readonly failures: unknown[] = [];
+  readonly #expect: ExpectStatic;
+  readonly #workspace: Workspace;
+  readonly #scene: Scene;
+  readonly #typesSeen = new Set<string>();
+
+  constructor(expect: ExpectStatic, workspace: Workspace, scene: Scene) {
+    this.#expect = expect;
+    this.#workspace = workspace;
+    this.#scene = scene;
+  }
+
+  #managed(): Instance[] {
+    const instances = this.#workspace.instances().filter((instance) => instance.managed);
+    for (const { type } of instances) this.#typesSeen.add(type);
+    return instances;
+  }
+
+  #isConsistent(label: string, run: Run): void {
+    const found = unexpectedInconsistencies(run.log, this.#workspace.instances());
+    this.#expect.soft(found, `${label}: the engine tolerated an inconsistency`).toEqual([]);
+  }
+
+  async #apply(label: string): Promise<Run> {
+    const run = await this.#workspace.apply();
+    if (!run.ok) throw new Error(`${label}: the apply failed\n${run.errors.join("\n\n")}`);
+    this.#isConsistent(label, run);
+    return run;
+  }
+
+  async #plansOnly(label: string, run: Run, expected: Run["changes"]): Promise<void> {
+    this.#expect.soft(run.errors, `${label}: the plan failed`).toEqual([]);
+    if (!run.ok) return;
+    const surprising = Object.entries(run.changes).some(([address, action]) => expected[address] !== action);
+    const shown = surprising ? await this.#workspace.showPlan() : "";
+    this.#expect.soft(run.changes, `${label}: unexpected plan\n${shown}`).toEqual(expected);
+    this.#isConsistent(label, run);
+  }
+
+  async #existing(instances: Instance[]): Promise<string[]> {
+    const objects = await Promise.all(instances.map((instance) => fetchObject(this.#scene.http, instance)));
+    return instances.filter((_, index) => objects[index]).map(identity);
+  }
+
+  async applies(label: string, step: Step<never>): Promise<void> {
+    const { soft } = this.#expect;
+    const before = this.#managed();
+    const { changes, warnings } = await this.#apply(label);
+    const after = this.#managed();
+    const planned = (action: string): string[] =>
+      after.filter(({ address }) => changes[address] === action).map(({ name }) => name);
+
+    if (step.unchanged) soft(changes, `${label}: must plan nothing`).toEqual({});
+    else if (after.length > 0) soft(changes, `${label}: must plan something`).not.toEqual({});
+    soft(planned("replace").sort(), `${label}: replacements`).toEqual((step.replaces ?? []).toSorted());
+    soft(planned("update"), `${label}: updates in place`).toEqual(this.#expect.arrayContaining(step.updates ?? []));
+    if (step.warning) soft(warnings.join("\n"), `${label}: warnings`).toMatch(step.warning);
+
+    const kept = new Set(after.map(identity));
+    const dropped = before.filter((instance) => !kept.has(identity(instance)));
+    const unannounced = dropped.filter(({ address }) => (changes[address] ?? "update") === "update");
+    soft(unannounced.map(identity), `${label}: ids changed without a replacement`).toEqual([]);
+    soft(await this.#existing(dropped), `${label}: left the state but not the cloud`).toEqual([]);
+  }
+
+  async fails(label: string, step: Step<never>): Promise<void> {
+    const { soft } = this.#expect;
+    const run = await this.#workspace.apply();
+    soft(run.ok, `${label}: must fail`).toBe(false);
+    for (const pattern of [step.refused ?? step.error ?? []].flat()) {
+      soft(run.errors.join("\n\n"), `${label}: errors`).toMatch(pattern);
+    }
+    if (step.refused) soft(run.wrote, `${label}: must fail before any write`).toBe(false);
+  }
+
+  async checks(label: string, check: () => unknown): Promise<void> {
+    try {
+      await check();
+    } catch (error) {
+      if (error instanceof Error) error.message = `${label}: ${error.message}`;
+      this.failures.push(error);
+    }
+  }
+
+  async settles(label: string): Promise<void> {
+    await this.#plansOnly(`after ${label}`, await this.#workspace.plan(), {});
+  }
+
+  async imports(label: string, importIds: Record<string, (state: Json) => string> = {}): Promise<void> {
+    const ids = this.#managed().map(({ address, name, attributes }) => [
+      address,
+      importIds[name]?.(attributes) ?? attributes.id,
+    ]);
+    const expected = Object.fromEntries(ids.map(([address]) => [address, "import"]));
+    await this.#workspace.planImport(Object.fromEntries(ids), (run) =>
+      this.#plansOnly(`import after ${label}`, run, expected),
+    );
+  }
+
+  async recovers(names: string[]): Promise<void> {
+    const named = (): Instance[] => names.map((name) => instanceNamed(this.#workspace, name));
+    const victims = named();
+    for (const { type, attributes } of victims) {
+      const { service, remove } = objectType(type);
+      await remove(this.#scene.http(service), attributes);
+    }
+    await this.#expect.poll(() => this.#existing(victims), { timeout: 120_000, interval: 250 }).toEqual([]);
+    await this.#apply("recovery from an outside delete");
+    this.#expect.soft(await this.#existing(named()), "brought back").toEqual(named().map(identity));
+  }
+
+  async destroys(): Promise<void> {
+    const before = this.#managed();
+    if (before.length === 0) return;
+    const { soft } = this.#expect;
+    soft((await this.#workspace.destroy()).errors, "the destroy failed").toEqual([]);
+    soft(this.#managed().map(identity), "in the state after the destroy").toEqual([]);
+    soft(await this.#existing(before), "in the cloud after the destroy").toEqual([]);
+    if (this.#managed().length === 0) return;
+    // A broken configuration also fails its destroy, and must not litter a real cloud.
+    this.#workspace.write("main.tf", "");
+    await this.#workspace.destroy();
+  }
+
+  /** Finds what bears the scenario's name though no state ever held it, such as a create that was sent twice. */
+  async findsNoStrays(): Promise<void> {
+    const { name, http } = this.#scene;
+    const lists = [...this.#typesSeen].map(objectType).map(({ service, list }) => list?.(http(service)) ?? []);
+    const strays = (await Promise.all(lists))
+      .flat()
+      .filter((each) => `${each.name} ${each.description}`.includes(name));
+    this.#expect(
+      strays.map((each) => `${each.name} ${each.id}`),
+      "left in the cloud",
+    ).toEqual([]);
+  }
+}

@@ -1,0 +1,66 @@
+import type { Json } from "../http.ts";
+import { collection, type ObjectType } from "./object-type.ts";
+
+const subnets = collection("subnets", "subnet");
+const ports = collection("ports", "port");
+const routers = collection("routers", "router");
+const floatingIps = collection("floatingips", "floatingip");
+
+const asRoute = (state: Json): Json => ({ destination: state.destination_cidr, nexthop: state.next_hop });
+const isRoute = (state: Json) => (route: Json) =>
+  route.destination === state.destination_cidr && route.nexthop === state.next_hop;
+
+const routerRoutes = (routesOf: (state: Json) => Json[]): ObjectType => ({
+  async fetch(http, state) {
+    const router = await routers.fetch(http, { id: state.router_id });
+    return routesOf(state).some((route) => router?.routes.some(isRoute(route))) ? router : undefined;
+  },
+  remove: (http, state) =>
+    http.put(`routers/${state.router_id}/remove_extraroutes`, { router: { routes: routesOf(state).map(asRoute) } }),
+});
+
+// A resource that is a part of another object fetches that object, as long as the part is in it.
+export const network: Record<string, ObjectType> = {
+  openstack_networking_network_v2: collection("networks", "network"),
+  openstack_networking_subnet_v2: subnets,
+  openstack_networking_port_v2: ports,
+  openstack_networking_router_v2: routers,
+  openstack_networking_secgroup_v2: collection("security-groups", "security_group"),
+  openstack_networking_secgroup_rule_v2: collection("security-group-rules", "security_group_rule"),
+  openstack_networking_floatingip_v2: floatingIps,
+  openstack_networking_router_route_v2: routerRoutes((state) => [state]),
+  openstack_networking_router_routes_v2: routerRoutes((state) => state.routes),
+  openstack_networking_router_interface_v2: {
+    fetch: ports.fetch,
+    remove: (http, { id, router_id }) => http.put(`routers/${router_id}/remove_router_interface`, { port_id: id }),
+  },
+  openstack_networking_subnet_route_v2: {
+    async fetch(http, state) {
+      const subnet = await subnets.fetch(http, { id: state.subnet_id });
+      return subnet?.host_routes.some(isRoute(state)) ? subnet : undefined;
+    },
+    async remove(http, state) {
+      const subnet = await subnets.fetch(http, { id: state.subnet_id });
+      const host_routes = subnet.host_routes.filter((route: Json) => !isRoute(state)(route));
+      await http.put(`subnets/${subnet.id}`, { subnet: { host_routes } });
+    },
+  },
+  openstack_networking_floatingip_associate_v2: {
+    async fetch(http, state) {
+      const address = await floatingIps.fetch(http, state);
+      return address?.port_id === state.port_id ? address : undefined;
+    },
+    remove: (http, { id }) => http.put(`floatingips/${id}`, { floatingip: { port_id: null } }),
+  },
+  openstack_networking_port_secgroup_associate_v2: {
+    async fetch(http, state) {
+      const port = await ports.fetch(http, state);
+      return state.security_group_ids.some((id: string) => port?.security_groups.includes(id)) ? port : undefined;
+    },
+    async remove(http, state) {
+      const port = await ports.fetch(http, state);
+      const security_groups = port.security_groups.filter((id: string) => !state.security_group_ids.includes(id));
+      await http.put(`ports/${port.id}`, { port: { security_groups } });
+    },
+  },
+};

@@ -1,0 +1,36 @@
+// The engine and the provider under test. Both are got at first use, so tests that need neither pay nothing.
+import { existsSync, mkdtempSync, renameSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { inject } from "vitest";
+import { findEngine } from "../../src/launch/find-engine.ts";
+
+let engine: Promise<string> | undefined;
+let provider: Promise<string> | undefined;
+
+async function prepareProvider(): Promise<string> {
+  const shared = join(inject("runFolder"), "provider");
+  if (existsSync(shared)) return shared;
+  const own = mkdtempSync(`${shared}-`);
+  const other = process.env.STACKWRIGHT_TEST_PROVIDER;
+  if (other) symlinkSync(resolve(other), join(own, "terraform-provider-openstack"));
+  else await (await import("../../scripts/build-provider.ts")).buildProvider(own);
+  // Workers race to build. The rename is atomic, and a loser's build is as good as the winner's.
+  try {
+    renameSync(own, shared);
+  } catch (error) {
+    if (!existsSync(shared)) throw error;
+  }
+  return shared;
+}
+
+/** The `tofu` or `terraform` executable. */
+export function enginePath(): Promise<string> {
+  engine ??= Promise.resolve(process.env.STACKWRIGHT_TEST_ENGINE || findEngine());
+  return engine;
+}
+
+/** A folder that holds the provider, for `dev_overrides`. */
+export function providerFolder(): Promise<string> {
+  provider ??= prepareProvider();
+  return provider;
+}

@@ -1,0 +1,106 @@
+// A scenario is HCL steps and expectations. docs/testing.md lists the checks that come on top.
+import { test } from "vitest";
+import { type Need, testCloud } from "./cloud.ts";
+import type { Json } from "./http.ts";
+import { Judge } from "./judge.ts";
+import { createScene, type Scene } from "./scene.ts";
+import { Workspace } from "./workspace.ts";
+
+export interface Step<Context> {
+  /** The whole configuration. Left out, the last one that applied stays. */
+  hcl?: string | ((context: Context) => string);
+  /** Changes the cloud behind the engine's back before the apply. */
+  outside?(context: Context): Promise<unknown>;
+  /** Resources that must be updated in place. */
+  updates?: string[];
+  /** Resources that must be replaced. No other may be. */
+  replaces?: string[];
+  /** The step must plan nothing. Every other step must plan something. */
+  unchanged?: true;
+  warning?: RegExp;
+  /** The step must fail with these messages before any write. */
+  refused?: RegExp | RegExp[];
+  /** The step must fail with these messages, at any point. */
+  error?: RegExp | RegExp[];
+  /** Checks the outcome. A step without `hcl` repeats the previous check unless it has its own. */
+  check?(context: Context): unknown;
+  /** Checks the import after this step as well as after the last. */
+  import?: true;
+}
+
+interface Scenario<Given> {
+  /** With "admin", the engine runs as admin. */
+  needs?: Need[];
+  /** Prepares what the configuration takes for granted. The result joins the context of every step. */
+  given?(scene: Scene): Promise<Given>;
+  steps: Step<Scene & Given>[];
+  /** Import ids by resource name, where the import id is not the resource's id. */
+  importIds?: Record<string, (state: Json) => string>;
+  /** False only where another scenario checks the same import, or the type has none. */
+  import?: false;
+  /** Resources to delete from outside at the end, which an apply must bring back. The default is `subject`. */
+  recover?: string[];
+}
+
+async function play<Given>(
+  definition: Scenario<Given>,
+  scene: Scene,
+  workspace: Workspace,
+  judge: Judge,
+): Promise<void> {
+  const context = { ...scene, ...(await definition.given?.(scene)) } as Scene & Given;
+  let configuration = "";
+  let check: Step<Scene & Given>["check"];
+
+  for (const [index, step] of definition.steps.entries()) {
+    const label = `step ${index + 1}`;
+    const hcl = typeof step.hcl === "function" ? step.hcl(context) : step.hcl;
+    workspace.write("main.tf", hcl ?? configuration);
+    await step.outside?.(context);
+    if (step.refused || step.error) {
+      try {
+        await judge.fails(label, step);
+      } finally {
+        workspace.write("main.tf", configuration);
+      }
+      await judge.checks(label, () => step.check?.(context));
+      continue;
+    }
+    configuration = hcl ?? configuration;
+    check = step.check ?? (hcl ? undefined : check);
+    await judge.applies(label, step);
+    await judge.checks(label, () => check?.(context));
+    if (!step.unchanged) await judge.settles(label);
+    if (step.import) await judge.imports(label, definition.importIds);
+  }
+
+  if (!configuration) return;
+  if (definition.import !== false) await judge.imports("the last step", definition.importIds);
+  const { recover = ["subject"] } = definition;
+  if (recover.length === 0) return;
+  await judge.recovers(recover);
+  await judge.checks("the recovery", () => check?.(context));
+}
+
+export function scenario<Given = object>(title: string, definition: Scenario<Given>): void {
+  test(title, async ({ expect, skip, onTestFinished }) => {
+    const { needs = [] } = definition;
+    const cloud = await testCloud();
+    const lacking = await cloud.lacks(needs);
+    if (lacking) skip(`needs ${lacking}`);
+
+    const user = needs.includes("admin") ? "admin" : "demo";
+    const workspace = new Workspace(cloud.env(user));
+    // Vitest runs these last in first out, each even if the test or an earlier one failed.
+    const scene = createScene(cloud, user, workspace, (cleanUp) => onTestFinished(async () => void (await cleanUp())));
+    const judge = new Judge(expect, workspace, scene);
+    onTestFinished(() => judge.findsNoStrays());
+    try {
+      await play(definition, scene, workspace, judge);
+    } catch (error) {
+      judge.failures.push(error);
+    }
+    await judge.destroys();
+    if (judge.failures.length > 0) throw new AggregateError(judge.failures, "the scenario failed");
+  });
+}

@@ -1,0 +1,65 @@
+// Under `legacy_type_system` an engine only logs a provider's inconsistencies. This finds the ones that matter.
+import type { Json } from "./http.ts";
+import type { Instance } from "./workspace.ts";
+
+const REPORT =
+  /produced an (invalid plan|unexpected new value) for (.+?), but we are tolerating it.*\n.*\n((?: +- .*\n?)+)/g;
+
+// Values appear in the log as Go expressions.
+const EMPTY = String.raw`cty\.(?:NullVal\(.*\)|StringVal\(""\)|(?:List|Set|Map)ValEmpty\(.*\))`;
+const ZERO = String.raw`(?:${EMPTY}|cty\.False|cty\.NumberIntVal\(0\))`;
+const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
+
+const FINE_AT_PLAN = [
+  // A default, or a prior value kept where the configuration omits the argument.
+  /planned value .*for a non-computed attribute$/,
+  // A zero value that stands for "unset".
+  new RegExp(`does not match config value ${EMPTY}(?: nor prior value .*)?$`),
+  new RegExp(String.raw`planned value cty\.NullVal\(.*\) does not match config value ${ZERO}(?: nor prior value .*)?$`),
+  // An omitted computed block, unknown or kept.
+  /attribute representing nested block must not be unknown itself/,
+  /block count in plan \(\d+\) doesn't match count in config \(0\)$/,
+  /must be empty to indicate no blocks, not null$/,
+  /^\.user_data: planned value cty\.StringVal\("[0-9a-f]{40}"\) does not match/,
+];
+
+const FINE_AT_APPLY = [new RegExp(`: was null, but now ${ZERO}$`), new RegExp(`: was ${ZERO}, but now null$`)];
+
+const isZero = (value: Json): boolean => !value || (typeof value === "object" && Object.keys(value).length === 0);
+
+function matchesPlanned(planned: string, key: string, actual: Json): boolean {
+  const found = new RegExp(String.raw`[{ ]"${key}":cty\.(\w+)(?:\((${STRING}|[^)]*)\))?`).exec(planned);
+  const [, kind = "", argument = ""] = found ?? [];
+  if (kind === "UnknownVal") return true;
+  if (kind === "True") return actual === true;
+  const value = /^(String|NumberInt)Val$/.test(kind) ? JSON.parse(argument) : undefined;
+  return value ? value === actual : /^(NullVal|False|StringVal|NumberIntVal|\w+ValEmpty)$/.test(kind) && isZero(actual);
+}
+
+/** For a block in a set the engine does not say what differs, so look in the state for its equal, zero values aside. */
+function onlyZeroValuesDiffer(problem: string, attributes: Json): boolean {
+  const [, name = "", planned = ""] =
+    /^\.(\w+): planned set element (cty\.ObjectVal.*) does not correlate/.exec(problem) ?? [];
+  const elements: Json[] = attributes?.[name] ?? [];
+  return elements.some((element) =>
+    Object.entries(element).every(([key, value]) => matchesPlanned(planned, key, value)),
+  );
+}
+
+export function unexpectedInconsistencies(log: string, state: Instance[]): string[] {
+  const reports = [...log.matchAll(REPORT)];
+  if (reports.length !== log.split("we are tolerating it").length - 1) return [`unreadable engine log:\n${log}`];
+  const unexpected = reports.flatMap(([, kind, address, list = ""]) => {
+    const { attributes } = state.find((instance) => instance.address === address) ?? {};
+    const isFine = (problem: string): boolean =>
+      kind === "invalid plan"
+        ? FINE_AT_PLAN.some((pattern) => pattern.test(problem))
+        : FINE_AT_APPLY.some((pattern) => pattern.test(problem)) || onlyZeroValuesDiffer(problem, attributes);
+    const problems = list
+      .trimEnd()
+      .split("\n")
+      .map((line) => line.replace(/^ +- /, ""));
+    return problems.filter((problem) => !isFine(problem)).map((problem) => `${kind} for ${address}: ${problem}`);
+  });
+  return [...new Set(unexpected)];
+}
