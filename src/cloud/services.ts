@@ -15,8 +15,12 @@ interface ServiceFacts {
   title: string;
   /** Catalog types, best first. */
   types: readonly string[];
-  /** The version segment, for services that catalogs usually list without one. */
+  /** The version segment that we speak; catalogs may list the service without it. */
   version?: string;
+  /** Catalogs may list a project id after the version. */
+  projectInUrl?: true;
+  /** Which error body the service writes; see http/faults.ts. */
+  faults: "keystone" | "neutron" | "named" | "wsme" | "flat" | "page";
   microversionHeaders?: (version: string) => Record<string, string>;
 }
 

@@ -3,7 +3,16 @@ import type { Log } from "../http/messages.ts";
 import type { ProviderArguments } from "./arguments.ts";
 import { cloudLayer } from "./clouds-file.ts";
 import type { Surroundings } from "./files.ts";
-import { argumentsLayer, EMPTY_LAYER, environmentLayer, first, firstWith, httpUrl, type Layer } from "./layer.ts";
+import {
+  argumentsLayer,
+  EMPTY_LAYER,
+  environmentLayer,
+  first,
+  firstWith,
+  httpUrl,
+  type Layer,
+  type Setting,
+} from "./layer.ts";
 
 /** Which sources count for what. Every list is strongest first. */
 export interface Sources {
@@ -20,50 +29,54 @@ export interface Sources {
 }
 
 const PROJECT_KEYS = ["project_id", "project_name"];
-export const SECRET_KEYS = ["password", "token", "application_credential_secret"];
+const SECRET_KEYS = ["password", "token", "application_credential_secret"];
 
-function authOrigin(layer: Layer): string | undefined {
-  const url = layer.get("auth_url")?.value;
-  return url !== undefined && URL.canParse(url) ? new URL(url).origin : url;
+function originOf({ value }: Setting): string {
+  return URL.canParse(value) ? new URL(value).origin : value;
 }
 
 /** A source that names its own Keystone keeps its credentials for that Keystone. */
 export async function gatherSources(args: ProviderArguments, where: Surroundings, log: Log): Promise<Sources> {
   const block = argumentsLayer(args);
-  let environment = environmentLayer(where.env);
-  const everything = environment;
-  const ignored: string[] = [];
-  const cloud = first([block, environment], "cloud");
+  const variables = environmentLayer(where.env);
   const exported = !block.has("cloud");
   const selfContained = exported && block.has("auth_url") && SECRET_KEYS.some((key) => block.has(key));
 
-  let file = EMPTY_LAYER;
-  try {
-    if (cloud) file = await cloudLayer(cloud, first([block, environment], "region_name"), where);
-  } catch (error) {
-    if (!selfContained || !(error instanceof CloudError)) throw error;
-    log("debug", `OS_CLOUD is not needed and cannot be used: ${error.message}`);
-  }
+  const entry = async (chooser: Layer, needed: boolean): Promise<Layer> => {
+    const cloud = chooser.get("cloud");
+    try {
+      return cloud ? await cloudLayer(cloud, first([block, variables], "region_name"), where) : EMPTY_LAYER;
+    } catch (error) {
+      if (needed || !(error instanceof CloudError)) throw error;
+      log("debug", `OS_CLOUD is not needed and cannot be used: ${error.message}`);
+      return EMPTY_LAYER;
+    }
+  };
+  const exportedEntry = await entry(variables, exported && !selfContained);
+  const chosenEntry = exported ? exportedEntry : await entry(block, true);
 
-  const authUrl = first([block, file, environment], "auth_url");
+  const authUrl = first([block, chosenEntry, variables], "auth_url");
   const origin = authUrl && httpUrl(authUrl).origin;
-  const unlessForeign = (layer: Layer, name: string): Layer => {
-    if ((authOrigin(layer) ?? origin) === origin) return layer;
-    const urls = `${layer.get("auth_url")?.source} names another host than ${authUrl?.source}`;
-    ignored.push(`The credentials in ${name} were not used, because ${urls}.`);
+  const ignored: string[] = [];
+  const unlessForeign = (layer: Layer, name: string, ownUrl: Setting | undefined): Layer => {
+    if (!ownUrl || !origin || originOf(ownUrl) === origin) return layer;
+    ignored.push(
+      `The credentials in ${name} were not used, because ${ownUrl.source} names another host than ${authUrl.source}.`,
+    );
     return EMPTY_LAYER;
   };
-  if (exported) file = unlessForeign(file, "the entry that OS_CLOUD names");
-  environment = unlessForeign(environment, "the OS_* variables");
+  const file = exported
+    ? unlessForeign(chosenEntry, "the entry that OS_CLOUD names", chosenEntry.get("auth_url"))
+    : chosenEntry;
+  const environment = unlessForeign(variables, "the OS_* variables", first([variables, exportedEntry], "auth_url"));
   for (const sentence of ignored) log("debug", sentence);
 
   const login = selfContained ? [block, environment] : [block, file, environment];
   // `OS_CLOUD=a OS_PROJECT_NAME=b` picks project b for the `openstack` command. A whole openrc is no such wish.
-  const repointed = exported && !selfContained && !everything.has("auth_url");
+  const repointed = exported && !selfContained && !variables.has("auth_url");
   const scope = repointed ? [block, environment, file] : login;
-  const project = firstWith(scope, PROJECT_KEYS);
-  if (project === environment && login.includes(file)) warnOfOverride(environment, file, log);
-  return { login, scope, routing: [block, environment, file], general: [block, everything, file], ignored };
+  if (repointed && firstWith(scope, PROJECT_KEYS) === environment) warnOfOverride(environment, file, log);
+  return { login, scope, routing: [block, environment, file], general: [block, variables, file], ignored };
 }
 
 function warnOfOverride(environment: Layer, file: Layer, log: Log): void {
