@@ -1,0 +1,54 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context, Hono } from "hono";
+import { type ApiError, unauthorized } from "./errors.ts";
+import type { Json } from "./json.ts";
+import type { Store } from "./store.ts";
+
+/** Who a token stands for. */
+export interface Caller {
+  userId: string;
+  /** Empty unless the token is scoped to a project. */
+  projectId: string;
+  admin: boolean;
+}
+
+export interface Env {
+  Bindings: HttpBindings;
+  Variables: {
+    /** Undefined without a valid token. */
+    caller: Caller | undefined;
+    /** The parsed JSON; undefined if there is none or it is malformed. */
+    body: unknown;
+  };
+}
+
+export interface Region {
+  name: string;
+  origin: string;
+  store: Store;
+  pageSize: number;
+}
+
+export interface Service {
+  /** Its type in the catalog, such as "network". */
+  type: string;
+  name: string;
+  /** Undefined for a service that all regions share. */
+  region?: string;
+  /** Where it is mounted, below the sandbox's URL. */
+  prefix: string;
+  /** What the catalog adds to the mount point, such as "/v3". */
+  catalogPath?: string;
+  app: Hono<Env>;
+  errorBody(error: ApiError): Json;
+}
+
+export function requireCaller(c: Context<Env>): Caller {
+  const caller = c.get("caller");
+  if (!caller) throw unauthorized();
+  return caller;
+}
+
+export function queryOf(c: Context<Env>): URLSearchParams {
+  return new URL(c.req.url).searchParams;
+}

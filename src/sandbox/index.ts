@@ -1,0 +1,111 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { stringify } from "yaml";
+import { type Fault, Faults } from "./core/faults.ts";
+import type { LoggedRequest } from "./core/request-log.ts";
+import { buildApp } from "./core/server.ts";
+import type { Region, Service } from "./core/service.ts";
+import { Store } from "./core/store.ts";
+import { DOMAIN, PASSWORD, type UserName } from "./keystone/directory.ts";
+import { Identity } from "./keystone/identity.ts";
+import { keystone } from "./keystone/index.ts";
+import { neutron } from "./neutron/index.ts";
+import { seedNeutron } from "./neutron/seed.ts";
+import { NeutronState } from "./neutron/state.ts";
+
+export type { Fault, LoggedRequest };
+
+export interface SandboxOptions {
+  /** A free port by default. */
+  port?: number;
+  /** Each region has its own objects. The first is the one in `env` and `cloudsYaml`. */
+  regions?: string[];
+  /** The operator's cap on a page of a list. */
+  pageSize?: number;
+  /** How long passing statuses last. */
+  transitionMs?: number;
+}
+
+export interface Sandbox {
+  url: string;
+  authUrl: string;
+  /** The OS_* variables of an openrc. */
+  env(user?: UserName): Record<string, string>;
+  /** Defines the clouds "sandbox" and "sandbox-admin". */
+  cloudsYaml(): string;
+  /** The latest requests, oldest first. */
+  requests: LoggedRequest[];
+  /** Returns a function that removes the fault. */
+  inject(fault: Fault): () => void;
+  /** Sets stored fields with no checks. `collection` is the API's plural, such as "ports" or "security_groups". */
+  patch(collection: string, id: string, values: Record<string, unknown>): void;
+  close(): Promise<void>;
+}
+
+/** The services of one region. A service that builds on another is handed that one's state here. */
+function regionalServices(region: Region): Service[] {
+  const network = new NeutronState(region.store);
+  seedNeutron(network);
+  return [neutron(region, network)];
+}
+
+function checkOptions(regions: string[], pageSize: number, transitionMs: number): void {
+  if (regions.length === 0 || new Set(regions).size < regions.length || !regions.every((r) => /^\w[\w.-]*$/.test(r))) {
+    throw new Error("regions must be one or more distinct names made of letters, digits, '_', '.' and '-'");
+  }
+  if (!Number.isInteger(pageSize) || pageSize < 1) throw new Error("pageSize must be a whole number above 0");
+  if (!(transitionMs >= 0)) throw new Error("transitionMs must be 0 or more");
+}
+
+/** Serves an OpenStack API from memory, on 127.0.0.1 only. */
+export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const { port = 0, regions = ["RegionOne"], pageSize = 1000, transitionMs = 50 } = options;
+  checkOptions(regions, pageSize, transitionMs);
+  const server = createServer({ keepAliveTimeout: 120_000 }).listen(port, "127.0.0.1");
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const authUrl = `${url}/identity/v3`;
+
+  const identity = new Identity();
+  const stores = regions.map((name) => ({ name, store: new Store(transitionMs) }));
+  const services = stores.flatMap((region) => regionalServices({ ...region, origin: url, pageSize }));
+  const faults = new Faults();
+  const requests: LoggedRequest[] = [];
+  const app = buildApp([keystone(identity, url, regions, services), ...services], identity, faults, requests);
+  // The host program's own fetch must keep the real Request and Response.
+  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+
+  const region = regions[0] ?? "";
+  const login = (user: UserName): Record<string, string> => ({
+    auth_url: authUrl,
+    username: user,
+    password: PASSWORD,
+    project_name: user,
+    user_domain_name: DOMAIN.name,
+    project_domain_name: DOMAIN.name,
+  });
+  const settings = { region_name: region, identity_api_version: "3" };
+  const cloud = (user: UserName): object => ({ ...settings, auth: login(user) });
+
+  return {
+    url,
+    authUrl,
+    requests,
+    env: (user = "demo") =>
+      Object.fromEntries(Object.entries({ ...login(user), ...settings }).map(([k, v]) => [`OS_${k.toUpperCase()}`, v])),
+    cloudsYaml: () => stringify({ clouds: { sandbox: cloud("demo"), "sandbox-admin": cloud("admin") } }),
+    inject: (fault) => faults.add(fault),
+    patch(collection, id, values) {
+      if (!stores.some(({ store }) => store.patch(collection.replaceAll("-", "_"), id, values))) {
+        throw new Error(`The sandbox has no ${id} in "${collection}"`);
+      }
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,95 @@
+import { type Context, Hono } from "hono";
+import { ApiError, identityErrorBody } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
+import { type Env, requireCaller, type Service } from "../core/service.ts";
+import { credentialRoutes } from "./credentials.ts";
+import { DOMAIN, stableId } from "./directory.ts";
+import { forbidden } from "./errors.ts";
+import type { Identity, Token } from "./identity.ts";
+import { login } from "./login.ts";
+import { lookupRoutes } from "./lookups.ts";
+
+function buildCatalog(origin: string, regions: string[], services: Service[]): Json[] {
+  const names = new Map(services.map(({ type, name }) => [type, name]));
+  return [...names].map(([type, name]) => ({
+    id: stableId(type),
+    type,
+    name,
+    endpoints: regions.flatMap((region) =>
+      services
+        .filter((service) => service.type === type && (service.region ?? region) === region)
+        .flatMap(({ prefix, catalogPath = "" }) =>
+          ["public", "internal", "admin"].map((facing) => ({
+            id: stableId(`${type} ${region} ${facing}`),
+            interface: facing,
+            region,
+            region_id: region,
+            url: origin + prefix + catalogPath,
+          })),
+        ),
+    ),
+  }));
+}
+
+function tokenView({ user, methods, scope, roles, credential, issued, expires }: Token, catalog?: Json[]): Json {
+  const time = (at: Date): string => at.toISOString().replace(/\d+Z$/, "000000Z");
+  return {
+    methods,
+    user: { ...user, domain: DOMAIN, password_expires_at: null },
+    audit_ids: [stableId(issued.toISOString()).slice(0, 22)],
+    issued_at: time(issued),
+    expires_at: time(expires),
+    ...(scope && { ...scope, roles, catalog }),
+    ...(scope && "project" in scope && { project: { ...scope.project, domain: DOMAIN }, is_domain: false }),
+    ...(credential && {
+      application_credential: { id: credential.id, name: credential.name, restricted: !credential.unrestricted },
+    }),
+  };
+}
+
+/** Identity v3, with a catalog of itself and the given services. */
+export function keystone(identity: Identity, origin: string, regions: string[], others: Service[]): Service {
+  const app = new Hono<Env>();
+  const prefix = "/identity";
+  const service = { type: "identity", name: "keystone", prefix, catalogPath: "/v3", app, errorBody: identityErrorBody };
+  const base = `${origin}${prefix}/v3`;
+  const catalog = buildCatalog(origin, regions, [service, ...others]);
+  const version = {
+    id: "v3.14",
+    status: "stable",
+    updated: "2020-04-07T00:00:00Z",
+    links: [{ rel: "self", href: `${base}/` }],
+    "media-types": [{ base: "application/json", type: "application/vnd.openstack.identity-v3+json" }],
+  };
+  const answer = (c: Context<Env>, id: string, token: Token, status: 200 | 201): Response => {
+    const shown = c.req.query("nocatalog") === undefined ? catalog : undefined;
+    return c.json({ token: tokenView(token, shown) }, status, { "x-subject-token": id });
+  };
+  const subject = (c: Context<Env>): [string, Token] => {
+    const caller = requireCaller(c);
+    const id = c.req.header("x-subject-token") ?? "";
+    const token = identity.token(id);
+    if (!token) throw new ApiError(404, "TokenNotFound", "Failed to validate token");
+    if (!caller.admin && token.user.id !== caller.userId) throw forbidden("identity:validate_token");
+    return [id, token];
+  };
+
+  app.get("/", (c) => c.json({ versions: { values: [version] } }, 300));
+  app.get("/v3", (c) => c.json({ version }));
+  app.post("/v3/auth/tokens", (c) => {
+    const token = login(identity, c.get("body"));
+    return answer(c, identity.issue(token), token, 201);
+  });
+  app.get("/v3/auth/tokens", (c) => answer(c, ...subject(c), 200));
+  app.delete("/v3/auth/tokens", (c) => {
+    identity.revoke(subject(c)[0]);
+    return c.body(null, 204);
+  });
+  app.get("/v3/auth/catalog", (c) => {
+    if (!requireCaller(c).projectId) throw forbidden("identity:get_auth_catalog");
+    return c.json({ catalog, links: { self: c.req.url } });
+  });
+  app.route("/v3/users/:user/application_credentials", credentialRoutes(identity));
+  app.route("/v3", lookupRoutes(base));
+  return service;
+}

@@ -1,0 +1,27 @@
+import { networkOf } from "../core/ip.ts";
+import { without } from "../core/json.ts";
+import { type Attributes, NAMED } from "./attributes.ts";
+import { cidr, uniqueList } from "./checks.ts";
+import { collection } from "./collection.ts";
+import { conflict } from "./errors.ts";
+
+const attributes = { ...NAMED, addresses: { check: uniqueList(cidr), only: "create" } } satisfies Attributes;
+
+export const addressGroups = collection({
+  path: "/address-groups",
+  singular: "address_group",
+  kind: (db) => db.addressGroups,
+  attributes,
+  readOnly: [],
+  filters: "name",
+  untagged: true,
+  view: (_, group) => without(group, ["tags"]),
+  create: ({ db }, { addresses = [], ...input }) =>
+    db.addressGroups.add({ name: "", ...input, addresses: [...new Set(addresses.map(networkOf))] }),
+  remove({ db }, { id }) {
+    if (db.rules.rows.first("remote_address_group_id", id)) {
+      throw conflict("AddressGroupInUse", `Address group ${id} is in use on one or more security group rules.`);
+    }
+    db.addressGroups.rows.delete(id);
+  },
+});

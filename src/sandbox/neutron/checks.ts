@@ -1,0 +1,125 @@
+// Neutron's converters and validators: each returns the value as it would be stored, or throws.
+import { canonical, isAddress, isCidr } from "../core/ip.ts";
+import { isObject, type Json } from "../core/json.ts";
+import { invalidInput } from "./errors.ts";
+
+export type Check<T> = (value: unknown) => T;
+
+/** Says what is wrong with a value; the attribute table adds which attribute held it. */
+export class BadValue extends Error {}
+
+function shown(value: unknown): string {
+  if (value === null) return "'None'";
+  return `'${typeof value === "string" ? value : JSON.stringify(value)}'`;
+}
+
+function fail(value: unknown, problem: string): never {
+  throw new BadValue(`${shown(value)} ${problem}`);
+}
+
+export const text: Check<string> = (value) => {
+  if (typeof value !== "string") return fail(value, "is not a valid string");
+  return [...value].length > 255 ? fail(value, "exceeds maximum length of 255") : value;
+};
+
+export const bool: Check<boolean> = (value) => {
+  const word = typeof value === "object" ? "" : String(value).toLowerCase();
+  if (["true", "t", "1", "on", "y", "yes"].includes(word)) return true;
+  if (["false", "f", "0", "off", "n", "no"].includes(word)) return false;
+  throw invalidInput(`${shown(value)} cannot be converted to boolean`);
+};
+
+export const integer: Check<number> = (value) => {
+  if (typeof value === "object" || !/^-?\d+$/.test(String(value)))
+    throw invalidInput(`${shown(value)} is not an integer`);
+  return Number(value);
+};
+
+export const natural: Check<number> = (value) =>
+  integer(value) < 0 ? fail(value, "should be non-negative") : integer(value);
+
+export const uuid: Check<string> = (value) =>
+  typeof value === "string" && /^[0-9a-f]{32}$/i.test(value.replaceAll("-", ""))
+    ? value
+    : fail(value, "is not a valid UUID");
+
+export const address: Check<string> = (value) =>
+  isAddress(value) ? canonical(value) : fail(value, "is not a valid IP address");
+
+export const cidr: Check<string> = (value) => {
+  if (isAddress(value) && !value.includes(":"))
+    return fail(value, `isn't a recognized IP subnet cidr, '${value}/32' is recommended`);
+  return isCidr(value) ? canonical(value) : fail(value, "is not a valid IP subnet");
+};
+
+export const addressOrCidr: Check<string> = (value) =>
+  isAddress(value) || isCidr(value)
+    ? canonical(value)
+    : fail(value, "is neither a valid IP address, nor is it a valid IP subnet");
+
+export const mac: Check<string> = (value) => {
+  const spelled = typeof value === "string" ? value.toLowerCase().replaceAll("-", ":") : "";
+  const valid = /^([0-9a-f]{2}:){5}[0-9a-f]{2}$/.test(spelled) && !/^[0:]+$|^[f:]+$/.test(spelled);
+  return valid ? spelled : fail(value, "is not a valid MAC address");
+};
+
+export const dnsName: Check<string> = (value) => {
+  const name = text(value).toLowerCase();
+  const labels = name.replace(/\.$/, "").split(".");
+  const valid = labels.every((label) => /^(?!-)[a-z0-9-]{1,63}(?<!-)$/.test(label));
+  return name === "" || valid ? name : fail(value, "not a valid PQDN or FQDN");
+};
+
+export const dnsDomain: Check<string> = (value) =>
+  value === "" || text(value).endsWith(".") ? dnsName(value) : fail(value, "is not a FQDN");
+
+export const dictionary: Check<Json> = (value) => (isObject(value) ? value : fail(value, "is not a dictionary"));
+
+export function oneOf<const T>(...allowed: T[]): Check<T> {
+  return (value) => allowed.find((one) => one === value) ?? fail(value, `is not in [${allowed.map(shown).join(", ")}]`);
+}
+
+export const ipVersion: Check<4 | 6> = (value) => oneOf(4, 6)(integer(value));
+
+export function nullable<T>(check: Check<T>): Check<T | null> {
+  return (value) => (value === null ? null : check(value));
+}
+
+/** Null stands for the empty list. */
+export function list<T>(check: Check<T>): Check<T[]> {
+  return (value) => (value === null ? [] : Array.isArray(value) ? value.map(check) : fail(value, "is not a list"));
+}
+
+export function hasDuplicates(items: unknown[]): boolean {
+  return new Set(items.map((item) => JSON.stringify(item))).size < items.length;
+}
+
+export function uniqueList<T>(check: Check<T>): Check<T[]> {
+  return (value) => {
+    const items = list(check)(value);
+    return hasDuplicates(items) ? fail(value, "has duplicate items") : items;
+  };
+}
+
+type Checks = Record<string, Check<unknown>>;
+type Checked<C extends Checks> = { [K in keyof C]: ReturnType<C[K]> };
+
+/** An object with these keys and no others. */
+export function shape<R extends Checks, O extends Checks>(
+  required: R,
+  optional: O,
+): Check<Checked<R> & Partial<Checked<O>>> {
+  const checks = Object.entries({ ...required, ...optional });
+  return (value) => {
+    const given = dictionary(value);
+    const lacking = Object.keys(required).find((key) => !(key in given));
+    if (lacking) fail(value, `lacks the key '${lacking}'`);
+    const extra = Object.keys(given).find((key) => !checks.some(([known]) => known === key));
+    if (extra) fail(value, `has the unexpected key '${extra}'`);
+    const entries = checks.filter(([key]) => key in given).map(([key, check]) => [key, check(given[key])]);
+    return Object.fromEntries(entries) as Checked<R> & Partial<Checked<O>>;
+  };
+}
+
+export const routes = uniqueList(shape({ destination: cidr, nexthop: address }, {}));
+export const fixedIps = uniqueList(shape({}, { subnet_id: uuid, ip_address: address }));

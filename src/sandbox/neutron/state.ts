@@ -1,0 +1,176 @@
+import { randomUUID } from "node:crypto";
+import type { Caller } from "../core/service.ts";
+import type { Store } from "../core/store.ts";
+import type { Indexes, Table } from "../core/table.ts";
+import { isRouterInterface } from "./device-owners.ts";
+import { notFound } from "./errors.ts";
+import { ruleKey } from "./protocols.ts";
+import type * as rows from "./rows.ts";
+
+/** What every Neutron function works with. Another service calls them with its own caller, or an elevated one. */
+export interface Context {
+  db: NeutronState;
+  caller: Caller;
+}
+
+export function elevated({ db, caller }: Context): Context {
+  return { db, caller: { ...caller, admin: true } };
+}
+
+export function owns(caller: Caller, row: rows.Standard): boolean {
+  return caller.admin || row.project_id === caller.projectId;
+}
+
+function now(): string {
+  return new Date().toISOString().replace(/\.\d+/, "");
+}
+
+interface KindOptions<R, I extends string> {
+  /** The error type, and its message with % for the id. */
+  missing: [type: string, message: string];
+  indexes: Indexes<R, I>;
+  /** Whether a project that does not own the row sees it. */
+  sharedWith?(row: R, caller: Caller): boolean;
+}
+
+/** A table with Neutron's standard attributes and its rules of visibility. */
+export class Kind<R extends rows.Standard, I extends string = never> {
+  readonly name: string;
+  readonly rows: Table<R, I | "name">;
+  readonly #options: KindOptions<R, I>;
+
+  constructor(store: Store, name: string, options: NoInfer<KindOptions<R, I>>) {
+    const byName = (row: R): string[] => ("name" in row ? [String(row.name).toLowerCase()] : []);
+    this.name = name;
+    this.rows = store.table<R, I | "name">(name, { ...options.indexes, name: byName });
+    this.#options = options;
+  }
+
+  visible(caller: Caller, row: R): boolean {
+    return owns(caller, row) || Boolean(this.#options.sharedWith?.(row, caller));
+  }
+
+  /** Throws the service's 404 if the row is missing, or hidden from the caller if one is given. */
+  find(id: string, caller?: Caller): R {
+    const row = this.rows.get(id);
+    if (row && (!caller || this.visible(caller, row))) return row;
+    const [type, message] = this.#options.missing;
+    throw notFound(type, message.split("%").join(id));
+  }
+
+  add(values: Omit<R, keyof rows.Standard> & Partial<rows.Standard> & { project_id: string }): R {
+    const standard = { id: randomUUID(), description: "", tags: [], created_at: now(), updated_at: now() };
+    return this.rows.insert({ ...standard, revision_number: 0, ...values } as rows.Standard as R);
+  }
+
+  /** Writes the values and raises the revision. */
+  change(id: string, values: Partial<R> = {}): R {
+    return this.rows.update(id, { ...values, updated_at: now(), revision_number: this.find(id).revision_number + 1 });
+  }
+}
+
+export function segmentKey(
+  segment: Pick<rows.Segment, "network_type" | "physical_network" | "segmentation_id">,
+): string {
+  return `${segment.network_type} ${segment.physical_network} ${segment.segmentation_id}`;
+}
+
+const qos = (row: { qos_policy_id: string | null }): (string | null)[] => [row.qos_policy_id];
+
+/** The networking objects of one region. An index named after an attribute also serves that list filter. */
+export class NeutronState {
+  readonly store: Store;
+  /** Where each search for a free number goes on from, so that none starts over. */
+  readonly cursors = new Map<string, bigint>();
+  readonly networks: Kind<rows.Network, "qos">;
+  readonly segments: Kind<rows.Segment, "network_id" | "key">;
+  readonly subnets: Kind<rows.Subnet, "network_id" | "subnetpool_id" | "segment_id">;
+  readonly ports: Kind<
+    rows.Port,
+    "network_id" | "device_id" | "security_groups" | "subnet" | "routedSubnet" | "address" | "mac" | "qos"
+  >;
+  readonly routers: Kind<rows.Router, "qos">;
+  readonly floatingIps: Kind<rows.FloatingIp, "port_id" | "router_id" | "floating_ip_address" | "qos">;
+  readonly groups: Kind<rows.SecurityGroup>;
+  readonly rules: Kind<rows.Rule, "security_group_id" | "remote_group_id" | "remote_address_group_id" | "key">;
+  readonly policies: Kind<rows.QosPolicy, "defaultOf">;
+  readonly subnetPools: Kind<rows.SubnetPool>;
+  readonly addressGroups: Kind<rows.AddressGroup>;
+
+  constructor(store: Store) {
+    this.store = store;
+    this.networks = new Kind(store, "networks", {
+      missing: ["NetworkNotFound", "Network % could not be found."],
+      indexes: { qos },
+      sharedWith: (network) => network.shared || network["router:external"],
+    });
+    this.segments = new Kind(store, "segments", {
+      missing: ["SegmentNotFound", "Segment % could not be found."],
+      indexes: { network_id: (segment) => [segment.network_id], key: (segment) => [segmentKey(segment)] },
+    });
+    this.subnets = new Kind(store, "subnets", {
+      missing: ["SubnetNotFound", "Subnet % could not be found."],
+      indexes: {
+        network_id: (subnet) => [subnet.network_id],
+        subnetpool_id: (subnet) => [subnet.subnetpool_id],
+        segment_id: (subnet) => [subnet.segment_id],
+      },
+      sharedWith: (subnet, caller) => this.networks.visible(caller, this.networks.find(subnet.network_id)),
+    });
+    this.ports = new Kind(store, "ports", {
+      missing: ["PortNotFound", "Port % could not be found."],
+      indexes: {
+        network_id: (port) => [port.network_id],
+        device_id: (port) => [port.device_id.toLowerCase()],
+        security_groups: (port) => port.security_groups,
+        subnet: (port) => port.fixed_ips.map((ip) => ip.subnet_id),
+        routedSubnet: (port) => (isRouterInterface(port) ? port.fixed_ips.map((ip) => ip.subnet_id) : []),
+        address: (port) => port.fixed_ips.map((ip) => `${ip.subnet_id} ${ip.ip_address}`),
+        mac: (port) => [`${port.network_id} ${port.mac_address}`],
+        qos,
+      },
+      sharedWith: (port, caller) => owns(caller, this.networks.find(port.network_id)),
+    });
+    this.routers = new Kind(store, "routers", {
+      missing: ["RouterNotFound", "Router % could not be found"],
+      indexes: { qos: (router) => (router.gateway ? qos(router.gateway) : []) },
+    });
+    this.floatingIps = new Kind(store, "floatingips", {
+      missing: ["FloatingIPNotFound", "Floating IP % could not be found"],
+      indexes: {
+        port_id: (ip) => [ip.port_id],
+        router_id: (ip) => [ip.router_id],
+        floating_ip_address: (ip) => [ip.floating_ip_address],
+        qos,
+      },
+    });
+    this.groups = new Kind(store, "security_groups", {
+      missing: ["SecurityGroupNotFound", "Security group % does not exist"],
+      indexes: {},
+    });
+    this.rules = new Kind(store, "security_group_rules", {
+      missing: ["SecurityGroupRuleNotFound", "Security group rule % does not exist"],
+      indexes: {
+        security_group_id: (rule) => [rule.security_group_id],
+        remote_group_id: (rule) => [rule.remote_group_id],
+        remote_address_group_id: (rule) => [rule.remote_address_group_id],
+        key: (rule) => [ruleKey(rule)],
+      },
+      sharedWith: (rule, caller) => owns(caller, this.groups.find(rule.security_group_id)),
+    });
+    this.policies = new Kind(store, "policies", {
+      missing: ["QosPolicyNotFound", "QoS policy % could not be found."],
+      indexes: { defaultOf: (policy) => (policy.is_default ? [policy.project_id] : []) },
+      sharedWith: (policy) => policy.shared,
+    });
+    this.subnetPools = new Kind(store, "subnetpools", {
+      missing: ["SubnetPoolNotFound", "Subnet pool % could not be found."],
+      indexes: {},
+      sharedWith: (pool) => pool.shared,
+    });
+    this.addressGroups = new Kind(store, "address_groups", {
+      missing: ["AddressGroupNotFound", "Address group % could not be found."],
+      indexes: {},
+    });
+  }
+}
