@@ -14,7 +14,7 @@ export interface LoginRequest {
 /** A way to log in, with its settings checked. */
 export interface Login {
   /** Who logs in to what, and where each part came from. It holds no secret. */
-  description: string;
+  parts: readonly string[];
   secrets: readonly string[];
   /** Logging in again gives a token that lives longer. */
   renewable: boolean;
@@ -32,14 +32,14 @@ interface LoginMethod {
 
 const TOKENS = ["auth", "tokens"];
 
-function describe(what: string, { by, value, source, domain }: Reference): string {
-  const named = `${what} ${by === "id" ? "id " : ""}"${value}" (from ${source})`;
-  return domain ? `${named} in ${describe("domain", domain)}` : named;
+function describe(what: string, { by, value, source, domain }: Reference): string[] {
+  const named = `${what} ${by === "id" ? "id " : ""}"${value}" from ${source}`;
+  return domain ? [named, ...describe(`${what} domain`, domain)] : [named];
 }
 
-function describeScope(scope: Scope | undefined): string {
-  if (!scope) return "no project";
-  return scope.kind === "system" ? `system scope (from ${scope.source})` : describe(scope.kind, scope.target);
+function describeScope(scope: Scope | undefined): string[] {
+  if (!scope) return ["no project"];
+  return scope.kind === "system" ? [`system scope from ${scope.source}`] : describe(scope.kind, scope.target);
 }
 
 function toJson({ by, value, domain }: Reference): Record<string, unknown> {
@@ -75,7 +75,7 @@ function tokenLogin(credentials: Credentials): Login {
   const { value, source } = required("token", credentials);
   const token = value.trim();
   return {
-    description: `a token (from ${source}), ${scope ? describeScope(scope) : "used as it is"}`,
+    parts: [`token from ${source}`, ...(scope ? describeScope(scope) : [])],
     secrets: [token],
     renewable: false,
     async run(send) {
@@ -95,9 +95,9 @@ function applicationCredentialLogin(credentials: Credentials): Login {
   const secret = required("application_credential_secret", credentials);
   const user = credential.by === "name" ? requiredUser(credentials) : undefined;
   const proof = { ...toJson(credential), secret: secret.value, user: user && toJson(user) };
-  const owner = user ? ` of ${describe("user", user)}` : "";
+  const owner = user ? describe("user", user) : [];
   return {
-    description: `${describe("application credential", credential)}${owner}, secret from ${secret.source}`,
+    parts: [...describe("application credential", credential), ...owner, `secret from ${secret.source}`],
     secrets: [secret.value],
     renewable: true,
     // The credential brings its own project, and Keystone refuses a scope beside it.
@@ -110,7 +110,7 @@ function passwordLogin(credentials: Credentials): Login {
   const user = requiredUser(credentials);
   const proof = { user: { ...toJson(user), password: password.value } };
   return {
-    description: `${describe("user", user)}, password from ${password.source}, ${describeScope(credentials.scope)}`,
+    parts: [...describe("user", user), `password from ${password.source}`, ...describeScope(credentials.scope)],
     secrets: [password.value],
     renewable: true,
     run: (send) => send(tokenRequest("password", proof, credentials.scope)),

@@ -75,9 +75,11 @@ export class Session {
     } catch (cause) {
       if (!(cause instanceof CloudError) || cause instanceof InterruptedError) throw cause;
       const { authUrl, ignored } = this.#settings.credentials;
-      const attempt = `Login to ${authUrl.value} (from ${authUrl.source}) failed for ${this.#login.description}.`;
+      const used = [`URL from ${authUrl.source}`, ...this.#login.parts].map((part) => `  ${part}`);
       // Never an ApiError: a caller would take Keystone's 404 for that of its own object.
-      const error = new CloudError([attempt, cause.message, ...ignored].join("\n"));
+      const error = new CloudError(
+        [`Login to ${authUrl.value} failed. ${cause.message}`, ...used, ...ignored].join("\n"),
+      );
       // Repeating a wrong password for every resource would lock the account.
       const refused = cause instanceof ApiError && cause.status === 401 && cause.fromService;
       this.#failure = { error, until: refused ? Infinity : Date.now() + this.#client.longestPauseMs };
