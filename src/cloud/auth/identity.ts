@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { CloudError } from "../errors.ts";
 
-export interface CatalogEndpoint {
-  type: string;
+interface CatalogEndpoint {
+  id: string | undefined;
   interface: string;
   region: string | undefined;
   regionId: string | undefined;
@@ -31,9 +31,7 @@ export interface Identity {
     id: string | undefined;
     name: string | undefined;
     type: string;
-    endpoints: readonly (Omit<CatalogEndpoint, "type"> & {
-      id: string | undefined;
-    })[];
+    endpoints: readonly CatalogEndpoint[];
   }[];
 }
 
