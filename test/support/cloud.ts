@@ -5,92 +5,89 @@ import type { startSandbox } from "../../src/sandbox/index.ts";
 import { Http, logIn, type Service, type Session } from "./http.ts";
 
 export type Env = Record<string, string>;
-export type User = "demo" | "admin";
+/** "service" holds the service role, and only tools/devcloud has it. */
+export type User = "demo" | "admin" | "service";
 /** "sandbox" and "real" mean that cloud only. */
-export type Need = Service | "admin" | "sandbox" | "real";
+export type Need = Service | "admin" | "service" | "sandbox" | "real";
 type Sandbox = Awaited<ReturnType<typeof startSandbox>>;
 
 export interface RealCloud {
-	kind: "devcloud" | "named";
-	users: Partial<Record<User, Env>>;
-	externalNetwork?: string;
+  kind: "devcloud" | "named";
+  users: Partial<Record<User, Env>>;
+  externalNetwork?: string;
 }
 
 export interface TestCloud {
-	kind: "sandbox" | RealCloud["kind"];
-	/** For faults and the request log. Undefined on a real cloud. */
-	sandbox: Sandbox | undefined;
-	/** The name of an external network that has an IPv4 subnet. */
-	externalNetwork: string;
-	/** The OS_* variables that log this user in. */
-	env(user?: User): Env;
-	http(service: Service, user?: User): Http;
-	projectId(user?: User): Promise<string>;
-	/** The first need that this cloud is excused from meeting, if any. */
-	lacks(needs: Need[]): Promise<Need | undefined>;
+  kind: "sandbox" | RealCloud["kind"];
+  /** For faults and the request log. Undefined on a real cloud. */
+  sandbox: Sandbox | undefined;
+  /** The name of an external network that has an IPv4 subnet. */
+  externalNetwork: string;
+  /** The OS_* variables that log this user in. */
+  env(user?: User): Env;
+  http(service: Service, user?: User): Http;
+  projectId(user?: User): Promise<string>;
+  /** The first need that this cloud is excused from meeting, if any. */
+  lacks(needs: Need[]): Promise<Need | undefined>;
 }
 
 const RENEW_MARGIN_MS = 120_000;
 
 async function connect(): Promise<TestCloud> {
-	const real = inject("realCloud");
-	const sandbox = real
-		? undefined
-		: await (await import("../../src/sandbox/index.ts")).startSandbox({});
-	const sessions = new Map<User, Session>();
+  const real = inject("realCloud");
+  const sandbox = real ? undefined : await (await import("../../src/sandbox/index.ts")).startSandbox({});
+  const sessions = new Map<User, Session>();
 
-	function env(user: User = "demo"): Env {
-		const found = sandbox ? sandbox.env(user) : real?.users[user];
-		if (!found)
-			throw new Error(`this cloud has no ${user} user; declare the need`);
-		return found;
-	}
+  function env(user: User = "demo"): Env {
+    const found = sandbox && user !== "service" ? sandbox.env(user) : real?.users[user];
+    if (!found) throw new Error(`this cloud has no ${user} user; declare the need`);
+    return found;
+  }
 
-	async function session(user: User = "demo"): Promise<Session> {
-		const kept = sessions.get(user);
-		if (kept && kept.expiresAt - Date.now() > RENEW_MARGIN_MS) return kept;
-		const fresh = await logIn(env(user));
-		sessions.set(user, fresh);
-		return fresh;
-	}
+  async function session(user: User = "demo"): Promise<Session> {
+    const kept = sessions.get(user);
+    if (kept && kept.expiresAt - Date.now() > RENEW_MARGIN_MS) return kept;
+    const fresh = await logIn(env(user));
+    sessions.set(user, fresh);
+    return fresh;
+  }
 
-	async function meets(need: Need): Promise<boolean> {
-		if (need === "sandbox") return !real;
-		if (need === "real") return Boolean(real);
-		// Our own clouds must offer everything: a missing service there is a failure, never a silent skip.
-		if (real?.kind !== "named") return true;
-		return Boolean(
-			need === "admin" ? real.users.admin : (await session()).endpoint(need),
-		);
-	}
+  async function meets(need: Need): Promise<boolean> {
+    if (need === "sandbox") return !real;
+    if (need === "real") return Boolean(real);
+    if (need === "service") return Boolean(real?.users.service);
+    // Our own clouds must offer everything: a missing service there is a failure, never a silent skip.
+    if (real?.kind !== "named") return true;
+    return Boolean(need === "admin" ? real.users.admin : (await session()).endpoint(need));
+  }
 
-	return {
-		kind: real?.kind ?? "sandbox",
-		sandbox,
-		externalNetwork: real?.externalNetwork ?? "public",
-		env,
-		http: (service, user) => new Http(() => session(user), service),
-		projectId: async (user) => (await session(user)).projectId,
-		async lacks(needs) {
-			for (const need of needs) if (!(await meets(need))) return need;
-			return undefined;
-		},
-	};
+  return {
+    kind: real?.kind ?? "sandbox",
+    sandbox,
+    externalNetwork: real?.externalNetwork ?? "public",
+    env,
+    http: (service, user) => new Http(() => session(user), service),
+    projectId: async (user) => (await session(user)).projectId,
+    async lacks(needs) {
+      for (const need of needs) if (!(await meets(need))) return need;
+      return undefined;
+    },
+  };
 }
 
 let cloud: Promise<TestCloud> | undefined;
 
 /** The same cloud for every test of a file. A sandbox starts at the first call and closes with the file. */
 export function testCloud(): Promise<TestCloud> {
-	cloud ??= connect();
-	return cloud;
+  cloud ??= connect();
+  return cloud;
 }
 
 afterAll(async () => {
-	await (await cloud)?.sandbox?.close();
+  await (await cloud)?.sandbox?.close();
 });
 
 /** A name that no other test or run uses, valid as a tag and as a DNS label. */
 export function uniqueName(): string {
-	return `swtest-${randomBytes(4).toString("hex")}`;
+  return `swtest-${randomBytes(4).toString("hex")}`;
 }

@@ -55,6 +55,11 @@ export class Judge {
     return instances.filter((_, index) => objects[index]).map(identity);
   }
 
+  async #remove({ type, attributes }: Instance): Promise<void> {
+    const { service, remove } = objectType(type);
+    await remove(this.#scene.http(service), attributes);
+  }
+
   async applies(label: string, step: Step<never>): Promise<void> {
     const { soft } = this.#expect;
     const before = this.#managed();
@@ -113,10 +118,7 @@ export class Judge {
   async recovers(names: string[]): Promise<void> {
     const named = (): Instance[] => names.map((name) => instanceNamed(this.#workspace, name));
     const victims = named();
-    for (const { type, attributes } of victims) {
-      const { service, remove } = objectType(type);
-      await remove(this.#scene.http(service), attributes);
-    }
+    for (const victim of victims) await this.#remove(victim);
     await this.#expect.poll(() => this.#existing(victims), { timeout: 120_000, interval: 250 }).toEqual([]);
     await this.#apply("recovery from an outside delete");
     this.#expect.soft(await this.#existing(named()), "brought back").toEqual(named().map(identity));
@@ -129,10 +131,14 @@ export class Judge {
     soft((await this.#workspace.destroy()).errors, "the destroy failed").toEqual([]);
     soft(this.#managed().map(identity), "in the state after the destroy").toEqual([]);
     soft(await this.#existing(before), "in the cloud after the destroy").toEqual([]);
-    if (this.#managed().length === 0) return;
-    // A broken configuration also fails its destroy, and must not litter a real cloud.
-    this.#workspace.write("main.tf", "");
-    await this.#workspace.destroy();
+    await this.#sweep(this.#managed());
+  }
+
+  /** A failed destroy must not litter a real cloud. Each pass deletes what nothing uses any more. */
+  async #sweep(left: Instance[]): Promise<void> {
+    const refused: Instance[] = [];
+    for (const instance of left) await this.#remove(instance).catch(() => refused.push(instance));
+    if (refused.length < left.length) await this.#sweep(refused);
   }
 
   /** Finds what bears the scenario's name though no state ever held it, such as a create that was sent twice. */

@@ -29,7 +29,7 @@ export interface Step<Context> {
 }
 
 interface Scenario<Given> {
-  /** With "admin", the engine runs as admin. */
+  /** With "admin" or "service", the engine runs as that user. */
   needs?: Need[];
   /** Prepares what the configuration takes for granted. The result joins the context of every step. */
   given?(scene: Scene): Promise<Given>;
@@ -89,7 +89,7 @@ export function scenario<Given = object>(title: string, definition: Scenario<Giv
     const lacking = await cloud.lacks(needs);
     if (lacking) skip(`needs ${lacking}`);
 
-    const user = needs.includes("admin") ? "admin" : "demo";
+    const user = needs.find((need) => need === "admin" || need === "service") ?? "demo";
     const workspace = new Workspace(cloud.env(user));
     // Vitest runs these last in first out, each even if the test or an earlier one failed.
     const scene = createScene(cloud, user, workspace, (cleanUp) => onTestFinished(async () => void (await cleanUp())));

@@ -17,7 +17,7 @@ test.each([
   ["invalid plan", '.name: planned value cty.NullVal(cty.String) does not match config value cty.StringVal("")', 0],
   ["invalid plan", ".up: planned value cty.True does not match config value cty.False", 1],
   ["invalid plan", '.name: planned value cty.StringVal("a") does not match config value cty.StringVal("b")', 1],
-  ["invalid plan", ".pool: block count in plan (1) doesn't match count in config (0)", 0],
+  ["invalid plan", ".pool: block count in plan (1) disagrees with count in config (0)", 0],
   ["invalid plan", ".pool: block count in plan (1) doesn't match count in config (2)", 1],
   ["unexpected new value", '.name: was null, but now cty.StringVal("")', 0],
   ["unexpected new value", ".tags: was cty.SetValEmpty(cty.String), but now null", 0],

@@ -16,9 +16,11 @@ const FINE_AT_PLAN = [
   // A zero value that stands for "unset".
   new RegExp(`does not match config value ${EMPTY}(?: nor prior value .*)?$`),
   new RegExp(String.raw`planned value cty\.NullVal\(.*\) does not match config value ${ZERO}(?: nor prior value .*)?$`),
+  // A set with an unknown element, planned as wholly unknown.
+  /planned value cty\.UnknownVal\(cty\.Set\(.* does not match config value .*cty\.UnknownVal/,
   // An omitted computed block, unknown or kept.
   /attribute representing nested block must not be unknown itself/,
-  /block count in plan \(\d+\) doesn't match count in config \(0\)$/,
+  /block count in plan \(\d+\) (?:doesn't match|disagrees with) count in config \(0\)$/,
   /must be empty to indicate no blocks, not null$/,
   /^\.user_data: planned value cty\.StringVal\("[0-9a-f]{40}"\) does not match/,
 ];

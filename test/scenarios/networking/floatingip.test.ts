@@ -56,8 +56,6 @@ scenario("floating IPs with a chosen address or subnet", {
           address    = "198.51.100.77"
           subnet_id  = "${roomy}"
           tenant_id  = "${project}"
-          dns_name   = "web"
-          dns_domain = "example.test."
         }
         resource "openstack_networking_floatingip_v2" "spilled" {
           pool        = "${name}-external"
@@ -71,17 +69,37 @@ scenario("floating IPs with a chosen address or subnet", {
           status  = "DOWN"
           depends_on = [openstack_networking_floatingip_v2.chosen]
         }`,
-      async check({ fetch, state, project }) {
-        const dns = { dns_name: "web", dns_domain: "example.test." };
+      async check({ fetch, id, project }) {
         expect(await fetch("chosen")).toMatchObject({
           floating_ip_address: "198.51.100.77",
           tenant_id: project,
-          ...dns,
         });
         expect(await fetch("spilled")).toMatchObject({
           floating_ip_address: expect.stringMatching(/^198\.51\.100\./),
           tenant_id: project,
         });
+        expect(id("data.found")).toBe(id("chosen"));
+      },
+    },
+  ],
+  recover: [],
+});
+
+// Neutron drops these two unless it has an external DNS driver, which the test cloud lacks.
+scenario("a floating IP with a DNS name", {
+  needs: ["sandbox"],
+  steps: [
+    {
+      hcl: ({ cloud }) => `
+        resource "openstack_networking_floatingip_v2" "subject" {
+          pool       = "${cloud.externalNetwork}"
+          dns_name   = "web"
+          dns_domain = "example.test."
+        }
+        data "openstack_networking_floatingip_v2" "found" { address = openstack_networking_floatingip_v2.subject.address }`,
+      async check({ fetch, state }) {
+        const dns = { dns_name: "web", dns_domain: "example.test." };
+        expect(await fetch("subject")).toMatchObject(dns);
         expect(state("data.found")).toMatchObject(dns);
       },
     },

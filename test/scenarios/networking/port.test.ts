@@ -151,7 +151,6 @@ const boundPort = ({ name, project, policy }, rack) =>
     binding {
       host_id   = "host-${rack}"
       vnic_type = "direct"
-      profile   = jsonencode({ rack = ${rack} })
     }`,
   ) +
   `
@@ -169,11 +168,8 @@ const isBound =
       mac_address: "fa:16:3e:00:00:03",
       "binding:host_id": `host-${rack}`,
       "binding:vnic_type": "direct",
-      "binding:profile": { rack },
     });
-    expect(state("data.found").binding).toMatchObject([
-      { host_id: `host-${rack}`, vnic_type: "direct", profile: `{"rack":${rack}}` },
-    ]);
+    expect(state("data.found").binding).toMatchObject([{ host_id: `host-${rack}`, vnic_type: "direct" }]);
     expect(state("subject").binding[0].vif_type).toBeTruthy();
   };
 
@@ -183,6 +179,25 @@ scenario("a bound port made for another project", {
   steps: [
     { hcl: (given) => boundPort(given, 1), check: isBound(1) },
     { hcl: (given) => boundPort(given, 2), updates: ["subject"], check: isBound(2) },
+  ],
+  recover: [],
+});
+
+const profiled = (written, stored) => ({
+  hcl: ({ name }) => `${port(name, `binding { profile = ${JSON.stringify(written)} }`)}
+    data "openstack_networking_port_v2" "found" { port_id = openstack_networking_port_v2.subject.id }`,
+  async check({ fetch, state }) {
+    expect((await fetch("subject"))["binding:profile"]).toEqual(stored);
+    expect(JSON.parse(state("data.found").binding[0].profile)).toEqual(stored);
+  },
+});
+
+// Neutron's default policy keeps the profile from admin too.
+scenario("a port's binding profile", {
+  needs: ["service"],
+  steps: [
+    profiled('{"rack":1,"slot":"a"}', { rack: 1, slot: "a" }),
+    { ...profiled('{ "slot": "b",  "lanes": [1, 2] }', { lanes: [1, 2], slot: "b" }), updates: ["subject"] },
   ],
   recover: [],
 });

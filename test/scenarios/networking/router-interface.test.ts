@@ -2,10 +2,12 @@ import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
 import { portAt, privateNetwork } from "./support.ts";
 
-const joined = (name, body) => `${privateNetwork(name)}
+const apart = (name) => `${privateNetwork(name)}
   resource "openstack_networking_router_v2" "router" {
     name = "${name}"
-  }
+  }`;
+
+const joined = (name, body) => `${apart(name)}
   resource "openstack_networking_router_interface_v2" "subject" {
     router_id = openstack_networking_router_v2.router.id
     ${body}
@@ -41,7 +43,7 @@ scenario("force_destroy removes the routes that hold an interface", {
         http("network").put(`routers/${id("router")}/add_extraroutes`, {
           router: { routes: [{ destination: "10.8.0.0/16", nexthop: "10.1.0.8" }] },
         }),
-      hcl: ({ name }) => joined(name, `${BY_SUBNET}\ncount = 0`),
+      hcl: ({ name }) => apart(name),
       check: async ({ fetch }) => expect((await fetch("router")).routes).toEqual([]),
     },
   ],

@@ -91,6 +91,7 @@ const ipv6 = (name, cidr) =>
     `
     cidr              = "${cidr}"
     ip_version        = 6
+    value_specs       = { gateway_ip = cidrhost("${cidr}", 9) }
     ipv6_address_mode = "dhcpv6-stateless"
     ipv6_ra_mode      = "dhcpv6-stateless"`,
   )}
@@ -111,7 +112,12 @@ scenario("an IPv6 subnet keeps its spelling, and a new range replaces it", {
       hcl: ({ name }) => ipv6(name, "FD00:1:0:0::/64"),
       async check({ fetch, state, id }) {
         const modes = { ipv6_address_mode: "dhcpv6-stateless", ipv6_ra_mode: "dhcpv6-stateless" };
-        expect(await fetch("subject")).toMatchObject({ cidr: "fd00:1::/64", ip_version: 6, ...modes });
+        expect(await fetch("subject")).toMatchObject({
+          cidr: "fd00:1::/64",
+          ip_version: 6,
+          gateway_ip: "fd00:1::9",
+          ...modes,
+        });
         expect(state("data.found")).toMatchObject({ id: id("subject"), cidr: "fd00:1::/64", ip_version: 6 });
         expect(state("data.all").ids).toEqual([id("subject")]);
       },
@@ -144,7 +150,6 @@ scenario("a subnet from a pool, on a segment, for another project", {
           subnetpool_id = "${poolId}"
           prefix_length = 26
           segment_id    = "${segmentId}"
-          value_specs   = { gateway_ip = "10.64.0.62" }
         }
         data "openstack_networking_subnet_v2" "found" {
           subnetpool_id = openstack_networking_subnet_v2.subject.subnetpool_id
@@ -158,7 +163,7 @@ scenario("a subnet from a pool, on a segment, for another project", {
         }`,
       async check({ fetch, state, id, project, poolId, segmentId }) {
         const expected = { cidr: "10.64.0.0/26", tenant_id: project, subnetpool_id: poolId, segment_id: segmentId };
-        expect(await fetch("subject")).toMatchObject({ ...expected, gateway_ip: "10.64.0.62" });
+        expect(await fetch("subject")).toMatchObject(expected);
         expect(state("data.found")).toMatchObject(expected);
         expect(state("data.all").ids).toEqual([id("subject")]);
       },
