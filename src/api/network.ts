@@ -1,0 +1,129 @@
+import * as v from "valibot";
+import type { Cloud } from "../cloud/cloud.ts";
+import { type Collection, parseReply, type Row } from "../cloud/collection.ts";
+import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
+
+function neutron<R extends Row, Name extends string>(
+  name: Name,
+  envelope: string,
+  shape: v.GenericSchema<unknown, R>,
+): Collection<R, Name> {
+  const listEnvelope = `${envelope}s`;
+  const path = [listEnvelope.replaceAll("_", "-")];
+  return { name, service: "network", path, envelope, listEnvelope, shape, synchronous: true };
+}
+
+const tags = v.optional(texts);
+const fixedIps = v.array(v.object({ subnet_id: v.string(), ip_address: v.string() }));
+const routes = v.array(v.object({ destination: v.string(), nexthop: v.string() }));
+export type Route = v.InferOutput<typeof routes>[number];
+
+const segment = {
+  "provider:network_type": maybeText,
+  "provider:physical_network": maybeText,
+  "provider:segmentation_id": maybeNumber,
+};
+
+export const networks = neutron(
+  "network",
+  "network",
+  row({
+    name: maybeText,
+    tags,
+    "router:external": maybeFlag,
+    segments: v.nullish(v.array(v.object(segment))),
+    ...segment,
+  }),
+);
+
+export const subnets = neutron(
+  "subnet",
+  "subnet",
+  row({
+    name: maybeText,
+    tags,
+    network_id: v.string(),
+    cidr: v.string(),
+    gateway_ip: maybeText,
+    allocation_pools: v.array(v.object({ start: v.string(), end: v.string() })),
+    host_routes: routes,
+  }),
+);
+
+const portShape = row({
+  name: maybeText,
+  description: maybeText,
+  tags,
+  network_id: v.string(),
+  mac_address: v.string(),
+  device_id: maybeText,
+  device_owner: maybeText,
+  fixed_ips: fixedIps,
+  security_groups: v.nullish(texts, []),
+  allowed_address_pairs: v.nullish(v.array(v.object({ ip_address: v.string(), mac_address: maybeText })), []),
+  extra_dhcp_opts: v.nullish(
+    v.array(v.object({ opt_name: v.string(), opt_value: maybeText, ip_version: v.nullish(v.number(), 4) })),
+    [],
+  ),
+  "binding:host_id": maybeText,
+  "binding:profile": v.nullish(anyObject),
+  "binding:vif_details": v.nullish(anyObject),
+  "binding:vif_type": maybeText,
+  "binding:vnic_type": maybeText,
+});
+export type Port = v.InferOutput<typeof portShape>;
+export const ports = neutron("port", "port", portShape);
+
+const gateway = v.object({
+  network_id: maybeText,
+  enable_snat: maybeFlag,
+  qos_policy_id: maybeText,
+  external_fixed_ips: v.nullish(fixedIps, []),
+});
+export type Gateway = v.InferOutput<typeof gateway>;
+
+export const routers = neutron(
+  "router",
+  "router",
+  row({ tags, external_gateway_info: v.nullish(gateway), routes: v.nullish(routes, []) }),
+);
+
+export const securityGroups = neutron(
+  "security group",
+  "security_group",
+  row({ name: maybeText, tags, security_group_rules: v.nullish(v.array(row({})), []) }),
+);
+
+export const securityGroupRules = neutron(
+  "security group rule",
+  "security_group_rule",
+  row({ port_range_min: maybeNumber, port_range_max: maybeNumber }),
+);
+
+export const floatingIps = neutron(
+  "floating IP",
+  "floatingip",
+  row({
+    tags,
+    floating_ip_address: v.string(),
+    floating_network_id: v.string(),
+    port_id: maybeText,
+    fixed_ip_address: maybeText,
+  }),
+);
+
+/** Kinds that fields refer to, and that no resource manages. */
+export const qosPolicies = { name: "QoS policy" } as const;
+export const subnetPools = { name: "subnet pool" } as const;
+export const segments = { name: "segment" } as const;
+export const addressGroups = { name: "address group" } as const;
+
+const extensionList = v.object({ extensions: v.array(v.object({ alias: v.string() })) });
+
+export async function hasExtension(cloud: Cloud, alias: string): Promise<boolean> {
+  const { extensions } = await cloud.once("network extensions", async () => {
+    const { body } = await cloud.request({ service: "network", method: "GET", path: ["extensions"] });
+    return parseReply(extensionList, body, "the network extensions");
+  });
+  return extensions.some((extension) => extension.alias === alias);
+}

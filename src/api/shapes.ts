@@ -1,0 +1,15 @@
+import * as v from "valibot";
+
+/** Services leave out, or null, what a policy or a missing extension hides. */
+export const maybeText = v.nullish(v.string());
+export const maybeNumber = v.nullish(v.number());
+export const maybeFlag = v.nullish(v.boolean());
+export const texts = v.array(v.string());
+export const anyObject = v.record(v.string(), v.unknown());
+
+/** A row with an id and these keys. Other keys pass through, for plain fields to pick up. */
+export function row<Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.LooseObjectSchema<{ id: v.StringSchema<undefined> } & Entries, undefined> {
+  return v.looseObject({ id: v.string(), ...entries });
+}

@@ -1,0 +1,23 @@
+import { Cloud } from "./cloud.ts";
+import type { Connection } from "./connection.ts";
+import { Locks } from "./locks.ts";
+import { Patience } from "./patience.ts";
+
+/** One login's view of a cloud, and what its operations share. */
+export class Account {
+  readonly connection: Connection;
+  readonly locks = new Locks();
+  readonly facts = new Map<string, Promise<unknown>>();
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(connection: Connection, signal?: AbortSignal) {
+    this.connection = connection;
+    this.#signal = signal;
+  }
+
+  /** The cloud as one operation uses it. Without a region it is the configured one. */
+  begin(region: string | undefined, timeoutMs: number): Cloud {
+    const patience = new Patience(Date.now() + timeoutMs, this.#signal);
+    return new Cloud(this, region ?? this.connection.region, patience);
+  }
+}

@@ -1,0 +1,80 @@
+import * as v from "valibot";
+import { CloudError } from "./errors.ts";
+import type { Service } from "./services.ts";
+
+export type Body = Record<string, unknown>;
+
+/** An object as the service shows it: the keys that hand-written code reads, and whatever else came. */
+export type Row = { id: string } & Body;
+
+/** A REST collection, as data. */
+export interface Collection<R extends Row = Row, Name extends string = string> {
+  /** What messages call one object, such as "security group". It is also the kind of a `ref` to it. */
+  readonly name: Name;
+  readonly service: Service;
+  readonly path: readonly string[];
+  /** The path that lists complete rows, where it is not `path`. */
+  readonly listPath?: readonly string[];
+  /** The key that wraps one object; none where the service sends it bare. */
+  readonly envelope?: string;
+  readonly listEnvelope: string;
+  readonly shape: v.GenericSchema<unknown, R>;
+  /** The key that identifies an object, where it is not `id`. */
+  readonly idKey?: string;
+  /** The microversion for reads, and the lowest for writes. */
+  readonly microversion?: string;
+  /** The microversion that each key of a written body needs. */
+  readonly microversionByKey?: Readonly<Record<string, string>>;
+  readonly updateMethod?: "PUT" | "PATCH";
+  /** For services that give no dependable link to the next page. */
+  readonly pagedByOffset?: boolean;
+  /** The reply to a create or update equals the next read, and the object is gone once a delete is answered. */
+  readonly synchronous?: boolean;
+  /** The service's explanation of an error status. */
+  fault?(row: R): string | undefined;
+}
+
+const record = v.record(v.string(), v.unknown());
+
+/** Checks a reply. The error names the key that is wrong, never its value, which may be secret. */
+export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown, what: string): T {
+  const result = v.safeParse(shape, reply, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const place = v.getDotPath(issue) ?? "the body";
+  const problem = issue.input === undefined ? "is missing" : `is not of the expected type (${issue.expected})`;
+  throw new CloudError(`The cloud's reply about ${what} cannot be used: ${place} ${problem}.`);
+}
+
+export function wrap(collection: Collection, body: Body): Body {
+  return collection.envelope ? { [collection.envelope]: body } : body;
+}
+
+export function unwrap(collection: Collection, reply: unknown): Body {
+  const what = `a ${collection.name}`;
+  const body = parseReply(record, reply, what);
+  return collection.envelope ? parseReply(record, body[collection.envelope], what) : body;
+}
+
+export function idOf(collection: Collection, object: Body): string {
+  const id = v.object({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()) });
+  return parseReply(id, { id: object[collection.idKey ?? "id"] }, `a ${collection.name}`).id;
+}
+
+export function toRow<R extends Row>(collection: Collection<R>, object: Body): R {
+  const identified = collection.idKey ? { ...object, id: idOf(collection, object) } : object;
+  return parseReply(collection.shape, identified, `a ${collection.name}`);
+}
+
+/** The highest of some microversions; 2.10 is above 2.9. */
+export function highestMicroversion(versions: readonly (string | undefined)[]): string | undefined {
+  const stated = versions.filter((version) => version !== undefined);
+  return stated.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).at(-1);
+}
+
+/** The lowest microversion that knows every key of the body. */
+export function microversionFor(collection: Collection, body: Body): string | undefined {
+  const needs = Object.entries(collection.microversionByKey ?? {});
+  const needed = needs.map(([key, version]) => (body[key] === undefined ? undefined : version));
+  return highestMicroversion([collection.microversion, ...needed]);
+}

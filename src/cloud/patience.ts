@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApiError, CloudError, InterruptedError } from "./errors.ts";
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
+const GROWTH = 1.4;
+
+/** A wait outlasted the operation's timeout. */
+export class TimeoutError extends CloudError {
+  override name = "TimeoutError";
+}
+
+/** The waits of one operation. They poll early, then less often, and end at its deadline or on its signal. */
+export class Patience {
+  readonly deadline: number;
+  readonly signal: AbortSignal | undefined;
+
+  constructor(deadline: number, signal: AbortSignal | undefined) {
+    this.deadline = deadline;
+    this.signal = signal;
+  }
+
+  /** Repeats `probe` until it gives a value. `goal` completes the sentence "Timed out waiting for ...". */
+  async until<T>(goal: string | (() => string), probe: () => Promise<T | undefined>): Promise<T> {
+    const describe = (): string => (typeof goal === "string" ? goal : goal());
+    for (let attempt = 0; ; attempt++) {
+      const result = await probe();
+      if (result !== undefined) return result;
+      if (Date.now() >= this.deadline) throw new TimeoutError(`Timed out waiting for ${describe()}.`);
+      await this.#pause(attempt, this.deadline, describe());
+    }
+  }
+
+  /** Repeats `action` while the service refuses it for a reason that will pass; then throws the last refusal. */
+  async retry<T>(passing: (error: ApiError) => boolean, action: () => Promise<T>, limitMs = Infinity): Promise<T> {
+    const end = Math.min(this.deadline, Date.now() + limitMs);
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await action();
+      } catch (error) {
+        if (!(error instanceof ApiError && passing(error)) || Date.now() >= end) throw error;
+        await this.#pause(attempt, end, `this refusal to clear: ${error.message}`);
+      }
+    }
+  }
+
+  async #pause(attempt: number, end: number, goal: string): Promise<void> {
+    // The jitter parts writers that keep colliding.
+    const pause = Math.min(FIRST_PAUSE_MS * GROWTH ** attempt, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 2);
+    await sleep(Math.min(pause, end - Date.now()), undefined, { signal: this.signal }).catch(() => {
+      throw new InterruptedError(`Interrupted while waiting for ${goal}`);
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import type { Cloud } from "./cloud.ts";
+import type { Collection, Row } from "./collection.ts";
+import { CloudError } from "./errors.ts";
+
+/** Octavia's `status` is only an alias on some objects, and absent on the rest. */
+function statusOf(row: Row): string {
+  return String(row.provisioning_status ?? row.status ?? "unknown");
+}
+
+const isErrorStatus = (status: string): boolean => /^error|_error$|^killed$/i.test(status);
+
+/** What to tell the user about an object in an error status; `undefined` for a healthy one. */
+export function failureOf<R extends Row>(collection: Collection<R>, row: R): string | undefined {
+  const status = statusOf(row);
+  if (!isErrorStatus(status)) return undefined;
+  const fault = collection.fault?.(row);
+  return `The ${collection.name} ${row.id} is in status ${status}${fault ? `: ${fault}` : "."}`;
+}
+
+/** Waits for one of some statuses, or for a condition. An error status fails at once; any other is taken as passing. */
+export function waitFor<R extends Row>(
+  cloud: Cloud,
+  collection: Collection<R>,
+  id: string,
+  goal: readonly string[] | ((row: R) => boolean),
+): Promise<R> {
+  const reached = typeof goal === "function" ? goal : (row: R): boolean => goal.includes(statusOf(row));
+  const wish = typeof goal === "function" ? "settle" : `become ${goal.join(" or ")}`;
+  let status: string | undefined;
+  return cloud.patience.until(
+    () => `the ${collection.name} ${id} to ${wish}; its status is ${status}`,
+    async () => {
+      const row = await (status === undefined ? cloud.get(collection, id) : cloud.fetch(collection, id));
+      if (!row) throw new CloudError(`The ${collection.name} ${id} disappeared while it was expected to ${wish}.`);
+      if (reached(row)) return row;
+      status = statusOf(row);
+      const failure = failureOf(collection, row);
+      if (failure) throw new CloudError(`${failure} (request ${cloud.lastRequestId ?? "without an id"})`);
+      return undefined;
+    },
+  );
+}
+
+/** Waits until a deleted object is gone. It may keep any status meanwhile, except one that says the delete failed. */
+export async function waitUntilGone<R extends Row>(cloud: Cloud, collection: Collection<R>, id: string): Promise<void> {
+  let status: string | undefined;
+  await cloud.patience.until(
+    () => `the ${collection.name} ${id} to be deleted; its status is ${status}`,
+    async () => {
+      const row = await cloud.fetch(collection, id);
+      if (!row) return true;
+      status = statusOf(row);
+      if (status === "error_deleting") throw new CloudError(failureOf(collection, row));
+      return /^(soft_)?deleted$/i.test(status) || undefined;
+    },
+  );
+}

@@ -1,0 +1,58 @@
+import { type Fields, isCloudChosen, type Spec } from "../schema/field.ts";
+import { elementsOf, isOrdered, membersOf, pairUp, sameMeaning } from "../schema/meaning.ts";
+import { isBlank, isRecord, isUnknown, mapValues, UNSEEN, type Value, type Values } from "../schema/values.ts";
+
+/** Unset as upstream stores what it has read. Outputs and templates rely on `""` in place of null. */
+function zeroOf({ shape }: Spec): Value {
+  return { string: "", number: 0, bool: false, list: [], set: [], map: {}, object: null }[shape.kind];
+}
+
+function withoutUnknowns(spec: Spec, value: Value): Value {
+  const { shape } = spec;
+  if (isUnknown(value)) return zeroOf(spec);
+  if (shape.kind === "object") return isRecord(value) ? absorb(shape.fields, value, {}) : value;
+  return "of" in shape && Array.isArray(value) ? value.map((element) => withoutUnknowns(shape.of, element)) : value;
+}
+
+/** The seen elements, each with the earlier one that it continues. Where order means nothing, the earlier order stays. */
+function align(spec: Spec, element: Spec, had: Value[], seen: unknown[]): [Value, unknown][] {
+  if (isOrdered(spec)) return seen.map((each, index) => [had[index] ?? null, each]);
+  const asked = had.map((each) =>
+    isRecord(each) ? mapValues(each, (member) => (isUnknown(member) ? null : member)) : each,
+  );
+  const positions = pairUp(element, asked, seen);
+  const taken = new Set(positions);
+  const continued = positions.flatMap((position, index): [Value, unknown][] =>
+    position === undefined ? [] : [[had[index] ?? null, seen[position]]],
+  );
+  return [
+    ...continued,
+    ...seen.filter((_, position) => !taken.has(position)).map((each): [Value, unknown] => [null, each]),
+  ];
+}
+
+function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
+  const { shape } = spec;
+  if (seen === UNSEEN) {
+    return had === null ? (spec.default ?? (isCloudChosen(spec) ? zeroOf(spec) : null)) : withoutUnknowns(spec, had);
+  }
+  if (shape.kind === "object") return absorb(shape.fields, membersOf(had), membersOf(seen));
+  if (!("of" in shape)) return had !== null && sameMeaning(spec, had, seen) ? had : ((seen ?? zeroOf(spec)) as Value);
+  if (isBlank(seen)) return had === null && !isCloudChosen(spec) ? null : zeroOf(spec);
+  if (shape.kind === "map") {
+    const before = new Map(Object.entries(membersOf(had)));
+    return mapValues(membersOf(seen), (member, key) => absorbValue(shape.of, before.get(key) ?? null, member));
+  }
+  const pairs = align(spec, shape.of, Array.isArray(had) ? had : [], elementsOf(seen));
+  return pairs.map(([before, each]) => absorbValue(shape.of, before, each));
+}
+
+/**
+ * The state after a read: what was seen, in the earlier spelling where the meaning is the same. A field that is
+ * `UNSEEN` or missing from `seen` keeps what it had. The result holds no unknown.
+ */
+export function absorb(fields: Fields, had: Values, seen: Readonly<Record<string, unknown>>): Values {
+  return mapValues(fields, ({ spec }, name) =>
+    absorbValue(spec, had[name] ?? null, name in seen ? seen[name] : UNSEEN),
+  );
+}

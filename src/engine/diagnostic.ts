@@ -1,0 +1,34 @@
+import { CloudError } from "../cloud/errors.ts";
+
+export type Path = readonly (string | number)[];
+
+export interface Diagnostic {
+  readonly severity: "error" | "warning";
+  readonly summary: string;
+  readonly detail: string;
+  readonly path?: Path;
+}
+
+export function formatPath(path: Path): string {
+  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+}
+
+/** `problem` is the end of a sentence that starts with the argument's name. */
+export function aboutArgument(severity: Diagnostic["severity"], path: Path, problem: string): Diagnostic {
+  const name = formatPath(path);
+  const summary = severity === "error" ? `Invalid ${name}` : `Check ${name}`;
+  return { severity, summary, detail: `${name} ${problem}.`, path };
+}
+
+/** An expected failure speaks for itself; anything else is a fault of ours and brings its stack. */
+export function failure(summary: string, error: unknown): Diagnostic {
+  const detail =
+    error instanceof CloudError
+      ? error.message
+      : `This is a fault in Stackwright. Please report it.\n${error instanceof Error ? error.stack : String(error)}`;
+  return { severity: "error", summary, detail };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === "error");
+}

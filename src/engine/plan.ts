@@ -1,0 +1,140 @@
+import type { ResourceDefinition } from "../schema/definition.ts";
+import { type Fields, isCloudChosen, type Spec } from "../schema/field.ts";
+import { isStated, sameMeaning } from "../schema/meaning.ts";
+import type { Memory } from "../schema/memory.ts";
+import type { Draft } from "../schema/operations.ts";
+import { holdsUnknown, isBlank, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
+import { isUnclaimed, unseenArguments } from "./claims.ts";
+import { aboutArgument, type Diagnostic } from "./diagnostic.ts";
+import { present, presentPending, toValue } from "./present.ts";
+import { needsReplacement, propose } from "./propose.ts";
+
+export interface PlanRequest {
+  readonly config: Values;
+  /** `undefined` for a new object. */
+  readonly prior: Values | undefined;
+  readonly memory: Readonly<Memory>;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+export interface Plan {
+  /** Exactly the prior state if nothing changes. */
+  readonly planned: Values;
+  /** The fields whose change needs a new object. */
+  readonly replace: string[];
+  readonly diagnostics: Diagnostic[];
+}
+
+class PlanDraft implements Draft<Fields> {
+  readonly values: Values;
+  readonly replacing = new Set<string>();
+  readonly diagnostics: Diagnostic[] = [];
+  readonly memory: Readonly<Memory>;
+  readonly env: NodeJS.ProcessEnv;
+  readonly #fields: Fields;
+  readonly #request: PlanRequest;
+
+  constructor(fields: Fields, request: PlanRequest) {
+    this.#fields = fields;
+    this.#request = request;
+    this.memory = request.memory;
+    this.env = request.env;
+    this.values = mapValues(fields, ({ spec }, name) => this.#propose(spec, name));
+  }
+
+  get config(): Draft<Fields>["config"] {
+    return mapValues(this.#fields, ({ spec }, name) => presentPending(spec, this.#request.config[name]) as never);
+  }
+
+  get prior(): Draft<Fields>["prior"] {
+    return this.#request.prior && present(this.#fields, this.#request.prior);
+  }
+
+  planned(name: string): never {
+    return presentPending(this.#spec(name), this.values[name]) as never;
+  }
+
+  changed(...names: string[]): boolean {
+    return names.some((name) => !sameMeaning(this.#spec(name), this.values[name], this.#request.prior?.[name]));
+  }
+
+  unclaimed(name: string): boolean {
+    return this.#request.prior !== undefined && isUnclaimed(this.memory, name);
+  }
+
+  keep(...names: string[]): void {
+    for (const name of names) this.values[name] = this.#request.prior?.[name] ?? null;
+  }
+
+  set(name: string, value: unknown): void {
+    this.values[name] = toValue(value);
+    if (this.#request.prior && !this.changed(name)) this.keep(name);
+  }
+
+  replace(name: string): void {
+    this.replacing.add(name);
+  }
+
+  warn(name: string, message: string): void {
+    this.diagnostics.push(aboutArgument("warning", [name], message));
+  }
+
+  refuse(name: string, message: string): void {
+    this.diagnostics.push(aboutArgument("error", [name], message));
+  }
+
+  #spec(name: string): Spec {
+    const field = this.#fields[name];
+    if (!field) throw new Error(`There is no field ${name}.`);
+    return field.spec;
+  }
+
+  #propose(spec: Spec, name: string): Value {
+    const { config, prior } = this.#request;
+    const before = prior && (prior[name] ?? null);
+    const configured = config[name] ?? null;
+    if (configured === null && spec.env) {
+      const value = before ?? this.env[spec.env] ?? null;
+      if (!value && spec.mode === "required") this.refuse(name, `is required unless ${spec.env} is set`);
+      return propose(spec, value, before);
+    }
+    const omitted = configured === null || (Array.isArray(configured) && configured.length === 0);
+    if (before !== undefined && omitted && this.unclaimed(name)) return before;
+    return propose(spec, configured, before);
+  }
+}
+
+/** The arguments that the cloud hid at import and that the configuration now gives. */
+function takenOnTrust(fields: Fields, { prior, memory }: PlanRequest): string[] {
+  if (!prior) return [];
+  return (unseenArguments.get(memory) ?? []).filter((name) => {
+    const spec = fields[name]?.spec;
+    return spec && (isBlank(prior[name]) || isCloudChosen(spec) || prior[name] === spec.default);
+  });
+}
+
+/** Compares a configuration with the prior state. It is pure: it never reaches the cloud. */
+export function plan(definition: ResourceDefinition, request: PlanRequest): Plan {
+  const { fields } = definition;
+  const { config, prior } = request;
+  const draft = new PlanDraft(fields, request);
+  const { values, diagnostics } = draft;
+  const trusted = takenOnTrust(fields, request).map((name) => [name, values[name] ?? null] as const);
+  draft.keep(...trusted.map(([name]) => name));
+  definition.plan?.(draft);
+  if (!prior) return { planned: values, replace: [], diagnostics };
+
+  const changed = Object.entries(fields).filter(([name]) => draft.changed(name));
+  if (changed.length === 0) return { planned: prior, replace: [], diagnostics };
+  for (const [name, { spec }] of changed) {
+    if (needsReplacement(spec, values[name], prior[name])) draft.replace(name);
+  }
+  const followers = Object.entries(fields).filter(
+    ([name, { spec }]) =>
+      spec.follows && draft.changed(...spec.follows) && !draft.changed(name) && !isStated(spec, config[name]),
+  );
+  for (const [name] of followers) values[name] = UNKNOWN;
+  // Only an update can write state, so this is the chance to record what was taken on trust.
+  for (const [name, value] of trusted) if (!holdsUnknown(value)) values[name] = value;
+  return { planned: values, replace: [...draft.replacing], diagnostics };
+}

@@ -1,0 +1,82 @@
+import type { Account } from "../cloud/account.ts";
+import { CloudError } from "../cloud/errors.ts";
+import type { DataSourceDefinition, ResourceDefinition } from "../schema/definition.ts";
+import { isStated } from "../schema/meaning.ts";
+import type { Op } from "../schema/operations.ts";
+import { mapValues, UNSEEN, type Values } from "../schema/values.ts";
+import { absorb } from "./absorb.ts";
+import { isUnclaimed, unclaimedArguments, unseenArguments } from "./claims.ts";
+import { failure } from "./diagnostic.ts";
+import { present, toValue } from "./present.ts";
+import { type Outcome, Run, type Stored } from "./run.ts";
+
+type Observation = Record<string, unknown>;
+
+/** What the cloud says of the object now; `undefined` if it is gone. */
+export async function observe(definition: ResourceDefinition, op: Op, had: Values): Promise<Observation | undefined> {
+  const seen = await definition.read({
+    ...op,
+    id: String(had.id),
+    known: present(definition.fields, had),
+    unclaimed: (name: string): boolean => isUnclaimed(op.memory, name),
+  });
+  return seen && { region: op.cloud.region ?? UNSEEN, ...seen };
+}
+
+export async function refresh(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Outcome> {
+  const run = new Run(account, definition.type, stored);
+  try {
+    const seen = await observe(definition, run.op, stored.state);
+    return run.outcome(seen && absorb(definition.fields, stored.state, seen));
+  } catch (error) {
+    return run.outcome(stored.state, failure(`Cannot read ${definition.type} ${stored.state.id}`, error));
+  }
+}
+
+function parseImportId({ importId, type }: ResourceDefinition, text: string): Values {
+  if (importId === false) throw new CloudError(`${type} cannot be imported.`);
+  const parsed = importId?.parse ? importId.parse(text) : { id: text };
+  if (!parsed?.id) throw new CloudError(`The import id must have the form ${importId?.format ?? "<id>"}.`);
+  return { ...mapValues(parsed.known ?? {}, toValue), id: parsed.id };
+}
+
+/** Reads an existing object. None of its arguments is claimed yet, so a configuration need not state them all. */
+export async function importObject(definition: ResourceDefinition, account: Account, text: string): Promise<Outcome> {
+  const run = new Run(account, definition.type, { state: {}, memory: {} });
+  const { fields } = definition;
+  const { memory } = run.op;
+  try {
+    const had = parseImportId(definition, text.trim());
+    const claimable = Object.entries(fields).filter(([name, { spec }]) => spec.mode !== "computed" && name !== "id");
+    unclaimedArguments.set(
+      memory,
+      claimable.map(([name]) => name),
+    );
+    const seen = await observe(definition, run.op, had);
+    if (!seen) throw new CloudError("The cloud has no such object, in this project and region.");
+    const isHidden = (name: string): boolean => !(name in had) && (!(name in seen) || seen[name] === UNSEEN);
+    const hidden = claimable.filter(([name, { spec }]) => !spec.local && isHidden(name));
+    unseenArguments.set(
+      memory,
+      hidden.map(([name]) => name),
+    );
+    return run.outcome(absorb(fields, had, seen));
+  } catch (error) {
+    return run.outcome(undefined, failure(`Cannot import ${definition.type} ${JSON.stringify(text)}`, error));
+  }
+}
+
+/** The arguments that the configuration states come back as they were written. */
+export async function readData(definition: DataSourceDefinition, account: Account, config: Values): Promise<Outcome> {
+  const run = new Run(account, definition.type, { state: config, memory: {} });
+  const { fields } = definition;
+  try {
+    const seen = await definition.read({ ...run.op, want: present(fields, config) });
+    const state = absorb(fields, config, { region: run.op.cloud.region, ...seen });
+    const stated = Object.entries(fields).filter(([name, { spec }]) => isStated(spec, config[name]));
+    for (const [name] of stated) state[name] = config[name] ?? null;
+    return run.outcome(state);
+  } catch (error) {
+    return run.outcome(undefined, failure(`Cannot read data source ${definition.type}`, error));
+  }
+}

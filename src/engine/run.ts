@@ -1,0 +1,50 @@
+import type { Account } from "../cloud/account.ts";
+import type { Timeouts } from "../schema/definition.ts";
+import { parseDuration } from "../schema/duration.ts";
+import { membersOf } from "../schema/meaning.ts";
+import type { Memory } from "../schema/memory.ts";
+import type { Op } from "../schema/operations.ts";
+import type { Values } from "../schema/values.ts";
+import type { Diagnostic } from "./diagnostic.ts";
+
+const DEFAULT_TIMEOUT_MS = 20 * 60_000;
+const READ_TIMEOUT_MS = 5 * 60_000;
+
+/** An object's state, with what its resource remembers beside it. */
+export interface Stored {
+  readonly state: Values;
+  readonly memory: Readonly<Memory>;
+}
+
+/** Operations return their errors, because the state that goes with an error matters most. */
+export interface Outcome {
+  /** `undefined` if there is no object. */
+  readonly state: Values | undefined;
+  readonly memory: Memory;
+  readonly diagnostics: Diagnostic[];
+}
+
+export function timeoutOf(defaults: Timeouts | undefined, values: Values, operation: keyof Timeouts): number {
+  const text = membersOf(values.timeouts)[operation] || defaults?.[operation];
+  return (typeof text === "string" && parseDuration(text)) || DEFAULT_TIMEOUT_MS;
+}
+
+/** One operation on one object: what the definition gets, and what it leaves behind. */
+export class Run {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly op: Op;
+
+  constructor(account: Account, type: string, { state, memory }: Stored, timeoutMs = READ_TIMEOUT_MS) {
+    const region = typeof state.region === "string" && state.region ? state.region : undefined;
+    this.op = {
+      cloud: account.begin(region, timeoutMs),
+      memory: { ...memory },
+      warn: (detail: string): void =>
+        void this.diagnostics.push({ severity: "warning", summary: `Check ${type}`, detail }),
+    };
+  }
+
+  outcome(state: Values | undefined, ...errors: Diagnostic[]): Outcome {
+    return { state, memory: this.op.memory, diagnostics: [...this.diagnostics, ...errors] };
+  }
+}

@@ -1,0 +1,143 @@
+import type { Account } from "../cloud/account.ts";
+import { CloudError, OutcomeUnknownError } from "../cloud/errors.ts";
+import type { ResourceDefinition } from "../schema/definition.ts";
+import type { Fields } from "../schema/field.ts";
+import { isStated, sameMeaning } from "../schema/meaning.ts";
+import type { Memory } from "../schema/memory.ts";
+import type { CreateOp } from "../schema/operations.ts";
+import { isUnknown, mapValues, type Values } from "../schema/values.ts";
+import { absorb } from "./absorb.ts";
+import { claim, isUnclaimed, unseenArguments } from "./claims.ts";
+import { type Diagnostic, failure } from "./diagnostic.ts";
+import { present, toValue } from "./present.ts";
+import { observe } from "./read.ts";
+import { type Outcome, Run, type Stored, timeoutOf } from "./run.ts";
+
+/** How long to spend on learning the true state after a write has failed. */
+const SALVAGE_TIMEOUT_MS = 20_000;
+
+export interface Change {
+  readonly config: Values;
+  readonly planned: Values;
+}
+
+/**
+ * What to ask of the cloud. It comes from the plan, so that `ignore_changes` holds, without what the cloud itself
+ * chose earlier, so that a stale address is never sent again.
+ */
+function wanted(fields: Fields, { config, planned }: Change, prior: Values | undefined): Record<string, unknown> {
+  const values = mapValues(fields, ({ spec }, name) => {
+    const value = planned[name] ?? null;
+    const configured = config[name] ?? null;
+    if (spec.stored && typeof configured === "string") return configured;
+    if (spec.mode === "computed") return null;
+    return spec.mode === "auto" && !isStated(spec, configured) && sameMeaning(spec, value, prior?.[name])
+      ? null
+      : value;
+  });
+  return present(fields, values);
+}
+
+function recorder(recorded: Values): CreateOp<Fields>["record"] {
+  return (values) => void Object.assign(recorded, mapValues(values, toValue));
+}
+
+async function readBack(definition: ResourceDefinition, run: Run, had: Values): Promise<Values> {
+  const seen = await observe(definition, run.op, had);
+  if (!seen) throw new CloudError("The write was accepted, but then the cloud no longer showed the object.");
+  return absorb(definition.fields, had, seen);
+}
+
+/** The truest state to be had after a failure. It always keeps the id. */
+async function salvage(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Values> {
+  const run = new Run(account, definition.type, stored, SALVAGE_TIMEOUT_MS);
+  const region = run.op.cloud.region;
+  return readBack(definition, run, stored.state).catch(() => absorb(definition.fields, stored.state, { region }));
+}
+
+function createFailure({ type, importId }: ResourceDefinition, error: unknown): Diagnostic {
+  const diagnostic = failure(`Cannot create ${type}`, error);
+  if (!(error instanceof OutcomeUnknownError)) return diagnostic;
+  const remedy = importId === false ? "delete it" : `run: tofu import ${type}.<name> ${importId?.format ?? "<id>"}`;
+  const advice = `The object may exist. Look for it before you apply again, and if it is there, ${remedy}`;
+  return { ...diagnostic, detail: `${diagnostic.detail}\n${advice}` };
+}
+
+/** Once the cloud has issued an id, the outcome holds it, whatever fails next. */
+export async function create(definition: ResourceDefinition, account: Account, change: Change): Promise<Outcome> {
+  const { type, fields, timeouts } = definition;
+  const { planned } = change;
+  const run = new Run(account, type, { state: planned, memory: {} }, timeoutOf(timeouts, planned, "create"));
+  const state = { ...planned };
+  const op = { ...run.op, want: wanted(fields, change, undefined), record: recorder(state) };
+  try {
+    state.id = await definition.create(op);
+  } catch (error) {
+    return run.outcome(undefined, createFailure(definition, error));
+  }
+  try {
+    await definition.finish?.({ ...op, id: state.id });
+    return run.outcome(await readBack(definition, run, state));
+  } catch (error) {
+    const partial = await salvage(definition, account, { state, memory: op.memory });
+    return run.outcome(partial, failure(`Cannot finish creating ${type} ${state.id}`, error));
+  }
+}
+
+/** Whether the plan asks the cloud for something new, as opposed to recording a value or awaiting one. */
+function isChanged(fields: Fields, name: string, { planned }: Change, prior: Values, memory: Memory): boolean {
+  const spec = fields[name]?.spec;
+  if (!spec || spec.mode === "computed" || isUnknown(planned[name])) return false;
+  return !unseenArguments.get(memory)?.includes(name) && !sameMeaning(spec, planned[name], prior[name]);
+}
+
+/** A failed update leaves in the state what really took effect. */
+export async function update(
+  definition: ResourceDefinition,
+  account: Account,
+  stored: Stored,
+  change: Change,
+): Promise<Outcome> {
+  const { type, fields, timeouts } = definition;
+  const { state: prior } = stored;
+  const run = new Run(account, type, stored, timeoutOf(timeouts, change.planned, "update"));
+  const { memory } = run.op;
+  const recorded: Values = {};
+  try {
+    await definition.update?.({
+      ...run.op,
+      id: String(prior.id),
+      want: wanted(fields, change, prior),
+      prior: present(fields, prior),
+      changed: (...names: string[]): boolean => names.some((name) => isChanged(fields, name, change, prior, memory)),
+      unclaimed: (name: string): boolean => isUnclaimed(memory, name),
+      record: recorder(recorded),
+    });
+  } catch (error) {
+    const actual = await salvage(definition, account, { state: { ...prior, ...recorded }, memory });
+    return run.outcome(actual, failure(`Cannot update ${type} ${prior.id}`, error));
+  }
+  claim(memory, (name) => {
+    const spec = fields[name]?.spec;
+    return spec !== undefined && isStated(spec, change.config[name]);
+  });
+  const state = { ...change.planned, ...recorded };
+  try {
+    return run.outcome(await readBack(definition, run, state));
+  } catch (error) {
+    const awaited = mapValues(state, (value, name) => (isUnknown(value) ? (prior[name] ?? null) : value));
+    return run.outcome(absorb(fields, awaited, {}), failure(`Cannot read ${type} ${prior.id} after its update`, error));
+  }
+}
+
+export async function destroy(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Outcome> {
+  const { type, fields, timeouts } = definition;
+  const { state } = stored;
+  const run = new Run(account, type, stored, timeoutOf(timeouts, state, "delete"));
+  try {
+    await definition.delete({ ...run.op, id: String(state.id), prior: present(fields, state) });
+    return run.outcome(undefined);
+  } catch (error) {
+    return run.outcome(state, failure(`Cannot delete ${type} ${state.id}`, error));
+  }
+}

@@ -1,0 +1,96 @@
+import type { Row } from "../cloud/collection.ts";
+import type { Query } from "../cloud/connection.ts";
+import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
+import { Field, type Fields, type Mode, type Spec } from "../schema/field.ts";
+import type { Name, Seen, State } from "../schema/inferred.ts";
+import type { FindOp, Rules } from "../schema/operations.ts";
+import { mapValues, UNSEEN } from "../schema/values.ts";
+import { plainValues } from "./plain.ts";
+import { readRow } from "./rest-operations.ts";
+import type { RestResource } from "./rest-resource.ts";
+import { onlyMatch, sample, search } from "./search.ts";
+
+/** How a data source finds objects of a resource's kind. */
+export interface Selection<R extends Row, F extends Fields, Own extends Fields> {
+  /** The resource's fields to filter by. Each must be a key of the row. */
+  readonly filters: readonly Name<F>[];
+  /** Further fields. Each maps to its API key, as a filter unless it is computed; a `local` one is left to the hooks. */
+  readonly fields?: Own;
+  readonly rules?: Rules<NoInfer<Own>>;
+  /** Adds to the list's query; `undefined` withholds a filter that the service does not know. */
+  query?(want: State<NoInfer<Own>>): Query;
+  /** Narrows or orders the matches. */
+  refine?(rows: R[], op: FindOp<NoInfer<Own>>): R[] | Promise<R[]>;
+}
+
+interface LookupDeclaration<R extends Row, F extends Fields, Own extends Fields> extends Selection<R, F, Own> {
+  readonly doc: string;
+  /** The resource's fields to export. One that is also a filter is both optional and computed. */
+  readonly outputs: readonly Name<F>[];
+  /** Values that are neither the resource's nor a key of the row. */
+  read?(row: R, op: FindOp<NoInfer<Own>>): Partial<Seen<NoInfer<Own>>> | Promise<Partial<Seen<NoInfer<Own>>>>;
+}
+
+/** A resource's field in a data source: its type and meaning stay, and what concerns writing it goes. */
+function recast(
+  { doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset }: Spec,
+  mode: Mode,
+): Field<unknown> {
+  return new Field({ doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset, mode });
+}
+
+export function pickFields(from: Fields, names: readonly string[], modeOf: (name: string) => Mode): Fields {
+  const picked = Object.fromEntries(Object.entries(from).filter(([name]) => names.includes(name)));
+  return mapValues(picked, ({ spec }, name) => recast(spec, modeOf(name)));
+}
+
+export async function select<R extends Row, F extends Fields, Own extends Fields>(
+  source: RestResource<R, F>,
+  selection: Selection<R, F, Own>,
+  fields: Fields,
+  op: FindOp<Fields>,
+): Promise<R[]> {
+  const typed = op as FindOp<Own>;
+  const rows = await search(op.cloud, source.collection, fields, op.want, selection.query?.(typed.want));
+  return selection.refine?.(rows, typed) ?? rows;
+}
+
+/** A data source that finds exactly one object of a resource's kind, and reads it as the resource does. */
+export function lookup<R extends Row, F extends Fields, Own extends Fields = Record<never, never>>(
+  source: RestResource<R, F>,
+  declaration: LookupDeclaration<NoInfer<R>, NoInfer<F>, Own>,
+  type = source.definition.type,
+): DataSourceDefinition {
+  const filters: readonly string[] = declaration.filters;
+  const outputs: readonly string[] = declaration.outputs;
+  const modeOf = (name: string): Mode =>
+    !filters.includes(name) ? "computed" : outputs.includes(name) ? "auto" : "optional";
+  const picked = pickFields(source.fields, [...filters, ...outputs], modeOf);
+  const { region: _, ...own }: Fields = declaration.fields ?? {};
+  const fields = { ...picked, ...declaration.fields };
+  const parts = source.assembly.parts.filter((part) => Object.keys(part.fields).some((name) => name in picked));
+  const nothingKnown = mapValues(source.fields, ({ spec: { shape } }) =>
+    shape.kind === "map" ? {} : "of" in shape ? [] : undefined,
+  );
+  return dataSource<Fields>(type, {
+    doc: declaration.doc,
+    fields,
+    rules: declaration.rules as Rules<Fields> | undefined,
+    async read(op) {
+      const { collection } = source;
+      const matches = await select(source, declaration, fields, op);
+      const row = await onlyMatch(collection.name, matches, op.want, sample(op.cloud, collection));
+      const reading = { ...op, id: row.id, known: nothingKnown, unclaimed: (): boolean => true };
+      const seen = {
+        ...(await readRow({ fields: source.assembly.fields, parts }, row, reading)),
+        ...plainValues(own, row),
+        ...(await declaration.read?.(row, op as FindOp<Own>)),
+      };
+      // A filter by members, such as tags, does not list the object's own.
+      const memberFilters = Object.entries(fields).filter(
+        ([, { spec }]) => spec.mode === "optional" && spec.shape.kind === "set",
+      );
+      return { ...seen, ...Object.fromEntries(memberFilters.map(([name]) => [name, UNSEEN])), id: row.id };
+    },
+  });
+}

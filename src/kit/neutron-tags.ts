@@ -1,0 +1,60 @@
+import { hasExtension } from "../api/network.ts";
+import { type Cloud, unlessGone } from "../cloud/cloud.ts";
+import type { Collection, Row } from "../cloud/collection.ts";
+import { string } from "../schema/field.ts";
+import { isAmong, swap, within, without } from "./members.ts";
+import { type Part, part } from "./part.ts";
+
+type Tagged = Row & { tags?: string[] | undefined };
+
+const fields = {
+  tags: string("Tags to keep on it. Tags that others add are left alone.")
+    .check((tag) => (tag.length > 0 && [...tag].length <= 255 ? undefined : "must be 1 to 255 characters long"))
+    .set(),
+  all_tags: string("Every tag on it, whoever added it.").set().computed().follows("tags"),
+};
+
+/** In a URL, Neutron takes "/" for a separator, cuts off ".json", and garbles what is not ASCII. */
+const fitsInUrl = (tag: string): boolean => /^[ -~]+$/.test(tag) && !/\/|\.json$|^\.\.?$/.test(tag);
+
+/** Tags take no If-Match, so each change is an atomic call. Only a tag that no such call can carry rewrites the set. */
+export async function changeTags(
+  cloud: Cloud,
+  collection: Collection<Tagged>,
+  id: string,
+  drop: readonly string[],
+  add: readonly string[],
+): Promise<void> {
+  const addsInBulk = (add.length > 1 || !add.every(fitsInUrl)) && (await hasExtension(cloud, "tag-creation"));
+  if (!drop.every(fitsInUrl) || !(addsInBulk || add.every(fitsInUrl))) {
+    await cloud.lock(collection, id, async () => {
+      const tags = swap((await cloud.fetch(collection, id))?.tags ?? [], drop, add);
+      await cloud.call(collection, [id, "tags"], { method: "PUT", body: { tags } });
+    });
+    return;
+  }
+  for (const tag of drop) await unlessGone(cloud.call(collection, [id, "tags", tag], { method: "DELETE" }));
+  if (addsInBulk) await cloud.call(collection, [id, "tags"], { method: "POST", body: { tags: add }, repeatable: true });
+  else for (const tag of add) await cloud.call(collection, [id, "tags", tag], { method: "PUT" });
+}
+
+export function neutronTags<R extends Tagged>(collection: Collection<R>): Part<R, typeof fields> {
+  return part(collection, {
+    fields,
+    plan(draft) {
+      // An import cannot tell our tags from others', so it never leads to removing one.
+      if (draft.unclaimed("tags") && isAmong(draft.config.tags, draft.prior?.all_tags ?? [])) draft.keep("tags");
+    },
+    async afterCreate({ cloud, id, want: { tags } }) {
+      if (tags.length > 0) await cloud.call(collection, [id, "tags"], { method: "PUT", body: { tags } });
+    },
+    update({ cloud, id, want, prior, unclaimed }) {
+      const drop = unclaimed("tags") ? [] : without(prior.tags, want.tags);
+      return changeTags(cloud, collection, id, drop, without(want.tags, prior.tags));
+    },
+    read: ({ tags = [] }, { known, unclaimed }) => ({
+      tags: unclaimed("tags") ? tags : within(tags, known.tags),
+      all_tags: tags,
+    }),
+  });
+}

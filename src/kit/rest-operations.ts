@@ -1,0 +1,105 @@
+import type { Body, Collection, Row } from "../cloud/collection.ts";
+import { ApiError, CloudError } from "../cloud/errors.ts";
+import { failureOf, waitFor, waitUntilGone } from "../cloud/status.ts";
+import type { ResourceDeclaration } from "../schema/definition.ts";
+import type { Fields } from "../schema/field.ts";
+import type { Known, Seen } from "../schema/inferred.ts";
+import type { DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
+import type { Part } from "./part.ts";
+import { plainBody, plainChanges, plainValues } from "./plain.ts";
+
+export interface RestDeclaration<R extends Row, F extends Fields> extends ResourceDeclaration<F> {
+  /** For a collection below another object: where this object lives. */
+  within?(values: Known<NoInfer<F>>): Collection<R>;
+  /** The statuses that end the wait after a create. */
+  readonly ready?: readonly string[];
+  /** Describes what keeps the object from being deleted. */
+  blockers?(op: DeleteOp<NoInfer<F>>): Promise<string[]>;
+}
+
+export type AnyPart = Part<Row, Fields, Fields>;
+
+/** A REST resource without its types. */
+export interface Assembly extends RestDeclaration<Row, Fields> {
+  readonly collection: Collection;
+  readonly parts: readonly AnyPart[];
+}
+
+export type RestOperations<F extends Fields> = Required<Operations<F>>;
+
+async function merge(body: Body, parts: readonly AnyPart[], add: (part: AnyPart) => unknown): Promise<Body> {
+  const merged = { ...body };
+  for (const part of parts) {
+    const additions = Object.entries((await add(part)) ?? {});
+    for (const [key, value] of additions) if (value !== undefined) merged[key] = value;
+  }
+  return merged;
+}
+
+/** The values of the plain fields and of each part in one row. */
+export async function readRow(
+  { fields, parts }: Pick<Assembly, "fields" | "parts">,
+  row: Row,
+  op: ReadOp<Fields>,
+): Promise<Seen<Fields>> {
+  const seen = await Promise.all(parts.map((part) => part.read(row, op)));
+  return Object.assign(plainValues(fields, row), ...seen);
+}
+
+async function update({ fields, parts }: Assembly, collection: Collection, op: UpdateOp<Fields>): Promise<void> {
+  const { cloud, id } = op;
+  const touched = parts.filter((part) => op.changed(...Object.keys(part.fields)));
+  const plain = plainChanges(fields, op.want, op.changed);
+  const unlessEmpty = (body: Body): Body | undefined => (Object.keys(body).length > 0 ? body : undefined);
+  if (touched.some((part) => part.updateBody)) {
+    await cloud.modify(collection, id, async (row) =>
+      unlessEmpty(await merge(plain, touched, (part) => part.updateBody?.(op, row))),
+    );
+  } else if (unlessEmpty(plain)) {
+    await cloud.update(collection, id, plain);
+  }
+  for (const part of touched) await part.update?.(op);
+}
+
+const isInUse = (error: unknown): error is ApiError => error instanceof ApiError && error.status === 409;
+
+/** What uses the object is often on its way out, so a conflict is retried until the timeout. */
+async function remove(assembly: Assembly, collection: Collection, op: DeleteOp<Fields>): Promise<void> {
+  const { cloud, id } = op;
+  try {
+    await cloud.patience.retry(isInUse, () => cloud.delete(collection, id));
+  } catch (error) {
+    if (!isInUse(error)) throw error;
+    const blockers = (await assembly.blockers?.(op).catch(() => [])) ?? [];
+    const users = blockers.length > 0 ? `\nIt is used by:\n${blockers.map((each) => `- ${each}`).join("\n")}` : "";
+    throw new CloudError(`The ${collection.name} was still in use when the timeout ran out. ${error.message}${users}`);
+  }
+  if (!collection.synchronous) await waitUntilGone(cloud, collection, id);
+}
+
+export function restOperations(assembly: Assembly): RestOperations<Fields> {
+  const { fields, parts, ready } = assembly;
+  const home = (values: Known<Fields>): Collection => assembly.within?.(values) ?? assembly.collection;
+  return {
+    plan(draft) {
+      for (const part of parts) part.plan?.(draft);
+    },
+    async create(op) {
+      const body = await merge(plainBody(fields, op.want), parts, (part) => part.createBody?.(op));
+      return (await op.cloud.create(home(op.want), body)).id;
+    },
+    async finish(op) {
+      if (ready) await waitFor(op.cloud, home(op.want), op.id, ready);
+      for (const part of parts) await part.afterCreate?.(op);
+    },
+    async read(op) {
+      const collection = home(op.known);
+      const row = await op.cloud.get(collection, op.id);
+      const failure = row && failureOf(collection, row);
+      if (failure) op.warn(failure);
+      return row && readRow(assembly, row, op);
+    },
+    update: (op) => update(assembly, home(op.prior), op),
+    delete: (op) => remove(assembly, home(op.prior), op),
+  };
+}

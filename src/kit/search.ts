@@ -1,0 +1,96 @@
+import type { Cloud } from "../cloud/cloud.ts";
+import type { Collection, Row } from "../cloud/collection.ts";
+import type { Query } from "../cloud/connection.ts";
+import { CloudError } from "../cloud/errors.ts";
+import type { Fields, Spec } from "../schema/field.ts";
+import { elementsOf, sameMeaning } from "../schema/meaning.ts";
+import { isBlank, UNSEEN } from "../schema/values.ts";
+import { plainValues } from "./plain.ts";
+
+const MOST_LISTED = 10;
+
+type Filter = Readonly<Record<string, unknown>>;
+
+export function describeFilter(filter: Filter): string {
+  const stated = Object.entries(filter).filter(([, value]) => !isBlank(value));
+  return stated.map(([name, value]) => `${name} = ${JSON.stringify(value)}`).join(", ") || "an empty filter";
+}
+
+/** The first few of some lines, for a message. */
+export function abridge(lines: readonly string[]): string[] {
+  const more = lines.length - MOST_LISTED;
+  return more > 0 ? [...lines.slice(0, MOST_LISTED), `and ${more} more`] : [...lines];
+}
+
+export function describeRow(row: Row): string {
+  const label = row.name || row.floating_ip_address;
+  return label ? `${row.id} (${JSON.stringify(label)})` : row.id;
+}
+
+const bullets = (rows: readonly Row[]): string =>
+  abridge(rows.map(describeRow))
+    .map((line) => `\n- ${line}`)
+    .join("");
+
+/** The one match. Otherwise an error that names the filter and the candidates, which `others` gives if none matched. */
+export async function onlyMatch<R extends Row>(
+  kind: string,
+  matches: readonly R[],
+  filter: Filter,
+  others?: () => Promise<readonly Row[]>,
+): Promise<R> {
+  const [first] = matches;
+  if (first && matches.length === 1) return first;
+  const wanted = describeFilter(filter);
+  if (first) throw new CloudError(`More than one ${kind} matches ${wanted}. Narrow it to one of:${bullets(matches)}`);
+  const candidates = (await others?.().catch(() => [])) ?? [];
+  throw new CloudError(
+    `No ${kind} matches ${wanted}.${candidates.length ? ` The cloud has:${bullets(candidates)}` : ""}`,
+  );
+}
+
+/** A few objects of a collection, to show beside a look-up that found none. */
+export function sample(cloud: Cloud, collection: Collection): () => Promise<Row[]> {
+  return () => cloud.list(collection, {}, MOST_LISTED);
+}
+
+/** A set matches if the object has all its members. What the row hides was left to the service to check. */
+function fits(spec: Spec, wanted: unknown, actual: unknown): boolean {
+  if (actual === UNSEEN) return true;
+  if (!Array.isArray(wanted)) return sameMeaning(spec, wanted, actual);
+  return wanted.every((member) => elementsOf(actual).includes(member));
+}
+
+/**
+ * The rows that match every stated plain field. Filters go to the service and are checked again here, since services
+ * ignore some and match others loosely. `query` adds to what is sent, or with `undefined` withholds a key.
+ */
+export async function search<R extends Row>(
+  cloud: Cloud,
+  collection: Collection<R>,
+  fields: Fields,
+  want: Filter,
+  query: Query = {},
+): Promise<R[]> {
+  const stated = Object.entries(fields).filter(
+    ([name, { spec }]) => !spec.local && name !== "region" && !isBlank(want[name]),
+  );
+  const sent = stated.map(([name, { spec }]) => [spec.apiKey ?? name, String(want[name])]);
+  const rows = await cloud.list(collection, { ...Object.fromEntries(sent), ...query });
+  const filters = Object.fromEntries(stated);
+  return rows.filter((row) => {
+    const actual = plainValues(filters, row);
+    return stated.every(([name, { spec }]) => fits(spec, want[name], actual[name]));
+  });
+}
+
+/** The one object whose API keys have these values. */
+export async function findOne<R extends Row>(
+  cloud: Cloud,
+  collection: Collection<R>,
+  filter: Readonly<Record<string, string>>,
+): Promise<R> {
+  const rows = await cloud.list(collection, filter);
+  const matches = rows.filter((row) => Object.entries(filter).every(([key, value]) => row[key] === value));
+  return onlyMatch(collection.name, matches, filter, sample(cloud, collection));
+}

@@ -1,0 +1,55 @@
+import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
+import { CloudError } from "../cloud/errors.ts";
+import type { Fields, Spec } from "../schema/field.ts";
+import { isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
+import { isBlock } from "./schema.ts";
+import type { DynamicValue } from "./wire/generated/tfplugin6.ts";
+
+const decoder = new Decoder();
+const encoder = new Encoder();
+const UNKNOWN_ON_WIRE = new ExtData(0, new Uint8Array(1));
+
+function conformValue(spec: Spec, raw: unknown, name: string): Value {
+  const { shape } = spec;
+  // Any extension is an unknown value; newer engines attach what they do know of it.
+  if (raw instanceof ExtData) return UNKNOWN;
+  if (raw === null || raw === undefined) return null;
+  if (shape.kind === "object" && isRecord(raw)) return conform(shape.fields, raw);
+  if (shape.kind === "map" && isRecord(raw)) return mapValues(raw, (member) => conformValue(shape.of, member, name));
+  if ("of" in shape && Array.isArray(raw)) return raw.map((element) => conformValue(shape.of, element, name));
+  // Numbers that a float cannot hold arrive as text, and old states hold some scalars under another type.
+  if (shape.kind === "string" && typeof raw !== "object") return String(raw);
+  if (shape.kind === "number" && typeof raw !== "object" && !Number.isNaN(Number(raw))) return Number(raw);
+  if (shape.kind === "bool" && typeof raw !== "object") return raw === true || raw === "true";
+  throw new CloudError(`The value of ${name} is not of the expected type (${shape.kind}).`);
+}
+
+/** Exactly the fields' values: missing ones are null, and attributes that no longer exist are dropped. */
+export function conform(fields: Fields, raw: Readonly<Record<string, unknown>>): Values {
+  return mapValues(fields, ({ spec }, name) => conformValue(spec, raw[name], name));
+}
+
+/** `undefined` for a null object. */
+export function decode(fields: Fields, value: DynamicValue | undefined): Values | undefined {
+  const raw = value?.msgpack.length ? decoder.decode(value.msgpack) : undefined;
+  return isRecord(raw) ? conform(fields, raw) : undefined;
+}
+
+function toWire(spec: Spec, value: Value): unknown {
+  const { shape } = spec;
+  if (isUnknown(value)) return UNKNOWN_ON_WIRE;
+  // The engines take no null for a collection of blocks.
+  if (value === null) return "of" in shape && isBlock(spec) ? [] : null;
+  if (shape.kind === "object" && isRecord(value)) return fieldsToWire(shape.fields, value);
+  if (!("of" in shape)) return value;
+  if (Array.isArray(value)) return value.map((element) => toWire(shape.of, element));
+  return isRecord(value) ? mapValues(value, (member) => toWire(shape.of, member)) : value;
+}
+
+function fieldsToWire(fields: Fields, values: Values): Record<string, unknown> {
+  return mapValues(fields, ({ spec }, name) => toWire(spec, values[name] ?? null));
+}
+
+export function encode(fields: Fields, values: Values | undefined): DynamicValue {
+  return { msgpack: encoder.encode(values ? fieldsToWire(fields, values) : null), json: new Uint8Array() };
+}

@@ -1,0 +1,54 @@
+import { Account } from "../cloud/account.ts";
+import { Connection, type ConnectionOptions, type Log } from "../cloud/connection.ts";
+import { CloudError } from "../cloud/errors.ts";
+import type { Diagnostic } from "../engine/diagnostic.ts";
+import { present } from "../engine/present.ts";
+import { holdsUnknown, type Values } from "../schema/values.ts";
+import { providerBlock } from "./provider-block.ts";
+
+/** The provider block in force, and the account that it opens. */
+export class Configuration {
+  readonly env: NodeJS.ProcessEnv;
+  readonly #options: ConnectionOptions;
+  readonly #stop = new AbortController();
+  #account: Account | undefined;
+  #unknown: string[] = [];
+
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
+    this.env = options.env ?? process.env;
+  }
+
+  /** While a setting is unknown nothing is opened, since the environment could name another project in its place. */
+  async apply(config: Values): Promise<Diagnostic[]> {
+    this.#unknown = Object.keys(config).filter((name) => holdsUnknown(config[name]));
+    if (this.#unknown.length > 0) return [];
+    const warnings: Diagnostic[] = [];
+    const log: Log = (level, detail) => {
+      this.#options.log?.(level, detail);
+      if (level === "warn" && !this.#account)
+        warnings.push({ severity: "warning", summary: "Check the OpenStack settings", detail });
+    };
+    const connection = await Connection.open(present(providerBlock.fields, config), { ...this.#options, log });
+    this.#account = new Account(connection, this.#stop.signal);
+    return warnings;
+  }
+
+  /** Why the cloud cannot be reached yet, if it cannot. */
+  get obstacle(): string | undefined {
+    return this.#unknown.length > 0
+      ? `The provider's ${this.#unknown.join(", ")} will not be known until apply.`
+      : undefined;
+  }
+
+  get account(): Account {
+    if (this.#account) return this.#account;
+    const advice = "Add depends_on for what it comes from, or apply that first with -target.";
+    throw new CloudError(this.obstacle ? `${this.obstacle} ${advice}` : "The provider is not configured.");
+  }
+
+  /** Ends every wait. Writes in flight finish, so that their ids are saved. */
+  stop(): void {
+    this.#stop.abort();
+  }
+}

@@ -1,0 +1,8 @@
+import { Provider } from "./service.ts";
+import { log } from "./wire/log.ts";
+import { serve } from "./wire/server.ts";
+
+/** The encoded schema in base64. The build fills it in, since encoding it would slow every command. */
+declare const PREBUILT_SCHEMA: string;
+
+void serve(new Provider({ log }, () => Buffer.from(PREBUILT_SCHEMA, "base64")));

@@ -1,0 +1,222 @@
+import type { ConnectionOptions } from "../cloud/connection.ts";
+import { CloudError } from "../cloud/errors.ts";
+import { plan } from "../engine/plan.ts";
+import { importObject, readData, refresh } from "../engine/read.ts";
+import type { Outcome } from "../engine/run.ts";
+import { validate } from "../engine/validate.ts";
+import { create, destroy, update } from "../engine/write.ts";
+import { dataSources, resources } from "../resources/index.ts";
+import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
+import type { Fields } from "../schema/field.ts";
+import { conform, decode, encode } from "./codec.ts";
+import { Configuration } from "./configuration.ts";
+import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
+import { memoryIn, withMemory } from "./private-state.ts";
+import { providerBlock } from "./provider-block.ts";
+import { dependsOnEnvironment, encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
+import type * as wire from "./wire/generated/tfplugin6.ts";
+import type { ProviderService } from "./wire/server.ts";
+
+const NOTHING = new Uint8Array();
+
+/** Upstream's schema has defaults, and blocks that the cloud fills in. The engines allow those only under this flag. */
+const LEGACY = { legacyTypeSystem: true };
+
+function named<T>(definitions: ReadonlyMap<string, T>, type: string): T {
+  const definition = definitions.get(type);
+  if (!definition) throw new CloudError(`Stackwright has no type ${type}.`);
+  return definition;
+}
+
+function validating(
+  declaration: () => Declaration<Fields>,
+  config: wire.DynamicValue | undefined,
+): Promise<{ diagnostics: wire.Diagnostic[] }> {
+  return answering("Cannot check the configuration", {}, () => {
+    const values = decode(declaration().fields, config);
+    return { diagnostics: values ? toWireDiagnostics(validate(declaration(), values)) : [] };
+  });
+}
+
+function reply(
+  { fields }: ResourceDefinition,
+  { state, memory, diagnostics }: Outcome,
+  earlier: Uint8Array,
+): wire.ReadResource_Response {
+  return {
+    newState: encode(fields, state),
+    private: withMemory(earlier, memory),
+    diagnostics: toWireDiagnostics(diagnostics),
+  };
+}
+
+/** Translates the plugin protocol's calls into the engine's operations. */
+export class Provider implements ProviderService {
+  readonly #configuration: Configuration;
+  readonly #prebuiltSchema: (() => Uint8Array) | undefined;
+
+  constructor(options: ConnectionOptions, prebuiltSchema?: () => Uint8Array) {
+    this.#configuration = new Configuration(options);
+    this.#prebuiltSchema = prebuiltSchema;
+  }
+
+  async getMetadata(): Promise<wire.GetMetadata_Response> {
+    const list = (types: Iterable<string>): { typeName: string }[] => [...types].map((typeName) => ({ typeName }));
+    const offered = { resources: list(resources.keys()), dataSources: list(dataSources.keys()) };
+    return { ...offered, serverCapabilities: SERVER_CAPABILITIES, diagnostics: [] };
+  }
+
+  getProviderSchema(): Uint8Array {
+    const { env } = this.#configuration;
+    return this.#prebuiltSchema && !dependsOnEnvironment(env) ? this.#prebuiltSchema() : encodeProviderSchema(env);
+  }
+
+  validateProviderConfig({
+    config,
+  }: wire.ValidateProviderConfig_Request): Promise<wire.ValidateProviderConfig_Response> {
+    return validating(() => ({ doc: providerBlock.doc, fields: providerBlock.fields }), config);
+  }
+
+  validateResourceConfig(request: wire.ValidateResourceConfig_Request): Promise<wire.ValidateResourceConfig_Response> {
+    return validating(() => named(resources, request.typeName), request.config);
+  }
+
+  validateDataResourceConfig(
+    request: wire.ValidateDataResourceConfig_Request,
+  ): Promise<wire.ValidateDataResourceConfig_Response> {
+    return validating(() => named(dataSources, request.typeName), request.config);
+  }
+
+  configureProvider({ config }: wire.ConfigureProvider_Request): Promise<wire.ConfigureProvider_Response> {
+    return answering("Cannot configure the OpenStack provider", {}, async () => {
+      const warnings = await this.#configuration.apply(decode(providerBlock.fields, config) ?? {});
+      return { diagnostics: toWireDiagnostics(warnings) };
+    });
+  }
+
+  async stopProvider(): Promise<wire.StopProvider_Response> {
+    this.#configuration.stop();
+    return { error: "" };
+  }
+
+  upgradeResourceState({
+    typeName,
+    rawState,
+  }: wire.UpgradeResourceState_Request): Promise<wire.UpgradeResourceState_Response> {
+    return answering<wire.UpgradeResourceState_Response>(
+      `Cannot open the state of ${typeName}`,
+      { upgradedState: undefined },
+      () => {
+        const { fields } = named(resources, typeName);
+        if (!rawState?.json.length)
+          throw new CloudError("It was written by Terraform 0.11 or earlier. Apply it once with upstream first.");
+        const state = conform(fields, JSON.parse(Buffer.from(rawState.json).toString()));
+        return { upgradedState: encode(fields, state), diagnostics: [] };
+      },
+    );
+  }
+
+  readResource(request: wire.ReadResource_Request): Promise<wire.ReadResource_Response> {
+    const unchanged = { newState: request.currentState, private: request.private };
+    return answering(`Cannot read ${request.typeName}`, unchanged, async () => {
+      const definition = named(resources, request.typeName);
+      const state = decode(definition.fields, request.currentState);
+      const { obstacle } = this.#configuration;
+      if (!state) return { ...unchanged, diagnostics: [] };
+      if (obstacle) {
+        const detail = `${obstacle} This plan takes its objects to be as they were last seen.`;
+        return {
+          ...unchanged,
+          diagnostics: toWireDiagnostics([{ severity: "warning", summary: "Not refreshed", detail }]),
+        };
+      }
+      const outcome = await refresh(definition, this.#configuration.account, {
+        state,
+        memory: memoryIn(request.private),
+      });
+      return reply(definition, outcome, request.private);
+    });
+  }
+
+  planResourceChange(request: wire.PlanResourceChange_Request): Promise<wire.PlanResourceChange_Response> {
+    // The private state is passed on even for a replacement, whose delete half needs it.
+    const base = {
+      ...LEGACY,
+      plannedState: request.proposedNewState,
+      plannedPrivate: request.priorPrivate,
+      requiresReplace: [],
+    };
+    return answering<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, () => {
+      const definition = named(resources, request.typeName);
+      const { fields } = definition;
+      const config = decode(fields, request.config);
+      if (!config) return { ...base, diagnostics: [] };
+      const prior = decode(fields, request.priorState);
+      const memory = prior ? memoryIn(request.priorPrivate) : {};
+      const { planned, replace, diagnostics } = plan(definition, {
+        config,
+        prior,
+        memory,
+        env: this.#configuration.env,
+      });
+      return {
+        ...base,
+        plannedState: encode(fields, planned),
+        requiresReplace: replace.map((name) => toAttributePath([name])),
+        diagnostics: toWireDiagnostics(diagnostics),
+      };
+    });
+  }
+
+  applyResourceChange(request: wire.ApplyResourceChange_Request): Promise<wire.ApplyResourceChange_Response> {
+    const unchanged = { ...LEGACY, newState: request.priorState, private: request.plannedPrivate };
+    return answering<wire.ApplyResourceChange_Response>(`Cannot apply ${request.typeName}`, unchanged, async () => {
+      const definition = named(resources, request.typeName);
+      return { ...LEGACY, ...reply(definition, await this.#apply(definition, request), request.plannedPrivate) };
+    });
+  }
+
+  importResourceState({ typeName, id }: wire.ImportResourceState_Request): Promise<wire.ImportResourceState_Response> {
+    return answering<wire.ImportResourceState_Response>(
+      `Cannot import ${typeName}`,
+      { importedResources: [] },
+      async () => {
+        const definition = named(resources, typeName);
+        const outcome = await importObject(definition, this.#configuration.account, id);
+        const { newState, private: memory, diagnostics } = reply(definition, outcome, NOTHING);
+        return {
+          importedResources: outcome.state ? [{ typeName, state: newState, private: memory }] : [],
+          diagnostics,
+        };
+      },
+    );
+  }
+
+  readDataSource({ typeName, config }: wire.ReadDataSource_Request): Promise<wire.ReadDataSource_Response> {
+    return answering<wire.ReadDataSource_Response>(
+      `Cannot read data source ${typeName}`,
+      { state: undefined },
+      async () => {
+        const definition = named(dataSources, typeName);
+        const { fields } = definition;
+        const { state, diagnostics } = await readData(
+          definition,
+          this.#configuration.account,
+          decode(fields, config) ?? {},
+        );
+        return { state: encode(fields, state), diagnostics: toWireDiagnostics(diagnostics) };
+      },
+    );
+  }
+
+  #apply(definition: ResourceDefinition, request: wire.ApplyResourceChange_Request): Promise<Outcome> {
+    const { fields } = definition;
+    const { account } = this.#configuration;
+    const [state, planned, config = {}] = [request.priorState, request.plannedState, request.config].map((value) =>
+      decode(fields, value),
+    );
+    if (!state) return create(definition, account, { config, planned: planned ?? {} });
+    const stored = { state, memory: memoryIn(request.plannedPrivate) };
+    return planned ? update(definition, account, stored, { config, planned }) : destroy(definition, account, stored);
+  }
+}

@@ -1,0 +1,119 @@
+import * as v from "valibot";
+import { floatingIps, networks, ports, subnets } from "../../api/network.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { CloudError } from "../../cloud/errors.ts";
+import { covers, ipAddress } from "../../kit/addresses.ts";
+import { bindFloatingIp, onceRouted } from "../../kit/floating-ips.ts";
+import { lookup } from "../../kit/lookup.ts";
+import { description, dnsDomain, neutronTimeouts, onFirstFreeSubnet, tenantId } from "../../kit/neutron.ts";
+import { neutronTags } from "../../kit/neutron-tags.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { onlyMatch } from "../../kit/search.ts";
+import { lowerCase } from "../../kit/text-fields.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { plainRegion } from "../../schema/definition.ts";
+import { ref, string } from "../../schema/field.ts";
+import { memo } from "../../schema/memory.ts";
+import { UNSEEN } from "../../schema/values.ts";
+
+async function findPool(cloud: Cloud, pool: string): Promise<string> {
+  const external = (await cloud.list(networks, { "router:external": true })).filter((row) => row["router:external"]);
+  const matches = external.filter((row) => row.name === pool || row.id === pool);
+  return (await onlyMatch("external network", matches, { pool }, async () => external)).id;
+}
+
+/** The id and present name of the pool, so that a renamed network costs nobody their address. */
+const poolNames = memo("pool", v.array(v.string()));
+
+const address = ipAddress("The floating address. Only an administrator can choose it.")
+  .api("floating_ip_address")
+  .auto()
+  .forceNew();
+
+const origin = part(floatingIps, {
+  fields: {
+    pool: string("The name or id of the external network to take it from.").required().env("OS_POOL_NAME").forceNew(),
+    subnet_id: ref(subnets, "The subnet to take it from.").auto(),
+    subnet_ids: ref(subnets, "Subnets to try in turn when it is created.").list().conflicts("subnet_id"),
+  },
+  uses: { address },
+  plan(draft) {
+    const { pool } = draft.config;
+    if (draft.prior && typeof pool === "string" && poolNames.get(draft.memory)?.includes(pool)) draft.keep("pool");
+    if (draft.prior?.subnet_id && draft.changed("subnet_id")) draft.replace("subnet_id");
+  },
+  createBody: async ({ cloud, want }) => ({
+    floating_network_id: await findPool(cloud, want.pool),
+    subnet_id: want.subnet_id,
+  }),
+  async update({ cloud, want, prior, changed }) {
+    const subnet = changed("subnet_id") && want.subnet_id ? await cloud.get(subnets, want.subnet_id) : undefined;
+    if (subnet && !covers(subnet.cidr, prior.address ?? "")) {
+      throw new CloudError(
+        `The address ${prior.address} is not in the subnet ${subnet.id}, and cannot move. Replace the floating IP.`,
+      );
+    }
+  },
+  async read({ floating_network_id: networkId }, { cloud, known, memory }) {
+    const poolName = (await cloud.get(networks, networkId))?.name || networkId;
+    poolNames.set(memory, [networkId, poolName]);
+    return { pool: known.pool ?? poolName, subnet_id: UNSEEN, subnet_ids: UNSEEN };
+  },
+});
+
+const binding = part(floatingIps, {
+  fields: {
+    port_id: ref(ports, "The port that it leads to. Omitting it leaves any association alone.").auto(),
+    fixed_ip: ipAddress("Which of the port's addresses it leads to.").api("fixed_ip_address").auto().follows("port_id"),
+  },
+  createBody: ({ want }) => ({ port_id: want.port_id, fixed_ip_address: want.fixed_ip }),
+  async update({ cloud, id, want, prior }) {
+    const portId = want.port_id ?? prior.port_id;
+    if (!portId) throw new CloudError("fixed_ip needs a port: set port_id.");
+    await bindFloatingIp(cloud, id, portId, want.fixed_ip);
+  },
+  read: (row) => ({ port_id: row.port_id, fixed_ip: row.fixed_ip_address }),
+});
+
+export const floatingIp = restResource("openstack_networking_floatingip_v2", floatingIps, {
+  doc: "An address on an external network that can lead to a port.",
+  fields: {
+    address,
+    description,
+    tenant_id: tenantId,
+    dns_name: string("The host name to publish it under.").canonical(lowerCase).auto().forceNew(),
+    dns_domain: dnsDomain.forceNew(),
+  },
+  ready: ["ACTIVE", "DOWN"],
+  timeouts: neutronTimeouts,
+})
+  .with(origin)
+  .with(binding)
+  .with(neutronTags(floatingIps))
+  .with(valueSpecs)
+  .override((base) => ({
+    create: (op) =>
+      onFirstFreeSubnet(op.want.subnet_ids, (tried) => {
+        const subnet_id = tried ?? op.want.subnet_id;
+        op.record({ subnet_id });
+        return onceRouted(op.cloud, () => base.create({ ...op, want: { ...op.want, subnet_id } }));
+      }),
+  }));
+
+export const floatingIpLookup = lookup(floatingIp, {
+  doc: "Finds one floating IP.",
+  filters: ["address", "description", "tenant_id", "port_id", "fixed_ip", "tags"],
+  outputs: ["dns_name", "dns_domain", "all_tags"],
+  fields: {
+    region: plainRegion,
+    pool: string("The name or id of its external network. Left out, it gives the id.").local(),
+    status: string("Its status, such as `ACTIVE`."),
+  },
+  async refine(rows, { cloud, want: { pool } }) {
+    if (!pool || rows.length === 0) return rows;
+    const networkId = rows.some((row) => row.floating_network_id === pool) ? pool : await findPool(cloud, pool);
+    return rows.filter((row) => row.floating_network_id === networkId);
+  },
+  read: (row) => ({ pool: row.floating_network_id }),
+});

@@ -1,0 +1,77 @@
+import * as v from "valibot";
+import { ports, securityGroups } from "../../api/network.ts";
+import { unlessGone } from "../../cloud/cloud.ts";
+import { isAmong, swap, within, without } from "../../kit/members.ts";
+import { resource } from "../../schema/definition.ts";
+import { bool, ref } from "../../schema/field.ts";
+import { memo } from "../../schema/memory.ts";
+import type { CreateOp } from "../../schema/operations.ts";
+import { UNSEEN } from "../../schema/values.ts";
+
+const fields = {
+  port_id: ref(ports, "The port.").required().forceNew(),
+  security_group_ids: ref(securityGroups, "The groups to keep on the port.").set().required(),
+  enforce: bool("Removes every other group. Destroying the association then leaves the port with none.")
+    .default(false)
+    .local(),
+  skip_destroy: bool("Leaves the port as it is when the association is destroyed.").local(),
+  all_security_group_ids: ref(securityGroups, "Every group on the port.")
+    .set()
+    .computed()
+    .follows("security_group_ids", "enforce"),
+};
+
+/** The listed groups that the port had before we listed them. They are not ours to remove. */
+const foundGroups = memo("found", v.array(v.string()));
+
+async function associate(
+  { cloud, want, memory }: CreateOp<typeof fields>,
+  listedBefore: readonly string[],
+): Promise<void> {
+  const { port_id, security_group_ids: listed, enforce } = want;
+  const ours = without(listedBefore, foundGroups.get(memory) ?? []);
+  let found: string[] | undefined;
+  await cloud.modify(ports, port_id, ({ security_groups: current }) => {
+    // The first look counts: a later one may show our own write, if its reply was lost.
+    found ??= within(without(current, ours), listed);
+    return { security_groups: enforce ? listed : swap(current, ours, listed) };
+  });
+  foundGroups.set(memory, found);
+}
+
+export const portSecurityGroupAssociate = resource("openstack_networking_port_secgroup_associate_v2", {
+  doc: "Keeps security groups on a port that something else created. Destroying it removes only the groups that it added.",
+  fields,
+  importId: { format: "<port id>" },
+  plan(draft) {
+    const { prior, config } = draft;
+    if (!prior || !draft.unclaimed("security_group_ids")) return;
+    const listed = config.security_group_ids;
+    const all = prior.all_security_group_ids;
+    const exact = Array.isArray(listed) && listed.length === all.length;
+    if (isAmong(listed, all) && (config.enforce === false || exact)) draft.keep("security_group_ids", "enforce");
+  },
+  async create(op) {
+    await associate(op, []);
+    return op.want.port_id;
+  },
+  // An import claims no group, so that it cannot later strip somebody else's.
+  async read({ cloud, id, known }) {
+    const all = (await cloud.get(ports, id))?.security_groups;
+    if (!all) return undefined;
+    const security_group_ids = known.enforce ? all : within(all, known.security_group_ids);
+    return { port_id: id, security_group_ids, all_security_group_ids: all, enforce: UNSEEN, skip_destroy: UNSEEN };
+  },
+  async update(op) {
+    if (op.changed("security_group_ids", "enforce")) await associate(op, op.prior.security_group_ids);
+  },
+  async delete({ cloud, id, prior, memory }) {
+    if (prior.skip_destroy) return;
+    const ours = without(prior.security_group_ids, foundGroups.get(memory) ?? []);
+    await unlessGone(
+      cloud.modify(ports, id, (port) => ({
+        security_groups: prior.enforce ? [] : without(port.security_groups, ours),
+      })),
+    );
+  },
+});

@@ -1,0 +1,78 @@
+import { type Port, ports, subnets } from "../../../api/network.ts";
+import { canonicalAddress, ipAddress } from "../../../kit/addresses.ts";
+import { part } from "../../../kit/part.ts";
+import { block, bool, ref, string } from "../../../schema/field.ts";
+import type { State } from "../../../schema/inferred.ts";
+import { pairUp } from "../../../schema/meaning.ts";
+import { holdsUnknown, UNSEEN } from "../../../schema/values.ts";
+
+const entry = {
+  subnet_id: ref(subnets, "The subnet to take it from.").sticky(),
+  ip_address: ipAddress("The address. Left out, the cloud picks one, which `all_fixed_ips` shows.").sticky(),
+};
+const fixedIp = block("An address to give it. With none, the cloud picks one for each IP version.", entry);
+type Entry = State<typeof entry>;
+
+const stated = (entries: readonly Entry[]): Entry[] => entries.filter((each) => each.subnet_id || each.ip_address);
+
+/** For each entry, the address that it stands for; and the addresses that no entry stands for. */
+function account<A extends Entry>(
+  entries: readonly Entry[],
+  addresses: readonly A[],
+): { held: (A | undefined)[]; others: A[] } {
+  const held = pairUp(fixedIp.spec, entries, addresses).map((position) => addresses[position ?? -1]);
+  const taken = new Set(held);
+  return { held, others: addresses.filter((address) => !taken.has(address)) };
+}
+
+/** Neutron gives these to every port on a SLAAC subnet, asked or not. */
+const isAutoconfigured = ({ ip_address = "" }: Entry): boolean =>
+  /ff:fe[0-9a-f]{2}:[0-9a-f]+$/.test(canonicalAddress(ip_address));
+
+/** An entry keeps the address that it has, and so do the addresses that others added. */
+function nextAddresses(want: readonly Entry[], prior: readonly Entry[], port: Port): Entry[] {
+  const foreign = new Set(prior.length > 0 ? account(prior, port.fixed_ips).others : []);
+  const { held, others } = account(want, port.fixed_ips);
+  return [...want.map((each, index) => held[index] ?? each), ...others.filter((address) => foreign.has(address))];
+}
+
+export const fixedIps = part(ports, {
+  fields: {
+    fixed_ip: fixedIp.list().conflicts("no_fixed_ip"),
+    no_fixed_ip: bool("Gives it no address."),
+    all_fixed_ips: string("Every address that it has.").list().computed().follows("fixed_ip", "no_fixed_ip"),
+  },
+  plan(draft) {
+    const { prior, config } = draft;
+    if (!prior) return;
+    if (config.no_fixed_ip === true && draft.unclaimed("no_fixed_ip") && prior.all_fixed_ips.length === 0)
+      draft.keep("no_fixed_ip");
+    if (holdsUnknown(config.fixed_ip)) return;
+    const { held, others } = account(stated(config.fixed_ip as Entry[]), stated(prior.fixed_ip));
+    const met =
+      held.length > 0 &&
+      held.every(Boolean) &&
+      others.every((each) => draft.unclaimed("fixed_ip") && isAutoconfigured(each));
+    if (met) draft.keep("fixed_ip");
+  },
+  createBody({ want }) {
+    const entries = stated(want.fixed_ip);
+    return { fixed_ips: want.no_fixed_ip ? [] : entries.length > 0 ? entries : undefined };
+  },
+  updateBody({ want, prior }, port) {
+    if (want.no_fixed_ip) return { fixed_ips: [] };
+    const entries = stated(want.fixed_ip);
+    return entries.length > 0 ? { fixed_ips: nextAddresses(entries, stated(prior.fixed_ip), port) } : undefined;
+  },
+  read({ fixed_ips }, { known, unclaimed }) {
+    const entries = stated(known.fixed_ip);
+    const { held, others } = account(entries, fixed_ips);
+    const drifted = held.every(Boolean) ? UNSEEN : [...entries.filter((_, index) => held[index]), ...others];
+    return {
+      fixed_ip: unclaimed("fixed_ip") ? fixed_ips : drifted,
+      no_fixed_ip: known.no_fixed_ip || unclaimed("no_fixed_ip") ? known.no_fixed_ip && fixed_ips.length === 0 : UNSEEN,
+      // In the order of the blocks, so that an index means the same address on every read.
+      all_fixed_ips: [...held, ...others].flatMap((address) => address?.ip_address ?? []),
+    };
+  },
+});

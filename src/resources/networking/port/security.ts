@@ -1,0 +1,95 @@
+import { type Port, ports, securityGroups } from "../../../api/network.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { canonicalMac, canonicalPrefix, ipPrefix, macAddress } from "../../../kit/addresses.ts";
+import { swap, within } from "../../../kit/members.ts";
+import { part } from "../../../kit/part.ts";
+import { block, bool, ref } from "../../../schema/field.ts";
+import type { State } from "../../../schema/inferred.ts";
+import { holdsUnknown, UNSEEN } from "../../../schema/values.ts";
+
+/** The group that Neutron gave the port because none was named. */
+async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
+  if (port.security_groups.length === 0) return [];
+  const groups = await cloud.list(securityGroups, { id: port.security_groups, name: "default" });
+  return groups.filter((group) => group.name === "default").map((group) => group.id);
+}
+
+export const groups = part(ports, {
+  fields: {
+    security_group_ids: ref(
+      securityGroups,
+      "The groups to keep on it. With none, a new port gets the project's default group.",
+    )
+      .set()
+      .conflicts("no_security_groups"),
+    no_security_groups: bool("Keeps every group off it."),
+    all_security_group_ids: ref(securityGroups, "Every group on it, whoever added it.")
+      .set()
+      .computed()
+      .follows("security_group_ids", "no_security_groups"),
+  },
+  plan(draft) {
+    const alreadySo = draft.unclaimed("no_security_groups") && draft.prior?.all_security_group_ids.length === 0;
+    if (draft.config.no_security_groups === true && alreadySo) draft.keep("no_security_groups");
+  },
+  createBody: ({ want: { security_group_ids: ids, no_security_groups } }) => ({
+    security_groups: no_security_groups || ids.length > 0 ? ids : undefined,
+  }),
+  async updateBody({ cloud, want, prior, changed }, port) {
+    if (want.no_security_groups) return { security_groups: [] };
+    if (!changed("security_group_ids")) return undefined;
+    const drop = prior.security_group_ids.length > 0 ? prior.security_group_ids : await defaultGroups(cloud, port);
+    return { security_groups: swap(port.security_groups, drop, want.security_group_ids) };
+  },
+  read: ({ security_groups: all }, { known, unclaimed }) => ({
+    security_group_ids: unclaimed("security_group_ids") ? all : within(all, known.security_group_ids),
+    no_security_groups:
+      known.no_security_groups || unclaimed("no_security_groups")
+        ? known.no_security_groups && all.length === 0
+        : UNSEEN,
+    all_security_group_ids: all,
+  }),
+});
+
+const pair = {
+  ip_address: ipPrefix("The address or CIDR.").required(),
+  mac_address: macAddress("The MAC address. It defaults to the port's own."),
+};
+type Pair = State<typeof pair>;
+
+export const ownMac = macAddress("Its MAC address.").auto().forceNew();
+
+const pairKey =
+  (portMac: string) =>
+  ({ ip_address, mac_address }: Pair): string =>
+    `${canonicalPrefix(ip_address)} ${canonicalMac(mac_address || portMac)}`;
+
+export const addressPairs = part(ports, {
+  fields: {
+    allowed_address_pairs: block("A further address that it may send from. These are all that it has.", pair).set(),
+  },
+  uses: { mac_address: ownMac },
+  plan(draft) {
+    const { prior } = draft;
+    const planned = draft.planned("allowed_address_pairs");
+    if (!prior || holdsUnknown(planned)) return;
+    const keys = (pairs: Pair[]): string =>
+      pairs
+        .map(pairKey(prior.mac_address ?? ""))
+        .sort()
+        .join();
+    if (keys(planned as Pair[]) === keys(prior.allowed_address_pairs)) draft.keep("allowed_address_pairs");
+  },
+  createBody: ({ want: { allowed_address_pairs: pairs } }) =>
+    pairs.length > 0 ? { allowed_address_pairs: pairs } : undefined,
+  updateBody: ({ want }) => ({ allowed_address_pairs: want.allowed_address_pairs }),
+  read(port, { known }) {
+    const key = pairKey(port.mac_address);
+    const spellings = new Map(known.allowed_address_pairs.map((each) => [key(each), each]));
+    const pairs = port.allowed_address_pairs.map(({ ip_address, mac_address }) => ({
+      ip_address,
+      mac_address: mac_address && mac_address !== port.mac_address ? mac_address : undefined,
+    }));
+    return { allowed_address_pairs: pairs.map((each) => spellings.get(key(each)) ?? each) };
+  },
+});

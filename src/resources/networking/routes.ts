@@ -1,0 +1,123 @@
+import { type Route, routers, subnets } from "../../api/network.ts";
+import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { CloudError } from "../../cloud/errors.ts";
+import { ipVersionOf } from "../../kit/addresses.ts";
+import { swap, within, without } from "../../kit/members.ts";
+import {
+  changeRouterRoutes,
+  fromRoute,
+  normalRoute,
+  parseRouteId,
+  routeFields,
+  routeId,
+  routeKey,
+  toRoute,
+} from "../../kit/routes.ts";
+import { resource } from "../../schema/definition.ts";
+import { block, ref } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+import type { DeleteOp, Rules } from "../../schema/operations.ts";
+
+const fields = { destination_cidr: routeFields.destination_cidr.forceNew(), next_hop: routeFields.next_hop.forceNew() };
+const rules: Rules<typeof fields> = {
+  next_hop: (want) =>
+    ipVersionOf(want.next_hop) !== ipVersionOf(want.destination_cidr) &&
+    "must be of the same IP version as destination_cidr",
+};
+
+/** A router or a subnet. */
+interface RouteOwner {
+  routes(cloud: Cloud, id: string): Promise<Route[] | undefined>;
+  change(cloud: Cloud, id: string, drop: Route[], add: Route[]): Promise<void>;
+}
+
+const routerOwner: RouteOwner = {
+  routes: async (cloud, id) => (await cloud.get(routers, id))?.routes,
+  change: changeRouterRoutes,
+};
+
+const subnetOwner: RouteOwner = {
+  routes: async (cloud, id) => (await cloud.get(subnets, id))?.host_routes,
+  change: (cloud, id, drop, add) =>
+    cloud.modify(subnets, id, (row) => ({ host_routes: swap(row.host_routes, drop, add.map(normalRoute), routeKey) })),
+};
+
+async function hasRoute(owner: RouteOwner, cloud: Cloud, ownerId: string, route: Route): Promise<boolean> {
+  return within((await owner.routes(cloud, ownerId)) ?? [], [route], routeKey).length > 0;
+}
+
+/** A route that is already there is somebody else's, and destroying ours would take it from them. */
+async function addRoute(owner: RouteOwner, cloud: Cloud, ownerId: string, want: State<typeof fields>): Promise<string> {
+  const route = toRoute(want);
+  const id = routeId(ownerId, route);
+  if (await hasRoute(owner, cloud, ownerId, route)) {
+    throw new CloudError(
+      `The route to ${route.destination} via ${route.nexthop} already exists. Import it with the id ${id}`,
+    );
+  }
+  await owner.change(cloud, ownerId, [], [route]);
+  return id;
+}
+
+async function removeRoute(owner: RouteOwner, { cloud, id }: DeleteOp<typeof fields>): Promise<void> {
+  const { ownerId, route } = parseRouteId(id);
+  await unlessGone(owner.change(cloud, ownerId, [route], []));
+}
+
+export const subnetRoute = resource("openstack_networking_subnet_route_v2", {
+  doc: "One route that a subnet gives to its hosts.",
+  fields: { subnet_id: ref(subnets, "The subnet.").required().forceNew(), ...fields },
+  rules,
+  importId: { format: "<subnet id>-route-<destination CIDR>-<next hop>" },
+  create: ({ cloud, want }) => addRoute(subnetOwner, cloud, want.subnet_id, want),
+  async read({ cloud, id }) {
+    const { ownerId, route } = parseRouteId(id);
+    return (await hasRoute(subnetOwner, cloud, ownerId, route))
+      ? { subnet_id: ownerId, ...fromRoute(route) }
+      : undefined;
+  },
+  delete: (op) => removeRoute(subnetOwner, op),
+});
+
+const routerId = ref(routers, "The router. It needs an interface on the next hop's subnet first.")
+  .required()
+  .forceNew();
+
+export const routerRoute = resource("openstack_networking_router_route_v2", {
+  doc: "One static route of a router.",
+  fields: { router_id: routerId, ...fields },
+  rules,
+  importId: { format: "<router id>-route-<destination CIDR>-<next hop>" },
+  create: ({ cloud, want }) => addRoute(routerOwner, cloud, want.router_id, want),
+  async read({ cloud, id }) {
+    const { ownerId, route } = parseRouteId(id);
+    return (await hasRoute(routerOwner, cloud, ownerId, route))
+      ? { router_id: ownerId, ...fromRoute(route) }
+      : undefined;
+  },
+  delete: (op) => removeRoute(routerOwner, op),
+});
+
+export const routerRoutes = resource("openstack_networking_router_routes_v2", {
+  doc: "Several static routes of a router. Routes that others add are left alone.",
+  fields: { router_id: routerId, routes: block("A route to keep on the router.", routeFields).set() },
+  importId: { format: "<router id>" },
+  async create({ cloud, want }) {
+    await changeRouterRoutes(cloud, want.router_id, [], want.routes.map(toRoute));
+    return want.router_id;
+  },
+  async read({ cloud, id, known, unclaimed }) {
+    const all = await routerOwner.routes(cloud, id);
+    if (!all) return undefined;
+    const importing = unclaimed("routes") && known.router_id === undefined;
+    return {
+      router_id: id,
+      routes: (importing ? all : within(all, known.routes.map(toRoute), routeKey)).map(fromRoute),
+    };
+  },
+  update({ cloud, id, want, prior }) {
+    const [before, after] = [prior.routes.map(toRoute), want.routes.map(toRoute)];
+    return changeRouterRoutes(cloud, id, without(before, after, routeKey), without(after, before, routeKey));
+  },
+  delete: ({ cloud, id, prior }) => unlessGone(changeRouterRoutes(cloud, id, prior.routes.map(toRoute), [])),
+});

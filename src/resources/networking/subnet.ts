@@ -1,0 +1,175 @@
+import { networks, segments, subnetPools, subnets } from "../../api/network.ts";
+import {
+  addressNumber,
+  canonicalAddress,
+  ipAddress,
+  ipVersionOf,
+  networkCidr,
+  offsetAddress,
+} from "../../kit/addresses.ts";
+import { idList } from "../../kit/id-list.ts";
+import { lookup } from "../../kit/lookup.ts";
+import { blockingPorts, description, name, neutronTimeouts, sorting, sortQuery, tenantId } from "../../kit/neutron.ts";
+import { neutronTags } from "../../kit/neutron-tags.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { routeFields } from "../../kit/routes.ts";
+import { between, pattern, patternTest } from "../../kit/text-fields.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { block, bool, int, ref, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+
+const poolBounds = {
+  start: ipAddress("The first address.").required(),
+  end: ipAddress("The last address.").required(),
+};
+const pool = block("The ranges that ports take addresses from.", poolBounds);
+type Pool = State<typeof poolBounds>;
+
+/** Cuts the gateway out of the pool that holds it. */
+function poolsAround(pools: readonly Pool[], gateway: string): Pool[] {
+  const at = addressNumber(gateway);
+  return pools.flatMap(({ start, end }) => {
+    const [first, last] = [addressNumber(start), addressNumber(end)];
+    if (at < first || at > last) return [{ start, end }];
+    const before = at > first ? [{ start, end: offsetAddress(gateway, -1n) }] : [];
+    return at < last ? [...before, { start: offsetAddress(gateway, 1n), end }] : before;
+  });
+}
+
+const addressing = part(subnets, {
+  fields: {
+    gateway_ip: ipAddress("The default gateway. It defaults to the first address.")
+      .auto()
+      .conflicts("no_gateway")
+      .follows("no_gateway"),
+    no_gateway: bool("Gives the subnet no gateway.").default(false),
+    allocation_pool: pool.set().auto().follows("gateway_ip", "no_gateway"),
+  },
+  plan(draft) {
+    if (draft.config.gateway_ip) draft.set("no_gateway", false);
+  },
+  createBody: ({ want }) => ({
+    gateway_ip: want.no_gateway ? null : want.gateway_ip,
+    allocation_pools: want.allocation_pool.length > 0 ? want.allocation_pool : undefined,
+  }),
+  updateBody({ want, changed }, row) {
+    const stated = changed("allocation_pool") ? want.allocation_pool : undefined;
+    if (!changed("gateway_ip", "no_gateway")) return { allocation_pools: stated };
+    if (want.no_gateway) return { gateway_ip: null, allocation_pools: stated };
+    const gateway = want.gateway_ip ?? offsetAddress(row.cidr.replace(/\/.*/, ""), 1n);
+    const leftToCloud = want.allocation_pool.length === 0;
+    return { gateway_ip: gateway, allocation_pools: leftToCloud ? poolsAround(row.allocation_pools, gateway) : stated };
+  },
+  read: (row) => ({ gateway_ip: row.gateway_ip, no_gateway: !row.gateway_ip, allocation_pool: row.allocation_pools }),
+});
+
+const ipv6Modes = ["slaac", "dhcpv6-stateful", "dhcpv6-stateless"];
+const raMode = string("How router advertisements are sent.")
+  .oneOf(...ipv6Modes)
+  .auto()
+  .forceNew();
+const nameServer = ipAddress("The DNS servers that hosts are given.");
+const serviceType = string("The device owners, such as `compute:nova`, that may take its addresses.");
+
+export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
+  doc: "A range of addresses on a network.",
+  fields: {
+    name,
+    description,
+    tenant_id: tenantId,
+    network_id: ref(networks, "The network that it is on.").required().forceNew(),
+    cidr: networkCidr("Its addresses. With a subnet pool it can be left out.").auto().forceNew(),
+    prefix_length: int("The size to take from the subnet pool.")
+      .check(between(1, 128))
+      .api("prefixlen")
+      .unseen()
+      .zeroIsUnset()
+      .forceNew()
+      .conflicts("cidr")
+      .requires("subnetpool_id"),
+    subnetpool_id: ref(subnetPools, "The subnet pool to take its addresses from.").sticky().forceNew(),
+    ip_version: int("The IP version.").oneOf(4, 6).default(4).forceNew(),
+    enable_dhcp: bool("Whether hosts get their addresses by DHCP.").default(true),
+    dns_nameservers: nameServer
+      .list()
+      .check((servers) =>
+        new Set(servers.map(canonicalAddress)).size < servers.length ? "names a server twice" : undefined,
+      ),
+    // A cloud without the extension refuses the key even when it is false.
+    dns_publish_fixed_ip: bool("Whether its addresses are published in DNS.").zeroIsUnset(),
+    ipv6_address_mode: string("How hosts get IPv6 addresses.")
+      .oneOf(...ipv6Modes)
+      .auto()
+      .forceNew(),
+    ipv6_ra_mode: raMode,
+    segment_id: ref(
+      segments,
+      "The network segment that it is on. Neutron can set it once, and never clear it.",
+    ).sticky(),
+    service_types: serviceType.list().unordered().auto(),
+  },
+  timeouts: neutronTimeouts,
+  blockers: ({ cloud, id, prior }) =>
+    blockingPorts(cloud, { network_id: prior.network_id }, (port) => port.fixed_ips.some((ip) => ip.subnet_id === id)),
+})
+  .with(addressing)
+  .with(neutronTags(subnets))
+  .with(valueSpecs)
+  .override((base) => ({
+    plan(draft) {
+      base.plan(draft);
+      // Not a rule, since an imported subnet has a version that the configuration need not repeat.
+      const [{ cidr }, version] = [draft.config, draft.planned("ip_version")];
+      if (typeof cidr === "string" && typeof version === "number" && ipVersionOf(cidr) !== version) {
+        draft.refuse("ip_version", `must be ${ipVersionOf(cidr)} for the cidr ${cidr}`);
+      }
+    },
+  }));
+
+const filters = [
+  "name",
+  "description",
+  "network_id",
+  "tenant_id",
+  "ip_version",
+  "gateway_ip",
+  "cidr",
+  "ipv6_address_mode",
+  "segment_id",
+  "subnetpool_id",
+] as const;
+const ownFilters = {
+  dhcp_enabled: bool("Whether it has DHCP.").api("enable_dhcp"),
+  dns_publish_fixed_ip: bool("Whether its addresses are published in DNS."),
+  ipv6_ra_mode: raMode,
+};
+// Neutron cannot filter by it.
+const withheld = { dns_publish_fixed_ip: undefined };
+
+export const subnetLookup = lookup(subnet, {
+  doc: "Finds one subnet.",
+  filters: [...filters, "tags"],
+  outputs: [...filters, "enable_dhcp", "all_tags"],
+  fields: {
+    ...ownFilters,
+    subnet_id: ref(subnets, "Its id.").api("id").auto(),
+    allocation_pools: pool.list().computed(),
+    dns_nameservers: nameServer.set().computed(),
+    service_types: serviceType.set().computed(),
+    host_routes: block("The routes that hosts are given.", routeFields).list().computed(),
+  },
+  query: () => withheld,
+});
+
+export const subnetIds = idList("openstack_networking_subnet_ids_v2", subnet, {
+  doc: "Lists the ids of the subnets that match.",
+  filters: [...filters, "tags"],
+  fields: { ...ownFilters, ...sorting, name_regex: pattern("A pattern that its name contains.").conflicts("name") },
+  separator: ",",
+  query: (want) => ({ ...withheld, ...sortQuery(want) }),
+  refine(rows, { want }) {
+    const matches = patternTest(want.name_regex);
+    return want.name_regex ? rows.filter((row) => row.name && matches(row.name)) : rows;
+  },
+});

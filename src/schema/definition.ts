@@ -1,0 +1,71 @@
+import { checkDuration } from "./duration.ts";
+import { block, type Fields, string } from "./field.ts";
+import type { Known, Seen } from "./inferred.ts";
+import type { FindOp, Operations, Rules } from "./operations.ts";
+import { mapValues } from "./values.ts";
+
+/** The operations that a `timeouts` block can name, with their defaults. */
+export type Timeouts = Readonly<Partial<Record<"create" | "update" | "delete", string>>>;
+
+export interface Declaration<F extends Fields> {
+  readonly doc: string;
+  readonly fields: F;
+  readonly rules?: Rules<NoInfer<F>>;
+}
+
+interface ImportId<F extends Fields> {
+  /** For the docs and for errors, such as `<router id>-route-<destination>-<next hop>`. */
+  readonly format: string;
+  /** Where the import id is more than the object's id. `undefined` refuses it. */
+  parse?(text: string): { id: string; known?: Partial<Known<F>> } | undefined;
+}
+
+export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
+  readonly timeouts?: Timeouts;
+  /** `false` if the object cannot be imported. By default the import id is the object's id. */
+  readonly importId?: ImportId<NoInfer<F>> | false;
+}
+
+export interface DataSourceDeclaration<F extends Fields> extends Declaration<F> {
+  read(op: FindOp<NoInfer<F>>): Promise<Seen<NoInfer<F>> & { id: string }>;
+}
+
+/** A resource as the engine takes it: without its types, and with `id`, `region` and `timeouts` among its fields. */
+export type ResourceDefinition = ResourceDeclaration<Fields> & Operations<Fields> & { readonly type: string };
+export type DataSourceDefinition = DataSourceDeclaration<Fields> & { readonly type: string };
+
+export interface Resource<F extends Fields = Fields> {
+  readonly fields: F;
+  readonly definition: ResourceDefinition;
+}
+
+const id = string("The object's id.").auto();
+/** Upstream does not call the region computed in some data sources: those list this among their fields. */
+export const plainRegion = string("The region. It defaults to the provider's.");
+const region = plainRegion.auto().forceNew();
+
+function timeoutsField(timeouts: Timeouts | undefined): Fields {
+  if (!timeouts) return {};
+  const limits = mapValues(timeouts, (limit, operation) =>
+    string(`Time allowed to ${operation} it. Defaults to \`${limit}\`.`).check(checkDuration),
+  );
+  return { timeouts: block("How long to wait and retry.", limits) };
+}
+
+/** Defines a resource by writing its operations. For a plain REST object, use `restResource`. */
+export function resource<F extends Fields>(
+  type: string,
+  declaration: ResourceDeclaration<F> & Operations<NoInfer<F>>,
+): Resource<F> {
+  const fields = { id, region, ...declaration.fields, ...timeoutsField(declaration.timeouts) };
+  // The engine builds every operation's values from these same fields, so the types can be dropped here.
+  return { fields: declaration.fields, definition: { ...declaration, type, fields } as unknown as ResourceDefinition };
+}
+
+/** Defines a data source by writing its read. To find one object of a resource's kind, use `lookup`. */
+export function dataSource<F extends Fields>(
+  type: string,
+  declaration: DataSourceDeclaration<F>,
+): DataSourceDefinition {
+  return { ...declaration, type, fields: { id, region, ...declaration.fields } } as unknown as DataSourceDefinition;
+}

@@ -1,0 +1,225 @@
+import type { Collection, Row } from "../cloud/collection.ts";
+import type { Args, Handle, State } from "./inferred.ts";
+import type { Value } from "./values.ts";
+
+/** `auto`: the user may set it, otherwise the cloud picks. `computed`: only the cloud sets it. */
+export type Mode = "optional" | "required" | "default" | "auto" | "computed";
+
+export type Shape =
+  | { readonly kind: "string" | "number" | "bool" }
+  | { readonly kind: "list" | "set" | "map"; readonly of: Spec }
+  | { readonly kind: "object"; readonly fields: Fields };
+
+/** Says what is wrong with a value, as the end of a sentence that starts with the argument's name. */
+export type Check<T> = (value: T) => string | undefined;
+
+/** A field without its types. The methods of `Field` explain each member. */
+export interface Spec {
+  readonly doc: string;
+  readonly shape: Shape;
+  readonly mode: Mode;
+  readonly default?: Value;
+  readonly env?: string;
+  readonly forceNew?: boolean;
+  readonly sensitive?: boolean;
+  readonly deprecated?: string;
+  readonly apiKey?: string;
+  readonly ref?: string;
+  readonly local?: boolean;
+  readonly unseen?: boolean;
+  readonly zeroIsUnset?: boolean;
+  readonly clearable?: boolean;
+  readonly sticky?: boolean;
+  readonly unordered?: boolean;
+  readonly minItems?: number;
+  readonly maxItems?: number;
+  readonly follows?: readonly string[];
+  readonly conflicts?: readonly string[];
+  readonly requires?: readonly string[];
+  readonly choices?: readonly (string | number)[];
+  readonly checks?: readonly Check<never>[];
+  readonly canonical?: (text: string) => string;
+  readonly stored?: (text: string) => string;
+}
+
+export interface AnyField {
+  readonly spec: Spec;
+  readonly types: { value: unknown; mode: Mode; argument: unknown };
+}
+export type Fields = Readonly<Record<string, AnyField>>;
+
+/**
+ * One argument or attribute. `T` is the value that definitions see, `A` what a library user may write.
+ * What concerns one element (`check`, `canonical`) comes before `list`, `set` or `map`, and the rest after.
+ */
+export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
+  readonly spec: Spec;
+  declare readonly types: { value: T; mode: M; argument: A };
+
+  constructor(spec: Spec) {
+    this.spec = spec;
+  }
+
+  list(): Field<T[], "optional", readonly A[]> {
+    return new Field(this.#collect("list"));
+  }
+
+  set(): Field<T[], "optional", readonly A[]> {
+    return new Field(this.#collect("set"));
+  }
+
+  map(): Field<Record<string, T>, "optional", Readonly<Record<string, A>>> {
+    return new Field(this.#collect("map"));
+  }
+
+  required(): Field<T, "required", A> {
+    return this.#with({ mode: "required" });
+  }
+
+  default(value: T & Value): Field<T, "default", A> {
+    return this.#with({ mode: "default", default: value });
+  }
+
+  auto(): Field<T, "auto", A> {
+    return this.#with({ mode: "auto" });
+  }
+
+  computed(): Field<T, "computed", A> {
+    return this.#with({ mode: "computed" });
+  }
+
+  /** An environment variable gives the value for a new object when the configuration does not. */
+  env(variable: string): Field<T, M, A> {
+    return this.#with({ env: variable });
+  }
+
+  /** A change replaces the object. */
+  forceNew(): Field<T, M, A> {
+    return this.#with({ forceNew: true });
+  }
+
+  sensitive(): Field<T, M, A> {
+    return this.#with({ sensitive: true });
+  }
+
+  deprecated(advice: string): Field<T, M, A> {
+    return this.#with({ deprecated: advice });
+  }
+
+  /** The API's key, where it is not the field's name. */
+  api(key: string): Field<T, M, A> {
+    return this.#with({ apiKey: key });
+  }
+
+  /** Steers the provider alone: never sent, never read. */
+  local(): Field<T, M, A> {
+    return this.#with({ local: true });
+  }
+
+  /** Sent, but never read back. After an import the configuration's value is taken on trust. */
+  unseen(): Field<T, M, A> {
+    return this.#with({ unseen: true });
+  }
+
+  /** Existing configurations write `0` or `false` here to mean unset. */
+  zeroIsUnset(): Field<T, M, A> {
+    return this.#with({ zeroIsUnset: true });
+  }
+
+  /** `""` asks for no value, where omitting the argument keeps the cloud's. */
+  clearable(): Field<T, M, A> {
+    return this.#with({ clearable: true });
+  }
+
+  /** Omitting it keeps the cloud's value, as with `auto`, but the schema does not call it computed. */
+  sticky(): Field<T, M, A> {
+    return this.#with({ sticky: true });
+  }
+
+  /** A list whose order means nothing to the cloud. */
+  unordered(): Field<T, M, A> {
+    return this.#with({ unordered: true });
+  }
+
+  items(limits: { min?: number; max?: number }): Field<T, M, A> {
+    return this.#with({ minItems: limits.min, maxItems: limits.max });
+  }
+
+  /** The cloud picks this value anew when one of these sibling fields changes, so the plan shows it as unknown. */
+  follows(...siblings: string[]): Field<T, M, A> {
+    return this.#with({ follows: siblings });
+  }
+
+  conflicts(...siblings: string[]): Field<T, M, A> {
+    return this.#with({ conflicts: siblings });
+  }
+
+  requires(...siblings: string[]): Field<T, M, A> {
+    return this.#with({ requires: siblings });
+  }
+
+  /** Choices are compared in canonical form. */
+  oneOf(...choices: (T & (string | number))[]): Field<T, M, A> {
+    return this.#with({ choices });
+  }
+
+  /** Runs on values that are set and known. */
+  check(check: Check<T>): Field<T, M, A> {
+    return this.#with({ checks: [...(this.spec.checks ?? []), check] });
+  }
+
+  /** Texts with one canonical form mean the same: no change is planned between them, and the user's spelling stays. */
+  canonical(form: (text: string) => string): Field<T, M, A> {
+    return this.#with({ canonical: form });
+  }
+
+  /** The state holds this form of the text, such as a hash. Operations still get the text itself in `want`. */
+  stored(form: (text: string) => string): Field<T, M, A> {
+    return this.#with({ stored: form });
+  }
+
+  #with<N extends Mode>(changes: Partial<Spec>): Field<T, N, A> {
+    return new Field({ ...this.spec, ...changes });
+  }
+
+  #collect(kind: "list" | "set" | "map"): Spec {
+    return { doc: this.spec.doc, shape: { kind, of: this.spec }, mode: "optional" };
+  }
+}
+
+export function string(doc: string): Field<string> {
+  return new Field({ doc, shape: { kind: "string" }, mode: "optional" });
+}
+
+const whole: Check<number> = (value) => (Number.isSafeInteger(value) ? undefined : "must be a whole number");
+
+export function int(doc: string): Field<number> {
+  return new Field({ doc, shape: { kind: "number" }, mode: "optional", checks: [whole] });
+}
+
+export function bool(doc: string): Field<boolean> {
+  return new Field({ doc, shape: { kind: "bool" }, mode: "optional" });
+}
+
+/** The id of another object. */
+export function ref<Name extends string>(
+  target: Pick<Collection<Row, Name>, "name">,
+  doc: string,
+): Field<string, "optional", string | Handle<Name>> {
+  return new Field({ doc, shape: { kind: "string" }, mode: "optional", ref: target.name });
+}
+
+/** A nested block; follow it with `list` or `set`. */
+export function block<F extends Fields>(doc: string, fields: F): Field<State<F>, "optional", Args<F>> {
+  return new Field({ doc, shape: { kind: "object", fields }, mode: "optional" });
+}
+
+/** The fields of a block, or of a collection of blocks. */
+export function nestedFields({ shape }: Spec): Fields | undefined {
+  if (shape.kind === "object") return shape.fields;
+  return "of" in shape && shape.of.shape.kind === "object" ? shape.of.shape.fields : undefined;
+}
+
+export function isCloudChosen({ mode }: Spec): boolean {
+  return mode === "auto" || mode === "computed";
+}

@@ -1,0 +1,83 @@
+import type { Cloud } from "../cloud/cloud.ts";
+import type { Fields } from "./field.ts";
+import type { Known, Name, Pending, Seen, State } from "./inferred.ts";
+import type { Memory } from "./memory.ts";
+
+export interface Op {
+  readonly cloud: Cloud;
+  readonly memory: Memory;
+  warn(message: string): void;
+}
+
+export interface FindOp<F extends Fields> extends Op {
+  readonly want: State<F>;
+}
+
+export interface CreateOp<F extends Fields> extends FindOp<F> {
+  /** Puts values into the state that no later read can tell, such as a generated key, or that are now in force. */
+  record(values: Partial<Seen<F>>): void;
+}
+
+export interface FinishOp<F extends Fields> extends CreateOp<F> {
+  readonly id: string;
+}
+
+export interface ReadOp<F extends Fields> extends Op {
+  readonly id: string;
+  /** The last state; after a write, what was asked for. */
+  readonly known: Known<F>;
+  /** The object was imported and no configuration has stated this argument in an apply yet. */
+  unclaimed(name: Name<F>): boolean;
+}
+
+export interface UpdateOp<F extends Fields> extends FinishOp<F> {
+  readonly prior: State<F>;
+  /** Whether the meaning of any of these fields changes. */
+  changed(...names: Name<F>[]): boolean;
+  unclaimed(name: Name<F>): boolean;
+}
+
+export interface DeleteOp<F extends Fields> extends Op {
+  readonly id: string;
+  /** After a failed create, what the cloud would have chosen may be unset. */
+  readonly prior: State<F>;
+}
+
+/** A plan in the making, for what the fields' own rules cannot say. It never reaches the cloud. */
+export interface Draft<F extends Fields> {
+  readonly config: Pending<F>;
+  /** `undefined` when the object is to be created. */
+  readonly prior: State<F> | undefined;
+  readonly memory: Readonly<Memory>;
+  readonly env: NodeJS.ProcessEnv;
+  planned<K extends Name<F>>(name: K): Pending<F>[K];
+  changed(...names: Name<F>[]): boolean;
+  unclaimed(name: Name<F>): boolean;
+  /** Plans no change for these fields. */
+  keep(...names: Name<F>[]): void;
+  /** Plans this value, which may be `UNKNOWN`. */
+  set<K extends Name<F>>(name: K, value: Pending<F>[K]): void;
+  /** Replaces the object on account of this field, whose planned value must differ from the prior one. */
+  replace(name: Name<F>): void;
+  warn(name: Name<F>, message: string): void;
+  refuse(name: Name<F>, message: string): void;
+}
+
+/**
+ * Rules over several arguments, by the argument to blame. Each gives the end of a sentence that starts with that
+ * argument's name. A rule that touches a value which is still unknown is skipped until the value is known.
+ */
+export type Rules<F extends Fields> = { readonly [K in keyof F]?: (want: State<F>) => string | false | undefined };
+
+export interface Operations<F extends Fields> {
+  plan?(draft: Draft<F>): void;
+  /** Ends with the request that makes the object, so that nothing can fail between that and saving the id. */
+  create(op: CreateOp<F>): Promise<string>;
+  /** The rest of a create: waits and further requests. */
+  finish?(op: FinishOp<F>): Promise<void>;
+  /** `undefined` if the object is gone. */
+  read(op: ReadOp<F>): Promise<Seen<F> | undefined>;
+  update?(op: UpdateOp<F>): Promise<void>;
+  /** Succeeds if the object is already gone. */
+  delete(op: DeleteOp<F>): Promise<void>;
+}
