@@ -72,7 +72,7 @@ function prove(identity: Identity, given: unknown): Proof {
 function resolveScope(given: unknown): Scope | undefined {
   if (!isObject(given) || "unscoped" in given) return undefined;
   if (["project", "domain", "system"].filter((kind) => kind in given).length !== 1) {
-    throw expecting("project, domain, OS-TRUST:trust or unscoped", "scope");
+    throw expecting("system, project, domain, OS-TRUST:trust or unscoped", "scope");
   }
   if ("project" in given) return { project: resolve("project", PROJECTS, given.project) };
   if ("domain" in given) return { domain: resolve("domain", [DOMAIN], given.domain) };
@@ -83,17 +83,18 @@ function resolveScope(given: unknown): Scope | undefined {
 export function login(identity: Identity, body: unknown): Token {
   const { user, methods, credential, expires } = prove(identity, dig(body, "auth", "identity"));
   const asked = resolveScope(dig(body, "auth", "scope"));
+  if (credential && methods.includes("token")) {
+    throw forbidden("Using a delegated token to create another token is not allowed");
+  }
   if (credential && asked) {
-    throw methods.includes("token")
-      ? forbidden("Using an application credential token to create a token for another scope is not allowed")
-      : unauthorized(
-          "Error authenticating with application credential: Application credentials cannot request a scope.",
-        );
+    throw unauthorized(
+      "Error authenticating with application credential: Application credentials cannot request a scope.",
+    );
   }
   const scope = credential ? { project: credential.project } : asked;
   const roles = credential?.roles ?? (scope ? rolesOn(user, scope) : []);
   if (scope && roles.length === 0) throw unauthorized();
   const issued = new Date();
-  const end = Math.min(...[expires, credential?.expires].map((at) => at?.getTime() ?? issued.getTime() + LIFETIME_MS));
+  const end = Math.min(issued.getTime() + LIFETIME_MS, (expires ?? credential?.expires)?.getTime() ?? Infinity);
   return { user, methods, scope, roles, credential, issued, expires: new Date(end) };
 }

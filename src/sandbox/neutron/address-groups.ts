@@ -17,7 +17,7 @@ export const addressGroups = collection({
   untagged: true,
   view: (_, group) => without(group, ["tags"]),
   create: ({ db }, { addresses = [], ...input }) =>
-    db.addressGroups.add({ name: "", ...input, addresses: [...new Set(addresses.map(networkOf))] }),
+    db.addressGroups.add({ name: "", revision_number: 1, ...input, addresses: [...new Set(addresses.map(networkOf))] }),
   remove({ db }, { id }) {
     if (db.rules.rows.first("remote_address_group_id", id)) {
       throw conflict("AddressGroupInUse", `Address group ${id} is in use on one or more security group rules.`);

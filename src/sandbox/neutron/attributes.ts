@@ -21,7 +21,7 @@ export type Input<A extends Attributes> = Changes<A> & {
 export const NAMED = { name: { check: text }, description: { check: text } } satisfies Attributes;
 
 const OWNER_KEYS = ["project_id", "tenant_id"];
-const STANDARD_KEYS = ["id", "created_at", "updated_at", "revision_number"];
+const STANDARD_KEYS = ["id", "tags", "created_at", "updated_at", "revision_number"];
 
 export interface Schema<A extends Attributes> {
   singular: string;
@@ -58,7 +58,7 @@ export function parseCreate<A extends Attributes>(schema: Schema<A>, caller: Cal
   if (project_id !== (given.tenant_id ?? project_id)) throw malformed("'project_id' and 'tenant_id' do not match");
   if (project_id !== caller.projectId && !caller.admin) {
     throw malformed(
-      "Specifying 'project_id' or 'tenant_id' other than the authenticated project in request requires admin privileges",
+      "Specifying 'project_id' or 'tenant_id' other than the authenticated project in request requires admin or advsvc privileges",
     );
   }
   if (!project_id) throw malformed("Running without keystone AuthN requires that tenant_id is specified");

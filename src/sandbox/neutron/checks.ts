@@ -1,5 +1,5 @@
 // Neutron's converters and validators: each returns the value as it would be stored, or throws.
-import { canonical, isAddress, isCidr } from "../core/ip.ts";
+import { canonical, isAddress, isCidr, networkOf } from "../core/ip.ts";
 import { isObject, type Json } from "../core/json.ts";
 import { invalidInput } from "./errors.ts";
 
@@ -58,8 +58,8 @@ export const addressOrCidr: Check<string> = (value) =>
     : fail(value, "is neither a valid IP address, nor is it a valid IP subnet");
 
 export const mac: Check<string> = (value) => {
-  const spelled = typeof value === "string" ? value.toLowerCase().replaceAll("-", ":") : "";
-  const valid = /^([0-9a-f]{2}:){5}[0-9a-f]{2}$/.test(spelled) && !/^[0:]+$|^[f:]+$/.test(spelled);
+  const spelled = typeof value === "string" ? value.replaceAll("-", ":") : "";
+  const valid = /^([0-9a-f]{2}:){5}[0-9a-f]{2}$/i.test(spelled) && !/^[0:]+$|^[f:]+$/i.test(spelled);
   return valid ? spelled : fail(value, "is not a valid MAC address");
 };
 
@@ -80,6 +80,11 @@ export function oneOf<const T>(...allowed: T[]): Check<T> {
 }
 
 export const ipVersion: Check<4 | 6> = (value) => oneOf(4, 6)(integer(value));
+
+/** For the few attributes that Neutron stores in the caller's spelling. */
+export function asTyped(check: Check<string>): Check<string> {
+  return (value) => check(value) && String(value);
+}
 
 export function nullable<T>(check: Check<T>): Check<T | null> {
   return (value) => (value === null ? null : check(value));
@@ -121,5 +126,8 @@ export function shape<R extends Checks, O extends Checks>(
   };
 }
 
-export const routes = uniqueList(shape({ destination: cidr, nexthop: address }, {}));
+const destination: Check<string> = (value) =>
+  isCidr(value) && networkOf(value) === canonical(value) ? networkOf(value) : fail(value, "is not a valid CIDR");
+
+export const routes = uniqueList(shape({ destination, nexthop: address }, {}));
 export const fixedIps = uniqueList(shape({}, { subnet_id: uuid, ip_address: address }));

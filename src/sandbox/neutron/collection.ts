@@ -11,7 +11,7 @@ import {
   parseUpdate,
   type Schema,
 } from "./attributes.ts";
-import { badRequest, disallowed, malformed } from "./errors.ts";
+import { badRequest, disallowed, internalError, malformed } from "./errors.ts";
 import { type Listing, listPage, pickFields } from "./listing.ts";
 import type { Standard } from "./rows.ts";
 import { type Context, type Kind, type NeutronState, owns } from "./state.ts";
@@ -26,6 +26,8 @@ interface Definition<R extends Standard, A extends Attributes, I extends string>
   adminView?: string[];
   /** Keys of the view that serve filters and reach nobody. */
   filterOnly?: string[];
+  /** What only the reply to a create has. */
+  createdView?(row: R): Json;
   /** Which calls policy keeps for admins. */
   adminOnly?: "writes" | "all";
   /** Who may write to a row; its owner by default. */
@@ -48,11 +50,13 @@ function unwrap(body: unknown, singular: string): Json {
   return given;
 }
 
-function checkRevision(header: string | undefined, row: Standard): void {
+function checkRevision(header: string | undefined, row: Standard, onTags: boolean): void {
   const wanted = /revision_number=([^,]*)/.exec(header ?? "")?.[1];
   if (wanted === undefined || Number(wanted) === row.revision_number) return;
   if (!/^\d+$/.test(wanted))
     throw badRequest("etag", "Revision number etag must be in the format of revision_number=<int>");
+  // The tag controller does not translate the failed constraint.
+  if (onTags) throw internalError();
   throw new ApiError(
     412,
     "RevisionNumberConstraintFailed",
@@ -91,14 +95,16 @@ export function collection<R extends Standard, const A extends Attributes, I ext
       const row = read(ctx, c);
       const allowed = def.adminOnly ? ctx.caller.admin : owns(ctx.caller, row) || def.mayWrite?.(ctx, row);
       if (!allowed) throw disallowed(action);
-      checkRevision(c.req.header("if-match"), row);
+      checkRevision(c.req.header("if-match"), row, action.endsWith(":tags"));
       return row;
     };
     const create = (ctx: Context, items: Json[]): Json[] => {
       const inputs = items.map((item) => parseCreate(def, ctx.caller, item));
       if (def.adminOnly && !ctx.caller.admin) throw disallowed(`create_${singular}`);
       if (typeof def.bulk === "function") def.bulk(ctx, inputs);
-      return inputs.map((input) => show(ctx, def.create(ctx, input).id));
+      return inputs
+        .map((input) => def.create(ctx, input))
+        .map((row) => ({ ...show(ctx, row.id), ...def.createdView?.(row) }));
     };
 
     app.get(

@@ -30,6 +30,15 @@ export function notFound(type: string, message: string): ApiError {
   return new ApiError(404, type, message);
 }
 
+/** For input that crashes the real service. */
+export function internalError(): ApiError {
+  return new ApiError(
+    500,
+    "HTTPInternalServerError",
+    "Request Failed: internal server error while processing your request.",
+  );
+}
+
 export function disallowed(action: string, attribute?: string): ApiError {
   const rule = attribute ? `(rule:${action} and rule:${action}:${attribute})` : `rule:${action}`;
   return new ApiError(403, "PolicyNotAuthorized", `${rule} is disallowed by policy`);

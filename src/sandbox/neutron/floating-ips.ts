@@ -89,14 +89,6 @@ function createFloatingIp(ctx: Context, input: Input<typeof attributes>): Floati
   if (!db.subnets.rows.by("network_id", network_id).some((subnet) => subnet.ip_version === 4)) {
     throw bad(`Network ${network_id} does not contain any IPv4 subnet`);
   }
-  if (!input.dns_name !== !input.dns_domain) {
-    throw badRequest(
-      "floatingip",
-      input.dns_name
-        ? "dns_name cannot be specified without a dns_domain"
-        : "dns_domain cannot be specified without a dns_name",
-    );
-  }
   checkPolicy(ctx, input);
   const id = randomUUID();
   const wish = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
@@ -127,8 +119,7 @@ export const floatingIps = collection({
   kind: (db) => db.floatingIps,
   attributes,
   readOnly: ["status", "router_id", "port_details", "port_forwardings"],
-  filters:
-    "floating_network_id floating_ip_address fixed_ip_address port_id router_id status dns_name dns_domain qos_policy_id",
+  filters: "floating_network_id floating_ip_address fixed_ip_address port_id router_id status",
   view: ({ db }, floating) => ({
     port_details: floating.port_id && portDetails(db.ports.find(floating.port_id)),
     port_forwardings: [],

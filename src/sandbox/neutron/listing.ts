@@ -1,6 +1,6 @@
 import { dig, type Json } from "../core/json.ts";
 import { bool } from "./checks.ts";
-import { badRequest, malformed } from "./errors.ts";
+import { badRequest, invalidInput, malformed } from "./errors.ts";
 import type { Standard } from "./rows.ts";
 
 export interface Listing {
@@ -18,7 +18,7 @@ interface Source<R> {
 type Test = (view: Json) => boolean;
 
 const CONTROLS = ["fields", "sort_key", "sort_dir", "limit", "marker", "page_reverse", "verbose"];
-const STANDARD_FILTERS = "id project_id tenant_id description revision_number changed_since";
+const STANDARD_FILTERS = "id project_id tenant_id description revision_number";
 const TAG_FILTERS = new Map<string, (found: boolean[]) => boolean>([
   ["tags", (found) => found.every(Boolean)],
   ["tags-any", (found) => found.some(Boolean)],
@@ -38,6 +38,8 @@ function equals(held: unknown, wanted: string): boolean {
 
 /** Each value is key=value. Values of one key are alternatives; one address must meet all keys. */
 function fixedIpTest(values: string[]): Test {
+  const bare = values.find((value) => !value.includes("="));
+  if (bare !== undefined) throw invalidInput(`'${bare}' is not of the form <key>=[value]`);
   const wanted = new URLSearchParams(values.join("&"));
   const meets = (ip: unknown, key: string): boolean =>
     wanted
@@ -55,14 +57,13 @@ function filterTest(key: string, values: string[]): Test {
     return (view) => tagTest(tags.map((tag) => items(view.tags).some((held) => equals(held, tag))));
   }
   if (key === "fixed_ips") return fixedIpTest(values);
-  if (key === "changed_since") return (view) => new Date(String(view.updated_at)) >= new Date(String(values[0]));
   return (view) => items(view[key]).some((held) => values.some((value) => equals(held, value)));
 }
 
 function sortOrder(query: URLSearchParams, known: string[]): [key: string, sign: number][] {
   const [keys, directions] = [query.getAll("sort_key"), query.getAll("sort_dir")];
   if (keys.length !== directions.length) throw malformed("The number of sort_keys and sort_dirs must be same");
-  const unknown = keys.filter((key) => ![...known, "created_at", "updated_at"].includes(key));
+  const unknown = keys.filter((key) => ![...known, "status", "created_at", "updated_at"].includes(key));
   if (unknown.length > 0) throw malformed(`[${unknown.map((key) => `'${key}'`)}] is invalid attribute for sort_keys`);
   if (directions.some((direction) => direction !== "asc" && direction !== "desc")) {
     throw malformed(`[${directions}] is invalid value for sort_dirs, valid value is 'asc' and 'desc'`);

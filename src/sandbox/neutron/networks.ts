@@ -10,6 +10,7 @@ import type { Network, Segment } from "./rows.ts";
 import { defaultGroup } from "./security-groups.ts";
 import { addSegment, maxMtu } from "./segments.ts";
 import type { Context } from "./state.ts";
+import { checkMtu } from "./subnet-rules.ts";
 
 const PROVIDER = {
   "provider:network_type": text,
@@ -133,6 +134,7 @@ function updateNetwork(ctx: Context, network: Network, changes: NetworkChanges):
       `Unable to reconfigure sharing settings for network ${network.name}. Multiple tenants are using it.`,
     );
   }
+  for (const subnet of db.subnets.rows.by("network_id", id)) checkMtu({ ...network, ...own }, subnet);
   db.networks.change(id, { ...own, mtu: fitMtu(ctx, id, changes.mtu ?? network.mtu) });
 }
 
@@ -142,7 +144,7 @@ export const networks = collection({
   kind: (db) => db.networks,
   attributes,
   readOnly: ["status", "subnets", "availability_zones", "ipv4_address_scope", "ipv6_address_scope", "l2_adjacency"],
-  filters: `name admin_state_up status mtu shared router:external is_default port_security_enabled vlan_transparent dns_domain qos_policy_id availability_zone_hints ${Object.keys(PROVIDER).join(" ")}`,
+  filters: `name admin_state_up status mtu shared router:external is_default vlan_transparent ${Object.keys(PROVIDER).join(" ")}`,
   adminView: PROVIDER_KEYS,
   bulk: true,
   view({ db }, network) {
@@ -157,6 +159,7 @@ export const networks = collection({
       ...without(network, network["router:external"] ? [] : ["is_default"]),
     };
   },
+  createdView: ({ is_default }) => ({ is_default }),
   create: createNetwork,
   update: updateNetwork,
   remove({ db }, { id }) {

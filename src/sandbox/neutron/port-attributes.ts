@@ -16,7 +16,7 @@ const VNIC_TYPES = [
   "remote-managed",
 ];
 
-const addressPair = check.shape({}, { ip_address: check.addressOrCidr, mac_address: check.mac });
+const addressPair = check.shape({}, { ip_address: check.asTyped(check.addressOrCidr), mac_address: check.mac });
 const dhcpOption = check.shape(
   { opt_name: check.text, opt_value: check.nullable(check.text) },
   { ip_version: check.ipVersion },

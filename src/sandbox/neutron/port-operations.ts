@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { assignAddresses } from "./addresses.ts";
 import type { Changes, Input } from "./attributes.ts";
 import { hasDuplicates } from "./checks.ts";
-import { conflict, refused } from "./errors.ts";
+import { conflict, invalidInput, refused } from "./errors.ts";
 import type { portAttributes } from "./port-attributes.ts";
 import { checkPolicy } from "./qos.ts";
 import type { DhcpOption, Port } from "./rows.ts";
@@ -15,7 +15,7 @@ export type PortChanges = Changes<typeof portAttributes>;
 const MAX_ADDRESS_PAIRS = 10;
 
 function macInUse({ db }: Context, networkId: string, mac: string): boolean {
-  return db.ports.rows.first("mac", `${networkId} ${mac}`) !== undefined;
+  return db.ports.rows.first("mac", `${networkId} ${mac.toLowerCase()}`) !== undefined;
 }
 
 function takeMac(ctx: Context, networkId: string, wanted: string | undefined): string {
@@ -50,6 +50,7 @@ function addressPairs(
 function mergeDhcpOptions(held: DhcpOption[], given: PortChanges["extra_dhcp_opts"] = []): DhcpOption[] {
   const options = new Map(held.map((option) => [`${option.ip_version} ${option.opt_name}`, option]));
   for (const { opt_name, opt_value, ip_version = 4 } of given) {
+    if (opt_value?.trim() === "") throw invalidInput(`No valid key specs matched for the blank option '${opt_name}'`);
     if (opt_value === null) options.delete(`${ip_version} ${opt_name}`);
     else options.set(`${ip_version} ${opt_name}`, { opt_name, opt_value, ip_version });
   }
@@ -85,7 +86,13 @@ function withChanges(ctx: Context, port: Port, changes: PortChanges): Port {
   if (pairs) next.allowed_address_pairs = addressPairs(pairs, next.mac_address);
   checkPolicy(ctx, changes);
   checkPortSecurity(next, changes);
-  for (const id of changes.security_groups ?? []) ctx.db.groups.find(id, ctx.caller);
+  const groups = (changes.security_groups ?? []).map((id) => ctx.db.groups.find(id, ctx.caller));
+  if (new Set(groups.map((group) => group.stateful)).size > 1) {
+    throw conflict(
+      "SecurityGroupConflict",
+      "Error Cannot apply both stateful and stateless security groups on the same port at the same time while attempting the operation.",
+    );
+  }
   // Any host binds any port at once.
   if ("binding:host_id" in changes) next.status = next["binding:host_id"] ? "ACTIVE" : "DOWN";
   return { ...next, security_groups: next.security_groups.toSorted() };
@@ -124,7 +131,7 @@ export function createPort(ctx: Context, input: Input<typeof portAttributes>): P
 
 /** Setting "binding:host_id" binds the port, and clearing it unbinds it. */
 export function updatePort(ctx: Context, port: Port, changes: PortChanges): Port {
-  if (changes.mac_address && changes.mac_address !== port.mac_address) {
+  if (changes.mac_address && changes.mac_address.toLowerCase() !== port.mac_address.toLowerCase()) {
     if (port["binding:host_id"]) {
       throw conflict(
         "PortBound",

@@ -1,3 +1,4 @@
+import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { collection } from "./collection.ts";
 import { FLOATING_IP, isRouterInterface, ROUTER_GATEWAY } from "./device-owners.ts";
@@ -21,7 +22,9 @@ function deniedAttribute(
   if (!creating && given.mac_address && !caller.admin) return "mac_address";
   const network = db.networks.find(networkId, caller);
   if (owns(caller, network)) return undefined;
-  if (!network.shared) return "network_id";
+  if (creating && !network.shared) {
+    throw new ApiError(403, "HTTPForbidden", `Tenant ${caller.projectId} not allowed to create port on this network`);
+  }
   if (given.device_owner?.startsWith("network:")) return "device_owner";
   if (creating ? given.fixed_ips?.some((ip) => ip.ip_address) : given.fixed_ips) return "fixed_ips";
   return ["mac_address", "port_security_enabled", "allowed_address_pairs"].find((key) => key in given);
@@ -88,7 +91,7 @@ export const ports = collection({
   update(ctx, port, changes) {
     checkRequest(ctx, port.network_id, changes, "update");
     if (changes.fixed_ips && isRouterInterface(port) && isHeldByRouting(ctx, port)) {
-      throw badRequest("port", `Cannot update the fixed_ips of the port ${port.id}, because it is a router interface`);
+      throw badRequest("ports", `IP updates for port ${port.id} are not allowed`);
     }
     updatePort(ctx, port, changes);
   },

@@ -22,7 +22,7 @@ export function ruleKey(rule: Match): string {
     rule.security_group_id,
     rule.direction,
     rule.ethertype,
-    (rule.protocol && protocolNumber(rule.protocol)) || null,
+    rule.protocol && protocolNumber(rule.protocol),
     rule.port_range_min,
     rule.port_range_max,
     everywhere ? null : rule.remote_ip_prefix,

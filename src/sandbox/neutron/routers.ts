@@ -80,7 +80,7 @@ export const routers = collection({
   kind: (db) => db.routers,
   attributes,
   readOnly: ["status", "availability_zones"],
-  filters: "name admin_state_up status distributed ha flavor_id availability_zone_hints",
+  filters: "name admin_state_up",
   adminView: ["distributed", "ha"],
   view: (ctx, router) => ({
     external_gateway_info: gatewayView(ctx, router),

@@ -45,7 +45,7 @@ export const securityGroups = collection({
   kind: (db) => db.groups,
   attributes,
   readOnly: ["security_group_rules", "shared"],
-  filters: "name stateful shared",
+  filters: "name shared",
   view: (ctx, group) => ({
     ...group,
     shared: false,

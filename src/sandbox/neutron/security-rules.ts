@@ -3,7 +3,7 @@ import { type Json, without } from "../core/json.ts";
 import type { Attributes, Input } from "./attributes.ts";
 import { type Check, nullable, oneOf, text, uuid } from "./checks.ts";
 import { collection } from "./collection.ts";
-import { conflict, refused } from "./errors.ts";
+import { conflict, internalError, refused } from "./errors.ts";
 import { type Match, PROTOCOL_NAMES, protocolNumber, ruleKey } from "./protocols.ts";
 import type { Rule } from "./rows.ts";
 import type { Context } from "./state.ts";
@@ -12,8 +12,9 @@ const PORT_PROTOCOLS = ["tcp", "udp", "udplite", "sctp", "dccp"].map(protocolNum
 const ICMP_PROTOCOLS = ["icmp", "ipv6-icmp"].map(protocolNumber);
 const IPV6_PROTOCOLS = PROTOCOL_NAMES.filter((name) => name.startsWith("ipv6")).map(protocolNumber);
 
-const protocol: Check<string> = (value) => {
+const protocol: Check<string | null> = (value) => {
   const name = String(value).toLowerCase();
+  if (name === "any") return null;
   if (PROTOCOL_NAMES.includes(name) || (/^\d+$/.test(name) && Number(name) <= 255)) return name;
   throw refused(
     "SecurityGroupRuleInvalidProtocol",
@@ -26,7 +27,8 @@ const portNumber: Check<number> = (value) => {
   throw refused("SecurityGroupInvalidPortValue", `Invalid value for port ${value}`);
 };
 
-const prefix: Check<string> = (value) => {
+const prefix: Check<string | null> = (value) => {
+  if (value === "") return null;
   if (isAddress(value)) return networkOf(value);
   if (isCidr(value)) return canonical(value);
   throw refused("InvalidCIDR", `Invalid CIDR ${value} given as IP prefix.`);
@@ -111,6 +113,7 @@ function checkRule({ db, caller }: Context, rule: Match): void {
       "Only one of remote_ip_prefix or remote_group_id or remote_address_group_id may be provided.",
     );
   }
+  if (rule.remote_group_id === "" || rule.remote_address_group_id === "") throw internalError();
   if (rule.remote_group_id) db.groups.find(rule.remote_group_id, caller);
   if (rule.remote_address_group_id) db.addressGroups.find(rule.remote_address_group_id, caller);
   db.groups.find(rule.security_group_id, caller);

@@ -126,7 +126,7 @@ export class NeutronState {
         subnet: (port) => port.fixed_ips.map((ip) => ip.subnet_id),
         routedSubnet: (port) => (isRouterInterface(port) ? port.fixed_ips.map((ip) => ip.subnet_id) : []),
         address: (port) => port.fixed_ips.map((ip) => `${ip.subnet_id} ${ip.ip_address}`),
-        mac: (port) => [`${port.network_id} ${port.mac_address}`],
+        mac: (port) => [`${port.network_id} ${port.mac_address.toLowerCase()}`],
         qos,
       },
       sharedWith: (port, caller) => owns(caller, this.networks.find(port.network_id)),

@@ -58,7 +58,15 @@ export const subnetPools = collection({
   readOnly: ["ip_version"],
   filters:
     "name ip_version min_prefixlen max_prefixlen default_prefixlen default_quota shared is_default address_scope_id",
-  view: (_, pool) => ({ ...pool, default_quota: null, address_scope_id: null }),
+  // Neutron spells the lengths as text.
+  view: (_, pool) => ({
+    ...pool,
+    default_quota: null,
+    address_scope_id: null,
+    min_prefixlen: String(pool.min_prefixlen),
+    max_prefixlen: String(pool.max_prefixlen),
+    default_prefixlen: String(pool.default_prefixlen),
+  }),
   create({ db }, input) {
     const [ip_version, other] = new Set(input.prefixes.map((prefix) => block(prefix).version));
     if (!ip_version) throw refused("EmptySubnetPoolPrefixList", "Empty subnet pool prefix list.");

@@ -2,7 +2,7 @@
 import { block, formatAddress, overlaps } from "../core/ip.ts";
 import { isAutoAddressed } from "./addresses.ts";
 import { conflict, invalidInput, refused } from "./errors.ts";
-import type { Pool, Standard, Subnet } from "./rows.ts";
+import type { Network, Pool, Standard, Subnet } from "./rows.ts";
 
 type Addressing = Omit<Subnet, keyof Standard>;
 
@@ -110,6 +110,13 @@ function checkPools({ cidr, gateway_ip, allocation_pools, ip_version }: Addressi
         `Gateway ip ${gateway_ip} conflicts with allocation pool ${name}.`,
       );
     }
+  }
+}
+
+export function checkMtu({ id, mtu }: Network, subnet: Addressing): void {
+  const needed = subnet.ip_version === 6 ? 1280 : 500;
+  if (mtu < needed) {
+    throw conflict("NetworkMTUSubnetConflict", `MTU of ${id} is not valid, subnet requires a minimum of ${needed}`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { eui64, networkOf, overlaps } from "../core/ip.ts";
+import { eui64, isAddress, isCidr, networkOf, overlaps } from "../core/ip.ts";
 import { holderOf, isAutoAddressed } from "./addresses.ts";
 import { type Attributes, type Changes, type Input, NAMED } from "./attributes.ts";
 import * as check from "./checks.ts";
@@ -8,7 +8,7 @@ import { badRequest, conflict, disallowed, invalidInput, refused } from "./error
 import type { Subnet, SubnetPool } from "./rows.ts";
 import { type Context, owns } from "./state.ts";
 import { takePrefix } from "./subnet-pools.ts";
-import { checkAddressing, defaultGateway, defaultPools } from "./subnet-rules.ts";
+import { checkAddressing, checkMtu, defaultGateway, defaultPools } from "./subnet-rules.ts";
 
 const ipv6Mode = { check: check.oneOf("dhcpv6-stateful", "dhcpv6-stateless", "slaac"), only: "create" } as const;
 
@@ -20,11 +20,16 @@ const serviceType: check.Check<string> = (value) => {
   );
 };
 
+const subnetCidr: check.Check<string> = (value) => {
+  if (isAddress(value) || isCidr(value)) return networkOf(value);
+  throw invalidInput(`${value} is not in a CIDR format`);
+};
+
 const attributes = {
   ...NAMED,
   network_id: { check: check.uuid, required: true, only: "create" },
   ip_version: { check: check.ipVersion, required: true, only: "create" },
-  cidr: { check: check.nullable(check.cidr), only: "create" },
+  cidr: { check: check.nullable(subnetCidr), only: "create" },
   subnetpool_id: { check: check.nullable(check.uuid), only: "create" },
   use_default_subnetpool: { check: check.bool, only: "create" },
   prefixlen: { check: check.natural, only: "create" },
@@ -34,7 +39,7 @@ const attributes = {
   ipv6_ra_mode: ipv6Mode,
   ipv6_address_mode: ipv6Mode,
   host_routes: { check: check.routes },
-  dns_nameservers: { check: check.uniqueList(check.address) },
+  dns_nameservers: { check: check.uniqueList(check.asTyped(check.address)) },
   dns_publish_fixed_ip: { check: check.bool },
   service_types: { check: check.list(serviceType) },
   segment_id: { check: check.nullable(check.uuid) },
@@ -53,7 +58,7 @@ function poolFor({ db, caller }: Context, input: SubnetInput): SubnetPool | unde
 }
 
 function chooseCidr(ctx: Context, input: SubnetInput, pool: SubnetPool | undefined): string {
-  const wanted = input.cidr ? networkOf(input.cidr) : undefined;
+  const wanted = input.cidr ?? undefined;
   if (wanted && "prefixlen" in input) throw badRequest("subnets", "cidr and prefixlen must not be supplied together");
   if (!pool) {
     if (!wanted) throw badRequest("subnets", "a subnetpool must be specified in the absence of a cidr");
@@ -99,7 +104,8 @@ function checkSiblings({ db }: Context, subnet: Subnet): void {
 
 export function createSubnet(ctx: Context, input: SubnetInput): Subnet {
   const { db, caller } = ctx;
-  if (!owns(caller, db.networks.find(input.network_id, caller))) throw disallowed("create_subnet");
+  const network = db.networks.find(input.network_id, caller);
+  if (!owns(caller, network)) throw disallowed("create_subnet");
   const { prefixlen: _length, use_default_subnetpool: _default, ...own } = input;
   const pool = poolFor(ctx, input);
   const cidr = chooseCidr(ctx, input, pool);
@@ -121,6 +127,7 @@ export function createSubnet(ctx: Context, input: SubnetInput): Subnet {
     subnetpool_id: pool?.id ?? null,
   });
   checkAddressing(subnet);
+  checkMtu(network, subnet);
   checkSiblings(ctx, subnet);
   for (const port of isAutoAddressed(subnet) ? db.ports.rows.by("network_id", subnet.network_id) : []) {
     const ip = { subnet_id: subnet.id, ip_address: eui64(cidr, port.mac_address) };
@@ -159,13 +166,14 @@ export const subnets = collection({
   attributes,
   readOnly: ["shared", "router:external"],
   filters:
-    "name network_id ip_version cidr gateway_ip enable_dhcp ipv6_ra_mode ipv6_address_mode subnetpool_id segment_id dns_publish_fixed_ip shared router:external",
+    "name network_id ip_version cidr gateway_ip enable_dhcp ipv6_ra_mode ipv6_address_mode subnetpool_id segment_id shared router:external",
   bulk: true,
   mayWrite: ({ db, caller }, subnet) => owns(caller, db.networks.find(subnet.network_id)),
   view({ db }, subnet) {
     const network = db.networks.find(subnet.network_id);
     return { ...subnet, shared: network.shared, "router:external": network["router:external"] };
   },
+  adminView: ["segment_id"],
   filterOnly: ["shared"],
   create: createSubnet,
   update: updateSubnet,

@@ -1,8 +1,8 @@
 import { type Context, type Handler, Hono } from "hono";
 import { dig } from "../core/json.ts";
 import type { Env } from "../core/service.ts";
-import { BadValue, text, uniqueList } from "./checks.ts";
-import { invalidInput, notFound } from "./errors.ts";
+import { BadValue, hasDuplicates, text, uniqueList } from "./checks.ts";
+import { conflict, invalidInput, notFound } from "./errors.ts";
 
 type TagWork = (c: Context<Env>, tags: string[], save: (tags: string[]) => void) => Response;
 
@@ -31,6 +31,12 @@ export function tagRoutes(onRow: (work: TagWork) => Handler<Env>): Hono<Env> {
   const write = (status: 200 | 201 | 204, next: (c: Context<Env>, tags: string[]) => string[]): Handler<Env> =>
     onRow((c, tags, save) => {
       const wanted = checkTags([...new Set(next(c, tags))]);
+      if (hasDuplicates(wanted.map((tag) => tag.toLowerCase()))) {
+        throw conflict(
+          "NeutronDbObjectDuplicateEntry",
+          "Failed to create a duplicate Tag: tags differ only in letter case",
+        );
+      }
       if (wanted.length !== tags.length || wanted.some((tag) => !tags.includes(tag))) save(wanted.toSorted());
       return status === 200 ? c.json({ tags: wanted }) : c.body(null, status);
     });

@@ -1,0 +1,37 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Store } from "./store.ts";
+
+function setUp() {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const store = new Store(100);
+  const servers = store.table<{ id: string; status: string }, "status">("servers", { status: (row) => [row.status] });
+  const build = (id) => {
+    servers.insert({ id, status: "BUILD" });
+    store.later(() => servers.update(id, { status: "ACTIVE" }));
+  };
+  const having = (status) => store.transaction(() => servers.by("status", status).map(({ id }) => id));
+  return { store, servers, build, having };
+}
+
+test("a passing status lasts for the transition time", () => {
+  const { store, build, having } = setUp();
+  store.transaction(() => build("a"));
+  vi.advanceTimersByTime(99);
+  expect(having("BUILD")).toEqual(["a"]);
+  vi.advanceTimersByTime(1);
+  expect([having("BUILD"), having("ACTIVE")]).toEqual([[], ["a"]]);
+});
+
+test("a failed request leaves no row, index entry or scheduled step", () => {
+  const { store, servers, build, having } = setUp();
+  servers.insert({ id: "old", status: "ERROR" });
+  const failing = () => {
+    servers.delete("old");
+    build("a");
+    throw new Error("refused");
+  };
+  expect(() => store.transaction(failing)).toThrow("refused");
+  vi.advanceTimersByTime(100);
+  expect([having("ERROR"), having("BUILD"), having("ACTIVE")]).toEqual([["old"], [], []]);
+});

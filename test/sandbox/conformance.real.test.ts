@@ -1,0 +1,6 @@
+// The real cloud judges the expectations that the sandbox is held to.
+import "./keystone.test.ts";
+import "./neutron-addressing.test.ts";
+import "./neutron-common.test.ts";
+import "./neutron-routing.test.ts";
+import "./neutron-security.test.ts";

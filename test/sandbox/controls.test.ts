@@ -1,0 +1,116 @@
+// What only the sandbox offers: its options, faults, request log and patches.
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { type SandboxOptions, startSandbox } from "../../src/sandbox/index.ts";
+import { Http, logIn } from "../support/http.ts";
+
+async function start(options?: SandboxOptions) {
+  const sandbox = await startSandbox(options);
+  onTestFinished(() => sandbox.close());
+  const client = async (env) => {
+    const session = await logIn({ ...sandbox.env(), ...env });
+    return new Http(async () => session, "network");
+  };
+  const http = await client({});
+  const create = () => http.request("POST", "networks", { network: { name: "n" } });
+  const count = async () => (await http.get("networks?name=n")).networks.length;
+  return { sandbox, client, http, create, count };
+}
+
+test("a fault skips, strikes so many times, and can be removed", async () => {
+  const { sandbox, create, count } = await start();
+  const respond = { status: 429, body: "slow down", headers: { "retry-after": "1" } };
+  sandbox.inject({ method: "POST", path: /networks$/g, skip: 1, times: 2, respond });
+  expect([await create(), await create(), await create(), await create()]).toMatchObject([
+    { status: 201 },
+    respond,
+    respond,
+    { status: 201 },
+  ]);
+  const remove = sandbox.inject({ when: ({ body }) => body !== undefined, respond });
+  expect((await create()).status).toBe(429);
+  remove();
+  await create();
+  expect(await count()).toBe(3);
+});
+
+test("a reset drops the request, and a lost reply does not", async () => {
+  const { sandbox, create, count } = await start();
+  for (const [fault, made] of [
+    [{ reset: true }, 0],
+    [{ loseReply: "reset" }, 1],
+  ] as const) {
+    sandbox.inject({ times: 1, ...fault });
+    await expect(create()).rejects.toMatchObject({ code: "ECONNRESET" });
+    expect(await count()).toBe(made);
+  }
+  sandbox.inject({ times: 1, loseReply: 504 });
+  expect(await create()).toMatchObject({ status: 504, body: "" });
+  expect(await count()).toBe(2);
+  const posts = sandbox.requests.filter(({ service, method }) => service === "network" && method === "POST");
+  expect(posts).toMatchObject(
+    [0, 0, 504].map((status) => ({ status, path: "/v2.0/networks", body: { network: { name: "n" } } })),
+  );
+});
+
+test("a stalled request goes on when its fault is removed", async () => {
+  const { sandbox, create, count } = await start();
+  const remove = sandbox.inject({ method: "POST", stall: true });
+  const pending = create();
+  await expect.poll(() => sandbox.requests.at(-1)?.path).toBe("/v2.0/networks");
+  expect(await count()).toBe(0);
+  remove();
+  expect((await pending).status).toBe(201);
+});
+
+test("callbacks surround a request, and can patch the object or rewrite the reply", async () => {
+  const { sandbox, http, create, count } = await start();
+  const counts: number[] = [];
+  sandbox.inject({
+    method: "POST",
+    before: async () => counts.push(await count()),
+    after: (_, reply) => sandbox.patch("networks", reply.network.id, { status: "ERROR" }),
+    rewrite: ({ network }) => ({ network: { ...network, status: "BUILD" } }),
+  });
+  const { network } = (await create()).body;
+  expect([counts, network.status]).toEqual([[0], "BUILD"]);
+  expect((await http.get(`networks/${network.id}`)).network.status).toBe("ERROR");
+  expect(() => sandbox.patch("ports", network.id, {})).toThrow(/has no/);
+});
+
+test("regions keep their objects apart, and pages are capped", async () => {
+  const { sandbox, client, http, create } = await start({ regions: ["North", "South"], pageSize: 2 });
+  for (const _ of [1, 2, 3]) await create();
+  expect((await (await client({ OS_REGION_NAME: "South" })).get("networks")).networks).toMatchObject([
+    { name: "public" },
+  ]);
+  const first = await http.get("networks?name=n&limit=50");
+  const second = await http.get(`networks${new URL(first.networks_links[0].href).search}`);
+  expect(new Set([...first.networks, ...second.networks].map(({ id }) => id)).size).toBe(3);
+  expect(first.networks).toHaveLength(2);
+  expect(parse(sandbox.cloudsYaml()).clouds["sandbox-admin"]).toMatchObject({
+    region_name: "North",
+    auth: { username: "admin" },
+  });
+  await expect(startSandbox({ regions: [] })).rejects.toThrow(/regions/);
+});
+
+test("what is not modelled says so", async () => {
+  const { http } = await start();
+  const { status, body } = await http.request("GET", "trunks");
+  expect([status, body.NeutronError.message]).toEqual([
+    501,
+    expect.stringMatching(/GET \/v2.0\/trunks.* not modelled/),
+  ]);
+});
+
+test("a subnet fills without a collision, and a freed address comes back", async () => {
+  const { http, create } = await start();
+  const network_id = (await create()).body.network.id;
+  await http.post("subnets", { subnet: { network_id, ip_version: 4, cidr: "10.0.0.0/21" } });
+  const { ports } = await http.post("ports", { ports: Array(2045).fill({ network_id }) });
+  expect(new Set(ports.map((port) => port.fixed_ips[0].ip_address)).size).toBe(2045);
+  expect((await http.request("POST", "ports", { port: { network_id } })).status).toBe(409);
+  await http.delete(`ports/${ports[7].id}`);
+  expect((await http.post("ports", { port: { network_id } })).port.fixed_ips).toEqual(ports[7].fixed_ips);
+});
