@@ -1,7 +1,7 @@
 // What only the sandbox offers: its options, faults, request log and patches.
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { type SandboxOptions, startSandbox } from "../../src/sandbox/index.ts";
+import { type Fault, type LoggedRequest, type SandboxOptions, startSandbox } from "../../src/sandbox/index.ts";
 import { Http, logIn } from "../support/http.ts";
 
 async function start(options?: SandboxOptions) {
@@ -27,7 +27,8 @@ test("a fault skips, strikes so many times, and can be removed", async () => {
     respond,
     { status: 201 },
   ]);
-  const remove = sandbox.inject({ when: ({ body }) => body !== undefined, respond });
+  const onWrites: Fault = { when: ({ body }: LoggedRequest) => body !== undefined, respond };
+  const remove = sandbox.inject(onWrites);
   expect((await create()).status).toBe(429);
   remove();
   await create();

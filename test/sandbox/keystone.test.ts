@@ -64,3 +64,11 @@ test("a member reads only its own project, and no service takes a bad token", as
   const reply = await cloud.http("network").request("GET", "networks", undefined, { "x-auth-token": "nonsense" });
   expect(reply).toMatchObject({ status: 401, body: { error: { code: 401, title: "Unauthorized" } } });
 });
+
+test.skipIf(await cloud.lacks(["admin"]))("an admin gets system scope", async () => {
+  const admin = cloud.env("admin");
+  const scope = { system: { all: true } };
+  const reply = await logIn("password", password({ name: admin.OS_USERNAME, password: admin.OS_PASSWORD }), scope);
+  expect(reply.body.token).toMatchObject(scope);
+  expect(reply.body.token).not.toHaveProperty("project");
+});
