@@ -30,7 +30,11 @@ export class Judge {
   }
 
   #isConsistent(label: string, run: Run): void {
-    const found = unexpectedInconsistencies(run.log, this.#workspace.instances());
+    const found = unexpectedInconsistencies(
+      run.log,
+      this.#workspace.instances(),
+      Object.values(run.changes).includes("import"),
+    );
     this.#expect.soft(found, `${label}: the engine tolerated an inconsistency`).toEqual([]);
   }
 

@@ -30,3 +30,9 @@ test.each([
 ])("%s: %s", (kind, problem, count) => {
   expect(unexpectedInconsistencies(report(kind, problem), state)).toHaveLength(count);
 });
+
+test("only an import may leave a configured argument null", () => {
+  const log = report("invalid plan", ".flag: planned value cty.NullVal(cty.Bool) does not match config value cty.True");
+  expect(unexpectedInconsistencies(log, state, true)).toEqual([]);
+  expect(unexpectedInconsistencies(log, state)).toHaveLength(1);
+});

@@ -25,6 +25,9 @@ const FINE_AT_PLAN = [
   /^\.user_data: planned value cty\.StringVal\("[0-9a-f]{40}"\) does not match/,
 ];
 
+// An import cannot see some arguments. To plan nothing, it has to leave them null.
+const FINE_AT_IMPORT = [...FINE_AT_PLAN, /planned value cty\.NullVal\(.*\) does not match config value/];
+
 const FINE_AT_APPLY = [new RegExp(`: was null, but now ${ZERO}$`), new RegExp(`: was ${ZERO}, but now null$`)];
 
 const isZero = (value: Json): boolean => !value || (typeof value === "object" && Object.keys(value).length === 0);
@@ -48,14 +51,14 @@ function onlyZeroValuesDiffer(problem: string, attributes: Json): boolean {
   );
 }
 
-export function unexpectedInconsistencies(log: string, state: Instance[]): string[] {
+export function unexpectedInconsistencies(log: string, state: Instance[], importing = false): string[] {
   const reports = [...log.matchAll(REPORT)];
   if (reports.length !== log.split("we are tolerating it").length - 1) return [`unreadable engine log:\n${log}`];
   const unexpected = reports.flatMap(([, kind, address, list = ""]) => {
     const { attributes } = state.find((instance) => instance.address === address) ?? {};
     const isFine = (problem: string): boolean =>
       kind === "invalid plan"
-        ? FINE_AT_PLAN.some((pattern) => pattern.test(problem))
+        ? (importing ? FINE_AT_IMPORT : FINE_AT_PLAN).some((pattern) => pattern.test(problem))
         : FINE_AT_APPLY.some((pattern) => pattern.test(problem)) || onlyZeroValuesDiffer(problem, attributes);
     const problems = list
       .trimEnd()

@@ -32,8 +32,8 @@ scenario("all routes of a router", {
     { ...routesTo("10.7.0.0/16", "10.8.0.0/16"), updates: ["subject"] },
     {
       outside: ({ http, id }) =>
-        http("network").put(`routers/${id("router")}/add_extraroutes`, {
-          router: { routes: [{ destination: "10.99.0.0/16", nexthop: "10.1.0.9" }] },
+        http("network").put(`routers/${id("router")}/remove_extraroutes`, {
+          router: { routes: [{ destination: "10.8.0.0/16", nexthop: "10.1.0.9" }] },
         }),
       updates: ["subject"],
     },
