@@ -7,10 +7,11 @@ function neutron<R extends Row, Name extends string>(
   name: Name,
   envelope: string,
   shape: v.GenericSchema<unknown, R>,
+  refusedFilters: readonly string[] = [],
 ): Collection<R, Name> {
   const listEnvelope = `${envelope}s`;
   const path = [listEnvelope.replaceAll("_", "-")];
-  return { name, service: "network", path, envelope, listEnvelope, shape, synchronous: true };
+  return { name, service: "network", path, envelope, listEnvelope, shape, refusedFilters, synchronous: true };
 }
 
 const tags = v.optional(texts);
@@ -34,6 +35,7 @@ export const networks = neutron(
     segments: v.nullish(v.array(v.object(segment))),
     ...segment,
   }),
+  ["vlan_transparent"],
 );
 
 export const subnets = neutron(
@@ -48,6 +50,7 @@ export const subnets = neutron(
     allocation_pools: v.array(v.object({ start: v.string(), end: v.string() })),
     host_routes: routes,
   }),
+  ["dns_publish_fixed_ip"],
 );
 
 const portShape = row({
@@ -86,12 +89,14 @@ export const routers = neutron(
   "router",
   "router",
   row({ tags, external_gateway_info: v.nullish(gateway), routes: v.nullish(routes, []) }),
+  ["status", "distributed"],
 );
 
 export const securityGroups = neutron(
   "security group",
   "security_group",
   row({ name: maybeText, tags, security_group_rules: v.nullish(v.array(row({})), []) }),
+  ["stateful"],
 );
 
 export const securityGroupRules = neutron(

@@ -25,6 +25,8 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly microversion?: string;
   /** The microversion that each key of a written body needs. */
   readonly microversionByKey?: Readonly<Record<string, string>>;
+  /** Keys of a row that a list cannot be filtered by. */
+  readonly refusedFilters?: readonly string[];
   readonly updateMethod?: "PUT" | "PATCH";
   /** For services that give no dependable link to the next page. */
   readonly pagedByOffset?: boolean;

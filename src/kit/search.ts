@@ -54,10 +54,9 @@ export function sample(cloud: Cloud, collection: Collection): () => Promise<Row[
   return () => cloud.list(collection, {}, MOST_LISTED);
 }
 
-/** A set matches if the object has all its members. What the row hides was left to the service to check. */
+/** A set matches if the object has all its members. */
 function fits(spec: Spec, wanted: unknown, actual: unknown): boolean {
-  if (actual === UNSEEN) return true;
-  if (!Array.isArray(wanted)) return sameMeaning(spec, wanted, actual);
+  if (!Array.isArray(wanted)) return sameMeaning(spec, wanted, actual === UNSEEN ? null : actual);
   return wanted.every((member) => elementsOf(actual).includes(member));
 }
 
@@ -75,12 +74,18 @@ export async function search<R extends Row>(
   const stated = Object.entries(fields).filter(
     ([name, { spec }]) => !spec.local && name !== "region" && !isBlank(want[name]),
   );
-  const sent = stated.map(([name, { spec }]) => [spec.apiKey ?? name, String(want[name])]);
-  const rows = await cloud.list(collection, { ...Object.fromEntries(sent), ...query });
+  const asked = stated.map(([name, { spec }]) => [spec.apiKey ?? name, String(want[name])] as const);
+  const sent: Query = {
+    ...Object.fromEntries(asked.filter(([key]) => !collection.refusedFilters?.includes(key))),
+    ...query,
+  };
   const filters = Object.fromEntries(stated);
-  return rows.filter((row) => {
+  return (await cloud.list(collection, sent)).filter((row) => {
     const actual = plainValues(filters, row);
-    return stated.every(([name, { spec }]) => fits(spec, want[name], actual[name]));
+    return stated.every(([name, { spec }]) => {
+      const checkedOnlyByService = actual[name] === UNSEEN && sent[spec.apiKey ?? name] !== undefined;
+      return checkedOnlyByService || fits(spec, want[name], actual[name]);
+    });
   });
 }
 

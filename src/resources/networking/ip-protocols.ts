@@ -32,8 +32,13 @@ function protocolNumber(protocol: string): number | undefined {
   return /^\d{1,3}$/.test(protocol) && Number(protocol) <= 255 ? Number(protocol) : NUMBERS.get(protocol.toLowerCase());
 }
 
+/** Neutron stores it as no protocol. */
+const isAny = (protocol: string): boolean => protocol.toLowerCase() === "any";
+
 export function checkProtocol(protocol: string): string | undefined {
-  return protocolNumber(protocol) === undefined ? 'must be a name such as "tcp", or a number from 0 to 255' : undefined;
+  return protocolNumber(protocol) === undefined && !isAny(protocol)
+    ? 'must be a name such as "tcp", or a number from 0 to 255'
+    : undefined;
 }
 
 export function isIcmp(protocol: string): boolean {
@@ -42,5 +47,6 @@ export function isIcmp(protocol: string): boolean {
 
 /** Neutron stores ICMP in an IPv6 rule as ICMPv6, and refuses ICMPv6 in an IPv4 rule, so the two are one. */
 export function canonicalProtocol(protocol: string): string {
+  if (isAny(protocol)) return "";
   return isIcmp(protocol) ? "1" : String(protocolNumber(protocol) ?? protocol);
 }

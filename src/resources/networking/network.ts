@@ -89,13 +89,11 @@ export const networkLookup = lookup(network, {
     availability_zone_hints: zoneHint.list().computed(),
     subnets: ref(subnets, "The ids of its subnets.").list().computed(),
   },
-  query: () => ({ vlan_transparent: undefined }),
   async refine(rows, { cloud, want }) {
-    const candidates = want.transparent_vlan ? rows.filter((row) => row.vlan_transparent) : rows;
-    if (!want.matching_subnet_cidr) return candidates;
+    if (!want.matching_subnet_cidr) return rows;
     const cidr = canonicalPrefix(want.matching_subnet_cidr);
     const matching = (await cloud.list(subnets, { cidr })).filter((subnet) => canonicalPrefix(subnet.cidr) === cidr);
     const owners = new Set(matching.map((subnet) => subnet.network_id));
-    return candidates.filter((row) => owners.has(row.id));
+    return rows.filter((row) => owners.has(row.id));
   },
 });

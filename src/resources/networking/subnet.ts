@@ -144,8 +144,6 @@ const ownFilters = {
   dns_publish_fixed_ip: bool("Whether its addresses are published in DNS."),
   ipv6_ra_mode: raMode,
 };
-// Neutron cannot filter by it.
-const withheld = { dns_publish_fixed_ip: undefined };
 
 export const subnetLookup = lookup(subnet, {
   doc: "Finds one subnet.",
@@ -159,7 +157,6 @@ export const subnetLookup = lookup(subnet, {
     service_types: serviceType.set().computed(),
     host_routes: block("The routes that hosts are given.", routeFields).list().computed(),
   },
-  query: () => withheld,
 });
 
 export const subnetIds = idList("openstack_networking_subnet_ids_v2", subnet, {
@@ -167,7 +164,7 @@ export const subnetIds = idList("openstack_networking_subnet_ids_v2", subnet, {
   filters: [...filters, "tags"],
   fields: { ...ownFilters, ...sorting, name_regex: pattern("A pattern that its name contains.").conflicts("name") },
   separator: ",",
-  query: (want) => ({ ...withheld, ...sortQuery(want) }),
+  query: sortQuery,
   refine(rows, { want }) {
     const matches = patternTest(want.name_regex);
     return want.name_regex ? rows.filter((row) => row.name && matches(row.name)) : rows;
