@@ -1,0 +1,4 @@
+data "openstack_networking_network_v2" "public" {
+  name     = "public"
+  external = true
+}

@@ -1,0 +1,32 @@
+data "openstack_networking_router_v2" "edge" {
+  name = "edge"
+}
+
+resource "openstack_networking_network_v2" "app" {
+  name = "app"
+}
+
+resource "openstack_networking_subnet_v2" "app" {
+  network_id = openstack_networking_network_v2.app.id
+  cidr       = "10.0.1.0/24"
+}
+
+resource "openstack_networking_router_interface_v2" "app" {
+  router_id = data.openstack_networking_router_v2.edge.id
+  subnet_id = openstack_networking_subnet_v2.app.id
+}
+
+resource "openstack_networking_router_routes_v2" "vpn" {
+  # A next hop must lie on an attached subnet, so the route waits for the interface.
+  router_id = openstack_networking_router_interface_v2.app.router_id
+
+  routes {
+    destination_cidr = "192.168.0.0/16"
+    next_hop         = "10.0.1.254"
+  }
+
+  routes {
+    destination_cidr = "172.16.0.0/12"
+    next_hop         = "10.0.1.254"
+  }
+}

@@ -1,0 +1,123 @@
+// The reference pages, in the layout that the Terraform and OpenTofu registries read.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { providerBlock } from "../../src/provider/provider-block.ts";
+import { dataSources, resources } from "../../src/resources/index.ts";
+import type { DataSourceDefinition, ResourceDefinition } from "../../src/schema/definition.ts";
+import type { Fields } from "../../src/schema/field.ts";
+import { fieldSection, prose } from "./fields.ts";
+import { subcategory } from "./subcategory.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const PREFIX = "openstack_";
+
+const RESOURCE = { title: "Resource", folder: "resources", file: "resource.tf", keyword: "resource" };
+const DATA_SOURCE = { title: "Data Source", folder: "data-sources", file: "data-source.tf", keyword: "data" };
+
+/** Paths start at the repository's root. */
+interface Page {
+  readonly type: string;
+  readonly path: string;
+  readonly example: string;
+  render(): string;
+}
+
+const fenced = (language: string, text: string): string => `\`\`\`${language}\n${text.trimEnd()}\n\`\`\``;
+
+function document(frontMatter: Record<string, string>, parts: string[]): string {
+  const lines = Object.entries(frontMatter).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  const notice = "# Written by `npm run docs` from the definition and its example. Edit those instead.";
+  return `${["---", notice, ...lines, "---"].join("\n")}\n\n${parts.join("\n\n")}\n`;
+}
+
+function exampleSection(path: string, opening: string): string[] {
+  if (!existsSync(join(ROOT, path))) throw new Error(`The example is missing. Write ${path}.`);
+  const text = readFileSync(join(ROOT, path), "utf8");
+  if (!text.includes(opening)) throw new Error(`${path} has no ${opening} block.`);
+  return ["## Example Usage", fenced("terraform", text)];
+}
+
+function fieldSections(fields: Fields, managed: boolean): string[] {
+  // The schema calls the usual `id` optional only because upstream's does.
+  const { id } = fields;
+  const all: Fields =
+    id?.spec.mode === "auto" ? { ...fields, id: { ...id, spec: { ...id.spec, mode: "computed" } } } : fields;
+  return [
+    ...fieldSection("## Arguments", all, { managed }, ({ mode }) => mode !== "computed"),
+    ...fieldSection("## Attributes", all, { managed }, ({ mode }) => mode === "computed"),
+  ];
+}
+
+function timeoutsSection({ timeouts }: ResourceDefinition): string[] {
+  if (!timeouts) return [];
+  const limits = Object.entries(timeouts).map(([operation, limit]) => `- \`${operation}\` defaults to \`"${limit}"\`.`);
+  return ["## Timeouts", "A `timeouts` block sets how long an operation may wait and retry.", limits.join("\n")];
+}
+
+function importSection({ type, importId }: ResourceDefinition): string[] {
+  if (importId === false) return ["## Import", "This resource cannot be imported."];
+  const id = JSON.stringify(importId?.format ?? "<id>");
+  return ["## Import", fenced("terraform", `import {\n  to = ${type}.example\n  id = ${id}\n}`)];
+}
+
+function typePage(kind: typeof RESOURCE, { type, doc }: { type: string; doc: string }, body: () => string[]): Page {
+  const example = `examples/${kind.folder}/${type}/${kind.file}`;
+  const render = (): string =>
+    document({ subcategory: subcategory(type), page_title: `${type} ${kind.title} - Stackwright`, description: doc }, [
+      `# ${type} (${kind.title})`,
+      prose(doc),
+      ...exampleSection(example, `${kind.keyword} "${type}"`),
+      ...body(),
+    ]);
+  return { type, path: `docs/${kind.folder}/${type.slice(PREFIX.length)}.md`, example, render };
+}
+
+function resourcePage(definition: ResourceDefinition): Page {
+  const { timeouts: _shownApart, ...fields } = definition.fields;
+  return typePage(RESOURCE, definition, () => [
+    ...fieldSections(fields, true),
+    ...timeoutsSection(definition),
+    ...importSection(definition),
+  ]);
+}
+
+function dataSourcePage(definition: DataSourceDefinition): Page {
+  return typePage(DATA_SOURCE, definition, () => fieldSections(definition.fields, false));
+}
+
+export const providerPage: Page = {
+  type: "provider",
+  path: "docs/index.md",
+  example: "examples/provider/provider.tf",
+  render: (): string =>
+    document({ page_title: "OpenStack Provider - Stackwright", description: providerBlock.doc }, [
+      "# OpenStack Provider",
+      prose(providerBlock.doc),
+      "[Authentication](authentication.md) gives each argument's variable and says which source wins. " +
+        "Each [resource](resources) and [data source](data-sources) has its own page. On those pages, an argument " +
+        "marked *computed* gets its value from the cloud or the provider when you omit it.",
+      ...exampleSection(providerPage.example, 'provider "openstack"'),
+      ...fieldSections(providerBlock.fields, false),
+    ]),
+};
+
+export const pages: readonly Page[] = [
+  providerPage,
+  ...[...resources.values()].map(resourcePage),
+  ...[...dataSources.values()].map(dataSourcePage),
+];
+
+/** Pages on disk whose types are gone. */
+export function stalePages(): Pick<Page, "type" | "path">[] {
+  const current = new Set(pages.map(({ path }) => path));
+  return [RESOURCE, DATA_SOURCE]
+    .map(({ folder }) => `docs/${folder}`)
+    .filter((folder) => existsSync(join(ROOT, folder)))
+    .flatMap((folder) =>
+      readdirSync(join(ROOT, folder))
+        .filter((file) => file.endsWith(".md"))
+        .map((file) => ({ type: PREFIX + file.slice(0, -".md".length), path: `${folder}/${file}` })),
+    )
+    .filter(({ path }) => !current.has(path));
+}
