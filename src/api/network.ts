@@ -75,7 +75,7 @@ const portShape = row({
   "binding:vnic_type": maybeText,
 });
 export type Port = v.InferOutput<typeof portShape>;
-export const ports = neutron("port", "port", portShape);
+export const ports = neutron("port", "port", portShape, ["dns_name"]);
 
 const gateway = v.object({
   network_id: maybeText,

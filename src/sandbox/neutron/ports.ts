@@ -72,7 +72,7 @@ export const ports = collection({
     "qos_network_policy_id",
   ],
   filters:
-    "name network_id admin_state_up status mac_address fixed_ips device_id device_owner security_groups port_security_enabled binding:host_id ip_allocation dns_name dns_domain qos_policy_id",
+    "name network_id admin_state_up status mac_address fixed_ips device_id device_owner security_groups port_security_enabled binding:host_id ip_allocation",
   adminView: ["binding:host_id", "binding:profile", "binding:vif_type", "binding:vif_details", "resource_request"],
   bulk: true,
   mayWrite: ({ db, caller }, port) => owns(caller, db.networks.find(port.network_id)),

@@ -33,6 +33,7 @@ scenario("a router interface on a subnet", {
       check: holds("10.1.0.1"),
     },
   ],
+  import: false, // force_destroy is not in the cloud, so after an import it takes an update to record it
 });
 
 scenario("force_destroy removes the routes that hold an interface", {

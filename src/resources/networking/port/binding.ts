@@ -4,7 +4,7 @@ import { asText } from "../../../kit/plain.ts";
 import { jsonObject, lowerCase, sortedJson } from "../../../kit/text-fields.ts";
 import { block, string } from "../../../schema/field.ts";
 import { sameMeaning } from "../../../schema/meaning.ts";
-import { mapValues, UNSEEN } from "../../../schema/values.ts";
+import { isBlank, mapValues, UNSEEN } from "../../../schema/values.ts";
 
 const VNIC_TYPES = [
   "normal",
@@ -69,11 +69,12 @@ export const binding = part(ports, {
   read(port, { known }) {
     const hidden = known.binding.length > 0 ? UNSEEN : undefined;
     const { "binding:profile": settings } = port;
+    const leftOut = isBlank(settings) && known.binding.some((each) => !each.profile);
     return {
       binding: [
         {
           host_id: port["binding:host_id"] ?? hidden,
-          profile: settings ? sortedJson(settings) : hidden,
+          profile: settings && !leftOut ? sortedJson(settings) : hidden,
           vnic_type: port["binding:vnic_type"] ?? UNSEEN,
           vif_type: port["binding:vif_type"],
           vif_details: mapValues(port["binding:vif_details"] ?? {}, asText),

@@ -116,7 +116,7 @@ export const gateway = part(routers, {
     external_network_id: info?.network_id,
     external_gateway: info?.network_id,
     enable_snat: info && info.enable_snat === undefined ? UNSEEN : info?.enable_snat,
-    external_qos_policy_id: info && info.qos_policy_id === undefined ? UNSEEN : info?.qos_policy_id,
+    external_qos_policy_id: info?.qos_policy_id,
     external_fixed_ip: info?.external_fixed_ips,
     external_subnet_ids: UNSEEN,
     vendor_options: UNSEEN,
