@@ -8,7 +8,7 @@ import { type Part, part } from "./part.ts";
 type Tagged = Row & { tags?: string[] | undefined };
 
 const fields = {
-  tags: string("Tags to keep on it. Tags that others add are left alone.")
+  tags: string("Tags that it has. It may have others too, which are left alone.")
     .check((tag) => (tag.length > 0 && [...tag].length <= 255 ? undefined : "must be 1 to 255 characters long"))
     .set(),
   all_tags: string("Every tag on it, whoever added it.").set().computed().follows("tags"),

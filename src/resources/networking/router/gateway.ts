@@ -20,9 +20,11 @@ const fields = {
     .follows("external_network_id")
     .deprecated("use external_network_id")
     .conflicts("external_network_id"),
-  enable_snat: bool("Whether it translates outgoing source addresses.").auto().follows("external_network_id"),
+  enable_snat: bool("Whether it translates outgoing source addresses. It needs a gateway.")
+    .auto()
+    .follows("external_network_id"),
   external_qos_policy_id: ref(qosPolicies, "The QoS policy of its gateway.").auto().follows("external_network_id"),
-  external_fixed_ip: block("An address of its gateway.", {
+  external_fixed_ip: block("An address of its gateway, which it must have.", {
     subnet_id: ref(subnets, "The subnet to take it from.").auto(),
     ip_address: ipAddress("The address.").auto(),
   })
