@@ -110,6 +110,7 @@ export const floatingIps = neutron(
   "floatingip",
   row({
     tags,
+    description: maybeText,
     floating_ip_address: v.string(),
     floating_network_id: v.string(),
     port_id: maybeText,

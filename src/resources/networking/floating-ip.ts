@@ -76,11 +76,21 @@ const binding = part(floatingIps, {
   read: (row) => ({ port_id: row.port_id, fixed_ip: row.fixed_ip_address }),
 });
 
+const note = part(floatingIps, {
+  fields: { description },
+  createBody: ({ want }) => ({ description: want.description }),
+  // Every update binds it anew, and Neutron cannot choose among a port's addresses.
+  updateBody: ({ want }, { port_id, fixed_ip_address }) => ({
+    description: want.description ?? "",
+    ...(port_id ? { port_id, fixed_ip_address } : {}),
+  }),
+  read: (row) => ({ description: row.description }),
+});
+
 export const floatingIp = restResource("openstack_networking_floatingip_v2", floatingIps, {
   doc: "An address on an external network that can lead to a port.",
   fields: {
     address,
-    description,
     tenant_id: tenantId,
     dns_name: string("The host name to publish it under.").canonical(lowerCase).auto().forceNew(),
     dns_domain: dnsDomain.forceNew(),
@@ -89,6 +99,7 @@ export const floatingIp = restResource("openstack_networking_floatingip_v2", flo
   timeouts: neutronTimeouts,
 })
   .with(origin)
+  .with(note)
   .with(binding)
   .with(neutronTags(floatingIps))
   .with(valueSpecs)

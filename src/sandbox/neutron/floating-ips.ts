@@ -128,13 +128,13 @@ export const floatingIps = collection({
   create: createFloatingIp,
   update(ctx, floating, changes) {
     checkPolicy(ctx, changes);
-    // An empty body disassociates; any other that leaves the port out keeps it.
-    const moves = "port_id" in changes || changes.fixed_ip_address || Object.keys(changes).length === 0;
+    // An empty body disassociates; any other that leaves the port out binds the same port anew.
+    const keepsPort = !("port_id" in changes) && Object.keys(changes).length > 0;
     const { description = floating.description, qos_policy_id = floating.qos_policy_id } = changes;
     ctx.db.floatingIps.change(floating.id, {
       description,
       qos_policy_id,
-      ...(moves && associate(ctx, floating, changes)),
+      ...associate(ctx, floating, keepsPort ? { ...changes, port_id: floating.port_id } : changes),
     });
   },
   remove(ctx, { id }) {
