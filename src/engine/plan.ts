@@ -135,6 +135,10 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
   );
   for (const [name] of followers) values[name] = UNKNOWN;
   // Only an update can write state, so this is the chance to record what was taken on trust.
-  for (const [name, value] of trusted) if (!holdsUnknown(value)) values[name] = value;
+  // If every change is unknown, the plan at apply may be empty, and it must not contradict this one.
+  const certain = changed.some(([name]) => !holdsUnknown(values[name]));
+  for (const [name, value] of trusted) {
+    if (value !== values[name]) values[name] = certain && !holdsUnknown(value) ? value : UNKNOWN;
+  }
   return { planned: values, replace: [...draft.replacing], diagnostics };
 }

@@ -16,7 +16,8 @@ function valueProblem(spec: Spec, value: Value): string | undefined {
   if (holdsUnknown(value)) return undefined;
   const { choices, checks = [] } = spec;
   const wrongChoice = choices && !choices.some((choice) => sameMeaning(spec, choice, value));
-  const presented = presentPending(spec, value) as never;
+  // Empty text gets here only where it is a value, as within a collection.
+  const presented = (value === "" ? value : presentPending(spec, value)) as never;
   const problem = wrongChoice
     ? `must be one of ${choices.map((choice) => JSON.stringify(choice)).join(", ")}`
     : checks.reduce<string | undefined>((found, check) => found ?? check(presented), undefined);

@@ -1,15 +1,16 @@
 import type { Account } from "../cloud/account.ts";
 import { CloudError, OutcomeUnknownError } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
+import type { Fields, Spec } from "../schema/field.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Memory } from "../schema/memory.ts";
 import type { CreateOp } from "../schema/operations.ts";
-import { isUnknown, mapValues, type Values } from "../schema/values.ts";
+import { isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { absorb } from "./absorb.ts";
 import { claim, isUnclaimed, unseenArguments } from "./claims.ts";
 import { type Diagnostic, failure } from "./diagnostic.ts";
 import { present, toValue } from "./present.ts";
+import { propose } from "./propose.ts";
 import { observe } from "./read.ts";
 import { type Outcome, Run, type Stored, timeoutOf } from "./run.ts";
 
@@ -91,6 +92,11 @@ function isChanged(fields: Fields, name: string, { planned }: Change, prior: Val
   return !unseenArguments.get(memory)?.includes(name) && !sameMeaning(spec, planned[name], prior[name]);
 }
 
+/** Whether the plan holds the configured value, and not a wider one that it kept from an import, such as others' tags. */
+function isInForce(spec: Spec, configured: Value, planned: Value): boolean {
+  return isStated(spec, configured) && sameMeaning(spec, propose(spec, configured, planned), planned);
+}
+
 /** A failed update leaves in the state what really took effect. */
 export async function update(
   definition: ResourceDefinition,
@@ -119,7 +125,7 @@ export async function update(
   }
   claim(memory, (name) => {
     const spec = fields[name]?.spec;
-    return spec !== undefined && isStated(spec, change.config[name]);
+    return spec !== undefined && isInForce(spec, change.config[name] ?? null, change.planned[name] ?? null);
   });
   const state = { ...change.planned, ...recorded };
   try {

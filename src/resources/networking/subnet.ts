@@ -18,6 +18,7 @@ import { between, pattern, patternTest } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
+import { isUnknown, UNKNOWN } from "../../schema/values.ts";
 
 const poolBounds = {
   start: ipAddress("The first address.").required(),
@@ -47,7 +48,8 @@ const addressing = part(subnets, {
     allocation_pool: pool.set().auto().follows("gateway_ip", "no_gateway"),
   },
   plan(draft) {
-    if (draft.config.gateway_ip) draft.set("no_gateway", false);
+    const { gateway_ip } = draft.config;
+    if (gateway_ip && draft.planned("no_gateway")) draft.set("no_gateway", isUnknown(gateway_ip) ? UNKNOWN : false);
   },
   createBody: ({ want }) => ({
     gateway_ip: want.no_gateway ? null : want.gateway_ip,

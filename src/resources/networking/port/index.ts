@@ -34,6 +34,7 @@ export const port = restResource("openstack_networking_port_v2", ports, {
     dns_assignment: string("The host name, address and full name of each of its DNS records.")
       .map()
       .list()
+      .unordered()
       .computed()
       .follows("dns_name", "fixed_ip", "no_fixed_ip"),
   },
