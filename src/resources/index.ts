@@ -1,7 +1,13 @@
 import type { DataSourceDefinition, ResourceDefinition } from "../schema/definition.ts";
+import * as attachments from "./attachments/index.ts";
+import * as blockstorage from "./blockstorage/index.ts";
+import * as compute from "./compute/index.ts";
+import * as identity from "./identity/index.ts";
+import * as images from "./images/index.ts";
 import * as networking from "./networking/index.ts";
+import * as servers from "./servers/index.ts";
 
-const services = [networking];
+const services = [attachments, blockstorage, compute, identity, images, networking, servers];
 
 export const resources: ReadonlyMap<string, ResourceDefinition> = new Map(
   services.flatMap((service) => service.resources).map(({ definition }) => [definition.type, definition]),

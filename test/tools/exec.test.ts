@@ -163,7 +163,7 @@ describe("exec", () => {
   // A second signal follows the first through the relay, so by then every copy of the first has arrived.
   const counter = `let count = 0;
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => console.log("signal", ++count));
-    process.on("SIGHUP", () => process.exit(10 + count));
+    process.on("SIGHUP", () => { console.log("total", count); process.exit(); });
     process.stdin.resume();
     console.log("ready");`;
   test.each([
@@ -177,7 +177,7 @@ describe("exec", () => {
     for (const sign of targets) process.kill(sign * child.pid, signal);
     await printed("signal 1");
     const hangUp = setInterval(() => child.kill("SIGHUP"), 100);
-    const { status } = await finished.finally(() => clearInterval(hangUp));
-    expect(status).toBe(11);
+    const { output } = await finished.finally(() => clearInterval(hangUp));
+    expect(output).toContain("total 1\n");
   });
 });

@@ -1,8 +1,20 @@
 import type { Service } from "../http.ts";
+import { attachments } from "./attachments.ts";
+import { compute } from "./compute.ts";
+import { image } from "./image.ts";
 import { network } from "./network.ts";
 import type { ObjectType } from "./object-type.ts";
+import { servers } from "./servers.ts";
+import { volume } from "./volume.ts";
 
-const TABLES: [Service, Record<string, ObjectType>][] = [["network", network]];
+const TABLES: [Service, Record<string, ObjectType>][] = [
+  ["network", network],
+  ["compute", compute],
+  ["compute", servers],
+  ["compute", attachments],
+  ["image", image],
+  ["volume", volume],
+];
 
 export function objectType(resourceType: string): ObjectType & { service: Service } {
   for (const [service, table] of TABLES) {

@@ -1,7 +1,9 @@
-import type { Http, Json } from "../http.ts";
+import type { Http, Json, Service } from "../http.ts";
 
 /** How plain HTTP reaches the object behind a resource, given the resource's attributes in the state. */
 export interface ObjectType {
+  /** Where it is not the service of its table. */
+  service?: Service;
   /** Undefined if it does not exist. */
   fetch(http: Http, state: Json): Promise<Json>;
   remove(http: Http, state: Json): Promise<unknown>;
