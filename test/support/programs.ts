@@ -34,3 +34,8 @@ export function providerFolder(): Promise<string> {
   provider ??= prepareProvider();
   return provider;
 }
+
+/** Whether the engine launches the executable, as it does for users. */
+export function launchesProvider(): boolean {
+  return Boolean(inject("realCloud") || process.env.STACKWRIGHT_TEST_PROVIDER || process.env.STACKWRIGHT_TEST_LAUNCH);
+}

@@ -8,7 +8,7 @@ import { inject } from "vitest";
 import { cleanEnvironment } from "../../src/launch/environment.ts";
 import type { Env } from "./cloud.ts";
 import type { Json } from "./http.ts";
-import { enginePath, providerFolder } from "./programs.ts";
+import { enginePath, launchesProvider, providerFolder } from "./programs.ts";
 
 const SOURCE = "terraform-provider-openstack/openstack";
 const STATE = "terraform.tfstate";
@@ -78,9 +78,20 @@ export class Workspace {
     return existsSync(path) ? readFileSync(path, "utf8") : undefined;
   }
 
+  /** Points the engine at the built executable, or else returns the provider that it is to attach to. */
+  async #provider() {
+    if (launchesProvider()) {
+      const overrides = `dev_overrides {\n    "${SOURCE}" = ${JSON.stringify(await providerFolder())}\n  }`;
+      this.write("cli.tfrc", `provider_installation {\n  ${overrides}\n}\n`);
+      return undefined;
+    }
+    this.write("cli.tfrc", "");
+    const { warmProvider } = await import("./warm-provider.ts");
+    return warmProvider(SOURCE, { ...cleanEnvironment(), ...this.#env }, this.folder);
+  }
+
   async engine(...args: string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-    const overrides = `dev_overrides {\n    "${SOURCE}" = ${JSON.stringify(await providerFolder())}\n  }`;
-    this.write("cli.tfrc", `provider_installation {\n  ${overrides}\n}\n`);
+    const provider = await this.#provider();
     this.write("engine.log", "");
     const child = spawn(await enginePath(), args, {
       cwd: this.folder,
@@ -95,9 +106,11 @@ export class Workspace {
         // Engines are short-lived, so collecting garbage less often saves CPU for little memory.
         GOGC: "800",
         ...this.#env,
+        ...provider?.env,
       },
     });
     const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+    provider?.close();
     return { ok: code === 0, stdout, stderr };
   }
 

@@ -37,7 +37,7 @@ function unary<Request, Response>(
   return async (bytes) => response.encode(await handle(request.decode(bytes))).finish();
 }
 
-function methodsByPath(service: ProviderService): Map<string, Method> {
+export function methodsByPath(service: ProviderService): Map<string, Method> {
   const methods: Record<string, Method> = {
     GetMetadata: unary(IGNORED, wire.GetMetadata_Response, () => service.getMetadata()),
     GetProviderSchema: () => service.getProviderSchema(),

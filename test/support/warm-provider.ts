@@ -1,0 +1,22 @@
+// Launching the provider is most of what an engine command costs, so sandbox scenarios attach to one in this process.
+import { once } from "node:events";
+import { createServer } from "node:http2";
+import { encodeProviderSchema } from "../../src/provider/schema.ts";
+import { Provider } from "../../src/provider/service.ts";
+import { answerCall } from "../../src/provider/wire/grpc.ts";
+import { methodsByPath } from "../../src/provider/wire/server.ts";
+
+const schema = encodeProviderSchema();
+
+/** Serves one engine command. Each connection stands for a launch, and gets a provider of its own. */
+export async function warmProvider(source: string, env: NodeJS.ProcessEnv, cwd: string) {
+  const server = createServer().listen(0, "127.0.0.1");
+  server.on("session", (session) => {
+    const methods = methodsByPath(new Provider({ env, cwd }, () => schema));
+    session.on("stream", (stream, { ":path": path = "" }) => answerCall(stream, path, methods.get(path)));
+  });
+  await once(server, "listening");
+  const Addr = { Network: "tcp", String: `127.0.0.1:${server.address().port}` };
+  const running = { Protocol: "grpc", ProtocolVersion: 6, Pid: process.pid, Test: true, Addr };
+  return { env: { TF_REATTACH_PROVIDERS: JSON.stringify({ [source]: running }) }, close: () => server.close() };
+}
