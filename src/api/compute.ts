@@ -1,0 +1,164 @@
+import * as v from "valibot";
+import type { Cloud } from "../cloud/cloud.ts";
+import type { Body, Collection } from "../cloud/collection.ts";
+import type { ApiReply } from "../cloud/connection.ts";
+import type { ApiError } from "../cloud/errors.ts";
+import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
+
+const textMap = v.record(v.string(), v.string());
+
+const address = v.object({
+  addr: v.string(),
+  version: maybeNumber,
+  "OS-EXT-IPS:type": maybeText,
+  "OS-EXT-IPS-MAC:mac_addr": maybeText,
+});
+
+const serverShape = row({
+  name: v.string(),
+  status: v.string(),
+  "OS-EXT-STS:task_state": maybeText,
+  "OS-EXT-STS:vm_state": maybeText,
+  "OS-EXT-AZ:availability_zone": maybeText,
+  "OS-EXT-SRV-ATTR:hypervisor_hostname": maybeText,
+  "OS-EXT-SRV-ATTR:root_device_name": maybeText,
+  "OS-EXT-SRV-ATTR:user_data": maybeText,
+  tenant_id: maybeText,
+  created: maybeText,
+  updated: maybeText,
+  key_name: maybeText,
+  config_drive: v.nullish(v.union([v.string(), v.boolean()])),
+  addresses: v.nullish(v.record(v.string(), v.array(address)), {}),
+  accessIPv4: maybeText,
+  accessIPv6: maybeText,
+  security_groups: v.nullish(v.array(v.object({ name: v.string() })), []),
+  flavor: v.object({ id: v.string() }),
+  /** Nova gives `""` for a server that boots from a volume. */
+  image: v.pipe(
+    v.nullish(v.union([v.string(), v.object({ id: maybeText })]), ""),
+    v.transform((image) => (typeof image === "object" && image.id ? { id: image.id } : undefined)),
+  ),
+  metadata: v.nullish(textMap, {}),
+  tags: v.nullish(texts, []),
+  "os-extended-volumes:volumes_attached": v.nullish(
+    v.array(v.object({ id: v.string(), delete_on_termination: maybeFlag })),
+    [],
+  ),
+  fault: v.nullish(v.object({ message: maybeText })),
+});
+export type Server = v.InferOutput<typeof serverShape>;
+
+export const servers: Collection<Server, "server"> = {
+  name: "server",
+  service: "compute",
+  path: ["servers"],
+  listPath: ["servers", "detail"],
+  envelope: "server",
+  listEnvelope: "servers",
+  shape: serverShape,
+  // The first with tags. From 2.47 on, the flavor has no id.
+  microversion: "2.26",
+  microversionByKey: { tags: "2.52", hypervisor_hostname: "2.74" },
+  fault: (server) => server.fault?.message ?? undefined,
+};
+
+const flavorShape = row({
+  name: v.string(),
+  ram: v.number(),
+  vcpus: v.number(),
+  disk: v.number(),
+  /** Before 2.75, no swap is `""`. */
+  swap: v.pipe(v.nullish(v.union([v.number(), v.string()]), 0), v.transform(Number)),
+  rxtx_factor: v.pipe(v.nullish(v.union([v.number(), v.string()]), 1), v.transform(Number)),
+  description: maybeText,
+  "OS-FLV-EXT-DATA:ephemeral": maybeNumber,
+  "os-flavor-access:is_public": maybeFlag,
+  extra_specs: v.nullish(textMap),
+});
+export type Flavor = v.InferOutput<typeof flavorShape>;
+
+/** A read shows `description` from 2.55 on, and `extra_specs` from 2.61. */
+export const flavors: Collection<Flavor, "flavor"> = {
+  name: "flavor",
+  service: "compute",
+  path: ["flavors"],
+  listPath: ["flavors", "detail"],
+  envelope: "flavor",
+  listEnvelope: "flavors",
+  shape: flavorShape,
+  microversionByKey: { description: "2.55" },
+};
+
+const serverGroupShape = row({
+  name: v.string(),
+  members: v.nullish(texts, []),
+  policies: v.nullish(texts),
+  policy: maybeText,
+  rules: v.nullish(v.object({ max_server_per_host: v.nullish(v.union([v.number(), v.string()])) })),
+  metadata: v.nullish(anyObject),
+});
+
+/** 2.15 brings the soft policies. From 2.64 on, `policy` and `rules` take the place of `policies` and `metadata`. */
+export const serverGroups: Collection<v.InferOutput<typeof serverGroupShape>, "server group"> = {
+  name: "server group",
+  service: "compute",
+  path: ["os-server-groups"],
+  envelope: "server_group",
+  listEnvelope: "server_groups",
+  shape: serverGroupShape,
+  microversion: "2.15",
+  microversionByKey: { policy: "2.64", rules: "2.64" },
+  pagedByOffset: true,
+};
+
+const interfaceShape = row({
+  port_id: v.string(),
+  net_id: v.string(),
+  mac_addr: maybeText,
+  port_state: maybeText,
+  fixed_ips: v.nullish(v.array(v.object({ subnet_id: maybeText, ip_address: v.string() })), []),
+});
+
+/** A server's NICs. The id of each is its port's. */
+export function serverInterfaces(serverId: string): Collection<v.InferOutput<typeof interfaceShape>, "interface"> {
+  return {
+    name: "interface",
+    service: "compute",
+    path: ["servers", serverId, "os-interface"],
+    envelope: "interfaceAttachment",
+    listEnvelope: "interfaceAttachments",
+    shape: interfaceShape,
+    idKey: "port_id",
+    microversionByKey: { tag: "2.49" },
+  };
+}
+
+const attachmentShape = row({ serverId: v.string(), volumeId: v.string(), device: maybeText, tag: maybeText });
+
+/** A server's volumes. The id of each is its volume's. A read shows `tag` from 2.70 on. */
+export function volumeAttachments(
+  serverId: string,
+): Collection<v.InferOutput<typeof attachmentShape>, "volume attachment"> {
+  return {
+    name: "volume attachment",
+    service: "compute",
+    path: ["servers", serverId, "os-volume_attachments"],
+    envelope: "volumeAttachment",
+    listEnvelope: "volumeAttachments",
+    shape: attachmentShape,
+    idKey: "volumeId",
+    microversionByKey: { tag: "2.49", delete_on_termination: "2.85" },
+  };
+}
+
+/** Nova refuses because the server is in the middle of something. A lock or a settled status does not pass. */
+export function isServerBusy({ status, detail }: ApiError): boolean {
+  return status === 409 && /task_state|vm_state building|is not ready/i.test(detail);
+}
+
+/** Starts an action once the server is free for it. Hold `cloud.lock(servers, id, ...)` over the action and its wait. */
+export function serverAction(cloud: Cloud, id: string, body: Body, microversion?: string): Promise<ApiReply> {
+  return cloud.patience.retry(isServerBusy, () =>
+    cloud.call(servers, [id, "action"], { method: "POST", body, microversion: microversion ?? servers.microversion }),
+  );
+}
