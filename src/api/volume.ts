@@ -1,0 +1,43 @@
+import * as v from "valibot";
+import type { Collection, Row } from "../cloud/collection.ts";
+import { anyObject, maybeFlag, maybeText, row } from "./shapes.ts";
+
+function cinder<R extends Row, Name extends string>(
+  name: Name,
+  envelope: string,
+  shape: v.GenericSchema<unknown, R>,
+  facts: Partial<Collection<R, Name>>,
+): Collection<R, Name> {
+  const plural = `${envelope}s`;
+  return { name, service: "volume", path: [plural], envelope, listEnvelope: plural, shape, ...facts };
+}
+
+const metadata = v.nullish(v.record(v.string(), v.string()));
+
+const volumeShape = row({
+  name: maybeText,
+  status: v.string(),
+  size: v.number(),
+  volume_type: maybeText,
+  bootable: maybeText,
+  multiattach: maybeFlag,
+  snapshot_id: maybeText,
+  source_volid: maybeText,
+  metadata,
+  volume_image_metadata: v.nullish(anyObject),
+  // `id` is the volume's own. `server_id` is null where the volume is attached to a bare host.
+  attachments: v.array(v.object({ id: v.string(), server_id: maybeText, device: maybeText })),
+});
+export type Volume = v.InferOutput<typeof volumeShape>;
+
+export const volumes = cinder("volume", "volume", volumeShape, {
+  listPath: ["volumes", "detail"],
+  microversionByKey: { backup_id: "3.47" },
+  refusedFilters: ["volume_type", "os-vol-host-attr:host"],
+});
+
+export const snapshots = cinder("snapshot", "snapshot", row({ name: maybeText, created_at: v.string() }), {
+  listPath: ["snapshots", "detail"],
+});
+
+export const volumeTypes = cinder("volume type", "volume_type", row({ name: v.string() }), { path: ["types"] });
