@@ -1,0 +1,24 @@
+import * as v from "valibot";
+import type { Collection } from "../cloud/collection.ts";
+import { maybeNumber, maybeText, row, texts } from "./shapes.ts";
+
+const imageShape = row({
+  name: maybeText,
+  status: v.string(),
+  tags: v.nullish(texts, []),
+  size: maybeNumber,
+  checksum: maybeText,
+  os_hash_algo: maybeText,
+  os_hash_value: maybeText,
+  created_at: maybeText,
+});
+export type Image = v.InferOutput<typeof imageShape>;
+
+/** An image's properties are further keys of its row. An update is a JSON patch, so `cloud.update` does not serve. */
+export const images: Collection<Image, "image"> = {
+  name: "image",
+  service: "image",
+  path: ["images"],
+  listEnvelope: "images",
+  shape: imageShape,
+};

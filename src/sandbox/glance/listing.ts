@@ -1,0 +1,63 @@
+import { notModelled } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
+import type { Caller } from "../core/service.ts";
+import { VISIBILITIES } from "./attributes.ts";
+import { refusal } from "./errors.ts";
+import type { GlanceState, Image } from "./state.ts";
+
+const DEFAULT_LIMIT = 25;
+const SORT_KEYS = ["name", "status", "container_format", "disk_format", "size", "id", "created_at", "updated_at"];
+const NOT_FILTERS = ["limit", "marker", "sort", "sort_key", "sort_dir", "member_status"];
+
+function filter(key: string, value: string): (image: Image) => boolean {
+  if (key === "tag") return ({ tags }) => tags.includes(value);
+  if (key === "size_min") return ({ size }) => size !== null && size >= Number(value);
+  if (key === "size_max") return ({ size }) => size !== null && size <= Number(value);
+  if (key === "os_hidden") return (image) => String(image.os_hidden) === value.toLowerCase();
+  if (key === "created_at" || key === "updated_at") throw notModelled(`Filtering images by ${key}`);
+  if (key === "visibility" && value === "all") return () => true;
+  if (key === "visibility" && !VISIBILITIES.includes(value)) throw refusal(400, `Invalid visibility value: ${value}`);
+  const several = /^(id|name|status|container_format|disk_format)$/.test(key) && value.startsWith("in:");
+  const listed = (value.slice(3).match(/"[^"]*"|[^,]+/g) ?? []).map((each) => each.replace(/^"(.*)"$/, "$1"));
+  return (image) => Object.hasOwn(image, key) && (several ? listed : [value]).includes(String(image[key]));
+}
+
+function order(query: URLSearchParams): (a: Image, b: Image) => number {
+  const directions = query.getAll("sort_dir");
+  const separate = query.getAll("sort_key").map((key, at) => `${key}:${directions[at] ?? directions[0] ?? "desc"}`);
+  const terms = [...(query.get("sort")?.split(",") ?? separate), "created_at", "id"].map((term) => {
+    const [key = "", direction = "desc"] = term.trim().split(":");
+    if (!SORT_KEYS.includes(key)) {
+      throw refusal(400, `Invalid sort key: ${key}. It must be one of the following: ${SORT_KEYS.join(", ")}.`);
+    }
+    if (direction !== "asc" && direction !== "desc") throw refusal(400, `Invalid sort direction: ${direction}`);
+    return { key, sign: direction === "asc" ? 1 : -1 };
+  });
+  const compare = (a: unknown, b: unknown): number =>
+    typeof a === "number" ? a - Number(b) : String(a ?? "").localeCompare(String(b ?? ""), "en");
+  return (a, b) => terms.reduce((result, { key, sign }) => result || sign * compare(a[key], b[key]), 0);
+}
+
+export function listImages(db: GlanceState, query: URLSearchParams, caller: Caller, pageSize: number): Json {
+  const limit = Math.min(Number(query.get("limit") ?? DEFAULT_LIMIT), pageSize);
+  if (!Number.isInteger(limit) || limit < 0) throw refusal(400, "limit param must be a positive integer");
+  const marker = query.has("marker") ? db.find(String(query.get("marker")), caller) : undefined;
+  if (query.has("marker") && !marker) throw refusal(400, `No image found with ID ${query.get("marker")}`);
+
+  const filters = [...query].filter(([key]) => !NOT_FILTERS.includes(key)).map(([key, value]) => filter(key, value));
+  if (!query.has("os_hidden")) filters.push((image) => !image.os_hidden);
+  if (!query.has("visibility")) filters.push((it) => it.visibility !== "community" || it.owner === caller.projectId);
+  const compare = order(query);
+  const images = db.images
+    .all()
+    .filter((image) => db.find(image.id, caller) && filters.every((fits) => fits(image)))
+    .filter((image) => !marker || compare(marker, image) < 0)
+    .sort(compare)
+    .slice(0, limit);
+
+  const link = new URLSearchParams([...query].filter(([key]) => key !== "marker"));
+  const first = link.size > 0 ? `/v2/images?${link}` : "/v2/images";
+  const last = images[limit - 1];
+  if (last) link.set("marker", last.id);
+  return { images, first, schema: "/v2/schemas/images", next: last && `/v2/images?${link}` };
+}

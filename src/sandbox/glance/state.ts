@@ -1,0 +1,109 @@
+import type { Json } from "../core/json.ts";
+import type { Caller } from "../core/service.ts";
+import type { Store } from "../core/store.ts";
+import type { Table } from "../core/table.ts";
+import { ADMIN_PROJECT } from "../keystone/directory.ts";
+import { refusal } from "./errors.ts";
+
+/** Any further key is a property. */
+export interface Image extends Json {
+  id: string;
+  name: string | null;
+  status: string;
+  visibility: string;
+  owner: string;
+  protected: boolean;
+  os_hidden: boolean;
+  disk_format: string | null;
+  container_format: string | null;
+  min_disk: number;
+  min_ram: number;
+  size: number | null;
+  virtual_size: number | null;
+  tags: string[];
+}
+
+export function timestamp(): string {
+  return new Date().toISOString().replace(/\.\d+/, "");
+}
+
+export function blankImage(id: string, owner: string): Image {
+  return {
+    id,
+    owner,
+    name: null,
+    status: "queued",
+    visibility: "shared",
+    protected: false,
+    os_hidden: false,
+    disk_format: null,
+    container_format: null,
+    min_disk: 0,
+    min_ram: 0,
+    size: null,
+    virtual_size: null,
+    checksum: null,
+    os_hash_algo: null,
+    os_hash_value: null,
+    tags: [],
+    created_at: timestamp(),
+    updated_at: timestamp(),
+    self: `/v2/images/${id}`,
+    file: `/v2/images/${id}/file`,
+    schema: "/v2/schemas/image",
+  };
+}
+
+export class GlanceState {
+  readonly store: Store;
+  readonly images: Table<Image>;
+  /** The id of a deleted image can never be used again. */
+  readonly deletedIds = new Set<string>();
+  /** The latest import of each image. */
+  readonly tasks = new Map<string, Json>();
+
+  constructor(store: Store) {
+    this.store = store;
+    this.images = store.table<Image>("images", {});
+    this.images.insert({
+      ...blankImage("c1440500-0000-4000-8000-000000000001", ADMIN_PROJECT.id),
+      name: "cirros",
+      status: "active",
+      visibility: "public",
+      disk_format: "qcow2",
+      container_format: "bare",
+      size: 196616,
+      virtual_size: 67108864,
+      checksum: "41ce4d32ce22529a293044bc1eb4e734",
+      os_hash_algo: "sha512",
+      os_hash_value:
+        "2e45ec98e7ea7317e85b63cd0780eda19fc0bcdbfdbdcdb2a9cd88f295c03b8ecbf6bccc80a3be944ca10cfc02f3d3682e7f0fdbaa21f5e9586ffa1d9448a8de",
+      stores: "file",
+    });
+  }
+
+  /** The image, in any status, if the caller may see it. */
+  find(id: string, caller: Caller): Image | undefined {
+    const image = this.images.get(id);
+    const open = image?.visibility === "public" || image?.visibility === "community";
+    return open || caller.admin || image?.owner === caller.projectId ? image : undefined;
+  }
+
+  require(id: string, caller: Caller): Image {
+    const image = this.find(id, caller);
+    if (!image) throw refusal(404, `No image found with ID ${id}`);
+    return image;
+  }
+
+  /** The image, for a caller who wants to change it. */
+  owned(id: string, caller: Caller): Image {
+    const image = this.require(id, caller);
+    if (caller.admin || image.owner === caller.projectId) return image;
+    throw refusal(403, "You are not authorized to complete modify_image action.");
+  }
+
+  /** Does nothing to an image that was deleted meanwhile. */
+  change(id: string, values: Partial<Image>): void {
+    if (this.images.get(id)) this.images.update(id, { ...values, updated_at: timestamp() });
+  }
+}
