@@ -1,5 +1,5 @@
 export interface LoggedRequest {
-  /** The catalog type: "identity" or "network". */
+  /** The catalog type, such as "identity", "network" or "compute". */
   service: string;
   region: string | undefined;
   method: string;

@@ -18,7 +18,9 @@ function errorResponse(cause: unknown, errorBody: Service["errorBody"]): Respons
   return Response.json(error.status === 401 ? identityErrorBody(error) : errorBody(error), { status: error.status });
 }
 
+/** Any other kind of body, such as an image's data, is left for the service to stream. */
 async function readBody(c: Context<Env>): Promise<unknown> {
+  if (!/json/i.test(c.req.header("content-type") ?? "")) return undefined;
   if (Number(c.req.header("content-length")) > MAX_BODY_BYTES) {
     throw new ApiError(413, "HTTPRequestEntityTooLarge", `The request is larger than ${MAX_BODY_BYTES} bytes.`);
   }
