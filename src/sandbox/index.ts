@@ -3,17 +3,22 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { stringify } from "yaml";
+import { CinderState, cinder } from "./cinder/index.ts";
 import { type Fault, Faults } from "./core/faults.ts";
 import type { LoggedRequest } from "./core/request-log.ts";
 import { buildApp } from "./core/server.ts";
 import type { Region, Service } from "./core/service.ts";
 import { Store } from "./core/store.ts";
+import { GlanceState, glance } from "./glance/index.ts";
 import { DOMAIN, PASSWORD, type UserName } from "./keystone/directory.ts";
 import { Identity } from "./keystone/identity.ts";
 import { keystone } from "./keystone/index.ts";
 import { neutron } from "./neutron/index.ts";
 import { seedNeutron } from "./neutron/seed.ts";
 import { NeutronState } from "./neutron/state.ts";
+import { seedFlavors } from "./nova/flavors.ts";
+import { nova } from "./nova/index.ts";
+import { NovaState } from "./nova/state.ts";
 
 export type { Fault, LoggedRequest };
 
@@ -48,7 +53,11 @@ export interface Sandbox {
 function regionalServices(region: Region): Service[] {
   const network = new NeutronState(region.store);
   seedNeutron(network);
-  return [neutron(region, network)];
+  const images = new GlanceState(region.store);
+  const volumes = new CinderState(region.store, images);
+  const compute = new NovaState(region.store, network, images, volumes);
+  seedFlavors(compute);
+  return [neutron(region, network), glance(region, images), cinder(region, volumes), nova(region, compute)];
 }
 
 function checkOptions(regions: string[], pageSize: number, transitionMs: number): void {

@@ -1,0 +1,125 @@
+import type { CinderState } from "../cinder/index.ts";
+import type { Json } from "../core/json.ts";
+import type { Store } from "../core/store.ts";
+import type { Table } from "../core/table.ts";
+import type { GlanceState } from "../glance/index.ts";
+import type { NeutronState } from "../neutron/state.ts";
+
+export const ZONE = "nova";
+export const HOST = "sandbox";
+
+export interface Flavor {
+  id: string;
+  name: string;
+  vcpus: number;
+  ram: number;
+  disk: number;
+  swap: number;
+  ephemeral: number;
+  rxtx_factor: number;
+  is_public: boolean;
+  description: string | null;
+  extra_specs: Record<string, string>;
+}
+
+export interface Keypair {
+  /** The user's id and the name. */
+  id: string;
+  serial: number;
+  name: string;
+  user_id: string;
+  type: string;
+  public_key: string;
+  fingerprint: string;
+  created_at: string;
+}
+
+export interface ServerGroup {
+  id: string;
+  name: string;
+  project_id: string;
+  user_id: string;
+  policy: string;
+  rules: { max_server_per_host?: number };
+}
+
+/** A volume in a server's block device mapping. */
+export interface Disk {
+  id: string;
+  server_id: string;
+  volume_id: string;
+  attachment_id: string;
+  device: string;
+  tag: string | null;
+  delete_on_termination: boolean;
+}
+
+export interface Server {
+  id: string;
+  name: string;
+  description: string | null;
+  hostname: string;
+  project_id: string;
+  user_id: string;
+  status: string;
+  task_state: string | null;
+  fault: Json | null;
+  host: string | null;
+  /** Empty for a server that boots from a volume. */
+  image_id: string;
+  /** A copy, which outlives the flavor. */
+  flavor: Flavor;
+  /** What a resize that is not yet confirmed goes back to. */
+  resized_from: { flavor: Flavor; status: string } | null;
+  key_name: string | null;
+  group_id: string | null;
+  pinned_zone: string | null;
+  scheduler_hints: Json;
+  metadata: Record<string, string>;
+  tags: string[];
+  user_data: string | null;
+  config_drive: boolean;
+  disk_config: string;
+  accessIPv4: string;
+  accessIPv6: string;
+  /** The ports that Nova made, and so deletes. */
+  own_ports: string[];
+  port_tags: Record<string, string>;
+  /** Device names that ephemeral and swap disks hold. */
+  local_devices: string[];
+  created: string;
+  updated: string;
+  launched_at: string | null;
+}
+
+export function now(): string {
+  return new Date().toISOString().replace(/\.\d+/, "");
+}
+
+/** The compute objects of one region, and the services that Nova calls. */
+export class NovaState {
+  readonly store: Store;
+  readonly network: NeutronState;
+  readonly images: GlanceState;
+  readonly volumes: CinderState;
+  readonly flavors: Table<Flavor, "name">;
+  readonly keypairs: Table<Keypair, "user_id">;
+  readonly groups: Table<ServerGroup>;
+  readonly servers: Table<Server, "group_id">;
+  readonly disks: Table<Disk, "server_id">;
+  keypairSerial = 0;
+
+  constructor(store: Store, network: NeutronState, images: GlanceState, volumes: CinderState) {
+    this.store = store;
+    this.network = network;
+    this.images = images;
+    this.volumes = volumes;
+    this.flavors = store.table<Flavor, "name">("flavors", { name: (flavor) => [flavor.name.toLowerCase()] });
+    this.keypairs = store.table<Keypair, "user_id">("keypairs", { user_id: (pair) => [pair.user_id] });
+    this.groups = store.table<ServerGroup>("server_groups", {});
+    this.servers = store.table<Server, "group_id">("servers", { group_id: (server) => [server.group_id] });
+    this.disks = store.table<Disk, "server_id">("volumeAttachments", {
+      server_id: (disk) => [disk.server_id],
+    });
+  }
+}
