@@ -126,7 +126,7 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ zeroIsUnset: true });
   }
 
-  /** `""` asks for no value, where omitting the argument keeps the cloud's. */
+  /** `""`, or `{}` for a map, asks for no value, where omitting the argument keeps the cloud's. */
   clearable(): Field<T, M, A> {
     return this.#with({ clearable: true });
   }

@@ -3,7 +3,7 @@ import { isBlank, isRecord, isUnknown, isZero, type Values } from "./values.ts";
 
 /** Whether a configuration says anything by this value. An unknown value may. */
 export function isStated(spec: Spec, value: unknown): boolean {
-  if (value === "" && spec.clearable) return true;
+  if (spec.clearable && (value === "" || isRecord(value))) return true;
   return spec.zeroIsUnset ? !isZero(value) : !isBlank(value);
 }
 
