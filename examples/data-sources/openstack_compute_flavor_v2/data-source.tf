@@ -1,0 +1,4 @@
+data "openstack_compute_flavor_v2" "small" {
+  vcpus = 1
+  ram   = 2048
+}

@@ -1,0 +1,3 @@
+data "openstack_compute_keypair_v2" "deploy" {
+  name = "deploy"
+}

@@ -1,0 +1,3 @@
+data "openstack_compute_servergroup_v2" "database" {
+  name = "database"
+}

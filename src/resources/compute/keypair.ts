@@ -1,0 +1,108 @@
+import * as v from "valibot";
+import { type Keypair, keypairs } from "../../api/compute-catalog.ts";
+import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { toRow, unwrap } from "../../cloud/collection.ts";
+import { CloudError, OutcomeUnknownError } from "../../cloud/errors.ts";
+import { describeFilter } from "../../kit/search.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { dataSource, resource } from "../../schema/definition.ts";
+import { string } from "../../schema/field.ts";
+import { memo } from "../../schema/memory.ts";
+import { UNSEEN } from "../../schema/values.ts";
+
+const OPENSSH_KEY = /^[a-z][\w@.-]+[ \t]+[A-Za-z0-9+/]+=*(\s|$)/;
+
+/** `user_id` stays empty unless it is configured, so that each user of a shared state reaches a key of their own. */
+const owner = memo("owner", v.string());
+
+/** Without what an editor adds: a byte order mark, carriage returns and a final newline. */
+const bareKey = (text: string): string => text.trim().replaceAll("\r\n", "\n");
+
+/** It never quotes the text, which may be a private key given by mistake. */
+function keyProblem(text: string): string | undefined {
+  if (/PRIVATE KEY-----|^PuTTY-User-Key-File/.test(text)) return "holds a private key. Give the .pub file instead";
+  if (text.startsWith("---- BEGIN SSH2")) return "is in SSH2 format. Convert it with ssh-keygen -i";
+  if (OPENSSH_KEY.test(text) || text.startsWith("-----BEGIN CERTIFICATE")) return undefined;
+  return 'must be the text of an OpenSSH public key, such as "ssh-ed25519 AAAA..."';
+}
+
+async function fetchKeypair(cloud: Cloud, name: string, user_id: string | undefined): Promise<Keypair | undefined> {
+  const reply = await unlessGone(cloud.call(keypairs, [name], { query: { user_id } }));
+  return reply && toRow(keypairs, unwrap(keypairs, reply.body));
+}
+
+const name = string("Its name, which is unique among one user's key pairs.").required();
+const fingerprint = string("The public key's fingerprint.").computed();
+const userId = string("The user who owns it, by default the one who is logged in. Naming another needs admin.").auto();
+
+export const keypair = resource("openstack_compute_keypair_v2", {
+  doc: "An SSH public key for Nova to put on new servers.",
+  fields: {
+    name: name.forceNew(),
+    public_key: string("An OpenSSH public key. Line endings mean nothing. Without it, Nova generates a pair.")
+      .canonical(bareKey)
+      .auto()
+      .forceNew(),
+    private_key: string("The private key of a generated pair. The state holds the only copy, unencrypted.")
+      .computed()
+      .sensitive(),
+    fingerprint,
+    user_id: userId.forceNew(),
+    ...valueSpecs.fields,
+  },
+  rules: { public_key: ({ public_key }) => public_key !== undefined && keyProblem(bareKey(public_key)) },
+  importId: {
+    format: "[<user id>/]<name>",
+    parse(text) {
+      const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
+      return id === undefined ? undefined : { id, known: { user_id } };
+    },
+  },
+  plan(draft) {
+    const { prior, config, memory } = draft;
+    if (prior && !prior.user_id && config.user_id === owner.get(memory)) draft.keep("user_id");
+  },
+  async create(op) {
+    const { name, user_id } = op.want;
+    const public_key = op.want.public_key && bareKey(op.want.public_key);
+    const body = { name, public_key, user_id, ...(await valueSpecs.createBody?.(op)) };
+    // Only from 2.92 on may a name hold these.
+    const microversion = public_key && /[.@]/.test(name) ? "2.92" : undefined;
+    try {
+      const { id, object } = await op.cloud.create(keypairs, body, { microversion });
+      if (typeof object.private_key === "string") op.record({ private_key: object.private_key });
+      op.record({ user_id: body.user_id });
+      return id;
+    } catch (error) {
+      if (public_key || !(error instanceof OutcomeUnknownError)) throw error;
+      const advice = `The key pair ${JSON.stringify(name)} may exist, but its private key was lost with the reply.`;
+      throw new CloudError(`${error.message}\n${advice} If it is there, delete it before you apply again.`);
+    }
+  },
+  async read({ cloud, id, known, memory, warn }) {
+    const row = await fetchKeypair(cloud, id, known.user_id);
+    if (!row) return undefined;
+    if (row.user_id) owner.set(memory, row.user_id);
+    if (known.private_key && known.fingerprint && known.fingerprint !== row.fingerprint) {
+      warn(`The key pair ${JSON.stringify(id)} now holds another public key, which private_key does not match.`);
+    }
+    const { public_key, fingerprint } = row;
+    return { name: row.id, public_key, fingerprint, user_id: known.user_id, private_key: UNSEEN, value_specs: UNSEEN };
+  },
+  delete: ({ cloud, id, prior }) => cloud.delete(keypairs, id, { query: { user_id: prior.user_id } }),
+});
+
+export const keypairLookup = dataSource("openstack_compute_keypair_v2", {
+  doc: "Finds one key pair by its name.",
+  fields: { name, user_id: userId, public_key: string("Its public key.").computed(), fingerprint },
+  async read({ cloud, want }) {
+    const row = await fetchKeypair(cloud, want.name, want.user_id);
+    if (row) {
+      const { id, user_id, public_key, fingerprint } = row;
+      return { id, name: id, user_id, public_key, fingerprint };
+    }
+    const user_id = want.user_id ?? (await cloud.connection.identity(cloud.patience.signal)).userId;
+    const filter = describeFilter({ name: want.name, user_id });
+    throw new CloudError(`No key pair matches ${filter}. A key pair belongs to a user, not to a project.`);
+  },
+});

@@ -1,0 +1,2 @@
+export const PUBLIC_KEY =
+  "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIyREPRN83f+xy0R9MOrRBkk5dTo4EFCHCj2Tx10MuUH me@example.org";
