@@ -128,12 +128,11 @@ export class CinderState {
   /** Makes the volume `in-use` at once, reserved or not, and gives the id of Cinder's attachment record. */
   attach(id: string, serverId: string, device: string): string {
     if (this.volumes.get(id)?.status !== "reserved") this.reserve(id);
-    const { attachments = [], metadata } = this.volumes.get(id) ?? {};
+    const { attachments = [] } = this.volumes.get(id) ?? {};
     const attachment = { attachment_id: randomUUID(), server_id: serverId, device, attached_at: timestamp() };
     this.volumes.update(id, {
       status: "in-use",
       attachments: [...attachments, attachment],
-      metadata: { ...metadata, attached_mode: "rw" },
     });
     return attachment.attachment_id;
   }
@@ -153,11 +152,7 @@ export class CinderState {
     const volume = this.volumes.get(id);
     if (!volume) return;
     const attachments = volume.attachments.filter((each) => each.server_id !== serverId);
-    const { attached_mode: _, ...metadata } = volume.metadata;
-    this.volumes.update(
-      id,
-      attachments.length > 0 ? { status: "in-use", attachments } : { status: "available", attachments, metadata },
-    );
+    this.volumes.update(id, { status: attachments.length > 0 ? "in-use" : "available", attachments });
   }
 
   /** Starts to delete a volume. Gives `false`, and leaves it, where its status, attachments or snapshots forbid that. */

@@ -31,6 +31,7 @@ function view(db: CinderState, volume: VolumeRow, { caller }: Call): Json {
   return {
     ...without(volume, ["project_id", "volume_type_id"]),
     volume_type: db.type(volume.volume_type_id).name,
+    metadata: { ...(volume.attachments.length > 0 && { attached_mode: "rw" }), ...volume.metadata },
     bootable: String(volume.bootable),
     encrypted: false,
     replication_status: null,

@@ -1,0 +1,62 @@
+import { snapshots, volumes } from "../../api/volume.ts";
+import type { Body } from "../../cloud/collection.ts";
+import { part } from "../../kit/part.ts";
+import { asText, plainBody } from "../../kit/plain.ts";
+import { block, ref, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+import { UNSEEN } from "../../schema/values.ts";
+
+/** What a volume is made from. It cannot change, so it is read on import only: no later reply may replace the volume. */
+export const origin = part(volumes, {
+  fields: {
+    image_id: ref({ name: "image" }, "The image to copy onto it.")
+      .api("imageRef")
+      .conflicts("snapshot_id", "source_vol_id", "backup_id")
+      .forceNew(),
+    snapshot_id: ref(snapshots, "The snapshot to start from.").conflicts("source_vol_id", "backup_id").forceNew(),
+    source_vol_id: ref(volumes, "The volume to clone.").api("source_volid").conflicts("backup_id").forceNew(),
+    backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew(),
+  },
+  uses: { metadata: string("").map() },
+  plan(draft) {
+    // Upstream's refresh blanks the backup's id, which Cinder tells only in the metadata.
+    const { prior, config } = draft;
+    if (prior && !prior.backup_id && config.backup_id === prior.metadata.src_backup_id) draft.keep("backup_id");
+  },
+  read({ snapshot_id, source_volid, metadata, volume_image_metadata }, { known, unclaimed }) {
+    const backup = metadata?.src_backup_id;
+    // A copy inherits the image's metadata from its source.
+    const image = snapshot_id || source_volid || backup ? undefined : volume_image_metadata?.image_id;
+    return {
+      image_id: unclaimed("image_id") && image ? asText(image) : UNSEEN,
+      snapshot_id: unclaimed("snapshot_id") ? snapshot_id : known.snapshot_id,
+      source_vol_id: unclaimed("source_vol_id") ? source_volid : known.source_vol_id,
+      backup_id: unclaimed("backup_id") ? (backup ?? UNSEEN) : known.backup_id,
+    };
+  },
+});
+
+const namedHints = {
+  different_host: ref(volumes, "Volumes whose back ends to avoid.").list().forceNew(),
+  same_host: ref(volumes, "Volumes whose back end to share.").list().forceNew(),
+  query: string("A condition on the back end, in the syntax of Cinder's JSON filter.").forceNew(),
+  local_to_instance: ref({ name: "server" }, "The server whose host should hold it.").forceNew(),
+};
+
+export const placement = part(volumes, {
+  fields: {
+    scheduler_hints: block("Where to place it.", {
+      ...namedHints,
+      additional_properties: string("Further hints.").map().forceNew(),
+    })
+      .set()
+      .unseen(),
+  },
+  read: () => ({ scheduler_hints: UNSEEN }),
+});
+
+/** The hints travel beside the volume in a create request. */
+export function hintsBody({ scheduler_hints }: State<typeof placement.fields>): Body {
+  const hints = scheduler_hints.map((each) => ({ ...plainBody(namedHints, each), ...each.additional_properties }));
+  return hints.length > 0 ? { "OS-SCH-HNT:scheduler_hints": Object.assign({}, ...hints) } : {};
+}

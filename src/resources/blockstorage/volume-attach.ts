@@ -1,0 +1,115 @@
+import * as v from "valibot";
+import { servers, volumeAttachments } from "../../api/compute.ts";
+import { volumes } from "../../api/volume.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import { failureOf } from "../../cloud/status.ts";
+import { resource } from "../../schema/definition.ts";
+import { block, bool, ref, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+import { memo } from "../../schema/memory.ts";
+import { UNSEEN } from "../../schema/values.ts";
+import { detach, isBusy, serversOf } from "./attachments.ts";
+
+const MULTIATTACH = "2.60";
+/** How long another attachment, destroyed in the same run, gets to release the volume. */
+const HANDOVER_MS = 30_000;
+
+/** The configuration named a device. The state then keeps that name, whichever one Nova reports. */
+const deviceNamed = memo("device_named", v.literal(true));
+
+const fields = {
+  instance_id: ref(servers, "The server.").required().forceNew(),
+  volume_id: ref(volumes, "The volume.").required().forceNew(),
+  device: string(
+    "The device to ask for, such as `/dev/vdc`. Most hypervisors pick their own, which the volume's `attachment` shows.",
+  ).auto(),
+  multiattach: bool("Allows a volume that several servers can share. It needs microversion 2.60.").unseen(),
+  tag: string("A tag for the device in the server's metadata. It needs microversion 2.49.").unseen().forceNew(),
+  vendor_options: block("Adjustments for particular clouds.", {
+    ignore_volume_confirmation: bool("Does not ask Cinder whether the volume is attached.").default(false),
+  })
+    .set()
+    .items({ max: 1 })
+    .unseen(),
+};
+
+function parseId(id: string): { serverId: string; volumeId: string } {
+  const [, serverId, volumeId] = /^([^/]+)\/([^/]+)$/.exec(id) ?? [];
+  if (!serverId || !volumeId) throw new CloudError("The id must have the form <server id>/<volume id>.");
+  return { serverId, volumeId };
+}
+
+const isTaken = ({ status, detail }: ApiError): boolean =>
+  status === 400 && /already attached to instances/.test(detail);
+
+/** Nova shows an attachment from the start and drops it if it fails; only Cinder tells when it is complete. */
+function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Promise<{ device?: string | null }> {
+  const { instance_id, volume_id, vendor_options } = want;
+  return cloud.patience.until(`the volume ${volume_id} to be attached to the server ${instance_id}`, async () => {
+    const attachment = await cloud.fetch(volumeAttachments(instance_id), volume_id);
+    if (!attachment) {
+      throw new CloudError(`Nova gave up attaching the volume. See: openstack server event list ${instance_id}`);
+    }
+    if (vendor_options[0]?.ignore_volume_confirmation) return attachment;
+    const volume = await cloud.require(volumes, volume_id);
+    const failure = failureOf(volumes, volume);
+    if (failure) throw new CloudError(failure);
+    return volume.status === "in-use" && serversOf(volume).includes(instance_id) ? attachment : undefined;
+  });
+}
+
+export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
+  doc: "Attaches a volume to a server.",
+  fields,
+  timeouts: { create: "10m", delete: "10m" },
+  importId: { format: "<server id>/<volume id>" },
+  plan(draft) {
+    const { prior, config } = draft;
+    if (!prior || typeof config.device !== "string" || !draft.changed("device")) return;
+    if (draft.changed("instance_id", "volume_id", "tag")) return;
+    draft.keep("device");
+    draft.warn("device", `stays ${prior.device}: it counts only when the volume is being attached`);
+  },
+  create({ cloud, want, memory }) {
+    const { instance_id, volume_id, device, tag, multiattach } = want;
+    if (device) deviceNamed.set(memory, true);
+    const options = { microversion: multiattach ? MULTIATTACH : undefined };
+    const attach = (): Promise<string> =>
+      cloud.lock(servers, instance_id, async () => {
+        const body = { volumeId: volume_id, device, tag };
+        const { id } = await cloud.patience.retry(isBusy, () =>
+          cloud.create(volumeAttachments(instance_id), body, options),
+        );
+        // The lock must span the wait. A failure in it is for `finish` to report, once the id is saved.
+        await waitUntilAttached(cloud, want).catch(() => undefined);
+        return `${instance_id}/${id}`;
+      });
+    return cloud.patience.retry(isTaken, attach, HANDOVER_MS);
+  },
+  async finish({ cloud, want, warn }) {
+    const { device } = await waitUntilAttached(cloud, want);
+    if (want.device && device && device !== want.device) {
+      warn(
+        `The volume ${want.volume_id} is attached as ${device}, not ${want.device}. Its "attachment" has the real device.`,
+      );
+    }
+  },
+  async read({ cloud, id, memory }) {
+    const { serverId, volumeId } = parseId(id);
+    const attachment = await cloud.get(volumeAttachments(serverId), volumeId);
+    if (!attachment) return undefined;
+    return {
+      instance_id: attachment.serverId,
+      volume_id: attachment.volumeId,
+      device: deviceNamed.get(memory) ? UNSEEN : attachment.device,
+      multiattach: UNSEEN,
+      tag: UNSEEN,
+      vendor_options: UNSEEN,
+    };
+  },
+  delete({ cloud, id }) {
+    const { serverId, volumeId } = parseId(id);
+    return detach(cloud, serverId, volumeId);
+  },
+});

@@ -1,0 +1,33 @@
+import { volumes } from "../../api/volume.ts";
+import { plainBody } from "../../kit/plain.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { string } from "../../schema/field.ts";
+import { attachments } from "./attachments.ts";
+import { deleteVolume } from "./delete-volume.ts";
+import { claimMetadata, metadata } from "./metadata.ts";
+import { hintsBody, origin, placement } from "./origin.ts";
+import { capacity, pinned, volumeType } from "./storage.ts";
+
+const fields = { name: string("Its name."), description: string("Its description."), ...pinned };
+const sent = { ...fields, ...origin.fields, ...metadata.fields, volume_type: volumeType.fields.volume_type };
+
+export const volume = restResource("openstack_blockstorage_volume_v3", volumes, {
+  doc: "A disk. It is detached before it is deleted, and one that has snapshots is not deleted.",
+  fields,
+  ready: ["available", "in-use"],
+  timeouts: { create: "10m", delete: "10m" },
+})
+  .with(origin)
+  .with(placement)
+  .with(attachments)
+  .with(metadata)
+  .with(capacity)
+  .with(volumeType)
+  .override(() => ({
+    async create({ cloud, want, memory }) {
+      claimMetadata(memory, want.metadata);
+      const body = { ...plainBody(sent, want), size: want.size || undefined };
+      return (await cloud.create(volumes, body, { body: { volume: body, ...hintsBody(want) } })).id;
+    },
+    delete: ({ cloud, id }) => deleteVolume(cloud, id),
+  }));
