@@ -1,12 +1,15 @@
 import { floatingIps } from "../api/network.ts";
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
+import type { ApiError } from "../cloud/errors.ts";
 
 /** How long a router interface that is being made in the same apply may take. */
 const ROUTING_WAIT_MS = 30_000;
 
+export const isUnrouted = ({ type }: ApiError): boolean => type === "ExternalGatewayForFloatingIPNotFound";
+
 /** Repeats a binding that is refused only because no router joins the port to the external network yet. */
 export function onceRouted<T>(cloud: Cloud, bind: () => Promise<T>): Promise<T> {
-  return cloud.patience.retry((error) => error.type === "ExternalGatewayForFloatingIPNotFound", bind, ROUTING_WAIT_MS);
+  return cloud.patience.retry(isUnrouted, bind, ROUTING_WAIT_MS);
 }
 
 export function bindFloatingIp(cloud: Cloud, id: string, portId: string, fixedIp: string | undefined): Promise<void> {

@@ -1,5 +1,7 @@
 import type { DataSourceDefinition, Resource } from "../../schema/definition.ts";
+import { floatingIpAssociate } from "./floating-ip.ts";
+import { interfaceAttach } from "./interface.ts";
 
-export const resources: readonly Resource[] = [];
+export const resources: readonly Resource[] = [floatingIpAssociate, interfaceAttach];
 
 export const dataSources: readonly DataSourceDefinition[] = [];

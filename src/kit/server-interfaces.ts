@@ -1,0 +1,67 @@
+import { isServerBusy, serverInterfaces, servers } from "../api/compute.ts";
+import { type Port, ports } from "../api/network.ts";
+import { type Cloud, unlessGone } from "../cloud/cloud.ts";
+import { type ApiError, OutcomeUnknownError } from "../cloud/errors.ts";
+import { without } from "./members.ts";
+
+/** How long a subnet that is made, or a port that is freed, in the same apply may take. */
+const NEIGHBOUR_WAIT_MS = 30_000;
+
+/** A ready-made port, or else a network on which Nova makes one. */
+interface InterfaceRequest {
+  readonly port: string | undefined;
+  readonly network: string | undefined;
+  readonly address: string | undefined;
+}
+
+const lacksSubnet = ({ status, detail }: ApiError): boolean => status === 400 && /requires a subnet/i.test(detail);
+const isPortInUse = ({ status, detail }: ApiError): boolean => status === 409 && /is still in use/i.test(detail);
+
+export async function portsOf(cloud: Cloud, serverId: string): Promise<Port[]> {
+  return (await cloud.list(ports, { device_id: serverId })).filter((port) => port.device_id === serverId);
+}
+
+/** Repeats a request that is refused only because a network has no subnet yet. */
+export function onceNetworkHasSubnet<T>(cloud: Cloud, create: () => Promise<T>): Promise<T> {
+  return cloud.patience.retry(lacksSubnet, create, NEIGHBOUR_WAIT_MS);
+}
+
+/** Gives the port's id. Nova answers once the NIC is attached. */
+export function attachInterface(cloud: Cloud, serverId: string, request: InterfaceRequest): Promise<string> {
+  const { port, network, address } = request;
+  const interfaces = serverInterfaces(serverId);
+  const body = port
+    ? { port_id: port }
+    : { net_id: network, fixed_ips: address ? [{ ip_address: address }] : undefined };
+  const attempt = async (): Promise<string> => {
+    const before = await cloud.list(interfaces);
+    try {
+      return (await cloud.create(interfaces, body)).id;
+    } catch (error) {
+      // A 500 is Nova's own word that the attachment failed, and its port may still be on the way out.
+      if (!(error instanceof OutcomeUnknownError) || /failed to attach/i.test(error.message)) throw error;
+      const added = without(await cloud.list(interfaces), before, ({ id }) => id);
+      const [ours, another] = added.filter((nic) => (port ? nic.id === port : nic.net_id === network));
+      if (!ours || another) throw error;
+      return ours.id;
+    }
+  };
+  // The lock is given up between attempts, since the same apply may need it to free the port.
+  return cloud.patience.retry(
+    (error) => lacksSubnet(error) || isPortInUse(error),
+    () => cloud.lock(servers, serverId, () => cloud.patience.retry(isServerBusy, attempt)),
+    NEIGHBOUR_WAIT_MS,
+  );
+}
+
+/** Nova deletes a port that it made, and frees any other. A port that has left this server is not touched. */
+export function detachInterface(cloud: Cloud, serverId: string, portId: string): Promise<void> {
+  const interfaces = serverInterfaces(serverId);
+  const isGone = async (): Promise<true | undefined> =>
+    (await unlessGone(cloud.list(interfaces)))?.some(({ id }) => id === portId) ? undefined : true;
+  return cloud.lock(servers, serverId, async () => {
+    if (await isGone()) return;
+    await cloud.patience.retry(isServerBusy, () => cloud.delete(interfaces, portId));
+    await cloud.patience.until(`the port ${portId} to leave the server ${serverId}`, isGone);
+  });
+}
