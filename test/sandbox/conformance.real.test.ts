@@ -4,3 +4,4 @@ import "./neutron-addressing.test.ts";
 import "./neutron-common.test.ts";
 import "./neutron-routing.test.ts";
 import "./neutron-security.test.ts";
+import "./nova.test.ts";

@@ -57,7 +57,8 @@ export const interfaces: Routes = {
         400,
         `No specific network was requested and none are available for project '${server.project_id}'.`,
       );
-    checkNic(call, nic, 404);
+    // An unknown network is only noticed on the compute host, and its error does not survive the way back.
+    checkNic(call, nic, port_id ? 404 : 500);
     return { interfaceAttachment: view(call, plug(call, server.id, { ...nic, tag })) };
   },
   "DELETE /servers/:id/os-interface/:item"(call) {
