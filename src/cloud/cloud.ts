@@ -37,6 +37,16 @@ export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
   }
 }
 
+/** Like `unlessGone`, for a side look at something that a policy may keep from us. */
+export async function unlessHidden<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await unlessGone(work);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 403) return undefined;
+    throw error;
+  }
+}
+
 /** The cloud as one operation uses it: one region, one deadline. */
 export class Cloud {
   readonly connection: Connection;

@@ -4,7 +4,7 @@ import { failureOf, waitFor, waitUntilGone } from "../cloud/status.ts";
 import type { ResourceDeclaration } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Known, Seen } from "../schema/inferred.ts";
-import type { DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
+import type { CreateOp, DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
 import type { Part } from "./part.ts";
 import { plainBody, plainChanges, plainValues } from "./plain.ts";
 
@@ -34,6 +34,11 @@ async function merge(body: Body, parts: readonly AnyPart[], add: (part: AnyPart)
     for (const [key, value] of additions) if (value !== undefined) merged[key] = value;
   }
   return merged;
+}
+
+/** What the plain fields and each part put into the create request. */
+export function createBody<F extends Fields>({ fields, parts }: Assembly, op: CreateOp<F>): Promise<Body> {
+  return merge(plainBody(fields, op.want), parts, (part) => part.createBody?.(op as CreateOp<Fields>));
 }
 
 /** The values of the plain fields and of each part in one row. */
@@ -78,15 +83,14 @@ async function remove(assembly: Assembly, collection: Collection, op: DeleteOp<F
 }
 
 export function restOperations(assembly: Assembly): RestOperations<Fields> {
-  const { fields, parts, ready } = assembly;
+  const { parts, ready } = assembly;
   const home = (values: Known<Fields>): Collection => assembly.within?.(values) ?? assembly.collection;
   return {
     plan(draft) {
       for (const part of parts) part.plan?.(draft);
     },
     async create(op) {
-      const body = await merge(plainBody(fields, op.want), parts, (part) => part.createBody?.(op));
-      return (await op.cloud.create(home(op.want), body)).id;
+      return (await op.cloud.create(home(op.want), await createBody(assembly, op))).id;
     },
     async finish(op) {
       if (ready) await waitFor(op.cloud, home(op.want), op.id, ready);

@@ -45,3 +45,7 @@ export type Args<F extends Fields> = {
 };
 
 export type Name<F extends Fields> = keyof F & string;
+
+export function namesOf<F extends Fields>(fields: F): Name<F>[] {
+  return Object.keys(fields);
+}

@@ -34,6 +34,11 @@ export function holdsUnknown(value: unknown): boolean {
   return isRecord(value) ? Object.values(value).some(holdsUnknown) : isUnknown(value);
 }
 
+/** Narrows a value of a plan to the type that it has once no part of it is unknown. */
+export function isKnown<T>(value: unknown): value is T {
+  return !holdsUnknown(value);
+}
+
 /** Unset, or empty text or an empty collection. `false` and `0` are not blank. */
 export function isBlank(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
