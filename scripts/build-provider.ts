@@ -57,7 +57,7 @@ export async function buildProvider(folder = PROVIDER_FOLDER): Promise<void> {
   const { outputFiles, metafile } = await build({
     ...BUNDLING,
     entryPoints: ["src/provider/main.ts"],
-    plugins: [compiledOnDemand(/^(undici|yaml)$/, embedded)],
+    plugins: [compiledOnDemand(/^(undici|yaml|xz-decompress|zstddec\/stream)$/, embedded)],
     lineLimit: 200, // Node prints the offending line of a crash
     banner: { js: "#!/usr/bin/env node" },
     define: { PREBUILT_SCHEMA: JSON.stringify(Buffer.from(encodeProviderSchema()).toString("base64")) },

@@ -22,3 +22,8 @@ export const images: Collection<Image, "image"> = {
   listEnvelope: "images",
   shape: imageShape,
 };
+
+/** The value of a list's `name` filter. Glance takes what precedes a colon for an operator. */
+export function nameFilter(name: string): string {
+  return name.includes(":") ? `eq:${name}` : name;
+}

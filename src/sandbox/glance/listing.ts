@@ -9,6 +9,13 @@ const DEFAULT_LIMIT = 25;
 const SORT_KEYS = ["name", "status", "container_format", "disk_format", "size", "id", "created_at", "updated_at"];
 const NOT_FILTERS = ["limit", "marker", "sort", "sort_key", "sort_dir", "member_status"];
 
+function operands(expression: string): string[] {
+  const [, operator = "eq", rest = ""] = expression.match(/^(?:([^:]*):)?(.*)$/s) ?? [];
+  if (operator === "eq") return [rest];
+  if (operator !== "in") throw refusal(400, "Unable to filter by unknown operator.");
+  return (rest.match(/"[^"]*"|[^,]+/g) ?? []).map((each) => each.replace(/^"(.*)"$/, "$1"));
+}
+
 function filter(key: string, value: string): (image: Image) => boolean {
   if (key === "tag") return ({ tags }) => tags.includes(value);
   if (key === "size_min") return ({ size }) => size !== null && size >= Number(value);
@@ -17,9 +24,8 @@ function filter(key: string, value: string): (image: Image) => boolean {
   if (key === "created_at" || key === "updated_at") throw notModelled(`Filtering images by ${key}`);
   if (key === "visibility" && value === "all") return () => true;
   if (key === "visibility" && !VISIBILITIES.includes(value)) throw refusal(400, `Invalid visibility value: ${value}`);
-  const several = /^(id|name|status|container_format|disk_format)$/.test(key) && value.startsWith("in:");
-  const listed = (value.slice(3).match(/"[^"]*"|[^,]+/g) ?? []).map((each) => each.replace(/^"(.*)"$/, "$1"));
-  return (image) => Object.hasOwn(image, key) && (several ? listed : [value]).includes(String(image[key]));
+  const wanted = /^(id|name|status|container_format|disk_format)$/.test(key) ? operands(value) : [value];
+  return (image) => Object.hasOwn(image, key) && wanted.includes(String(image[key]));
 }
 
 function order(query: URLSearchParams): (a: Image, b: Image) => number {

@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
+import { images } from "../../../api/image.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { OutcomeUnknownError } from "../../../cloud/errors.ts";
+import { waitFor } from "../../../cloud/status.ts";
+
+const ATTEMPTS = 3;
+
+interface Data {
+  chunks(): AsyncIterable<Uint8Array>;
+  length: number | undefined;
+}
+
+/** Gives the MD5 of what was sent, or `undefined` if Glance did not wait for all of it. */
+export async function upload(cloud: Cloud, id: string, { chunks, length }: Data): Promise<string | undefined> {
+  let checksum: string | undefined;
+  async function* hashed(): AsyncGenerator<Uint8Array> {
+    const hash = createHash("md5");
+    for await (const chunk of chunks()) {
+      hash.update(chunk);
+      yield chunk;
+    }
+    checksum = hash.digest("hex");
+  }
+  const open = (): Readable => Readable.from(hashed(), { objectMode: false });
+  for (let attempt = 1; ; attempt++) {
+    try {
+      // Glance takes data only once, so its status must say whether to send it again.
+      await cloud.call(images, [id, "file"], { method: "PUT", upload: { open, length }, repeatable: false });
+      return checksum;
+    } catch (error) {
+      if (!(error instanceof OutcomeUnknownError)) throw error;
+      const { status } = await waitFor(cloud, images, id, ["queued", "active"]);
+      if (status === "active") return checksum;
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
+}
