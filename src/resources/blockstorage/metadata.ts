@@ -3,7 +3,7 @@ import { volumes } from "../../api/volume.ts";
 import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
 import { type Memory, memo } from "../../schema/memory.ts";
-import { isBlank, isRecord } from "../../schema/values.ts";
+import { isRecord } from "../../schema/values.ts";
 
 type Metadata = Record<string, string>;
 
@@ -34,12 +34,10 @@ function droppedKeys(memory: Readonly<Memory>, imported: boolean, prior: Metadat
 
 export const metadata = part(volumes, {
   fields: {
-    metadata: string("Key-value pairs. Keys that Cinder or others add are left alone.").map().auto(),
+    metadata: string("Key-value pairs. Keys that Cinder or others add are left alone.").map().auto().clearable(),
   },
   plan(draft) {
     const { prior, memory } = draft;
-    // Omitting the argument keeps the cloud's keys, but not those that an earlier configuration gave.
-    if (isBlank(draft.config.metadata) && ownKeys.get(memory)) draft.set("metadata", {});
     const want = draft.planned("metadata");
     if (!prior || !isRecord(want)) return;
     const inForce = Object.entries(want).every(([key, value]) => prior.metadata[key] === value);

@@ -23,7 +23,7 @@ export const capacity = part(volumes, {
   fields: {
     size: int("Its size in GB. It can grow in place, and never shrink.")
       .required()
-      .check((size) => (size >= 0 ? undefined : "must not be negative")),
+      .check((size) => (size > 0 ? undefined : "must be at least 1")),
     enable_online_resize: bool("Allows it to grow while it is attached. That needs microversion 3.42.").unseen(),
   },
   uses: { ...attachments.fields, ...replacing, region: string("") },
@@ -31,8 +31,6 @@ export const capacity = part(volumes, {
     const { prior, config } = draft;
     const size = draft.planned("size");
     if (!prior || typeof size !== "number") return;
-    // With 0, Cinder gives a copy the size of its source.
-    if (size === 0) return draft.keep("size");
     const sources = ["image_id", "snapshot_id", "source_vol_id", "backup_id", "source_replica"] as const;
     if (draft.changed(...sources, "region", "availability_zone", "consistency_group_id", "scheduler_hints")) return;
     if (size < prior.size) {

@@ -26,7 +26,7 @@ export const volume = restResource("openstack_blockstorage_volume_v3", volumes, 
   .override(() => ({
     async create({ cloud, want, memory }) {
       claimMetadata(memory, want.metadata);
-      const body = { ...plainBody(sent, want), size: want.size || undefined };
+      const body = { ...plainBody(sent, want), size: want.size };
       return (await cloud.create(volumes, body, { body: { volume: body, ...hintsBody(want) } })).id;
     },
     delete: ({ cloud, id }) => deleteVolume(cloud, id),

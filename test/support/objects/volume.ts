@@ -1,3 +1,24 @@
-import type { ObjectType } from "./object-type.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Http, Json } from "../http.ts";
+import { collection, type ObjectType } from "./object-type.ts";
 
-export const volume: Record<string, ObjectType> = {};
+/** Deletes in these services are answered before they are done. */
+export async function deleteAndWait(http: Http, path: string): Promise<void> {
+  await http.delete(path);
+  while (await http.find(path)) await sleep(100);
+}
+
+const attachmentPath = ({ instance_id, volume_id }: Json) =>
+  `servers/${instance_id}/os-volume_attachments/${volume_id}`;
+
+export const volume: Record<string, ObjectType> = {
+  openstack_blockstorage_volume_v3: {
+    ...collection("volumes", "volume"),
+    remove: (http, { id }) => deleteAndWait(http, `volumes/${id}`),
+  },
+  openstack_compute_volume_attach_v2: {
+    service: "compute",
+    fetch: async (http, state) => (await http.find(attachmentPath(state)))?.volumeAttachment,
+    remove: (http, state) => deleteAndWait(http, attachmentPath(state)),
+  },
+};
