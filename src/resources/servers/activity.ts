@@ -1,0 +1,35 @@
+import { isServerBusy, type Server, serverAction, servers } from "../../api/compute.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import type { Body } from "../../cloud/collection.ts";
+import type { ApiRequest } from "../../cloud/connection.ts";
+import { waitFor } from "../../cloud/status.ts";
+
+const PASSING = ["BUILD", "REBUILD", "RESIZE", "REVERT_RESIZE", "MIGRATING", "REBOOT", "HARD_REBOOT", "PASSWORD"];
+
+export function isBusy(server: Server): boolean {
+  return Boolean(server["OS-EXT-STS:task_state"]) || PASSING.includes(server.status);
+}
+
+/** The server once Nova has finished what it is doing to it. ERROR fails with Nova's fault. */
+export function atRest(cloud: Cloud, id: string): Promise<Server> {
+  return waitFor(cloud, servers, id, (server) => !isBusy(server) && server.status !== "ERROR");
+}
+
+/** Runs an action to its end. The caller holds the server's lock, and checks that the action had its effect. */
+export async function act(cloud: Cloud, id: string, action: Body): Promise<Server> {
+  await serverAction(cloud, id, action);
+  return atRest(cloud, id);
+}
+
+/** A repeatable write below a server, sent once the server is free for it. */
+export async function writeBelow(
+  cloud: Cloud,
+  id: string,
+  method: ApiRequest["method"],
+  path: readonly string[],
+  body?: Body,
+): Promise<void> {
+  await cloud.patience.retry(isServerBusy, () =>
+    cloud.call(servers, [id, ...path], { method, body, repeatable: true }),
+  );
+}

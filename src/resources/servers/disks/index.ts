@@ -1,0 +1,131 @@
+import * as v from "valibot";
+import { isServerBusy, type Server, servers, volumeAttachments } from "../../../api/compute.ts";
+import { CloudError } from "../../../cloud/errors.ts";
+import { part } from "../../../kit/part.ts";
+import { growVolume } from "../../../kit/volumes.ts";
+import type { Pending } from "../../../schema/inferred.ts";
+import { memo } from "../../../schema/memory.ts";
+import type { Draft, ReadOp, UpdateOp } from "../../../schema/operations.ts";
+import { isKnown, isUnknown } from "../../../schema/values.ts";
+import { attachedDisks, deletesWithServer, diskShape, matchDisks } from "./attached.ts";
+import {
+  type BlockDevice,
+  blockDeviceFields,
+  deviceBody,
+  deviceProblem,
+  isBootVolume,
+  isVolume,
+} from "./block-device.ts";
+
+type Fields = typeof blockDeviceFields;
+type PendingDevices = Pending<Fields>["block_device"];
+type PendingDevice = Extract<PendingDevices, unknown[]>[number];
+
+/** The volumes of an imported server, since one volume can be described by its id or by what it was made from. */
+const importedDisks = memo(
+  "disks",
+  v.array(v.object({ ...diskShape.entries, deletesWithServer: v.optional(v.boolean()) })),
+);
+
+const FIXED = ["source_type", "uuid", "volume_type", "boot_index", "guest_format", "device_type", "disk_bus"] as const;
+
+function changesInPlace(next: PendingDevice, last: BlockDevice | undefined): boolean {
+  if (!last || isUnknown(next)) return false;
+  if (FIXED.some((name) => (next[name] || undefined) !== (last[name] || undefined))) return false;
+  const destination = next.destination_type;
+  if (destination !== last.destination_type && destination !== (isVolume(last) ? "volume" : "local")) return false;
+  const size = next.volume_size;
+  if (!isVolume(last)) return size === last.volume_size;
+  // A ready-made volume has its own size, so a lower number here takes nothing away.
+  return typeof size !== "number" || size >= (last.volume_size ?? 0) || last.source_type === "volume";
+}
+
+/** Compares the blocks with the volumes that the import found. Local disks cannot be seen, and are taken on trust. */
+function planImported(draft: Draft<Fields>, devices: BlockDevice[]): void {
+  const disks = importedDisks.get(draft.memory) ?? [];
+  const asked = devices.filter(isVolume);
+  const matches = matchDisks(asked, disks).map((match) => disks.find((disk) => disk === match));
+  if (matches.includes(undefined)) {
+    draft.replace("block_device");
+    return;
+  }
+  const inForce = asked.every(({ volume_size = 0, delete_on_termination }, index) => {
+    const { size = Infinity, deletesWithServer = delete_on_termination } = matches[index] ?? {};
+    return volume_size <= size && deletesWithServer === delete_on_termination;
+  });
+  if (inForce) draft.keep("block_device");
+}
+
+async function update({ cloud, id, want, prior, unclaimed }: UpdateOp<Fields>): Promise<void> {
+  const server = await cloud.require(servers, id);
+  const before = unclaimed("block_device") ? undefined : prior.block_device;
+  const disks = matchDisks(before ?? want.block_device, await attachedDisks(cloud, server));
+  for (const [index, device] of want.block_device.entries()) {
+    const { volume_size, delete_on_termination } = device;
+    const last = before?.[index];
+    const unchanged = last?.volume_size === volume_size && last?.delete_on_termination === delete_on_termination;
+    if (unchanged || !isVolume(device)) continue;
+    const disk = disks[index];
+    if (!disk) throw new CloudError(`None of the server's volumes can be told to be that of block_device[${index}].`);
+    if (volume_size && volume_size > (disk.size ?? 0)) {
+      await cloud.lock(servers, id, () => growVolume(cloud, disk.id, volume_size));
+    }
+    if (deletesWithServer(server, disk.id) === delete_on_termination) continue;
+    const body = { volumeId: disk.id, delete_on_termination };
+    await cloud.lock(servers, id, () =>
+      cloud.patience.retry(isServerBusy, () => cloud.update(volumeAttachments(id), disk.id, body)),
+    );
+  }
+}
+
+/** The state of an imported server lists its boot volume. Other volumes may belong to attachment resources. */
+async function readImported(server: Server, { cloud, memory }: ReadOp<Fields>): Promise<Partial<BlockDevice>[]> {
+  const found = importedDisks.get(memory) ?? (await attachedDisks(cloud, server));
+  const disks = found.map((disk) => ({ ...disk, deletesWithServer: deletesWithServer(server, disk.id) }));
+  importedDisks.set(memory, disks);
+  return disks
+    .filter(({ isRoot }) => isRoot)
+    .map((root) => ({
+      source_type: "volume",
+      destination_type: "volume",
+      uuid: root.id,
+      boot_index: 0,
+      volume_size: root.size,
+      delete_on_termination: root.deletesWithServer,
+    }));
+}
+
+/** The block's volume, where the server's own row tells it. */
+function evidentVolume(server: Server, device: BlockDevice): string | undefined {
+  if (device.source_type === "volume") return device.uuid;
+  const [only, ...others] = server["os-extended-volumes:volumes_attached"];
+  return isBootVolume(device) && others.length === 0 ? only?.id : undefined;
+}
+
+export const disks = part(servers, {
+  fields: blockDeviceFields,
+  rules: { block_device: (want) => want.block_device.map(deviceProblem).find(Boolean) },
+  plan(draft) {
+    const { prior } = draft;
+    if (!prior || !draft.changed("block_device")) return;
+    const devices = draft.planned("block_device");
+    if (draft.unclaimed("block_device") && isKnown<BlockDevice[]>(devices)) return planImported(draft, devices);
+    const inPlace =
+      !isUnknown(devices) &&
+      devices.length === prior.block_device.length &&
+      devices.every((device, index) => changesInPlace(device, prior.block_device[index]));
+    if (!inPlace) draft.replace("block_device");
+  },
+  createBody: ({ want: { block_device } }) =>
+    block_device.length > 0 ? { block_device_mapping_v2: block_device.map(deviceBody) } : undefined,
+  update,
+  async read(server, op) {
+    if (op.unclaimed("block_device")) return { block_device: await readImported(server, op) };
+    importedDisks.set(op.memory, undefined);
+    const block_device = op.known.block_device.map((device) => ({
+      ...device,
+      delete_on_termination: deletesWithServer(server, evidentVolume(server, device)) ?? device.delete_on_termination,
+    }));
+    return { block_device };
+  },
+});

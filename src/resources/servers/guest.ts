@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { servers } from "../../api/compute.ts";
+import { part } from "../../kit/part.ts";
+import { string } from "../../schema/field.ts";
+import { UNSEEN } from "../../schema/values.ts";
+import { act } from "./activity.ts";
+import { FROZEN, wakeFrom } from "./power.ts";
+
+const MOST_USER_DATA = 65_535;
+
+const sha1 = (data: string | Buffer): string => createHash("sha1").update(data).digest("hex");
+
+function isBase64(text: string): boolean {
+  const unwrapped = text.replace(/[\r\n]/g, "");
+  return unwrapped.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(unwrapped);
+}
+
+const encoded = (text: string): string => (isBase64(text) ? text : Buffer.from(text).toString("base64"));
+
+export const userData = part(servers, {
+  fields: {
+    user_data: string("Data for cloud-init, as text or in base64. The state holds its SHA-1.")
+      .check((text) => (encoded(text).length > MOST_USER_DATA ? "must fit in 65,535 bytes of base64" : undefined))
+      .stored(sha1)
+      // Upstream stores a hash even of "", and replaces a server whose state lacks it.
+      .clearable()
+      .canonical((hash) => (hash === sha1("") ? "" : hash))
+      .forceNew(),
+  },
+  plan(draft) {
+    const text = draft.config.user_data;
+    if (typeof text !== "string") return;
+    const otherSpelling = isBase64(text) ? Buffer.from(text, "base64") : encoded(text);
+    if (draft.prior?.user_data === sha1(otherSpelling)) draft.keep("user_data");
+  },
+  createBody: ({ want }) => ({ user_data: want.user_data ? encoded(want.user_data) : undefined }),
+  read: () => ({ user_data: UNSEEN }),
+});
+
+export const adminPassword = part(servers, {
+  fields: { admin_pass: string("Password of the guest's administrator.").sensitive() },
+  createBody: ({ want }) => ({ adminPass: want.admin_pass }),
+  async update({ cloud, id, want: { admin_pass }, record }) {
+    if (admin_pass === undefined) return;
+    await wakeFrom(cloud, id, [...FROZEN, "SHUTOFF"]);
+    await cloud.lock(servers, id, () => act(cloud, id, { changePassword: { adminPass: admin_pass } }));
+    record({ admin_pass });
+  },
+  read: () => ({ admin_pass: UNSEEN }),
+});

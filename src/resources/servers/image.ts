@@ -1,0 +1,154 @@
+import { servers } from "../../api/compute.ts";
+import { images } from "../../api/image.ts";
+import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
+import type { Body } from "../../cloud/collection.ts";
+import { CloudError } from "../../cloud/errors.ts";
+import { part } from "../../kit/part.ts";
+import { findOne } from "../../kit/search.ts";
+import { block, bool, ref, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+import type { Draft, UpdateOp } from "../../schema/operations.ts";
+import { isBlank, isKnown, isUnknown, UNKNOWN, UNSEEN } from "../../schema/values.ts";
+import { act, isBusy } from "./activity.ts";
+import { type BlockDevice, blockDeviceFields, isBootVolume, isLocalImage } from "./disks/block-device.ts";
+import { forgetFormer, isFormer, noteFormer } from "./former-values.ts";
+import { FROZEN, wakeFrom } from "./power.ts";
+
+// Existing state holds these two texts.
+const NO_IMAGE = "Attempt to boot from volume - no image supplied";
+const IMAGE_GONE = "Image not found";
+
+const fields = {
+  image_id: ref(
+    images,
+    "Image to boot; a change replaces the server. Without it and `image_name`, `OS_IMAGE_ID`. " +
+      "A server that boots from a volume ignores both.",
+  ).auto(),
+  image_name: string(
+    "Image by name, unless `image_id` is given. Without both, `OS_IMAGE_NAME`. " +
+      "It stays as it was when the server was built, even if the image is renamed or deleted.",
+  ).auto(),
+  rebuild_on_image_change: bool(
+    "When the image or `personality` changes, rebuild the server instead of replacing it. " +
+      "It keeps its id, addresses and volumes, but **its root disk is erased**, and `prevent_destroy` does not stop that.",
+  ),
+  personality: block("Files to put on the root disk. A change counts as a change of image.", {
+    file: string("Absolute path.").required(),
+    content: string("The file's text.").required(),
+  }).set(),
+};
+type Fields = typeof fields & typeof blockDeviceFields;
+
+export async function imageName(cloud: Cloud, id: string): Promise<string | undefined> {
+  const found = await cloud.once(`image ${id}`, () => unlessHidden(cloud.fetch(images, id)));
+  return found ? (found.name ?? undefined) : IMAGE_GONE;
+}
+
+async function wantedImage(cloud: Cloud, want: State<Fields>): Promise<string | undefined> {
+  if (want.image_id !== undefined) return want.image_id;
+  if (want.image_name !== undefined) return (await findOne(cloud, images, { name: want.image_name })).id;
+  return want.block_device.find(isLocalImage)?.uuid;
+}
+
+function personalityBody({ personality }: State<Fields>): Body[] | undefined {
+  if (isBlank(personality)) return undefined;
+  return personality.map(({ file, content }) => ({ path: file, contents: Buffer.from(content).toString("base64") }));
+}
+
+function planNew(draft: Draft<Fields>): void {
+  const { config, env } = draft;
+  const devices = config.block_device;
+  if (config.image_id !== undefined || config.image_name !== undefined || !isKnown<BlockDevice[]>(devices)) return;
+  if (devices.some((device) => isBootVolume(device) || isLocalImage(device))) return;
+  if (env.OS_IMAGE_ID) draft.set("image_id", env.OS_IMAGE_ID);
+  else if (env.OS_IMAGE_NAME) draft.set("image_name", env.OS_IMAGE_NAME);
+  else {
+    const ways = "unless a block_device is the boot volume, or OS_IMAGE_ID or OS_IMAGE_NAME is set";
+    draft.refuse("image_id", `or image_name is required, ${ways}`);
+  }
+}
+
+/** The argument by which the configuration asks for another image than it did before, if it does. */
+function changedImage(draft: Draft<Fields>, prior: State<Fields>): "image_id" | "image_name" | undefined {
+  const name = draft.config.image_id === undefined ? "image_name" : "image_id";
+  if (!draft.changed(name) || prior.image_id === undefined) return undefined;
+  const remedy = "To build it anew, apply with -replace";
+  if (isFormer(draft.memory, name, draft.config[name])) {
+    draft.warn(name, `is not applied: someone has rebuilt the server from the image ${prior.image_id}. ${remedy}`);
+    return undefined;
+  }
+  if (prior[name] === IMAGE_GONE) {
+    draft.warn(name, `cannot be compared with the server's image ${prior.image_id}, which is gone. ${remedy}`);
+    return undefined;
+  }
+  return name;
+}
+
+function planChange(draft: Draft<Fields>, prior: State<Fields>): void {
+  const onVolume = prior.image_id === NO_IMAGE || prior.block_device.some(isBootVolume);
+  const image = onVolume ? undefined : changedImage(draft, prior);
+  if (!image) draft.keep("image_id", "image_name");
+  const cause = image ?? (draft.changed("personality") ? "personality" : undefined);
+  if (!cause) return;
+  if (draft.planned("rebuild_on_image_change") === true && !onVolume) {
+    draft.warn(cause, "changes, so the server will be rebuilt in place. Everything on its root disk will be erased");
+    const other = image === "image_id" ? "image_name" : "image_id";
+    if (image && draft.config[other] === undefined) draft.set(other, UNKNOWN);
+    return;
+  }
+  draft.replace(cause);
+  const remedy = `To keep the server and its disk, set image_id = ${JSON.stringify(prior.image_id)}`;
+  if (image && isUnknown(draft.config[image])) {
+    draft.warn(image, `is not known yet, so the server is replaced even if the image turns out the same. ${remedy}`);
+  } else if (image === "image_name") {
+    draft.warn(image, `changes, so the server is replaced even if its image was only renamed. ${remedy}`);
+  }
+}
+
+async function rebuild({ cloud, id, want, changed, record, memory }: UpdateOp<Fields>): Promise<void> {
+  if (!want.rebuild_on_image_change || !changed("image_id", "image_name", "personality")) return;
+  const current = (await cloud.require(servers, id)).image?.id;
+  const imageRef = changed("image_id", "image_name") ? await wantedImage(cloud, want) : current;
+  if (imageRef === current && !changed("personality")) return;
+  await wakeFrom(cloud, id, FROZEN);
+  try {
+    const action = { rebuild: { imageRef, personality: personalityBody(want) } };
+    const server = await cloud.lock(servers, id, () => act(cloud, id, action));
+    if (server.image?.id !== imageRef) throw new CloudError(`Nova did not rebuild the server from ${imageRef}.`);
+  } catch (error) {
+    // Whichever image the server has now, nobody else put it there.
+    record({ image_id: undefined, image_name: undefined });
+    throw error;
+  }
+  forgetFormer(memory, "image_id", "image_name");
+  record({ image_id: imageRef, personality: want.personality });
+  if (imageRef !== current) record({ image_name: want.image_name });
+}
+
+export const image = part(servers, {
+  fields,
+  uses: blockDeviceFields,
+  rules: {
+    personality: (want) =>
+      want.personality.length > 0 &&
+      want.block_device.some((device) => device.multiattach || device.volume_type) &&
+      "cannot be used together with a block_device's volume_type or multiattach",
+  },
+  plan: (draft) => (draft.prior ? planChange(draft, draft.prior) : planNew(draft)),
+  createBody: async ({ cloud, want }) => ({
+    imageRef: want.block_device.some(isBootVolume) ? "" : await wantedImage(cloud, want),
+    personality: personalityBody(want),
+  }),
+  update: rebuild,
+  async read(server, { cloud, known, memory }) {
+    const unseen = { personality: UNSEEN, rebuild_on_image_change: UNSEEN };
+    const id = server.image?.id;
+    if (!id) return { ...unseen, image_id: known.image_id ?? NO_IMAGE, image_name: known.image_name };
+    // While Nova unshelves a server, it shows the snapshot as its image.
+    if (isBusy(server) && known.image_id) return { ...unseen, image_id: UNSEEN, image_name: UNSEEN };
+    const rebuilt = (known.image_id ?? id) !== id;
+    if (rebuilt) for (const name of ["image_id", "image_name"] as const) noteFormer(memory, name, known[name]);
+    const knownName = rebuilt ? undefined : known.image_name;
+    return { ...unseen, image_id: id, image_name: knownName ?? (await imageName(cloud, id)) };
+  },
+});

@@ -1,0 +1,28 @@
+import { isServerBusy, type Server, serverAction, servers } from "../../api/compute.ts";
+import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { CloudError, InterruptedError } from "../../cloud/errors.ts";
+import { waitUntilGone } from "../../cloud/status.ts";
+import type { Op } from "../../schema/operations.ts";
+import { setPower } from "./power.ts";
+
+/** A cloud that lets deleted servers be restored goes on showing them. */
+export function isDeleted({ status }: Server): boolean {
+  return status === "DELETED" || status === "SOFT_DELETED";
+}
+
+/** A server that will not stop is still deleted. */
+export async function stopIfRunning({ cloud, warn }: Op, id: string): Promise<void> {
+  if ((await cloud.get(servers, id))?.status !== "ACTIVE") return;
+  await setPower(cloud, id, "shutoff").catch((error: unknown) => {
+    if (!(error instanceof CloudError) || error instanceof InterruptedError) throw error;
+    warn(`The server ${id} could not be stopped before its deletion. ${error.message}`);
+  });
+}
+
+export function deleteServer(cloud: Cloud, id: string, force: boolean): Promise<void> {
+  return cloud.lock(servers, id, async () => {
+    if (force) await unlessGone(serverAction(cloud, id, { forceDelete: null }));
+    else await cloud.patience.retry(isServerBusy, () => cloud.delete(servers, id));
+    await waitUntilGone(cloud, servers, id);
+  });
+}

@@ -1,0 +1,76 @@
+import { serverGroups, servers } from "../../api/compute.ts";
+import { unlessHidden } from "../../cloud/cloud.ts";
+import type { Body } from "../../cloud/collection.ts";
+import { part } from "../../kit/part.ts";
+import { sortedJson } from "../../kit/text-fields.ts";
+import { block, ref, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+import { isBlank, isKnown, UNSEEN } from "../../schema/values.ts";
+import { serverFields } from "./fields.ts";
+
+const hintFields = {
+  group: ref(serverGroups, "Server group to join."),
+  different_host: ref(servers, "Servers whose hosts to avoid.").list(),
+  same_host: ref(servers, "Servers whose host to share.").list(),
+  query: string('A condition on the host, such as `[">=", "$free_ram_mb", "1024"]`.').list(),
+  target_cell: string("Cell to start in."),
+  different_cell: string("Cells to avoid.").list(),
+  build_near_host_ip: string("Subnet that the host's address must be in, such as `192.0.2.1/24`."),
+  additional_properties: string("Further hints, for the cloud's own filters.").map(),
+};
+type Hint = State<typeof hintFields>;
+
+function hintBody({ query, build_near_host_ip, additional_properties, ...plain }: Hint): Body {
+  const [address, prefix] = build_near_host_ip?.split("/") ?? [];
+  return {
+    ...plain,
+    query: query.length > 0 ? JSON.stringify(query) : undefined,
+    build_near_host_ip: address,
+    cidr: prefix && `/${prefix}`,
+    ...additional_properties,
+  };
+}
+
+/** What the blocks ask of the scheduler, together. */
+export function hintsBody(hints: readonly Hint[]): Body {
+  const body = new Map<string, unknown>();
+  for (const [key, value] of hints.flatMap((hint) => Object.entries(hintBody(hint)))) {
+    const earlier = body.get(key);
+    if (!isBlank(value)) body.set(key, Array.isArray(earlier) ? earlier.concat(value) : value);
+  }
+  return Object.fromEntries(body);
+}
+
+function meaning(hints: readonly Hint[]): string {
+  const entries = Object.entries(hintsBody(hints));
+  return sortedJson(Object.fromEntries(entries.map(([key, value]) => [key, [value].flat().sort()])));
+}
+
+export const schedulerHints = part(servers, {
+  fields: {
+    scheduler_hints: block("Where to place the server. A change replaces it.", hintFields).set(),
+  },
+  uses: { name: serverFields.name },
+  rules: {
+    scheduler_hints: (want) =>
+      new Set(want.scheduler_hints.flatMap(({ group }) => group ?? [])).size > 1 && "can name one group at most",
+  },
+  plan(draft) {
+    const { prior } = draft;
+    if (!prior || !draft.changed("scheduler_hints")) return;
+    const hints = draft.planned("scheduler_hints");
+    if (!isKnown<Hint[]>(hints)) return draft.replace("scheduler_hints");
+    // Of all hints, an import can see only the group.
+    const same = draft.unclaimed("scheduler_hints")
+      ? [undefined, hintsBody(prior.scheduler_hints).group].includes(hintsBody(hints).group)
+      : meaning(hints) === meaning(prior.scheduler_hints);
+    if (same) draft.keep("scheduler_hints");
+    else draft.replace("scheduler_hints");
+  },
+  async read({ id }, { cloud, known }) {
+    const importing = known.name === undefined;
+    const groups = importing ? await unlessHidden(cloud.list(serverGroups)) : undefined;
+    const group = groups?.find(({ members }) => members.includes(id));
+    return { scheduler_hints: group ? [{ group: group.id }] : UNSEEN };
+  },
+});
