@@ -8,11 +8,11 @@ import { EXAMPLES_FOLDER } from "../launch/package.ts";
 import { withTemporaryFolder } from "../launch/temporary-folder.ts";
 import { startSandbox } from "../sandbox/index.ts";
 
-const EXAMPLE = join(EXAMPLES_FOLDER, "network", "main.tf");
+const EXAMPLE = join(EXAMPLES_FOLDER, "web-server", "main.tf");
 
 const STEPS = [
   { title: "Prepare the example", args: ["init"] },
-  { title: "Build the network", args: ["apply", "-auto-approve"] },
+  { title: "Build a server with its network, volume and floating IP", args: ["apply", "-auto-approve"] },
   { title: "Plan again: nothing is left to change", args: ["plan", "-detailed-exitcode"] },
   { title: "Destroy it", args: ["destroy", "-auto-approve"] },
 ];

@@ -1,4 +1,4 @@
-# A private network with a route to the outside, and one address that the outside can reach over HTTPS.
+# A server with a data volume on a private network, and a floating IP at which the outside reaches it over HTTPS.
 # Credentials come from OS_* variables, or from clouds.yaml through OS_CLOUD.
 
 terraform {
@@ -14,6 +14,18 @@ variable "external_network" {
   description = "Name of the network that floating IPs come from."
   type        = string
   default     = "public"
+}
+
+variable "image" {
+  description = "Name of the image that the server boots."
+  type        = string
+  default     = "cirros"
+}
+
+variable "flavor" {
+  description = "Name of the server's flavor."
+  type        = string
+  default     = "m1.tiny"
 }
 
 data "openstack_networking_network_v2" "external" {
@@ -57,20 +69,32 @@ resource "openstack_networking_secgroup_rule_v2" "https" {
   remote_ip_prefix  = "0.0.0.0/0"
 }
 
-resource "openstack_networking_port_v2" "web" {
-  name               = "web"
-  network_id         = openstack_networking_network_v2.web.id
-  security_group_ids = [openstack_networking_secgroup_v2.web.id]
+resource "openstack_compute_instance_v2" "web" {
+  name            = "web"
+  image_name      = var.image
+  flavor_name     = var.flavor
+  security_groups = [openstack_networking_secgroup_v2.web.id]
 
-  fixed_ip {
-    subnet_id  = openstack_networking_subnet_v2.web.id
-    ip_address = "10.20.0.10"
+  network {
+    # Through the subnet, so that the subnet is made first and destroyed last.
+    uuid        = openstack_networking_subnet_v2.web.network_id
+    fixed_ip_v4 = "10.20.0.10"
   }
+}
+
+resource "openstack_blockstorage_volume_v3" "data" {
+  name = "web-data"
+  size = 1
+}
+
+resource "openstack_compute_volume_attach_v2" "data" {
+  instance_id = openstack_compute_instance_v2.web.id
+  volume_id   = openstack_blockstorage_volume_v3.data.id
 }
 
 resource "openstack_networking_floatingip_v2" "web" {
   pool    = data.openstack_networking_network_v2.external.name
-  port_id = openstack_networking_port_v2.web.id
+  port_id = openstack_compute_instance_v2.web.network[0].port
 
   # The port is reachable only once the router joins its subnet.
   depends_on = [openstack_networking_router_interface_v2.web]
@@ -78,4 +102,8 @@ resource "openstack_networking_floatingip_v2" "web" {
 
 output "public_address" {
   value = openstack_networking_floatingip_v2.web.address
+}
+
+output "private_address" {
+  value = openstack_compute_instance_v2.web.access_ip_v4
 }
