@@ -66,7 +66,8 @@ export const power = part(servers, {
   fields: {
     power_state: string(
       "Whether it runs. A server in another status, such as `rescue`, `suspended` or `error`, shows that and is left in it. " +
-        "For a change that Nova refuses to a stopped, paused or shelved server, it is started and then put back.",
+        "For a change that Nova refuses to a stopped, paused or shelved server, it is started and then put back. " +
+        "Shelving keeps the root disk and volumes; Nova discards ephemeral disks.",
     )
       .canonical(lowerCase)
       .oneOf("active", "shutoff", "paused", "shelved_offloaded")
