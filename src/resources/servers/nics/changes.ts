@@ -130,7 +130,8 @@ export async function changeNics(op: Change): Promise<void> {
     const old = kept[index];
     const nic = old ?? keep(await attach(op, wish));
     if (!old && !wish.port && nic.live.port) await secureNewPort(op, nic.live.port);
-    const { live, origin, names } = wish.port && !old ? nic : await pinAddresses(cloud, nic, wish);
+    // The addresses of a block that the plan paired are the last ones seen, which are no wish.
+    const { live, origin, names } = planned[index] || wish.port ? nic : await pinAddresses(cloud, nic, wish);
     after.push(track(live, wish, origin === "found" ? "made" : origin, names));
   }
   await release([...leaving]);

@@ -9,7 +9,7 @@ function fixedIp(version: 4 | 6): Field<string, "auto"> {
     .auto();
 }
 
-export const blockFields = {
+const blockFields = {
   uuid: ref(networks, "The network's id.").auto(),
   name: string("The network's name. `port` and `uuid` take precedence.").auto(),
   port: ref(ports, "A ready-made port to attach. Otherwise, the port that Nova made.").auto(),

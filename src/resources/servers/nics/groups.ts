@@ -3,10 +3,11 @@ import { type Server, serverAction, servers } from "../../../api/compute.ts";
 import { securityGroups as neutronGroups, type Port, ports } from "../../../api/network.ts";
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { parseReply } from "../../../cloud/collection.ts";
-import { swap, within, without } from "../../../kit/members.ts";
+import { swap, without } from "../../../kit/members.ts";
 import { part } from "../../../kit/part.ts";
 import { onlyMatch, sample } from "../../../kit/search.ts";
 import { portsOf } from "../../../kit/server-interfaces.ts";
+import { elementsOf, membersOf } from "../../../schema/meaning.ts";
 import { memo } from "../../../schema/memory.ts";
 import type { FinishOp, ReadOp } from "../../../schema/operations.ts";
 import { isUnknown, UNSEEN } from "../../../schema/values.ts";
@@ -21,8 +22,8 @@ type Group = v.InferOutput<typeof group>;
 
 /** `stated`: an apply has set the groups. `added`: each `<port>/<group>` that it put on a ready-made port. */
 const claimMemory = memo("group claims", v.object({ stated: v.boolean(), added: v.array(v.string()) }));
-/** The groups that the last read reported, and whether dropping one from the configuration would take it off a port. */
-const seenMemory = memo("groups", v.array(v.object({ ...group.entries, ours: v.boolean() })));
+/** The groups that the last read reported, each with the ports that would lose it if it were dropped. */
+const seenMemory = memo("groups", v.array(v.object({ ...group.entries, losers: v.array(v.string()) })));
 
 const isNamedBy = (entry: string, { id, name }: Group): boolean => entry === id || entry === name;
 const isNovas = (origin: Origin | undefined): boolean => origin === "made" || origin === "pinned";
@@ -133,14 +134,18 @@ async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicField
     stated: false,
     added: present.filter(isKnown).flatMap(({ id }) => placements(id)),
   };
-  const isOurs = ({ id }: Group): boolean => holders(made, id).length + within(placements(id), claims.added).length > 0;
+  const losersOf = ({ id }: Group): string[] =>
+    holders(all, id)
+      .filter((port) => made.includes(port) || claims.added.includes(`${port.id}/${id}`))
+      .map((port) => port.id);
   const reported = present.filter(
-    (each) => !claims.stated || (isKnown(each) ? holders(made, each.id).length === made.length : isOurs(each)),
+    (each) =>
+      !claims.stated || (isKnown(each) ? holders(made, each.id).length === made.length : losersOf(each).length > 0),
   );
   claimMemory.set(memory, claims);
   seenMemory.set(
     memory,
-    reported.map((each) => ({ ...each, ours: isOurs(each) })),
+    reported.map((each) => ({ ...each, losers: losersOf(each) })),
   );
   if (!claims.stated || made.length > 0 || all.some(takesGroups)) return spell(reported, known);
   const advice = "A ready-made port with no groups is left so: give it security_group_ids, or drop security_groups.";
@@ -159,7 +164,12 @@ export const securityGroups = part(servers, {
     const entries = asked.filter((entry) => typeof entry === "string");
     const named = entries.map((entry) => seen.filter((each) => isNamedBy(entry, each)));
     const allThere = entries.length === asked.length && named.every((matches) => matches.length === 1);
-    if (allThere && seen.every((each) => !each.ours || named.flat().includes(each))) draft.keep("security_groups");
+    // An import can only guess which ports were ready-made, where the configuration tells.
+    const blocks = draft.unclaimed("network") ? elementsOf(draft.config.network) : [];
+    const given = new Set(blocks.map((each) => membersOf(each).port));
+    const dropped = seen.filter((each) => !named.flat().includes(each));
+    if (allThere && dropped.every(({ losers }) => losers.every((port) => given.has(port))))
+      draft.keep("security_groups");
   },
   async createBody({ cloud, want }) {
     if (want.security_groups.length === 0) return undefined;

@@ -29,7 +29,8 @@ export interface Candidate {
 export type Wish = Partial<Block>;
 
 /** Early upstream releases stored IPv6 addresses in brackets. */
-const bare = (address: string): string => canonicalAddress(address.replace(/^\[(.*)\]$/, "$1"));
+const unbracketed = (address: string): string => address.replace(/^\[(.*)\]$/, "$1");
+const bare = (address: string): string => canonicalAddress(unbracketed(address));
 
 export function holds(addresses: readonly string[], address: string): boolean {
   return addresses.some((each) => bare(each) === bare(address));
@@ -132,7 +133,7 @@ export function locateBlocks<N extends Nic>(blocks: readonly Wish[], nics: reado
 export function describe(nic: Nic, had: Wish): Block {
   const address = (version: 4 | 6, last: string | undefined): string | undefined => {
     const family = nic.addresses.filter((each) => ipVersionOf(each) === version);
-    return family.find((each) => last !== undefined && holds([each], last)) ?? family[0];
+    return last !== undefined && holds(family, last) ? unbracketed(last) : family[0];
   };
   return {
     uuid: nic.uuid ?? had.uuid,

@@ -1,11 +1,10 @@
-import type { Pending } from "../../../schema/inferred.ts";
 import type { Draft } from "../../../schema/operations.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../schema/values.ts";
-import { ADDRESS_FIELDS, type blockFields, type NicFields } from "./fields.ts";
+import { ADDRESS_FIELDS, type Block, type NicFields } from "./fields.ts";
 import { accessAddress, type Candidate, holds, isVague, networkOf, pairBlocks, type Wish } from "./matching.ts";
 import { recall } from "./memory.ts";
 
-type PendingBlock = Pending<typeof blockFields>;
+type PendingBlock = { [K in keyof Block]: Block[K] | Unknown };
 
 const ifKnown = <T>(value: T | Unknown): T | undefined => (isUnknown(value) ? undefined : value);
 

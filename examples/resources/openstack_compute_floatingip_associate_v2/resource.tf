@@ -1,0 +1,8 @@
+resource "openstack_networking_floatingip_v2" "web" {
+  pool = "public"
+}
+
+resource "openstack_compute_floatingip_associate_v2" "web" {
+  floating_ip = openstack_networking_floatingip_v2.web.address
+  instance_id = openstack_compute_instance_v2.web.id
+}
