@@ -84,6 +84,6 @@ export function startImport(db: GlanceState, image: Image, body: unknown): void 
     });
   download(image, url).then(
     (values) => end(values, "success", ""),
-    (error: Error) => end({ status: "queued", os_glance_failed_import: STORE }, "failure", error.message),
+    () => end({ status: "queued", os_glance_failed_import: STORE }, "failure", "Task failed due to Internal Error"),
   );
 }

@@ -37,9 +37,9 @@ async function runImport(cloud: Cloud, id: string, uri: string): Promise<void> {
     return status === "active" || (status === "queued" && (begun || Boolean(os_glance_failed_import)));
   };
   if ((await waitFor(cloud, images, id, ended)).status === "active") return;
-  throw new CloudError(
-    `Glance could not import ${withoutCredentials(new URL(uri))}: ${await reasonOfFailure(cloud, id)}`,
-  );
+  const reason = await reasonOfFailure(cloud, id);
+  const advice = "Check that the cloud can reach the URL, and that the data is in the disk_format given.";
+  throw new CloudError(`Glance could not import ${withoutCredentials(new URL(uri))} (${reason}). ${advice}`);
 }
 
 /** Has Glance fetch the data itself, and waits for the outcome. */
