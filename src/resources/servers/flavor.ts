@@ -38,7 +38,8 @@ export async function flavorName(cloud: Cloud, { id, flavor }: Server): Promise<
 
 async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: State<typeof fields>): Promise<string> {
   if (flavor_id !== undefined) return flavor_id;
-  const all = await cloud.list(flavors);
+  // Without this an administrator is shown only the public ones.
+  const all = await cloud.list(flavors, { is_public: "None" });
   const matches = all.filter((each) => each.name === name);
   return (await onlyMatch(flavors.name, matches, { name }, async () => all)).id;
 }
