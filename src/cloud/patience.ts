@@ -6,7 +6,7 @@ const LONGEST_PAUSE_MS = 2000;
 const GROWTH = 1.4;
 
 /** A wait outlasted the operation's timeout. */
-export class TimeoutError extends CloudError {
+class TimeoutError extends CloudError {
   override name = "TimeoutError";
 }
 

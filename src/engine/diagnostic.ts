@@ -9,7 +9,7 @@ export interface Diagnostic {
   readonly path?: Path;
 }
 
-export function formatPath(path: Path): string {
+function formatPath(path: Path): string {
   return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
 }
 

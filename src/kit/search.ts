@@ -89,13 +89,14 @@ export async function search<R extends Row>(
   });
 }
 
-/** The one object whose API keys have these values. */
+/** The one object whose API keys have these values. `query` is for a service that wants them spelt another way. */
 export async function findOne<R extends Row>(
   cloud: Cloud,
   collection: Collection<R>,
   filter: Readonly<Record<string, string>>,
+  query: Query = filter,
 ): Promise<R> {
-  const rows = await cloud.list(collection, filter);
+  const rows = await cloud.list(collection, query);
   const matches = rows.filter((row) => Object.entries(filter).every(([key, value]) => row[key] === value));
   return onlyMatch(collection.name, matches, filter, sample(cloud, collection));
 }

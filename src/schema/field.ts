@@ -5,7 +5,7 @@ import type { Value } from "./values.ts";
 /** `auto`: the user may set it, otherwise the cloud picks. `computed`: only the cloud sets it. */
 export type Mode = "optional" | "required" | "default" | "auto" | "computed";
 
-export type Shape =
+type Shape =
   | { readonly kind: "string" | "number" | "bool" }
   | { readonly kind: "list" | "set" | "map"; readonly of: Spec }
   | { readonly kind: "object"; readonly fields: Fields };

@@ -126,3 +126,10 @@ test("two images of one name are an error that lists both", async () => {
   const { errors } = await d.resource(SERVER).tryApply({ ...bare, image_name });
   for (const id of ids) expect(errors.join()).toContain(id);
 });
+
+test("an image whose name holds a colon is found", async () => {
+  const d = await driver();
+  const config = { ...bare, image_name: `${uniqueName()}:24.04` };
+  const id = await newImage(d, config.image_name);
+  expect((await d.create(SERVER, config)).state.image_id).toBe(id);
+});

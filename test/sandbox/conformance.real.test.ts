@@ -1,5 +1,6 @@
 // The real cloud judges the expectations that the sandbox is held to.
 import "./cinder.test.ts";
+import "./glance.test.ts";
 import "./keystone.test.ts";
 import "./neutron-addressing.test.ts";
 import "./neutron-common.test.ts";

@@ -1,5 +1,5 @@
 import { servers } from "../../api/compute.ts";
-import { images } from "../../api/image.ts";
+import { images, nameFilter } from "../../api/image.ts";
 import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
@@ -46,7 +46,8 @@ export async function imageName(cloud: Cloud, id: string): Promise<string | unde
 
 async function wantedImage(cloud: Cloud, want: State<Fields>): Promise<string | undefined> {
   if (want.image_id !== undefined) return want.image_id;
-  if (want.image_name !== undefined) return (await findOne(cloud, images, { name: want.image_name })).id;
+  const name = want.image_name;
+  if (name !== undefined) return (await findOne(cloud, images, { name }, { name: nameFilter(name) })).id;
   return want.block_device.find(isLocalImage)?.uuid;
 }
 

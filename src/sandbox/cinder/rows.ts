@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Caller } from "../core/service.ts";
 
-export type Metadata = Readonly<Record<string, string>>;
+type Metadata = Readonly<Record<string, string>>;
 
 export interface Owned {
   readonly id: string;
@@ -14,7 +14,7 @@ export interface Owned {
   readonly created_at: string;
 }
 
-export interface Attachment {
+interface Attachment {
   readonly attachment_id: string;
   readonly server_id: string;
   readonly device: string;

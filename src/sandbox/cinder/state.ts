@@ -39,7 +39,7 @@ export interface NewVolume extends Labels {
 }
 
 /** The object, if the caller may see it. */
-export function visible<R extends Owned>(table: Pick<Table<R>, "get">, id: string, caller: Caller): R | undefined {
+function visible<R extends Owned>(table: Pick<Table<R>, "get">, id: string, caller: Caller): R | undefined {
   const row = table.get(id);
   return row && (caller.admin || row.project_id === caller.projectId) ? row : undefined;
 }
