@@ -4,10 +4,12 @@ import * as blockstorage from "./blockstorage/index.ts";
 import * as compute from "./compute/index.ts";
 import * as identity from "./identity/index.ts";
 import * as images from "./images/index.ts";
+import * as loadBalancers from "./load-balancers/index.ts";
 import * as networking from "./networking/index.ts";
 import * as servers from "./servers/index.ts";
+import * as shares from "./shares/index.ts";
 
-const services = [attachments, blockstorage, compute, identity, images, networking, servers];
+const services = [attachments, blockstorage, compute, identity, images, networking, servers, loadBalancers, shares];
 
 export const resources: ReadonlyMap<string, ResourceDefinition> = new Map(
   services.flatMap((service) => service.resources).map(({ definition }) => [definition.type, definition]),

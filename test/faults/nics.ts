@@ -7,7 +7,7 @@ import { cloud, NETWORK, neutron, SUBNET } from "./networking.ts";
 
 export const SERVER = "compute_instance_v2";
 export const NIC = "compute_interface_attach_v2";
-export const nova = cloud.http("compute");
+const nova = cloud.http("compute");
 
 export const vm = (network: Json, more: Json = {}) => ({
   name: "vm",
@@ -25,8 +25,7 @@ export async function net(d: Driver, n: number, { name = uniqueName(), dual = fa
   return { uuid, name, subnet_id };
 }
 
-export const portsOf = async (server: Instance): Promise<Json[]> =>
-  (await neutron.get(`ports?device_id=${server.id}`)).ports;
+const portsOf = async (server: Instance): Promise<Json[]> => (await neutron.get(`ports?device_id=${server.id}`)).ports;
 export const attached = async (server: Instance) => (await portsOf(server)).map(({ id }) => id).sort();
 export const reported = (server: Instance): string[] => server.state.network.map(({ port }) => port);
 

@@ -32,7 +32,7 @@ export const uuid = matching(/^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i);
 export const tag = matching(/^[^,/]{1,60}$/u);
 export const device = matching(/^\/dev\/x?[a-z]?d?[a-z]+\d*$/);
 export const base64 = matching(/^[\w+/=\s]{0,65535}$/);
-export const key = matching(/^[\w:. -]{1,255}$/);
+const key = matching(/^[\w:. -]{1,255}$/);
 export const anything: Check<unknown> = (value) => value;
 
 export const address: Check<string> = (value, field) => {

@@ -2,9 +2,11 @@ import type { Service } from "../http.ts";
 import { attachments } from "./attachments.ts";
 import { compute } from "./compute.ts";
 import { image } from "./image.ts";
+import { loadBalancer } from "./load-balancer.ts";
 import { network } from "./network.ts";
 import type { ObjectType } from "./object-type.ts";
 import { servers } from "./servers.ts";
+import { share } from "./share.ts";
 import { volume } from "./volume.ts";
 
 const TABLES: [Service, Record<string, ObjectType>][] = [
@@ -12,6 +14,8 @@ const TABLES: [Service, Record<string, ObjectType>][] = [
   ["compute", compute],
   ["compute", servers],
   ["compute", attachments],
+  ["load-balancer", loadBalancer],
+  ["share", share],
   ["image", image],
   ["volume", volume],
 ];

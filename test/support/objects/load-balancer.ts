@@ -1,0 +1,3 @@
+import type { ObjectType } from "./object-type.ts";
+
+export const loadBalancer: Record<string, ObjectType> = {};

@@ -1,0 +1,3 @@
+import type { ObjectType } from "./object-type.ts";
+
+export const share: Record<string, ObjectType> = {};
