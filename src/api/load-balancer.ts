@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import type { Collection, Row } from "../cloud/collection.ts";
+import { maybeText, row, texts } from "./shapes.ts";
+
+export function octavia<R extends Row, Name extends string>(
+  name: Name,
+  below: readonly string[],
+  envelope: string,
+  shape: v.GenericSchema<unknown, R>,
+): Collection<R, Name> {
+  const listEnvelope = below.at(-1) ?? envelope;
+  return { name, service: "load-balancer", path: ["lbaas", ...below], envelope, listEnvelope, shape };
+}
+
+const ids = v.nullish(v.array(v.object({ id: v.string() })), []);
+const common = { provisioning_status: v.string(), tags: v.nullish(texts, []) };
+
+const loadBalancerShape = row({
+  ...common,
+  vip_port_id: maybeText,
+  /** Absent before API 2.29. */
+  vip_sg_ids: v.nullish(texts),
+  additional_vips: v.nullish(v.array(v.object({ ip_address: maybeText })), []),
+  listeners: ids,
+  pools: ids,
+});
+export type LoadBalancer = v.InferOutput<typeof loadBalancerShape>;
+export const loadBalancers = octavia("load balancer", ["loadbalancers"], "loadbalancer", loadBalancerShape);
+
+export const listeners = octavia(
+  "listener",
+  ["listeners"],
+  "listener",
+  row({ ...common, loadbalancers: ids, default_pool_id: maybeText, l7policies: ids }),
+);
+
+export const pools = octavia(
+  "pool",
+  ["pools"],
+  "pool",
+  row({
+    ...common,
+    loadbalancers: ids,
+    listeners: ids,
+    session_persistence: v.nullish(v.object({ type: maybeText, cookie_name: maybeText })),
+  }),
+);
+
+const memberShape = row({ ...common, address: v.string(), protocol_port: v.number(), subnet_id: maybeText });
+export type Member = v.InferOutput<typeof memberShape>;
+export const members = (poolId: string): Collection<Member, "member"> =>
+  octavia("member", ["pools", poolId, "members"], "member", memberShape);
+
+export const monitors = octavia("health monitor", ["healthmonitors"], "healthmonitor", row({ ...common, pools: ids }));
+
+export const l7Policies = octavia(
+  "L7 policy",
+  ["l7policies"],
+  "l7policy",
+  row({ ...common, listener_id: v.string(), rules: ids }),
+);
+
+const l7RuleShape = row(common);
+export const l7Rules = (policyId: string): Collection<v.InferOutput<typeof l7RuleShape>, "L7 rule"> =>
+  octavia("L7 rule", ["l7policies", policyId, "rules"], "rule", l7RuleShape);

@@ -1,0 +1,5 @@
+import type { DataSourceDefinition, Resource } from "../../../schema/definition.ts";
+
+export const resources: readonly Resource[] = [];
+
+export const dataSources: readonly DataSourceDefinition[] = [];

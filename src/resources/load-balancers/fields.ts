@@ -1,0 +1,19 @@
+import { bool, type Check, string } from "../../schema/field.ts";
+
+export const between =
+  (least: number, most: number): Check<number> =>
+  (value) =>
+    value >= least && value <= most ? undefined : `must be between ${least} and ${most}`;
+
+export const adminStateUp = bool("Whether it is enabled.").default(true);
+export const tenantId = string("The project that owns it. Only an administrator can name another.")
+  .api("project_id")
+  .auto()
+  .forceNew();
+
+/** A plain field: Octavia takes the whole set in the object's own requests. */
+export const tags = string("All its tags.")
+  .check((tag) => ([...tag].length <= 255 ? undefined : "must be at most 255 characters long"))
+  .set();
+
+export const childTimeouts = { create: "10m", update: "10m", delete: "10m" };

@@ -1,0 +1,157 @@
+import { type LoadBalancer, l7Policies, listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import type { Collection, Row } from "../../cloud/collection.ts";
+import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import { failureOf, waitFor } from "../../cloud/status.ts";
+import type { RestResource } from "../../kit/rest-resource.ts";
+import type { Fields } from "../../schema/field.ts";
+import { namesOf, type State } from "../../schema/inferred.ts";
+import type { Op } from "../../schema/operations.ts";
+
+/** A load balancer's id; `undefined` if the way to it is gone, and then Octavia's own answer to a write stands. */
+type Root = string | undefined;
+
+export async function rootOfListener(cloud: Cloud, listenerId: string): Promise<Root> {
+  return (await cloud.get(listeners, listenerId))?.loadbalancers[0]?.id;
+}
+
+export async function rootOfPool(cloud: Cloud, poolId: string): Promise<Root> {
+  return (await cloud.get(pools, poolId))?.loadbalancers[0]?.id;
+}
+
+export async function rootOfPolicy(cloud: Cloud, policyId: string): Promise<Root> {
+  const policy = await cloud.get(l7Policies, policyId);
+  return policy && rootOfListener(cloud, policy.listener_id);
+}
+
+class BrokenError extends CloudError {
+  override name = "BrokenError";
+}
+
+/** Another writer came first. Duplicates and objects in use are 409 too. */
+export const isBusy = (error: ApiError): boolean =>
+  error.status === 409 && /is immutable|^Invalid state/.test(error.detail);
+
+/** Waits until the load balancer has no change pending. `undefined` if it is gone. */
+export async function atRest(cloud: Cloud, id: string): Promise<LoadBalancer | undefined> {
+  let status: string | undefined;
+  const { found } = await cloud.patience.until(
+    () => `the load balancer ${id} to finish a change; its status is ${status}`,
+    async () => {
+      const found = await cloud.fetch(loadBalancers, id);
+      status = found?.provisioning_status;
+      return status?.startsWith("PENDING_") ? undefined : { found };
+    },
+  );
+  return found;
+}
+
+async function writable(cloud: Cloud, id: string): Promise<void> {
+  const found = await atRest(cloud, id);
+  const failure = found && failureOf(loadBalancers, found);
+  if (!failure) return;
+  const remedy = "Octavia takes no change to it until it is replaced, or an administrator fails it over.";
+  throw new BrokenError(`${failure} ${remedy} (request ${cloud.lastRequestId ?? "without an id"})`);
+}
+
+/** Runs one write in the load balancer's queue, and waits until Octavia has carried it out. */
+export async function inTurn(cloud: Cloud, root: Root, write: () => Promise<void>): Promise<void> {
+  if (root === undefined) return write();
+  // Not the object's own lock, which `cloud.modify` takes inside a turn.
+  await cloud.lock(loadBalancers, `${root}/queue`, async () => {
+    await cloud.patience.retry(isBusy, async () => {
+      await writable(cloud, root);
+      await write();
+    });
+    await writable(cloud, root);
+  });
+}
+
+/** The turns that creates have begun, by the operation's cloud. */
+const begun = new WeakMap<Cloud, Promise<void>>();
+
+/** Like `inTurn`, but gives the id as soon as Octavia has issued it. `endOfTurn` waits for the rest. */
+export function beginTurn(cloud: Cloud, root: Root, create: () => Promise<string>): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const turn = inTurn(cloud, root, async () => resolve(await create()));
+    begun.set(cloud, turn);
+    turn.catch(reject);
+  });
+}
+
+export async function endOfTurn(cloud: Cloud): Promise<void> {
+  await begun.get(cloud);
+}
+
+/**
+ * Below a load balancer in ERROR nothing can be deleted but with the load balancer itself, which the engine reaches
+ * only after its children, and a provider is not told whether it will. Failing would make the stack indestructible
+ * and cascading would take what may be meant to stay, so the child is let go, and the user is told that it lives.
+ */
+export async function unlessBroken(op: Op, what: string, removal: Promise<void>): Promise<void> {
+  try {
+    await removal;
+  } catch (error) {
+    if (!(error instanceof BrokenError)) throw error;
+    const advice = "If you keep the load balancer, delete it by hand or import it again after the repair.";
+    op.warn(
+      `${what} was NOT deleted: it leaves the state, and goes when its load balancer does. ${advice}\n${error.message}`,
+    );
+  }
+}
+
+const isInUse = (error: ApiError): boolean => error.status === 409 && !isBusy(error);
+
+/** Waits for a deleted object to go. Octavia shows a delete that failed as ERROR. */
+export async function waitForRemoval(cloud: Cloud, collection: Collection, id: string): Promise<void> {
+  await cloud.patience.until(`the ${collection.name} ${id} to be deleted`, async () => {
+    const row = await cloud.fetch(collection, id);
+    const failure = row && failureOf(collection, row);
+    if (failure) throw new CloudError(`Octavia could not delete it. ${failure}`);
+    return !row || row.provisioning_status === "DELETED" || undefined;
+  });
+}
+
+async function remove(cloud: Cloud, root: Root, collection: Collection, id: string): Promise<void> {
+  try {
+    // What uses the object may be waiting in this same queue, so each attempt takes a new turn.
+    await cloud.patience.retry(isInUse, () => inTurn(cloud, root, () => cloud.delete(collection, id)));
+  } catch (error) {
+    if (!(error instanceof BrokenError) || (await cloud.fetch(collection, id))) throw error;
+  }
+  await waitForRemoval(cloud, collection, id);
+}
+
+/**
+ * Puts every write of a load balancer's child into that load balancer's queue, and waits for the child to be ACTIVE.
+ * Apply it last. `rootOf` gets the child's id too, once it has one.
+ */
+export function queued<R extends Row, F extends Fields>(
+  child: RestResource<R, F>,
+  rootOf: (cloud: Cloud, values: State<NoInfer<F>>, id?: string) => Root | Promise<Root>,
+): RestResource<R, F> {
+  const home = (values: State<F>): Collection => child.assembly.within?.(values) ?? child.assembly.collection;
+  return child.override((base) => ({
+    create: async (op) => beginTurn(op.cloud, await rootOf(op.cloud, op.want), () => base.create(op)),
+    async finish(op) {
+      await endOfTurn(op.cloud);
+      await waitFor(op.cloud, home(op.want), op.id, ["ACTIVE"]);
+      await base.finish(op);
+    },
+    async update(op) {
+      const { cloud, id, prior } = op;
+      if (!op.changed(...namesOf(child.fields))) return;
+      await inTurn(cloud, await rootOf(cloud, prior, id), () => base.update(op));
+      await waitFor(cloud, home(prior), id, ["ACTIVE"]);
+    },
+    async delete(op) {
+      const { cloud, id, prior } = op;
+      const collection = home(prior);
+      await unlessBroken(
+        op,
+        `The ${collection.name} ${id}`,
+        remove(cloud, await rootOf(cloud, prior, id), collection, id),
+      );
+    },
+  }));
+}
