@@ -1,0 +1,40 @@
+// A share network gets its server with its first share, and keeps it until the share network is deleted.
+import { randomUUID } from "node:crypto";
+import { createPort, deletePort } from "../neutron/port-operations.ts";
+import { type Context, elevated } from "../neutron/state.ts";
+import type { Call } from "./call.ts";
+import type { ShareNetwork } from "./state.ts";
+
+const neutronOf = ({ db, caller }: Call): Context => elevated({ db: db.network, caller });
+
+/** The share network with its server. Throws Neutron's refusal. */
+export function provideServer(call: Call, shareNetwork: ShareNetwork): ShareNetwork {
+  if (shareNetwork.share_server_id) return shareNetwork;
+  const { networks, subnets, segments } = call.db.network;
+  const network = networks.find(shareNetwork.neutron_net_id ?? "");
+  const { id: subnet_id, cidr, ip_version } = subnets.find(shareNetwork.neutron_subnet_id ?? "");
+  const share_server_id = randomUUID();
+  const ports = [0, 1].map((index) =>
+    createPort(neutronOf(call), {
+      project_id: shareNetwork.project_id,
+      network_id: network.id,
+      fixed_ips: [{ subnet_id }],
+      name: `${share_server_id}_${index}`,
+      device_id: share_server_id,
+      device_owner: "manila:share",
+      admin_state_up: !network["router:external"],
+    }),
+  );
+  const { network_type, segmentation_id } = segments.rows.first("network_id", network.id) ?? {};
+  const addresses = ports.flatMap((port) => port.fixed_ips.map((ip) => ip.ip_address));
+  const details = { network_type, segmentation_id, cidr, ip_version };
+  return call.db.shareNetworks.update(shareNetwork.id, { ...details, share_server_id, addresses });
+}
+
+/** The ports outlive the share network for a moment. */
+export function removeServer(call: Call, { share_server_id }: ShareNetwork): void {
+  if (!share_server_id) return;
+  call.db.store.later(() => {
+    for (const port of call.db.network.ports.rows.by("device_id", share_server_id)) deletePort(neutronOf(call), port);
+  });
+}
