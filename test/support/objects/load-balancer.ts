@@ -43,7 +43,8 @@ export const loadBalancer: Record<string, ObjectType> = {
   openstack_lb_flavor_v2: collection("lbaas/flavors", "flavor"),
   openstack_lb_flavorprofile_v2: collection("lbaas/flavorprofiles", "flavorprofile"),
   openstack_lb_quota_v2: {
-    fetch: async (http, { project_id }) => (await http.find(`lbaas/quotas/${project_id}`))?.quota,
+    // Every project has limits, before and after: there is no object that could outlive a destroy.
+    fetch: async () => undefined,
     remove: (http, { project_id }) => http.delete(`lbaas/quotas/${project_id}`),
   },
 };
