@@ -60,29 +60,40 @@ export function satisfies(spec: Spec, asked: unknown, actual: unknown): boolean 
   });
 }
 
+function positionsBy(keyOf: (value: unknown) => string, values: readonly unknown[]): Map<string, Set<number>> {
+  const positions = new Map<string, Set<number>>();
+  values.forEach((value, position) => {
+    const key = keyOf(value);
+    positions.set(key, (positions.get(key) ?? new Set<number>()).add(position));
+  });
+  return positions;
+}
+
 /** For each asked element, the position of an actual one that satisfies it. None is given out twice. */
 export function pairUp(element: Spec, asked: readonly unknown[], actual: readonly unknown[]): (number | undefined)[] {
   const { shape } = element;
-  const keyOf = (value: unknown): string =>
-    shape.kind === "object"
-      ? blockFingerprint(shape.fields, value, (spec) => !mayBeLeftOpen(spec))
-      : fingerprint(element, value);
-  const free = new Map<string, Set<number>>();
-  actual.forEach((value, position) => {
-    const key = keyOf(value);
-    free.set(key, (free.get(key) ?? new Set<number>()).add(position));
-  });
-  const take = (wish: unknown): number | undefined => {
-    const candidates = free.get(keyOf(wish));
-    for (const position of candidates ?? []) {
-      if (satisfies(element, wish, actual[position]) && candidates?.delete(position)) return position;
+  const positions: (number | undefined)[] = asked.map(() => undefined);
+  const taken = new Set<number>();
+  const pairBy = (keyOf: (value: unknown) => string, order: Iterable<number>): void => {
+    const free = positionsBy(keyOf, actual);
+    for (const index of order) {
+      const candidates = free.get(keyOf(asked[index])) ?? new Set();
+      for (const position of candidates) {
+        if (taken.has(position)) candidates.delete(position);
+        else if (satisfies(element, asked[index], actual[position])) {
+          positions[index] = position;
+          taken.add(position);
+          break;
+        }
+      }
     }
-    return undefined;
   };
+  pairBy((value) => fingerprint(element, value), asked.keys());
+  const unpaired = [...asked.keys()].filter((index) => positions[index] === undefined);
+  if (shape.kind !== "object" || unpaired.length === 0) return positions;
   // The most exact wishes choose first, or a vague one could take the only element that fits them.
   const exactness = asked.map((wish) => Object.values(membersOf(wish)).filter((member) => !isZero(member)).length);
-  const order = [...asked.keys()].sort((a, b) => (exactness[b] ?? 0) - (exactness[a] ?? 0));
-  const positions: (number | undefined)[] = asked.map(() => undefined);
-  for (const index of order) positions[index] = take(asked[index]);
+  unpaired.sort((a, b) => (exactness[b] ?? 0) - (exactness[a] ?? 0));
+  pairBy((value) => blockFingerprint(shape.fields, value, (spec) => !mayBeLeftOpen(spec)), unpaired);
   return positions;
 }

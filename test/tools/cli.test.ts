@@ -19,7 +19,7 @@ test("the demo builds, settles and destroys, whatever the user's own settings", 
     TF_CLI_CONFIG_FILE: join(folder, "broken.rc"),
     TF_VAR_external_network: "theirs",
   });
-  expect(output).toMatch(/8 added.*public_address = "\d+\..*No changes.*8 destroyed.*The demo passed/s);
+  expect(output).toMatch(/10 added.*public_address = "\d+\..*No changes.*10 destroyed.*The demo passed/s);
   expect(status).toBe(0);
   expect(readdirSync(folder)).toEqual(["broken.rc", "clouds.yaml"]);
 });
