@@ -13,12 +13,14 @@ import { GlanceState, glance } from "./glance/index.ts";
 import { DOMAIN, PASSWORD, type UserName } from "./keystone/directory.ts";
 import { Identity } from "./keystone/identity.ts";
 import { keystone } from "./keystone/index.ts";
+import { ManilaState, manila } from "./manila/index.ts";
 import { neutron } from "./neutron/index.ts";
 import { seedNeutron } from "./neutron/seed.ts";
 import { NeutronState } from "./neutron/state.ts";
 import { seedFlavors } from "./nova/flavors.ts";
 import { nova } from "./nova/index.ts";
 import { NovaState } from "./nova/state.ts";
+import { octavia } from "./octavia/index.ts";
 
 export type { Fault, LoggedRequest };
 
@@ -57,7 +59,14 @@ function regionalServices(region: Region): Service[] {
   const volumes = new CinderState(region.store, images);
   const compute = new NovaState(region.store, network, images, volumes);
   seedFlavors(compute);
-  return [neutron(region, network), glance(region, images), cinder(region, volumes), nova(region, compute)];
+  return [
+    neutron(region, network),
+    glance(region, images),
+    cinder(region, volumes),
+    nova(region, compute),
+    octavia(region, network),
+    manila(region, new ManilaState(region.store, network)),
+  ];
 }
 
 function checkOptions(regions: string[], pageSize: number, transitionMs: number): void {

@@ -13,7 +13,7 @@ const notDefault: Check<string> = (value) => {
 
 const attributes = { ...NAMED, name: { check: notDefault }, stateful: { check: bool } } satisfies Attributes;
 
-function addGroup({ db }: Context, values: Partial<SecurityGroup> & { project_id: string }): SecurityGroup {
+export function addGroup({ db }: Context, values: Partial<SecurityGroup> & { project_id: string }): SecurityGroup {
   const group = db.groups.add({ name: "", stateful: true, revision_number: 1, ...values });
   for (const ethertype of ["IPv4", "IPv6"]) {
     const rule = {
@@ -33,6 +33,13 @@ function addGroup({ db }: Context, values: Partial<SecurityGroup> & { project_id
 export function defaultGroup(ctx: Context, project_id: string): SecurityGroup {
   const existing = ctx.db.groups.rows.by("name", "default").find((group) => group.project_id === project_id);
   return existing ?? addGroup(ctx, { project_id, name: "default", description: "Default security group" });
+}
+
+export function deleteGroup(ctx: Context, id: string): void {
+  for (const index of ["security_group_id", "remote_group_id"] as const) {
+    for (const rule of ctx.db.rules.rows.by(index, id)) deleteRule(ctx, rule);
+  }
+  ctx.db.groups.rows.delete(id);
 }
 
 function refuseIfInUse({ db }: Context, { id }: SecurityGroup): void {
@@ -72,9 +79,6 @@ export const securityGroups = collection({
     if (group.name === "default" && !ctx.caller.admin) {
       throw conflict("SecurityGroupCannotRemoveDefault", "Insufficient rights for removing default security group.");
     }
-    for (const index of ["security_group_id", "remote_group_id"] as const) {
-      for (const rule of ctx.db.rules.rows.by(index, group.id)) deleteRule(ctx, rule);
-    }
-    ctx.db.groups.rows.delete(group.id);
+    deleteGroup(ctx, group.id);
   },
 });

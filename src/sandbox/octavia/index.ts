@@ -1,0 +1,40 @@
+import { Hono } from "hono";
+import { type Env, type Region, requireCaller, type Service } from "../core/service.ts";
+import type { NeutronState } from "../neutron/state.ts";
+import { routes } from "./collection.ts";
+import { octaviaErrorBody } from "./errors.ts";
+import { policies, rules } from "./l7.ts";
+import { listeners } from "./listeners.ts";
+import { loadBalancers, PROVIDERS } from "./load-balancers.ts";
+import { members } from "./members.ts";
+import { monitors } from "./monitors.ts";
+import { pools } from "./pools.ts";
+import { OctaviaState } from "./state.ts";
+
+const HIGHEST_MINOR = 30;
+
+export function octavia(region: Region, network: NeutronState): Service {
+  const db = new OctaviaState(network);
+  const prefix = `/load-balancer/${region.name}`;
+  const versions = Array.from({ length: HIGHEST_MINOR + 1 }, (_, minor) => ({
+    id: `v2.${minor}`,
+    status: minor === HIGHEST_MINOR ? "CURRENT" : "SUPPORTED",
+    updated: "2025-02-26T00:00:00Z",
+    links: [{ href: `${region.origin}${prefix}/v2`, rel: "self" }],
+  }));
+  const api = new Hono<Env>()
+    .use((c, next) => {
+      requireCaller(c);
+      return next();
+    })
+    .get("/providers", (c) => c.json({ providers: PROVIDERS.map((name) => ({ name, description: name })) }))
+    .get("/flavors", (c) => c.json({ flavors: [], flavors_links: [] }));
+  for (const spec of [loadBalancers, listeners, pools, members, monitors, policies, rules]) {
+    api.route("/", routes(spec, db, region.pageSize));
+  }
+  const app = new Hono<Env>()
+    .get("/", (c) => c.json({ versions }))
+    .route("/v2/lbaas", api)
+    .route("/v2.0/lbaas", api);
+  return { type: "load-balancer", name: "octavia", region: region.name, prefix, app, errorBody: octaviaErrorBody };
+}
