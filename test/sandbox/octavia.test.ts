@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
+import { startSandbox } from "../../src/sandbox/index.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
+import { Http, logIn } from "../support/http.ts";
 import { NO_SUCH_ID, neutronAs } from "./neutron-client.ts";
 
 const octavia = (await testCloud()).http("load-balancer");
@@ -107,4 +109,27 @@ test("a load balancer owns its ports, locks as a whole, and takes its parts with
   await destroy();
   await answers(404, "GET", `listeners/${front.id}`);
   expect(await ports()).toEqual([]);
+});
+
+test("on the sandbox, a busy or failed load balancer refuses writes, and a failed one can be deleted", async () => {
+  const sandbox = await startSandbox({ transitionMs: 600_000 });
+  onTestFinished(() => sandbox.close());
+  const session = logIn(sandbox.env());
+  const http = new Http(() => session, "load-balancer");
+  const { subnets } = await new Http(() => session, "network").get("subnets");
+  const { id } = (await http.post("lbaas/loadbalancers", { loadbalancer: { vip_subnet_id: subnets[0].id } }))
+    .loadbalancer;
+  const listener = { loadbalancer_id: id, protocol: "TCP", protocol_port: 22 };
+  const listen = () => http.post("lbaas/listeners", { listener });
+  const remove = () => http.delete(`lbaas/loadbalancers/${id}?cascade=true`);
+
+  await expect(listen()).rejects.toThrow(/409.*immutable/);
+  await expect(remove()).rejects.toThrow(/409.*Invalid state PENDING_CREATE/);
+  sandbox.patch("loadbalancers", id, { provisioning_status: "ACTIVE" });
+  await listen();
+  await expect(listen()).rejects.toThrow(/409.*immutable/);
+  sandbox.patch("loadbalancers", id, { provisioning_status: "ERROR" });
+  await expect(listen()).rejects.toThrow(/409.*immutable/);
+  await remove();
+  expect((await http.get(`lbaas/loadbalancers/${id}`)).loadbalancer.provisioning_status).toBe("PENDING_DELETE");
 });
