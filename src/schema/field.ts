@@ -28,6 +28,7 @@ export interface Spec {
   readonly local?: boolean;
   readonly unseen?: boolean;
   readonly zeroIsUnset?: boolean;
+  readonly zeroIsValue?: boolean;
   readonly clearable?: boolean;
   readonly sticky?: boolean;
   readonly unordered?: boolean;
@@ -126,7 +127,12 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ zeroIsUnset: true });
   }
 
-  /** `""`, or `{}` for a map, asks for no value, where omitting the argument keeps the cloud's. */
+  /** `false`, `""` and `[]` differ from unset, which definitions see as `undefined`. Not for state that upstream writes. */
+  zeroIsValue(): Field<T | undefined, M, A> {
+    return this.#with({ zeroIsValue: true });
+  }
+
+  /** `""`, `[]` or `{}` asks for no value, where omitting the argument keeps the cloud's. */
   clearable(): Field<T, M, A> {
     return this.#with({ clearable: true });
   }

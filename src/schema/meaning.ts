@@ -3,7 +3,8 @@ import { isBlank, isRecord, isUnknown, isZero, type Values } from "./values.ts";
 
 /** Whether a configuration says anything by this value. An unknown value may. */
 export function isStated(spec: Spec, value: unknown): boolean {
-  if (spec.clearable && (value === "" || isRecord(value))) return true;
+  if (spec.zeroIsValue) return value !== null && value !== undefined;
+  if (spec.clearable && (value === "" || isRecord(value) || Array.isArray(value))) return true;
   return spec.zeroIsUnset ? !isZero(value) : !isBlank(value);
 }
 
@@ -34,7 +35,7 @@ function fingerprint(spec: Spec, value: unknown): string {
   const { shape } = spec;
   if (isUnknown(value)) return "?";
   if (shape.kind === "object") return blockFingerprint(shape.fields, value, () => true);
-  if (isZero(value)) return "";
+  if (isZero(value)) return spec.zeroIsValue && isStated(spec, value) ? "0" : "";
   if (!("of" in shape)) {
     const form = typeof value === "string" && spec.canonical ? spec.canonical(value) : String(value);
     return form && `=${form}`;
