@@ -60,6 +60,10 @@ function fits(spec: Spec, wanted: unknown, actual: unknown): boolean {
   return wanted.every((member) => elementsOf(actual).includes(member));
 }
 
+function statedFilters(fields: Fields, want: Filter): [string, Fields[string]][] {
+  return Object.entries(fields).filter(([name, { spec }]) => !spec.local && name !== "region" && !isBlank(want[name]));
+}
+
 /**
  * The rows that match every stated plain field. Filters go to the service and are checked again here, since services
  * ignore some and match others loosely. `query` adds to what is sent, or with `undefined` withholds a key.
@@ -71,16 +75,20 @@ export async function search<R extends Row>(
   want: Filter,
   query: Query = {},
 ): Promise<R[]> {
-  const stated = Object.entries(fields).filter(
-    ([name, { spec }]) => !spec.local && name !== "region" && !isBlank(want[name]),
-  );
+  const stated = statedFilters(fields, want);
   const asked = stated.map(([name, { spec }]) => [spec.apiKey ?? name, String(want[name])] as const);
   const sent: Query = {
     ...Object.fromEntries(asked.filter(([key]) => !collection.refusedFilters?.includes(key))),
     ...query,
   };
+  return matching(await cloud.list(collection, sent), fields, want, sent);
+}
+
+/** Our side of `search`. A key that a row hides passes only if the service was `sent` that filter. */
+export function matching<R extends Row>(rows: readonly R[], fields: Fields, want: Filter, sent: Query = {}): R[] {
+  const stated = statedFilters(fields, want);
   const filters = Object.fromEntries(stated);
-  return (await cloud.list(collection, sent)).filter((row) => {
+  return rows.filter((row) => {
     const actual = plainValues(filters, row);
     return stated.every(([name, { spec }]) => {
       const checkedOnlyByService = actual[name] === UNSEEN && sent[spec.apiKey ?? name] !== undefined;
