@@ -58,10 +58,6 @@ export const loadBalancers: Collection = {
   },
   update(ctx, row, changes) {
     checkReferences(ctx, changes);
-    const restricted = ctx.db.children("listeners", row).some((listener) => listener.allowed_cidrs);
-    if (restricted && Array.isArray(changes.vip_sg_ids) && changes.vip_sg_ids.length > 0) {
-      throw invalid("Allowed CIDRs are not allowed when using custom VIP Security Groups.");
-    }
     checkStatus(row, "ACTIVE");
     const next = ctx.db.change("loadbalancers", row.id, changes);
     secureVip(ctx.db, next);
