@@ -3,7 +3,7 @@ import type { Query } from "../cloud/connection.ts";
 import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
 import { Field, type Fields, type Mode, type Spec } from "../schema/field.ts";
 import type { Name, Seen, State } from "../schema/inferred.ts";
-import type { FindOp, Rules } from "../schema/operations.ts";
+import type { FindOp, Op, Rules } from "../schema/operations.ts";
 import { mapValues, UNSEEN } from "../schema/values.ts";
 import { plainValues } from "./plain.ts";
 import { readRow } from "./rest-operations.ts";
@@ -55,6 +55,24 @@ export async function select<R extends Row, F extends Fields, Own extends Fields
   return selection.refine?.(rows, typed) ?? rows;
 }
 
+/** Reads the picked fields of a row as the resource does on an import. */
+export function rowReader<R extends Row, F extends Fields>(
+  source: RestResource<R, F>,
+  picked: Fields,
+): (row: R, op: Op) => Promise<Seen<Fields>> {
+  const parts = source.assembly.parts.filter((part) => Object.keys(part.fields).some((name) => name in picked));
+  const nothingKnown = mapValues(source.fields, ({ spec: { shape } }) =>
+    shape.kind === "map" ? {} : "of" in shape ? [] : undefined,
+  );
+  return (row, op) =>
+    readRow({ fields: source.assembly.fields, parts }, row, {
+      ...op,
+      id: row.id,
+      known: nothingKnown,
+      unclaimed: (): boolean => true,
+    });
+}
+
 /** A data source that finds exactly one object of a resource's kind, and reads it as the resource does. */
 export function lookup<R extends Row, F extends Fields, Own extends Fields = Record<never, never>>(
   source: RestResource<R, F>,
@@ -68,10 +86,7 @@ export function lookup<R extends Row, F extends Fields, Own extends Fields = Rec
   const picked = pickFields(source.fields, [...filters, ...outputs], modeOf);
   const { region: _, ...own }: Fields = declaration.fields ?? {};
   const fields = { ...picked, ...declaration.fields };
-  const parts = source.assembly.parts.filter((part) => Object.keys(part.fields).some((name) => name in picked));
-  const nothingKnown = mapValues(source.fields, ({ spec: { shape } }) =>
-    shape.kind === "map" ? {} : "of" in shape ? [] : undefined,
-  );
+  const readPicked = rowReader(source, picked);
   return dataSource<Fields>(type, {
     doc: declaration.doc,
     fields,
@@ -80,9 +95,8 @@ export function lookup<R extends Row, F extends Fields, Own extends Fields = Rec
       const { collection } = source;
       const matches = await select(source, declaration, fields, op);
       const row = await onlyMatch(collection.name, matches, op.want, sample(op.cloud, collection));
-      const reading = { ...op, id: row.id, known: nothingKnown, unclaimed: (): boolean => true };
       const seen = {
-        ...(await readRow({ fields: source.assembly.fields, parts }, row, reading)),
+        ...(await readPicked(row, op)),
         ...plainValues(own, row),
         ...(await declaration.read?.(row, op as FindOp<Own>)),
       };

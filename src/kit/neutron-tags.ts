@@ -1,16 +1,20 @@
 import { hasExtension } from "../api/network.ts";
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
-import { string } from "../schema/field.ts";
+import { type Field, string } from "../schema/field.ts";
 import { isAmong, swap, within, without } from "./members.ts";
 import { type Part, part } from "./part.ts";
 
 type Tagged = Row & { tags?: string[] | undefined };
 
+export function neutronTag(doc: string): Field<string> {
+  return string(doc).check((tag) =>
+    tag.length > 0 && [...tag].length <= 255 ? undefined : "must be 1 to 255 characters long",
+  );
+}
+
 const fields = {
-  tags: string("Tags that it has. It may have others too, which are left alone.")
-    .check((tag) => (tag.length > 0 && [...tag].length <= 255 ? undefined : "must be 1 to 255 characters long"))
-    .set(),
+  tags: neutronTag("Tags that it has. It may have others too, which are left alone.").set(),
   all_tags: string("Every tag on it, whoever added it.").set().computed().follows("tags"),
 };
 

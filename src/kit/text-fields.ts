@@ -37,14 +37,21 @@ export function patternTest(source: string | undefined): (text: string | null | 
   return (text) => compiled.matcher(text ?? "").find();
 }
 
+const LONGEST_PATTERN = 1000;
+/** Each character of a text costs at most one pass over the compiled pattern. */
+const MOST_PATTERN_STEPS = 10_000;
+
 /** A filter by regular expression, which the service never sees. */
 export function pattern(doc: string): Field<string> {
-  return string(`${doc} The syntax is RE2's.`)
+  return string(`${doc} The syntax is RE2's, in ${LONGEST_PATTERN} characters at most.`)
     .local()
     .check((text) => {
+      if (text.length > LONGEST_PATTERN) return `must be ${LONGEST_PATTERN} characters long at most`;
       try {
-        RE2JS.compile(text);
-        return undefined;
+        const fits = RE2JS.compile(text).programSize() <= MOST_PATTERN_STEPS;
+        return fits
+          ? undefined
+          : `must have ${MOST_PATTERN_STEPS} steps at most once its counted repeats are written out`;
       } catch (error) {
         return `must be a regular expression (${error instanceof Error ? error.message : error})`;
       }

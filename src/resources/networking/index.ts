@@ -2,7 +2,9 @@ import type { DataSourceDefinition, Resource } from "../../schema/definition.ts"
 import { floatingIp, floatingIpLookup } from "./floating-ip.ts";
 import { floatingIpAssociate } from "./floating-ip-associate.ts";
 import { network, networkLookup } from "./network.ts";
-import { port, portIds, portLookup } from "./port/index.ts";
+import { port } from "./port/index.ts";
+import { portIds, portList, portLookup } from "./port/lookups.ts";
+import { portManage } from "./port-manage/index.ts";
 import { portSecurityGroupAssociate } from "./port-security-group-associate.ts";
 import { router, routerLookup } from "./router/index.ts";
 import { routerInterface } from "./router-interface.ts";
@@ -16,6 +18,7 @@ export const resources: readonly Resource[] = [
   floatingIpAssociate,
   network,
   port,
+  portManage,
   portSecurityGroupAssociate,
   router,
   routerInterface,
@@ -31,6 +34,7 @@ export const dataSources: readonly DataSourceDefinition[] = [
   floatingIpLookup,
   networkLookup,
   portIds,
+  portList,
   portLookup,
   routerLookup,
   securityGroupLookup,

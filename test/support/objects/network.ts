@@ -1,4 +1,4 @@
-import type { Json } from "../http.ts";
+import type { Http, Json } from "../http.ts";
 import { collection, type ObjectType } from "./object-type.ts";
 
 const subnets = collection("subnets", "subnet");
@@ -18,6 +18,17 @@ const routerRoutes = (routesOf: (state: Json) => Json[]): ObjectType => ({
   remove: (http, state) =>
     http.put(`routers/${state.router_id}/remove_extraroutes`, { router: { routes: routesOf(state).map(asRoute) } }),
 });
+
+/** The managed ports that hold one of the stated groups. */
+async function securedPorts(http: Http, state: Json): Promise<Json[]> {
+  const all = await Promise.all(state.ports.map((port: Json) => ports.fetch(http, port)));
+  return all.filter((port) => state.security_group_ids?.some((id: string) => port?.security_groups.includes(id)));
+}
+
+function takeGroupsOff(http: Http, port: Json, state: Json): Promise<unknown> {
+  const security_groups = port.security_groups.filter((id: string) => !state.security_group_ids.includes(id));
+  return http.put(`ports/${port.id}`, { port: { security_groups } });
+}
 
 // A resource that is a part of another object fetches that object, as long as the part is in it.
 export const network: Record<string, ObjectType> = {
@@ -57,10 +68,12 @@ export const network: Record<string, ObjectType> = {
       const port = await ports.fetch(http, state);
       return state.security_group_ids.some((id: string) => port?.security_groups.includes(id)) ? port : undefined;
     },
+    remove: async (http, state) => takeGroupsOff(http, await ports.fetch(http, state), state),
+  },
+  openstack_networking_port_manage_v2: {
+    fetch: async (http, state) => (await securedPorts(http, state))[0],
     async remove(http, state) {
-      const port = await ports.fetch(http, state);
-      const security_groups = port.security_groups.filter((id: string) => !state.security_group_ids.includes(id));
-      await http.put(`ports/${port.id}`, { port: { security_groups } });
+      for (const port of await securedPorts(http, state)) await takeGroupsOff(http, port, state);
     },
   },
 };

@@ -51,7 +51,7 @@ export const groups = part(ports, {
   }),
 });
 
-const pair = {
+export const pair = {
   ip_address: ipPrefix("The address or CIDR.").required(),
   mac_address: macAddress("The MAC address. It defaults to the port's own."),
 };
@@ -59,7 +59,7 @@ type Pair = State<typeof pair>;
 
 export const ownMac = macAddress("Its MAC address.").auto().forceNew();
 
-const pairKey =
+export const pairKey =
   (portMac: string) =>
   ({ ip_address, mac_address }: Pair): string =>
     `${canonicalPrefix(ip_address)} ${canonicalMac(mac_address || portMac)}`;

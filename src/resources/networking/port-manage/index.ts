@@ -1,0 +1,138 @@
+import { randomUUID } from "node:crypto";
+import * as v from "valibot";
+import type { Port } from "../../../api/network.ts";
+import { CloudError } from "../../../cloud/errors.ts";
+import { without } from "../../../kit/members.ts";
+import { describeFilter } from "../../../kit/search.ts";
+import { resource } from "../../../schema/definition.ts";
+import { namesOf, type State } from "../../../schema/inferred.ts";
+import { memo } from "../../../schema/memory.ts";
+import type { CreateOp } from "../../../schema/operations.ts";
+import { UNKNOWN, UNSEEN } from "../../../schema/values.ts";
+import { listedPort, readListing } from "../port/listing.ts";
+import { fields, type Settings, selectors, settings } from "./fields.ts";
+import { formatLedger, type Ledger, parseLedger } from "./ledger.ts";
+import { fetchPorts, type Selection, select, selectorProblem } from "./selection.ts";
+import { step } from "./step.ts";
+import { PortWriter } from "./write.ts";
+
+type F = typeof fields;
+
+/** What a plan goes on showing of each port, so that rules built on its addresses are not replaced by a repair. */
+const STEADY: string[] = ["id", "network_id", "mac_address", "all_fixed_ips", "fixed_ip"];
+
+/** Tells the read that ends an update which ports the plan promised. Any others show at the next refresh. */
+const promisedPorts = memo("promised", v.array(v.string()));
+
+function keepsPorts(prior: State<F>, change: { changed(...names: (keyof F)[]): boolean }): boolean {
+  return prior.ports.length > 0 && !change.changed(...namesOf(selectors));
+}
+
+/** An id that was listed before may have vanished, but a new one is a mistake. */
+async function selectAnew(
+  { cloud, want }: CreateOp<F>,
+  ledger: Ledger,
+  listedBefore: readonly string[],
+): Promise<Selection> {
+  const selection = await select(cloud, want, ledger);
+  const [missing] = without(want.port_ids ?? [], [...listedBefore, ...selection.selected.map((port) => port.id)]);
+  if (missing !== undefined) throw new CloudError(`There is no port with the id ${JSON.stringify(missing)}.`);
+  return selection;
+}
+
+async function reconcile(op: CreateOp<F>, ledger: Ledger, listedBefore: readonly string[]): Promise<void> {
+  try {
+    const selection = await selectAnew(op, ledger, listedBefore);
+    const [filter] = op.want.filter;
+    if (filter && selection.selected.length === 0) {
+      op.warn(`No port matches ${describeFilter(filter)}. One that matches later will show in a plan.`);
+    }
+    await new PortWriter(op.cloud, ledger, op.want).apply(selection);
+  } finally {
+    op.record({ undo_record: formatLedger(ledger) });
+  }
+}
+
+function driftOf({ selected, leaving }: Selection, ledger: Ledger, want: Settings): string[] {
+  const describe = (port: Port, wish: Settings, ...news: string[]): string[] =>
+    [...news, ...step(port, ledger.get(port.id), wish).lines].map((line) => `port ${port.id}: ${line}`);
+  return [
+    ...selected.flatMap((port) => describe(port, want, ...(ledger.has(port.id) ? [] : ["joins the selection"]))),
+    ...leaving.flatMap((port) => describe(port, {}, "leaves the selection")),
+  ];
+}
+
+export const portManage = resource("openstack_networking_port_manage_v2", {
+  doc: "Keeps the stated fields on ports that something else owns. It never creates or deletes a port, and destroying it undoes only what it changed.",
+  fields,
+  rules: { filter: selectorProblem },
+  importId: {
+    format: "<port id>[,<port id>...]",
+    parse(text) {
+      const port_ids = [...new Set(text.split(",").map((id) => id.trim()))];
+      return port_ids.every(Boolean) ? { id: randomUUID(), known: { port_ids } } : undefined;
+    },
+  },
+  plan(draft) {
+    const { prior } = draft;
+    if (!prior) return;
+    // The imported ids give way to a filter.
+    if (draft.config.port_ids === undefined) draft.set("port_ids", undefined);
+    if (prior.drift.length === 0 && !draft.changed(...namesOf(selectors), ...namesOf(settings))) return;
+    const steady = prior.ports.map((port) => ({
+      ...port,
+      ...Object.fromEntries(without(namesOf(listedPort), STEADY).map((name) => [name, UNKNOWN])),
+    }));
+    draft.set("ports", keepsPorts(prior, draft) ? steady : UNKNOWN);
+    draft.set("drift", UNKNOWN);
+    draft.set("undo_record", UNKNOWN);
+  },
+  // A refusal leaves no object behind. The writes come in `finish`, where a failure still saves the record.
+  async create(op) {
+    await new PortWriter(op.cloud, new Map(), op.want).check(await selectAnew(op, new Map(), []));
+    return randomUUID();
+  },
+  finish: (op) => reconcile(op, new Map(), op.want.port_ids ?? []),
+  async read(op) {
+    const { known, memory } = op;
+    const promised = promisedPorts.get(memory);
+    promisedPorts.set(memory, undefined);
+    const ledger = parseLedger(known.undo_record);
+    const selection = await select(op.cloud, known, ledger);
+    const { selected, leaving } = selection;
+    const isImport = op.unclaimed("port_ids") && known.undo_record === undefined;
+    if (isImport && selected.length !== known.port_ids?.length) return undefined;
+    const living = new Set([...selected, ...leaving].map((port) => port.id));
+    const shown = promised ? new Set(promised) : living;
+    return {
+      port_ids: UNSEEN,
+      filter: UNSEEN,
+      security_group_ids: UNSEEN,
+      allowed_address_pairs: UNSEEN,
+      tags: UNSEEN,
+      enforce: UNSEEN,
+      description: UNSEEN,
+      qos_policy_id: UNSEEN,
+      admin_state_up: UNSEEN,
+      ports: await readListing(
+        selected.filter((port) => shown.has(port.id)),
+        op,
+      ),
+      drift: driftOf(selection, ledger, known),
+      undo_record: formatLedger(new Map([...ledger].filter(([id]) => living.has(id)))),
+    };
+  },
+  async update(op) {
+    const { prior } = op;
+    await reconcile(op, parseLedger(prior.undo_record), prior.port_ids ?? []);
+    if (keepsPorts(prior, op))
+      promisedPorts.set(
+        op.memory,
+        prior.ports.flatMap((port) => port.id ?? []),
+      );
+  },
+  async delete({ cloud, prior }) {
+    const ledger = parseLedger(prior.undo_record);
+    await new PortWriter(cloud, ledger, {}).apply({ selected: [], leaving: await fetchPorts(cloud, ledger.keys()) });
+  },
+});
