@@ -1,36 +1,18 @@
 import { servers } from "../../api/compute.ts";
 import { unlessGone } from "../../cloud/cloud.ts";
 import { isAmong, within, without } from "../../kit/members.ts";
+import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
-import { isBlank, isRecord } from "../../schema/values.ts";
+import { isBlank } from "../../schema/values.ts";
 import { writeBelow } from "./activity.ts";
 import { SHELVED, wakeFrom } from "./power.ts";
 
-export const metadata = part(servers, {
-  fields: {
-    metadata: string("Metadata that it has. It may have other keys too, which are left alone.").map(),
-    all_metadata: string("All its metadata, whoever set it.").map().computed().follows("metadata"),
-  },
-  plan(draft) {
-    // An import cannot tell our keys from others', so it never leads to removing one.
-    const asked = draft.config.metadata;
-    if (!draft.unclaimed("metadata") || !isRecord(asked)) return;
-    const present = draft.prior?.all_metadata ?? {};
-    if (Object.entries(asked).every(([key, value]) => present[key] === value)) draft.keep("metadata");
-  },
-  createBody: ({ want }) => ({ metadata: isBlank(want.metadata) ? undefined : want.metadata }),
-  async update({ cloud, id, want, prior, unclaimed }) {
-    await wakeFrom(cloud, id, SHELVED);
-    const dropped = unclaimed("metadata") ? [] : without(Object.keys(prior.metadata), Object.keys(want.metadata));
-    // Nova rewrites the whole map on each call, so they must not overlap.
-    for (const key of dropped) await unlessGone(writeBelow(cloud, id, "DELETE", ["metadata", key]));
-    if (!isBlank(want.metadata)) await writeBelow(cloud, id, "POST", ["metadata"], { metadata: want.metadata });
-  },
-  read({ metadata: all }, { known, unclaimed }) {
-    const ours = Object.entries(all).filter(([key]) => unclaimed("metadata") || Object.hasOwn(known.metadata, key));
-    return { metadata: Object.fromEntries(ours), all_metadata: all };
-  },
+export const metadata = ownMetadata(servers, async (cloud, id, dropped, wanted) => {
+  await wakeFrom(cloud, id, SHELVED);
+  // Nova rewrites the whole map on each call, so they must not overlap.
+  for (const key of dropped) await unlessGone(writeBelow(cloud, id, "DELETE", ["metadata", key]));
+  if (!isBlank(wanted)) await writeBelow(cloud, id, "POST", ["metadata"], { metadata: wanted });
 });
 
 export const tags = part(servers, {

@@ -1,0 +1,6 @@
+resource "openstack_sharedfilesystem_share_access_v2" "app" {
+  share_id     = openstack_sharedfilesystem_share_v2.media.id
+  access_type  = "ip"
+  access_to    = "10.0.0.0/24"
+  access_level = "rw"
+}

@@ -1,0 +1,76 @@
+import * as v from "valibot";
+import type { Collection, Row } from "../cloud/collection.ts";
+import { maybeText, row } from "./shapes.ts";
+
+function manila<R extends Row, Name extends string>(
+  name: Name,
+  envelope: string,
+  shape: v.GenericSchema<unknown, R>,
+  facts: Partial<Collection<R, Name>>,
+): Collection<R, Name> {
+  const listEnvelope = `${envelope}s`;
+  return { name, service: "share", path: [listEnvelope.replace("_", "-")], envelope, listEnvelope, shape, ...facts };
+}
+
+/** What a collection needs to be searched. */
+function searchable(path: string): Pick<Collection, "listPath" | "pagedByOffset" | "refusedFilters"> {
+  return { listPath: [path, "detail"], pagedByOffset: true, refusedFilters: ["description"] };
+}
+
+const shareShape = row({
+  name: maybeText,
+  description: maybeText,
+  status: v.string(),
+  size: v.number(),
+  // The type's id.
+  share_type: maybeText,
+  share_type_name: maybeText,
+  share_network_id: maybeText,
+  availability_zone: maybeText,
+  metadata: v.record(v.string(), v.string()),
+});
+export type Share = v.InferOutput<typeof shareShape>;
+
+/** 2.14 is the first to say which export location is preferred. */
+export const shares = manila("share", "share", shareShape, { ...searchable("shares"), microversion: "2.14" });
+
+export const exportLocationList = v.object({
+  export_locations: v.array(v.object({ path: v.string(), preferred: v.boolean() })),
+});
+
+/** From 2.51 a share network no longer shows its Neutron network. */
+export const shareNetworks = manila("share network", "share_network", row({}), {
+  ...searchable("share-networks"),
+  microversion: "2.7",
+  synchronous: true,
+});
+
+/** Never paged: for an administrator Manila takes `limit` as a filter, which nothing matches. */
+export const securityServices = manila("security service", "security_service", row({ type: v.string() }), {
+  microversion: "2.44",
+  synchronous: true,
+});
+
+export const shareSnapshots = manila("share snapshot", "snapshot", row({}), {
+  ...searchable("snapshots"),
+  microversion: "2.17",
+});
+
+const ruleShape = v.pipe(
+  row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText }),
+  v.transform((rule) => ({ ...rule, status: rule.state })),
+);
+
+/** Rules are read here, and written through their share's actions. */
+export const accessRules = manila("access rule", "access", ruleShape, {
+  path: ["share-access-rules"],
+  microversion: "2.45",
+});
+
+export const shareMessages = manila("message", "message", row({ created_at: v.string(), user_message: v.string() }), {
+  microversion: "2.37",
+});
+
+export const shareZones = manila("availability zone", "availability_zone", row({ name: v.string() }), {
+  microversion: "2.7",
+});
