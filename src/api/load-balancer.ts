@@ -46,8 +46,8 @@ export const pools = octavia(
   }),
 );
 
-const memberShape = row({ ...common, address: v.string(), protocol_port: v.number(), subnet_id: maybeText });
-export type Member = v.InferOutput<typeof memberShape>;
+const memberShape = row({ ...common, address: v.string(), protocol_port: v.number(), monitor_address: maybeText });
+type Member = v.InferOutput<typeof memberShape>;
 export const members = (poolId: string): Collection<Member, "member"> =>
   octavia("member", ["pools", poolId, "members"], "member", memberShape);
 

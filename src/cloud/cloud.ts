@@ -169,7 +169,8 @@ export class Cloud {
 
   /** Keeps this process's other holders of the object out while `work` runs. It is not re-entrant. */
   lock<T>(collection: Collection, id: string, work: () => Promise<T>): Promise<T> {
-    return this.#shared.locks.hold(this.#key(collection, id), work);
+    const goal = `earlier changes to the ${collection.name} ${id}`;
+    return this.#shared.locks.hold(this.#key(collection, id), work, (earlier) => this.patience.outlast(goal, earlier));
   }
 
   /** Loads a fact about the region that cannot change during a run, such as a service's extensions, once for all. */

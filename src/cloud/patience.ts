@@ -44,6 +44,19 @@ export class Patience {
     }
   }
 
+  /** Waits for what another operation does, but no longer than this one may. */
+  async outlast(goal: string, other: Promise<unknown>): Promise<void> {
+    const done = new AbortController();
+    const expiry = async (): Promise<void> => {
+      // A timer cannot span more than 2^31 ms.
+      while (Date.now() < this.deadline) {
+        await sleep(Math.min(this.deadline - Date.now(), 2 ** 30), undefined, { signal: done.signal });
+      }
+      throw new TimeoutError(`Timed out waiting for ${goal}.`);
+    };
+    await Promise.race([other, expiry()]).finally(() => done.abort());
+  }
+
   async #pause(attempt: number, end: number, goal: string): Promise<void> {
     // The jitter parts writers that keep colliding.
     const pause = Math.min(FIRST_PAUSE_MS * GROWTH ** attempt, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 2);

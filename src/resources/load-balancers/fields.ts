@@ -1,9 +1,4 @@
-import { bool, type Check, string } from "../../schema/field.ts";
-
-export const between =
-  (least: number, most: number): Check<number> =>
-  (value) =>
-    value >= least && value <= most ? undefined : `must be between ${least} and ${most}`;
+import { bool, string } from "../../schema/field.ts";
 
 export const adminStateUp = bool("Whether it is enabled.").default(true);
 export const tenantId = string("The project that owns it. Only an administrator can name another.")

@@ -54,11 +54,13 @@ async function writable(cloud: Cloud, id: string): Promise<void> {
   throw new BrokenError(`${failure} ${remedy} (request ${cloud.lastRequestId ?? "without an id"})`);
 }
 
+/** Names a lock apart from the object's own, which `cloud.modify` takes inside a turn. */
+const queues: Collection = { ...loadBalancers, path: ["queues"] };
+
 /** Runs one write in the load balancer's queue, and waits until Octavia has carried it out. */
 export async function inTurn(cloud: Cloud, root: Root, write: () => Promise<void>): Promise<void> {
   if (root === undefined) return write();
-  // Not the object's own lock, which `cloud.modify` takes inside a turn.
-  await cloud.lock(loadBalancers, `${root}/queue`, async () => {
+  await cloud.lock(queues, root, async () => {
     await cloud.patience.retry(isBusy, async () => {
       await writable(cloud, root);
       await write();

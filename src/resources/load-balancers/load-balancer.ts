@@ -1,0 +1,54 @@
+import { loadBalancers } from "../../api/load-balancer.ts";
+import { networks, ports, qosPolicies, subnets } from "../../api/network.ts";
+import { ipAddress } from "../../kit/addresses.ts";
+import { description, name } from "../../kit/neutron.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { ref, string } from "../../schema/field.ts";
+import { namesOf } from "../../schema/inferred.ts";
+import { adminStateUp, tags, tenantId } from "./fields.ts";
+import { atRest, inTurn, isBusy, waitForRemoval } from "./queue.ts";
+import { setGroups, vipGroups } from "./security-groups.ts";
+
+const fields = {
+  name,
+  description,
+  admin_state_up: adminStateUp,
+  tenant_id: tenantId,
+  tags,
+  vip_subnet_id: ref(subnets, "The subnet of its address, the VIP.").auto().forceNew(),
+  vip_network_id: ref(networks, "The network of the VIP.").auto().forceNew(),
+  vip_port_id: ref(ports, "The port of the VIP. By default Octavia makes one.").auto().forceNew(),
+  vip_address: ipAddress("The VIP.").auto().forceNew(),
+  vip_qos_policy_id: ref(qosPolicies, "The QoS policy of the VIP."),
+  flavor_id: string("The load balancer flavor.").auto().forceNew(),
+  loadbalancer_provider: string("The driver, such as `amphora` or `ovn`.").api("provider").auto().forceNew(),
+  availability_zone: string("The Octavia availability zone.").forceNew(),
+};
+
+export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBalancers, {
+  doc: "A load balancer. One in status ERROR is deleted together with all its listeners and pools, as Octavia allows nothing else.",
+  fields,
+  rules: {
+    vip_subnet_id: (want) =>
+      !(want.vip_subnet_id || want.vip_network_id || want.vip_port_id) &&
+      "is required, unless vip_network_id or vip_port_id is set",
+  },
+  ready: ["ACTIVE"],
+  timeouts: { create: "10m", update: "10m", delete: "5m" },
+})
+  .with(vipGroups)
+  .override((base) => ({
+    async update(op) {
+      const { cloud, id } = op;
+      if (op.changed(...namesOf(fields))) await inTurn(cloud, id, () => base.update(op));
+      if (op.changed("security_group_ids")) await setGroups(op, id, op.want.security_group_ids);
+    },
+    async delete({ cloud, id }) {
+      await cloud.patience.retry(isBusy, async () => {
+        // A healthy one never cascades: it may have children that others manage.
+        const cascade = (await atRest(cloud, id))?.provisioning_status === "ERROR";
+        await cloud.delete(loadBalancers, id, cascade ? { query: { cascade: "true" } } : {});
+      });
+      await waitForRemoval(cloud, loadBalancers, id);
+    },
+  }));

@@ -1,0 +1,89 @@
+import { listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
+import { description, name } from "../../kit/neutron.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { block, bool, ref, string } from "../../schema/field.ts";
+import { UNSEEN } from "../../schema/values.ts";
+import { adminStateUp, childTimeouts, tags, tenantId } from "./fields.ts";
+import { queued, rootOfListener, rootOfPool } from "./queue.ts";
+
+const secrets = { name: "secret" } as const;
+
+const parent = part(pools, {
+  fields: {
+    loadbalancer_id: ref(loadBalancers, "The load balancer that it belongs to.").forceNew().conflicts("listener_id"),
+    listener_id: ref(listeners, "The listener whose default pool it becomes.").forceNew(),
+  },
+  rules: {
+    loadbalancer_id: (want) => !(want.loadbalancer_id || want.listener_id) && "is required, unless listener_id is set",
+  },
+  createBody: ({ want }) => ({ loadbalancer_id: want.loadbalancer_id, listener_id: want.listener_id }),
+  // An import cannot tell which of the two the configuration names, so it offers both.
+  read: (row, { known }) =>
+    known.loadbalancer_id || known.listener_id
+      ? { loadbalancer_id: UNSEEN, listener_id: UNSEEN }
+      : { loadbalancer_id: row.loadbalancers[0]?.id, listener_id: row.listeners[0]?.id },
+});
+
+export const persistenceBlock = block("Sends a client to the same member each time.", {
+  type: string("How a client is recognised.").oneOf("SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE").required(),
+  cookie_name: string("The application's cookie, for `APP_COOKIE`."),
+});
+
+const persistence = part(pools, {
+  fields: { persistence: persistenceBlock.list().items({ max: 1 }) },
+  rules: {
+    persistence: ({ persistence: [wanted] }) =>
+      wanted &&
+      (wanted.type === "APP_COOKIE") !== Boolean(wanted.cookie_name) &&
+      "needs a cookie_name with the type APP_COOKIE, and takes none with another",
+  },
+  createBody: ({ want }) => ({ session_persistence: want.persistence[0] }),
+  updateBody({ want }) {
+    const [wanted] = want.persistence;
+    return { session_persistence: wanted ? { type: wanted.type, cookie_name: wanted.cookie_name ?? null } : null };
+  },
+  read: (row) => ({ persistence: row.session_persistence ? [row.session_persistence] : [] }),
+});
+
+export const pool = queued(
+  restResource("openstack_lb_pool_v2", pools, {
+    doc: "A group of members that share a load balancer's traffic.",
+    fields: {
+      name,
+      description,
+      admin_state_up: adminStateUp,
+      tenant_id: tenantId,
+      tags,
+      protocol: string("The protocol spoken to the members.")
+        .oneOf("TCP", "UDP", "HTTP", "HTTPS", "PROXY", "PROXYV2", "SCTP")
+        .required()
+        .forceNew(),
+      lb_method: string("How a member is picked.")
+        .oneOf("ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT")
+        .api("lb_algorithm")
+        .required(),
+      tls_enabled: bool("Whether it speaks TLS to the members."),
+      tls_container_ref: ref(secrets, "The client certificate shown to the members, as a key manager URL."),
+      ca_tls_container_ref: ref(secrets, "The CA that checks the members' certificates, as a key manager URL."),
+      crl_container_ref: ref(secrets, "That CA's revocation list, as a key manager URL."),
+      tls_ciphers: string("OpenSSL ciphers, separated by colons.").auto().follows("tls_enabled"),
+      tls_versions: string("The TLS versions offered to the members.")
+        .oneOf("TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3")
+        .set()
+        .auto()
+        .follows("tls_enabled"),
+      alpn_protocols: string("The ALPN protocols offered to the members.")
+        .oneOf("http/1.0", "http/1.1", "h2")
+        .set()
+        .auto()
+        .follows("tls_enabled"),
+    },
+    timeouts: childTimeouts,
+  })
+    .with(parent)
+    .with(persistence),
+  // A pool outlives its listener, so one that exists is asked itself.
+  (cloud, { loadbalancer_id, listener_id }, id) =>
+    loadbalancer_id ?? (id ? rootOfPool(cloud, id) : listener_id && rootOfListener(cloud, listener_id)),
+);

@@ -1,0 +1,3 @@
+export default {
+  "data.openstack_lb_member_v2": ["not in upstream"],
+};
