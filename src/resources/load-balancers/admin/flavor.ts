@@ -30,4 +30,10 @@ export const formerFlavorLookup: DataSourceDefinition = {
   ...flavorLookup,
   type: "openstack_loadbalancer_flavor_v2",
   doc: "The former name of `openstack_lb_flavor_v2`. It finds one load balancer flavor, by name or by id.",
+  read(op) {
+    op.warn(
+      "openstack_loadbalancer_flavor_v2 is deprecated. Use openstack_lb_flavor_v2, which takes the same arguments.",
+    );
+    return flavorLookup.read(op);
+  },
 };
