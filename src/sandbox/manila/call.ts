@@ -75,10 +75,12 @@ export function page({ query, pageSize }: Call, rows: Json[], filters: readonly 
 }
 
 /** The short and the detailed list of a collection. */
-export function listings(path: string, list: (call: Call) => Json[]): Routes {
+export function listings(path: string, list: (call: Call) => Json[], brief = ["id", "name"]): Routes {
   const plural = path.replace("-", "_");
   return {
-    [`GET /${path}`]: (call) => ({ [plural]: list(call).map(({ id, name }) => ({ id, name })) }),
+    [`GET /${path}`]: (call) => ({
+      [plural]: list(call).map((row) => Object.fromEntries(brief.map((key) => [key, row[key]]))),
+    }),
     [`GET /${path}/detail`]: (call) => ({ [plural]: list(call) }),
   };
 }

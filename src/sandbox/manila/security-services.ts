@@ -22,18 +22,22 @@ function view({ minor }: Call, row: SecurityService): Json {
 }
 
 export const securityServiceRoutes: Routes = {
-  ...listings("security-services", (call) => {
-    const { securityServices } = call.db;
-    const holder = call.query.get("share_network_id");
-    const rows = holder
-      ? findShareNetwork(call, holder).security_services.flatMap((id) => securityServices.get(id) ?? [])
-      : ownRows(call, securityServices.all());
-    return page(
-      call,
-      rows.map((row) => view(call, row)),
-      ["name", "id", "type", "user", "server", "dns_ip", "domain"],
-    );
-  }),
+  ...listings(
+    "security-services",
+    (call) => {
+      const { securityServices } = call.db;
+      const holder = call.query.get("share_network_id");
+      const rows = holder
+        ? findShareNetwork(call, holder).security_services.flatMap((id) => securityServices.get(id) ?? [])
+        : ownRows(call, securityServices.all());
+      return page(
+        call,
+        rows.map((row) => view(call, row)),
+        ["name", "id", "type", "user", "server", "dns_ip", "domain"],
+      );
+    },
+    ["id", "name", "type", "status"],
+  ),
   "POST /security-services"(call) {
     const given = parse(attributes, call.body, "security_service");
     return {
