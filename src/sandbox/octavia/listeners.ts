@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { block, isCidr, networkOf } from "../core/ip.ts";
+import { block, isAddress, isCidr, networkOf } from "../core/ip.ts";
 import type { Json } from "../core/json.ts";
 import {
   between,
@@ -26,7 +26,10 @@ const TLS_HEADERS = "Verify Has-Cert DN CN SHA1 Not-Before Not-After"
   .split(" ")
   .map((name) => `X-SSL-Client-${name}`)
   .concat("X-SSL-Issuer");
-const cidr = v.pipe(v.custom<string>(isCidr, "Value should be IPv4 or IPv6 CIDR format"), v.transform(networkOf));
+const cidr = v.pipe(
+  v.custom<string>((given) => isAddress(given) || isCidr(given), "Value should be IPv4 or IPv6 CIDR format"),
+  v.transform(networkOf),
+);
 
 function checkHeaders({ protocol, insert_headers }: Json): void {
   const terminated = protocol === "TERMINATED_HTTPS";
