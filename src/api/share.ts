@@ -45,8 +45,10 @@ export const shareNetworks = manila("share network", "share_network", row({}), {
   synchronous: true,
 });
 
+const serviceShape = row({ type: v.string(), password: maybeText });
+
 /** Never paged: for an administrator Manila takes `limit` as a filter, which nothing matches. */
-export const securityServices = manila("security service", "security_service", row({ type: v.string() }), {
+export const securityServices = manila("security service", "security_service", serviceShape, {
   microversion: "2.44",
   synchronous: true,
 });

@@ -12,7 +12,7 @@ const fields = {
 };
 const NAMES = ["share_type", "share_network_id", "availability_zone"] as const;
 
-/** Every value that each field has had, and the type's id. */
+/** Every value that each field has had; for the type, both name and id. */
 const history = memo("placements", v.record(v.string(), v.array(v.string())));
 
 /** Where a share lives. An operator may migrate it or rename its type, and that must not plan its replacement. */
@@ -35,7 +35,8 @@ export const placement = part(shares, {
     };
     const had = { ...history.get(memory) };
     for (const name of NAMES) {
-      const values = [...(had[name] ?? []), known[name], now[name], name === "share_type" && share.share_type];
+      const aliases = name === "share_type" ? [share.share_type, share.share_type_name] : [];
+      const values = [...(had[name] ?? []), known[name], now[name], ...aliases];
       had[name] = [...new Set(values.filter((value) => typeof value === "string"))];
       if (known[name] && known[name] !== now[name]) {
         warn(

@@ -5,6 +5,7 @@ import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { string } from "../../schema/field.ts";
+import { UNSEEN } from "../../schema/values.ts";
 import { description, name, projectId, timeouts } from "./fields.ts";
 
 /** Manila takes it in lower case only. */
@@ -17,6 +18,17 @@ const kind = part(securityServices, {
   read: ({ type }) => ({ type }),
 });
 
+const password = part(securityServices, {
+  fields: { password: string("The user's password.").sensitive() },
+  createBody: ({ want }) => ({ password: want.password }),
+  updateBody: ({ want }) => ({ password: want.password ?? "" }),
+  // Manila shows it. One that somebody set outside the configuration is left alone, and out of the state.
+  read(row, { known, unclaimed }) {
+    const ours = known.password !== undefined || unclaimed("password");
+    return { password: ours && row.password !== undefined ? row.password : UNSEEN };
+  },
+});
+
 export const securityService = restResource("openstack_sharedfilesystem_securityservice_v2", securityServices, {
   doc: "A directory that authenticates the clients of shares. While a share server uses it, only its name and description can change.",
   fields: {
@@ -25,7 +37,6 @@ export const securityService = restResource("openstack_sharedfilesystem_security
     dns_ip: string("The address of the DNS server to use."),
     ou: string("The organizational unit."),
     user: string("The user or group that share servers log in as."),
-    password: string("That user's password. It is never read back.").sensitive().unseen(),
     domain: string("The directory's domain."),
     server: string("The directory's host name or address."),
     project_id: projectId,
@@ -33,6 +44,7 @@ export const securityService = restResource("openstack_sharedfilesystem_security
   timeouts,
 })
   .with(kind)
+  .with(password)
   .override((base) => ({
     async delete(op) {
       try {
