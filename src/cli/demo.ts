@@ -1,12 +1,12 @@
 import { copyFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { styleText } from "node:util";
 import { cleanEnvironment } from "../launch/environment.ts";
 import { execEngine } from "../launch/exec.ts";
 import { findEngine } from "../launch/find-engine.ts";
 import { EXAMPLES_FOLDER } from "../launch/package.ts";
 import { withTemporaryFolder } from "../launch/temporary-folder.ts";
 import { startSandbox } from "../sandbox/index.ts";
+import { paint, showsColour } from "./terminal.ts";
 
 const EXAMPLE = join(EXAMPLES_FOLDER, "web-server", "main.tf");
 
@@ -18,11 +18,11 @@ const STEPS = [
 ];
 
 function announce(text: string): void {
-  console.log(`\n${styleText(["bold", "cyan"], `==> ${text}`)}`);
+  console.log(`\n${paint(["bold", "cyan"], `==> ${text}`)}`);
 }
 
 async function runSteps(engine: string, folder: string, env: NodeJS.ProcessEnv): Promise<void> {
-  const options = ["-input=false", ...(process.stdout.isTTY && !env.NO_COLOR ? [] : ["-no-color"])];
+  const options = ["-input=false", ...(showsColour() ? [] : ["-no-color"])];
   for (const { title, args } of STEPS) {
     const command = [basename(engine), ...args].join(" ");
     announce(`${title} (stackwright exec -- ${command})`);

@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { execEngine } from "../launch/exec.ts";
 import { VERSION } from "../launch/package.ts";
+import { messageOf, printable } from "./terminal.ts";
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
@@ -46,6 +47,6 @@ program
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`stackwright: ${error instanceof Error ? error.message : error}`);
+  console.error(`stackwright: ${printable(messageOf(error))}`);
   process.exitCode = 1;
 }

@@ -14,12 +14,14 @@ test("the demo builds, settles and destroys, whatever the user's own settings", 
     ...process.env,
     PATH: `${dirname(await findEngine())}:${process.env.PATH}`,
     TMPDIR: folder,
+    NO_COLOR: "",
     OS_CLOUD: "production",
     OS_REGION_NAME: "elsewhere",
     TF_CLI_CONFIG_FILE: join(folder, "broken.rc"),
     TF_VAR_external_network: "theirs",
   });
   expect(output).toMatch(/10 added.*public_address = "\d+\..*No changes.*10 destroyed.*The demo passed/s);
+  expect(output).not.toContain("\u001b");
   expect(status).toBe(0);
   expect(readdirSync(folder)).toEqual(["broken.rc", "clouds.yaml"]);
 });
