@@ -1,0 +1,77 @@
+import type { Fields } from "../schema/field.ts";
+import type { Args, Handle, Name } from "../schema/inferred.ts";
+import type { Kind } from "./kinds.ts";
+
+type ValueOf<F extends Fields, N extends keyof F> = NonNullable<F[N]["types"]["value"]>;
+type ElementOf<T> = T extends readonly (infer E)[] ? E : never;
+
+/** Stands for one attribute of a declared object, wherever a value of its type may go. */
+export class Attribute<T> {
+  declare readonly valueType: T;
+  readonly owner: Handle<string>;
+  readonly field: string;
+  readonly index: number | undefined;
+
+  constructor(owner: Handle<string>, field: string, index?: number) {
+    this.owner = owner;
+    this.field = field;
+    this.index = index;
+  }
+
+  /** Inside a text it would be sent to the cloud as "[object Object]". */
+  toString(): never {
+    throw new TypeError(`The ${this.field} of a ${this.owner.kind} is not known yet: pass it as a whole argument.`);
+  }
+}
+
+/** Stands for a declared object, wherever the id of one of its kind may go. */
+export class ObjectHandle<K extends string = string, F extends Fields = Fields> implements Handle<K> {
+  readonly kind: K;
+  /** The label of its entry in a report. */
+  readonly label: string;
+  /** Its id as plain text, for a field that takes ids of several kinds, such as a block device's `uuid`. */
+  readonly id: Attribute<string> = new Attribute(this, "id");
+
+  constructor(kind: K, label: string) {
+    this.kind = kind;
+    this.label = label;
+  }
+
+  /** An attribute, or one element of it: `key.attr("name")`, `port.attr("all_fixed_ips", 0)`. */
+  attr<N extends Name<F>>(name: N): Attribute<ValueOf<F, N>>;
+  attr<N extends Name<F>>(name: N, index: number): Attribute<ElementOf<ValueOf<F, N>>>;
+  attr(name: string, index?: number): Attribute<unknown> {
+    return new Attribute(this, name, index);
+  }
+}
+
+export class Named<K extends string = string> implements Handle<K> {
+  readonly kind: K;
+  readonly target: Kind;
+  readonly name: string;
+
+  constructor(target: Kind<K>, name: string) {
+    this.kind = target.kind;
+    this.target = target;
+    this.name = name;
+  }
+}
+
+/** An existing object of the project, or one shared with it. A missing or ambiguous name is an error. */
+export function named<K extends string>(kind: Kind<K>, name: string): Handle<K> {
+  return new Named(kind, name);
+}
+
+type Input<T> =
+  T extends Handle<string>
+    ? T
+    : T extends string | number
+      ? T | Attribute<T>
+      : T extends boolean
+        ? T | Attribute<boolean>
+        : T extends readonly (infer E)[]
+          ? readonly Input<E>[] | Attribute<readonly E[]>
+          : { [N in keyof T]: Input<T[N]> };
+
+/** The provider's arguments, with handles and attributes in place of values that the cloud picks. */
+export type Arguments<F extends Fields> = { [N in keyof Args<F>]: Input<Args<F>[N]> };

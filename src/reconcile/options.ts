@@ -1,0 +1,39 @@
+import type { ProviderArguments } from "../cloud/settings/arguments.ts";
+import type { Timeouts } from "../schema/definition.ts";
+import type { Handle } from "../schema/inferred.ts";
+
+export const WRITING = ["sync", "warn-if-insufficient-access"] as const;
+export const READING = ["ignore", "exists-and-validates", "exists-and-warn-if-changes"] as const;
+
+/**
+ * - `sync`: create or update it.
+ * - `warn-if-insufficient-access`: as `sync`, but a 403 is a warning.
+ * - `ignore`: neither compare nor write it. It is looked up only if another object refers to it.
+ * - `exists-and-validates`: it must exist and match.
+ * - `exists-and-warn-if-changes`: it must exist, and a difference is a warning.
+ */
+export type Lifecycle = (typeof WRITING)[number] | (typeof READING)[number];
+
+export interface StackOptions {
+  /** The arguments of the provider block, such as `cloud` or `region`. */
+  readonly provider?: ProviderArguments | undefined;
+  /** Where `OS_*` variables come from. By default `process.env`. */
+  readonly env?: Record<string, string | undefined> | undefined;
+  /** Where to look for `clouds.yaml` first. */
+  readonly cwd?: string | undefined;
+  /** How many objects are worked on at once. By default 16. */
+  readonly parallelism?: number | undefined;
+}
+
+export interface ObjectOptions<K extends string = string> {
+  readonly lifecycle?: Lifecycle;
+  /** What reports call it. */
+  readonly label?: string;
+  /** Objects to create before it and delete after it, beyond those that its arguments refer to. */
+  readonly dependsOn?: readonly Handle<string>[];
+  /** Removes the tags that `tags` does not list, whoever added them. */
+  readonly exactTags?: boolean;
+  /** The services that it fronts. The report lists their addresses; the cloud never hears of them. */
+  readonly services?: K extends "port" | "floating IP" | "load balancer" ? readonly string[] : never;
+  readonly timeouts?: Timeouts;
+}

@@ -1,0 +1,67 @@
+import type { Fields } from "../schema/field.ts";
+import type { Handle } from "../schema/inferred.ts";
+import { type Declared, declare } from "./declaration.ts";
+import type { Arguments, ObjectHandle } from "./handles.ts";
+import type { Kind } from "./kinds.ts";
+import type { ObjectOptions, READING, StackOptions } from "./options.ts";
+import type { Report } from "./report.ts";
+import { type RunOptions, run } from "./run.ts";
+
+/**
+ * Objects that should exist. It keeps no state: each run finds them by their natural keys. What goes wrong with an
+ * object is in the report; a run rejects only if it cannot log in.
+ */
+export class Stack {
+  readonly #options: StackOptions;
+  readonly #declared = new Map<Handle<string>, Declared>();
+
+  constructor(options: StackOptions = {}) {
+    const { parallelism = 1 } = options;
+    if (!Number.isInteger(parallelism) || parallelism < 1) {
+      throw new RangeError("parallelism must be a whole number above 0.");
+    }
+    this.#options = options;
+  }
+
+  /** Declares an object that is only looked up, so that its key is all that it needs. */
+  add<K extends string, F extends Fields>(
+    kind: Kind<K, F>,
+    args: Partial<Arguments<NoInfer<F>>>,
+    options: ObjectOptions<NoInfer<K>> & { readonly lifecycle: (typeof READING)[number] },
+  ): ObjectHandle<K, F>;
+  /** Declares an object. */
+  add<K extends string, F extends Fields>(
+    kind: Kind<K, F>,
+    args: Arguments<NoInfer<F>>,
+    options?: ObjectOptions<NoInfer<K>>,
+  ): ObjectHandle<K, F>;
+  add(kind: Kind, args: object, options: ObjectOptions<"port"> = {}): ObjectHandle {
+    const declared = declare(kind, args, options, this.#declared);
+    this.#declared.set(declared.handle, declared);
+    return declared.handle;
+  }
+
+  /** What `apply` would do. It cannot write. */
+  plan(options: RunOptions = {}): Promise<Report> {
+    return this.#run("plan", options);
+  }
+
+  /** Plans the whole stack and then, unless a declaration was refused, creates and updates. */
+  apply(options: RunOptions = {}): Promise<Report> {
+    return this.#run("apply", options);
+  }
+
+  /** What `destroy` would do. It cannot write. */
+  planDestroy(options: RunOptions = {}): Promise<Report> {
+    return this.#run("plan-destroy", options);
+  }
+
+  /** Deletes the declared objects that the stack may write to, dependants first. */
+  destroy(options: RunOptions = {}): Promise<Report> {
+    return this.#run("destroy", options);
+  }
+
+  #run(operation: Report["operation"], options: RunOptions): Promise<Report> {
+    return run(operation, [...this.#declared.values()], this.#options, options);
+  }
+}
