@@ -1,0 +1,147 @@
+// Decides what the picture shows. Whatever a limit leaves out is counted in the picture.
+import { type Balancer, groupBy, type Host, type Network, type Project, type Router } from "./project.ts";
+
+/** Of networks, of routers, of load balancers and of server groups. */
+const MOST_BOXES = 20;
+const MOST_SERVERS_IN_BOX = 24;
+const MOST_LINKS = 120;
+const MOST_LINES = 6;
+
+export interface Line {
+  text: string;
+  style?: "floating" | "heading" | "faint";
+}
+
+export interface Card {
+  name: string;
+  lines: Line[];
+}
+
+export interface Box {
+  id: string;
+  kind: "external" | "network" | "router" | "balancer" | "servers";
+  caption: string;
+  cards: Card[];
+}
+
+export interface Link {
+  from: string;
+  to: string;
+  /** From a load balancer to its members, as opposed to a plug in a network. */
+  traffic?: boolean;
+}
+
+const distinct = (texts: string[]): string[] => [...new Set(texts)].filter(Boolean);
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const plain = (texts: string[]): Line[] => distinct(texts).map((text) => ({ text }));
+const networksOf = (host: Host): string[] => distinct(host.plugs.map(({ network }) => network)).sort();
+
+function capped<T>(items: T[], linesOf: (item: T) => Line[], noun = ""): Line[] {
+  const rest = items.length - MOST_LINES;
+  const shown = items.slice(0, MOST_LINES).flatMap(linesOf);
+  return rest > 0 ? [...shown, { text: `and ${rest} more ${noun}`.trim(), style: "faint" }] : shown;
+}
+
+const few = (lines: Line[]): Line[] => capped(lines, (line) => [line]);
+
+function hostCard({ name, plugs, floatingIps }: Host): Card {
+  const floating = floatingIps.map((address): Line => ({ text: `floating ${address}`, style: "floating" }));
+  return { name, lines: [...few(plain(plugs.map(({ address }) => address))), ...few(floating)] };
+}
+
+function networkBox({ id, name, external, cidrs }: Network): Box {
+  const cards = [{ name, lines: few(plain(cidrs)) }];
+  return { id, kind: external ? "external" : "network", caption: external ? "external network" : "network", cards };
+}
+
+function routerBox({ id, name, addresses }: Router): Box {
+  return { id, kind: "router", caption: "router", cards: [{ name, lines: few(plain(addresses)) }] };
+}
+
+function balancerBox(balancer: Balancer): Box {
+  const { name, lines } = hostCard(balancer);
+  const listeners = capped(
+    balancer.listeners,
+    (listener) => [
+      { text: listener.name, style: "heading" },
+      ...few(listener.members.map(({ endpoint }) => ({ text: `→ ${endpoint}` }))),
+    ],
+    "listeners",
+  );
+  const cards = [{ name, lines: [...lines, ...listeners] }];
+  return { id: balancer.id, kind: "balancer", caption: "load balancer", cards };
+}
+
+function serversBox(id: string, servers: Host[]): Box {
+  // Servers that can be reached from outside are the last to be left out.
+  const shown = servers
+    .toSorted((a, b) => Math.sign(b.floatingIps.length) - Math.sign(a.floatingIps.length))
+    .slice(0, MOST_SERVERS_IN_BOX);
+  const rest = servers.length - shown.length;
+  const caption = rest > 0 ? `${shown.length} servers and ${rest} more` : counted(servers.length, "server");
+  return { id, kind: "servers", caption: servers.length === 1 ? "server" : caption, cards: shown.map(hostCard) };
+}
+
+/** Servers with the same links share a box, so that a hundred workers need one line to their network. Largest first. */
+function serverGroups({ servers, balancers }: Project): { id: string; servers: Host[]; links: Link[] }[] {
+  const memberships = balancers.flatMap(({ id, listeners }) =>
+    listeners.flatMap(({ members }) => members.flatMap(({ server }) => (server ? { id, server: server.id } : []))),
+  );
+  const fronts = groupBy(memberships, ({ server }) => server);
+  const frontsOf = (server: Host): string[] => distinct(fronts.get(server.id)?.map(({ id }) => id) ?? []);
+  return [...groupBy(servers, (server) => JSON.stringify([networksOf(server), frontsOf(server)]))]
+    .map(([id, group]) => ({
+      id,
+      servers: group,
+      links: group
+        .slice(0, 1)
+        .flatMap((server) => [
+          ...networksOf(server).map((from) => ({ from, to: id })),
+          ...frontsOf(server).map((from) => ({ from, to: id, traffic: true })),
+        ]),
+    }))
+    .sort((a, b) => b.servers.length - a.servers.length);
+}
+
+function routerLinks({ id, gateway, networks }: Router): Link[] {
+  return [{ from: gateway, to: id }, ...distinct(networks).map((to) => ({ from: id, to }))];
+}
+
+export function diagramOf(project: Project): { boxes: Box[]; links: Link[]; notes: string[] } {
+  const { networks, routers, balancers, servers } = project;
+  const groups = serverGroups(project);
+  const allLinks = [
+    ...routers.flatMap(routerLinks),
+    ...balancers.flatMap((balancer) => networksOf(balancer).map((from) => ({ from, to: balancer.id }))),
+    ...groups.flatMap(({ links }) => links),
+  ];
+
+  // What is drawn brings its neighbours along, so that a large project is not cut into loose boxes.
+  const drawn = new Set<string>();
+  const choose = <T extends { id: string }>(items: T[], first: (item: T) => boolean = () => false): T[] => {
+    const near = new Set(allLinks.flatMap(({ from, to }) => (drawn.has(to) ? from : drawn.has(from) ? to : [])));
+    const rank = (item: T): number => (first(item) ? 2 : Number(near.has(item.id)));
+    const chosen = items.toSorted((a, b) => rank(b) - rank(a)).slice(0, MOST_BOXES);
+    for (const { id } of chosen) drawn.add(id);
+    return chosen;
+  };
+  const shownGroups = choose(groups);
+  const boxes = [
+    ...shownGroups.map((group) => serversBox(group.id, group.servers)),
+    ...choose(networks, ({ external }) => external).map(networkBox),
+    ...choose(routers).map(routerBox),
+    ...choose(balancers).map(balancerBox),
+  ];
+  const links = allLinks.filter(({ from, to }) => drawn.has(from) && drawn.has(to));
+
+  const beyond: [number, string][] = [
+    [networks.length - MOST_BOXES, "more network"],
+    [routers.length - MOST_BOXES, "more router"],
+    [balancers.length - MOST_BOXES, "more load balancer"],
+    [servers.length - shownGroups.flatMap((group) => group.servers).length, "more server"],
+    [links.length - MOST_LINKS, "more link"],
+  ];
+  const notes = beyond.flatMap(([count, noun]) => (count > 0 ? `and ${counted(count, noun)}, not drawn` : []));
+  if (boxes.length === 0) notes.push("No networks, routers, servers or load balancers.");
+  return { boxes, links: links.slice(0, MOST_LINKS), notes };
+}

@@ -1,0 +1,81 @@
+// Sizes the boxes, and has dagre place them and route the links.
+import type { Box, Card, Link } from "./diagram.ts";
+import { textWidth } from "./text.ts";
+
+export const FONT = { caption: 11, name: 14, line: 12 };
+export const LINE_HEIGHT = 17;
+export const PADDING = 12;
+export const MARGIN = 24;
+const CAPTION_HEIGHT = 26;
+const GAP = 8;
+/** A picture wider than this runs left to right if that is narrower, since pages scroll down. */
+const PAGE_WIDTH = 1200;
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Area extends Point {
+  width: number;
+  height: number;
+}
+
+/** The cards' areas are relative to the box. */
+export type PlacedBox = Omit<Box, "cards"> & Area & { cards: (Card & Area)[] };
+export type PlacedLink = Link & { points: Point[] };
+
+export interface Layout {
+  width: number;
+  height: number;
+  boxes: PlacedBox[];
+  links: PlacedLink[];
+}
+
+const cardWidth = ({ name, lines }: Card): number =>
+  Math.max(96, textWidth(name, FONT.name), ...lines.map(({ text }) => textWidth(text, FONT.line))) + 2 * PADDING;
+const cardHeight = ({ lines }: Card): number => 32 + lines.length * LINE_HEIGHT;
+
+function sized(box: Box): PlacedBox {
+  const width = Math.max(textWidth(box.caption, FONT.caption) + 2 * PADDING, ...box.cards.map(cardWidth));
+  const columns = Math.min(box.cards.length === 4 ? 2 : box.cards.length, width > 240 ? 2 : 3);
+  const cards: PlacedBox["cards"] = [];
+  let y = CAPTION_HEIGHT;
+  for (let start = 0; start < box.cards.length; start += columns) {
+    const row = box.cards.slice(start, start + columns);
+    const height = Math.max(...row.map(cardHeight));
+    cards.push(...row.map((card, column) => ({ ...card, x: GAP + column * (width + GAP), y, width, height })));
+    y += height + GAP;
+  }
+  return { ...box, cards, x: 0, y: 0, width: GAP + columns * (width + GAP), height: y };
+}
+
+async function placed(boxes: PlacedBox[], links: Link[], rankdir: "TB" | "LR"): Promise<Layout> {
+  const { graphlib, layout } = await import("@dagrejs/dagre");
+  const graph = new graphlib.Graph();
+  graph.setGraph({ rankdir, nodesep: 28, ranksep: rankdir === "TB" ? 48 : 96, marginx: MARGIN, marginy: MARGIN });
+  // dagre keeps nodes in plain objects, so it gets keys of our own making.
+  const keys = new Map(boxes.map(({ id }, index) => [id, `box${index}`]));
+  const key = (id: string): string => keys.get(id) ?? "";
+  for (const { id, width, height } of boxes) graph.setNode(key(id), { width, height });
+  for (const { from, to } of links) graph.setEdge(key(from), key(to), {});
+  layout(graph);
+  return {
+    width: graph.graph().width,
+    height: graph.graph().height,
+    boxes: boxes.map((box) => {
+      const { x, y } = graph.node(key(box.id));
+      return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
+    }),
+    links: links.map((link) => ({ ...link, points: graph.edge(key(link.from), key(link.to)).points })),
+  };
+}
+
+export async function layOut(boxes: Box[], links: Link[]): Promise<Layout> {
+  if (boxes.length === 0) return { width: 0, height: MARGIN, boxes: [], links: [] };
+  const sizedBoxes = boxes.map(sized);
+  const downwards = await placed(sizedBoxes, links, "TB");
+  if (downwards.width <= PAGE_WIDTH) return downwards;
+  const across = await placed(sizedBoxes, links, "LR");
+  return across.width < downwards.width ? across : downwards;
+}
