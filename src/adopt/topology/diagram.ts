@@ -103,15 +103,19 @@ function serverGroups({ servers, balancers }: Project): { id: string; servers: H
     .sort((a, b) => b.servers.length - a.servers.length);
 }
 
-function routerLinks({ id, gateway, networks }: Router): Link[] {
-  return [{ from: gateway, to: id }, ...distinct(networks).map((to) => ({ from: id, to }))];
+/** External networks always come before their routers, so the links form no cycle and all run one way. */
+function routerLinks({ id, gateway, networks }: Router, external: Set<string>): Link[] {
+  return distinct([gateway, ...networks]).map((network) =>
+    external.has(network) ? { from: network, to: id } : { from: id, to: network },
+  );
 }
 
 export function diagramOf(project: Project): { boxes: Box[]; links: Link[]; notes: string[] } {
   const { networks, routers, balancers, servers } = project;
   const groups = serverGroups(project);
+  const outside = new Set(networks.flatMap(({ id, external }) => (external ? id : [])));
   const allLinks = [
-    ...routers.flatMap(routerLinks),
+    ...routers.flatMap((router) => routerLinks(router, outside)),
     ...balancers.flatMap((balancer) => networksOf(balancer).map((from) => ({ from, to: balancer.id }))),
     ...groups.flatMap(({ links }) => links),
   ];

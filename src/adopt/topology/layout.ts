@@ -1,5 +1,6 @@
 // Sizes the boxes, and has dagre place them and route the links.
 import type { Box, Card, Link } from "./diagram.ts";
+import { type Area, type Route, route } from "./route.ts";
 import { textWidth } from "./text.ts";
 
 export const FONT = { caption: 11, name: 14, line: 12 };
@@ -11,23 +12,15 @@ const GAP = 8;
 /** A picture wider than this runs left to right if that is narrower, since pages scroll down. */
 const PAGE_WIDTH = 1200;
 
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Area extends Point {
-  width: number;
-  height: number;
-}
-
 /** The cards' areas are relative to the box. */
 export type PlacedBox = Omit<Box, "cards"> & Area & { cards: (Card & Area)[] };
-export type PlacedLink = Link & { points: Point[] };
+export type PlacedLink = Link & Route;
 
 export interface Layout {
   width: number;
   height: number;
+  /** Whether the ranks run left to right, in which case x and y are swapped in the links. */
+  across: boolean;
   boxes: PlacedBox[];
   links: PlacedLink[];
 }
@@ -50,32 +43,46 @@ function sized(box: Box): PlacedBox {
   return { ...box, cards, x: 0, y: 0, width: GAP + columns * (width + GAP), height: y };
 }
 
-async function placed(boxes: PlacedBox[], links: Link[], rankdir: "TB" | "LR"): Promise<Layout> {
+const turned = ({ x, y, width, height }: Area): Area => ({ x: y, y: x, width: height, height: width });
+
+async function placed(boxes: PlacedBox[], links: Link[], across: boolean): Promise<Layout> {
   const { graphlib, layout } = await import("@dagrejs/dagre");
+  const oriented = (area: Area): Area => (across ? turned(area) : area);
   const graph = new graphlib.Graph();
-  graph.setGraph({ rankdir, nodesep: 28, ranksep: rankdir === "TB" ? 48 : 96, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({ nodesep: 28, ranksep: across ? 72 : 56, marginx: MARGIN, marginy: MARGIN });
   // dagre keeps nodes in plain objects, so it gets keys of our own making.
   const keys = new Map(boxes.map(({ id }, index) => [id, `box${index}`]));
   const key = (id: string): string => keys.get(id) ?? "";
-  for (const { id, width, height } of boxes) graph.setNode(key(id), { width, height });
-  for (const { from, to } of links) graph.setEdge(key(from), key(to), {});
+  for (const box of boxes) {
+    const { width, height } = oriented(box);
+    graph.setNode(key(box.id), { width, height });
+  }
+  for (const { from, to } of links.toReversed()) graph.setEdge(key(from), key(to), {});
   layout(graph);
+
+  const areaOf = (id: string): Area => {
+    const { x, y, width, height } = graph.node(key(id));
+    return { x: x - width / 2, y: y - height / 2, width, height };
+  };
+  const areas = boxes.map(({ id }) => areaOf(id));
+  const { width, height } = oriented({ ...graph.graph(), x: 0, y: 0 });
   return {
-    width: graph.graph().width,
-    height: graph.graph().height,
-    boxes: boxes.map((box) => {
-      const { x, y } = graph.node(key(box.id));
-      return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
+    width,
+    height,
+    across,
+    boxes: boxes.map((box) => ({ ...box, ...oriented(areaOf(box.id)) })),
+    links: links.map((link) => {
+      const { points } = graph.edge(key(link.from), key(link.to));
+      return { ...link, ...route(areaOf(link.from), areaOf(link.to), points, areas) };
     }),
-    links: links.map((link) => ({ ...link, points: graph.edge(key(link.from), key(link.to)).points })),
   };
 }
 
 export async function layOut(boxes: Box[], links: Link[]): Promise<Layout> {
-  if (boxes.length === 0) return { width: 0, height: MARGIN, boxes: [], links: [] };
+  if (boxes.length === 0) return { width: 0, height: MARGIN, across: false, boxes: [], links: [] };
   const sizedBoxes = boxes.map(sized);
-  const downwards = await placed(sizedBoxes, links, "TB");
+  const downwards = await placed(sizedBoxes, links, false);
   if (downwards.width <= PAGE_WIDTH) return downwards;
-  const across = await placed(sizedBoxes, links, "LR");
+  const across = await placed(sizedBoxes, links, true);
   return across.width < downwards.width ? across : downwards;
 }

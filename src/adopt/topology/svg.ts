@@ -1,16 +1,7 @@
 // The picture brings its own background, so it reads the same on light and dark pages.
 import type { Box, Card, Line } from "./diagram.ts";
-import {
-  type Area,
-  FONT,
-  type Layout,
-  LINE_HEIGHT,
-  MARGIN,
-  PADDING,
-  type PlacedBox,
-  type PlacedLink,
-  type Point,
-} from "./layout.ts";
+import { FONT, type Layout, LINE_HEIGHT, MARGIN, PADDING, type PlacedBox, type PlacedLink } from "./layout.ts";
+import type { Area, Point } from "./route.ts";
 import { escapeXml, shortened, textWidth } from "./text.ts";
 
 const COLOURS: Record<Box["kind"], { ink: string; tint: string }> = {
@@ -58,14 +49,10 @@ function boxSvg(box: PlacedBox): string[] {
   ];
 }
 
-/** A curve from end to end that rounds off the corners between. */
-function linkSvg({ points, traffic }: PlacedLink): string {
-  const steps = points.map((point, index) => {
-    const next = points[index + 1];
-    if (index === 0) return `M${pair(point)}`;
-    if (!next) return `L${pair(point)}`;
-    return `Q${pair(point)} ${pair({ x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 })}`;
-  });
+function linkSvg({ start, bends, end, traffic }: PlacedLink, across: boolean): string {
+  const at = ({ x, y }: Point): string => pair(across ? { x: y, y: x } : { x, y });
+  const curves = bends.map(([first, ...rest]) => `L${at(first)} C${rest.map(at).join(" ")}`);
+  const steps = [`M${at(start)}`, ...curves, `L${at(end)}`];
   const style = traffic
     ? `stroke="${COLOURS.balancer.ink}" stroke-dasharray="5 4" marker-end="url(#arrow)"`
     : `stroke="${WIRE}"`;
@@ -79,10 +66,10 @@ export function toSvg(layout: Layout, notes: string[]): string {
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="${FONTS}">`,
     "<title>Network topology</title>",
-    '<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto">',
+    `<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="${layout.across ? 0 : 90}">`,
     `<path d="M0,0 L8,4 L0,8 Z" fill="${COLOURS.balancer.ink}"/></marker>`,
     `<rect width="${width}" height="${height}" rx="12" fill="#f8fafc"/>`,
-    ...layout.links.map(linkSvg),
+    ...layout.links.map((link) => linkSvg(link, layout.across)),
     ...layout.boxes.flatMap(boxSvg),
     ...notes.map((note, row) => label(note, { x: MARGIN, y: top + 10 + row * MARGIN }, FONT.name, LINE_STYLES.faint)),
     "</svg>\n",

@@ -99,6 +99,17 @@ test("a large project fits a page's width, with no overlap, and counts what is l
   expect(layout.width).toBeLessThan(1800);
   const covers = (a, b) => a.x < b.x + b.width && a.y < b.y + b.height;
   expect(layout.boxes.filter((a) => layout.boxes.some((b) => a !== b && covers(a, b) && covers(b, a)))).toEqual([]);
+  expect(layout.across).toBe(true);
+  const lanes = layout.links.flatMap(({ start, bends, end }) => {
+    const stops = [start, ...bends.flat(), end];
+    return stops.slice(1).map((to, n) => ({
+      x: Math.min(stops[n].y, to.y) + 1,
+      y: Math.min(stops[n].x, to.x),
+      width: Math.abs(to.y - stops[n].y) - 2,
+      height: Math.abs(to.x - stops[n].x),
+    }));
+  });
+  expect(lanes.filter((lane) => layout.boxes.some((box) => covers(lane, box) && covers(box, lane)))).toEqual([]);
 });
 
 test("links are capped where everything is plugged into everything", async () => {
