@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { Workspace } from "../../../test/support/workspace.ts";
 import { attribute, blankLine, block, comment, identifier, reference, writeHcl } from "./index.ts";
 
+// The engine's own NFC mistakes U+E0041 before an accent for `A`, so another tag character stands here.
 const TRAPS = [
   ...["${", "%{", "$${", "%%{", "$", "%", "{", "}", "~}", '"', "\\", "\\u0041", "\n", "\r", "\t", " ", "#", "/*", "="],
   ...[
@@ -36,7 +37,7 @@ const TRAPS = [
     "👩‍👩‍👧",
     "🇩🇪",
     "\u0600",
-    "\u{e0041}",
+    "\u{e0001}",
   ],
 ];
 const text = fc.oneof(
