@@ -1,4 +1,3 @@
-import { crc32 } from "node:zlib";
 import * as v from "valibot";
 import { snapshots } from "../../api/volume.ts";
 import { parseReply } from "../../cloud/collection.ts";
@@ -6,6 +5,7 @@ import { lookup } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
+import { zoneListId } from "../../kit/zones.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { bool, type Fields, int, string } from "../../schema/field.ts";
 import { volume } from "./volume.ts";
@@ -65,6 +65,6 @@ export const zonesLookup = dataSource("openstack_blockstorage_availability_zones
       .availabilityZoneInfo.filter(({ zoneState }) => zoneState.available === (lowerCase(state) === "available"))
       .map(({ zoneName }) => zoneName)
       .sort();
-    return { id: String(crc32(names.map((name) => `${name}-`).join(""))), state, names };
+    return { id: zoneListId(names), state, names };
   },
 });

@@ -1,6 +1,6 @@
-import { crc32 } from "node:zlib";
 import { computeZones } from "../../api/compute-catalog.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
+import { zoneListId } from "../../kit/zones.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { string } from "../../schema/field.ts";
 
@@ -14,6 +14,6 @@ export const availabilityZones = dataSource("openstack_compute_availability_zone
     const available = lowerCase(state) === "available";
     const zones = (await cloud.list(computeZones)).filter(({ zoneState }) => zoneState.available === available);
     const names = zones.map(({ id }) => id).sort();
-    return { id: String(crc32(names.map((name) => `${name}-`).join(""))), state, names };
+    return { id: zoneListId(names), state, names };
   },
 });

@@ -6,18 +6,13 @@ import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import { loadBalancer } from "./load-balancer.ts";
+import { idOnly, statusFields } from "./lookup-fields.ts";
 import { member } from "./member.ts";
 import { memberFields } from "./member-fields.ts";
 import { persistenceBlock, pool } from "./pool.ts";
 
-const status = {
-  project_id: string("The project that owns it.").computed(),
-  provisioning_status: string("Whether Octavia has set it up, such as `ACTIVE`.").computed(),
-  operating_status: string("Whether it works, such as `ONLINE`.").computed(),
-};
 const name = string("Its name.").auto();
 const tags = string("Tags that it must all have. Unset, it gives all its tags.").list().auto().local();
-const idOnly = { id: string("Its id.").computed() };
 
 const hasAll = (row: { tags: string[] }, wanted: string[]): boolean => wanted.every((tag) => row.tags.includes(tag));
 const hasAny = (row: { tags: string[] }, wanted: string[]): boolean => wanted.some((tag) => row.tags.includes(tag));
@@ -41,7 +36,7 @@ export const loadBalancerLookup = lookup(loadBalancer, {
     "loadbalancer_provider",
   ],
   fields: {
-    ...status,
+    ...statusFields,
     name,
     loadbalancer_id: ref(loadBalancers, "Its id.").api("id").auto(),
     tags,
@@ -64,7 +59,7 @@ export const loadBalancerLookup = lookup(loadBalancer, {
   read: (row) => ({ tags: row.tags, additional_vips: row.additional_vips.flatMap((vip) => vip.ip_address ?? []) }),
 });
 
-const memberOutputs = { ...pickFields(memberFields, Object.keys(memberFields), () => "computed"), ...status };
+const memberOutputs = { ...pickFields(memberFields, Object.keys(memberFields), () => "computed"), ...statusFields };
 const poolMember = {
   ...memberOutputs,
   ...idOnly,
@@ -89,7 +84,7 @@ export const poolLookup = lookup(pool, {
     "tls_versions",
   ],
   fields: {
-    ...status,
+    ...statusFields,
     name,
     pool_id: ref(pools, "Its id.").api("id").auto(),
     loadbalancer_id: ref(loadBalancers, "The load balancer that it belongs to.").auto().local(),

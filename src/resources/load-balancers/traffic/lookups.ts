@@ -2,15 +2,9 @@ import { loadBalancers, pools } from "../../../api/load-balancer.ts";
 import { lookup } from "../../../kit/lookup.ts";
 import { block, ref, string } from "../../../schema/field.ts";
 import { namesOf } from "../../../schema/inferred.ts";
+import { idOnly, statusFields } from "../lookup-fields.ts";
 import { listener } from "./listener.ts";
 import { monitor } from "./monitor.ts";
-
-const idOnly = { id: string("Its id.").computed() };
-const statusFields = {
-  project_id: string("The project that owns it.").computed(),
-  provisioning_status: string("The status of its last change.").computed(),
-  operating_status: string("Its observed health.").computed(),
-};
 
 export const listenerLookup = lookup(listener, {
   doc: "Finds one listener, by name or by id.",
