@@ -17,7 +17,9 @@ const showing = (status) => ({
 
 test("every networking type has a sample", () => {
   const types = [...resources.keys()].filter((type) => type.startsWith("openstack_networking_"));
-  expect(samples.map(({ type }) => `openstack_${type}`).sort()).toEqual(types.sort());
+  // port_manage makes no object; service-ports.test.ts covers its failed creates.
+  const covered = [...samples.map(({ type }) => type), "networking_port_manage_v2"];
+  expect(covered.map((type) => `openstack_${type}`).sort()).toEqual(types.sort());
 });
 
 describe.each(samples)("$type", (sample) => {
