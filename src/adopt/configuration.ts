@@ -1,0 +1,124 @@
+// The text of each file.
+import { images } from "../api/image.ts";
+import { type Fields, nestedFields } from "../schema/field.ts";
+import { isRecord } from "../schema/values.ts";
+import { argumentsOf } from "./arguments.ts";
+import { definitionOf, type Omission } from "./discover.ts";
+import { attribute, type Body, blankLine, block, comment, type Expression, reference, writeHcl } from "./hcl/index.ts";
+import { type Argument, type Arguments, Link } from "./kind.ts";
+import { kinds } from "./kinds/index.ts";
+import type { Linker } from "./linker.ts";
+import { byText, type Named } from "./names.ts";
+import type { Project } from "./project.ts";
+
+const FIRST = ["name", "description"];
+const WITHHELD = "its metadata looks as if it holds a secret, so that argument is left out";
+
+const versions = block(
+  "terraform",
+  [],
+  [
+    attribute("required_version", ">= 1.5"),
+    block("required_providers", [], [attribute("openstack", { source: "terraform-provider-openstack/openstack" })]),
+  ],
+);
+
+/** Links are resolved one after another, so that data sources get the same names on every run. */
+async function expression(value: Argument, linker: Linker): Promise<Expression> {
+  if (value instanceof Link) return linker.resolve(value);
+  if (Array.isArray(value)) {
+    const elements: Expression[] = [];
+    for (const element of value) elements.push(await expression(element, linker));
+    return elements;
+  }
+  if (!isRecord(value)) return value as Expression;
+  return Object.fromEntries(Object.entries(value).sort(([one], [other]) => byText(one, other))) as Expression;
+}
+
+/** Plain arguments first, then maps, then blocks. */
+async function bodyOf(fields: Fields, values: Arguments, linker: Linker): Promise<Body> {
+  const [plain, maps, blocks]: [Body[], Body[], Body[]] = [[], [], []];
+  for (const name of new Set([...FIRST, ...Object.keys(fields)])) {
+    const [spec, value] = [fields[name]?.spec, values[name]];
+    if (!spec || value === undefined) continue;
+    const nested = nestedFields(spec);
+    if (nested && Array.isArray(value)) {
+      for (const each of value) blocks.push([block(name, [], await bodyOf(nested, each, linker))]);
+      continue;
+    }
+    const written = await expression(value, linker);
+    if (spec.shape.kind === "map") maps.push([blankLine, attribute(name, written)]);
+    else if (spec.shape.kind !== "set" || !Array.isArray(written)) plain.push([attribute(name, written)]);
+    else
+      plain.push([
+        attribute(
+          name,
+          written.sort((one, other) => byText(JSON.stringify(one), JSON.stringify(other))),
+        ),
+      ]);
+  }
+  return [...plain, ...maps, ...blocks].flat();
+}
+
+function namesImage(value: Argument): boolean {
+  if (value instanceof Link) return value.kind === images.name;
+  return typeof value === "object" && value !== null && Object.values(value).some(namesImage);
+}
+
+/** An image is looked up by name, and operators publish new images under old names. */
+function lifecycle(values: Arguments): Body {
+  const ignored = Object.keys(values).filter((name) => namesImage(values[name]));
+  if (ignored.length === 0) return [];
+  const why = comment("A newer image of the same name must not replace the disk.");
+  return [
+    block(
+      "lifecycle",
+      [],
+      [
+        why,
+        attribute(
+          "ignore_changes",
+          ignored.map((name) => reference(name)),
+        ),
+      ],
+    ),
+  ];
+}
+
+function dependsOn({ kind, row, state }: Named, project: Project, linker: Linker): Body {
+  const addresses = new Set(kind.after?.(row, state, project).flatMap((link) => linker.addressOf(link) ?? []));
+  const references = [...addresses].sort(byText).map((address) => reference(address));
+  return references.length > 0 ? [blankLine, attribute("depends_on", references)] : [];
+}
+
+export async function writeConfiguration(
+  objects: readonly Named[],
+  project: Project,
+  linker: Linker,
+): Promise<{ files: Map<string, string>; withheld: Omission[] }> {
+  const bodies = new Map<string, Body[]>([["versions", [[versions]]]]);
+  const add = (topic: string, body: Body): void => {
+    if (!bodies.get(topic)?.push(body)) bodies.set(topic, [body]);
+  };
+  const withheld: Omission[] = [];
+  add("imports", [comment("Delete this file after the first apply."), blankLine]);
+  for (const object of kinds.flatMap((kind) => objects.filter((each) => each.kind === kind))) {
+    const { kind, name, label, importId } = object;
+    const written = argumentsOf(object, project);
+    if (written.withheld) withheld.push({ kind: kind.name, id: importId, label, reason: WITHHELD });
+    const body = [
+      ...(written.withheld ? [comment(`Not complete: ${WITHHELD}.`)] : []),
+      ...(await bodyOf(definitionOf(kind).fields, written.values, linker)),
+      ...dependsOn(object, project, linker),
+      ...lifecycle(written.values),
+    ];
+    add(kind.topic, [block("resource", [kind.type, name], body)]);
+    add("imports", [block("import", [], [attribute("to", reference(kind.type, name)), attribute("id", importId)])]);
+  }
+  const sources = linker.sources.toSorted((one, other) => byText(one.type, other.type) || byText(one.name, other.name));
+  for (const { type, name, filter } of sources) {
+    const body = Object.entries(filter).map(([key, value]) => attribute(key, value));
+    add("data", [block("data", [type, name], body)]);
+  }
+  return { files: new Map([...bodies].map(([topic, body]) => [`${topic}.tf`, writeHcl(body.flat())])), withheld };
+}

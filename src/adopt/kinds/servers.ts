@@ -1,0 +1,144 @@
+import * as v from "valibot";
+import { type Server, serverGroups, servers } from "../../api/compute.ts";
+import { keypairs } from "../../api/compute-catalog.ts";
+import { images } from "../../api/image.ts";
+import { networks, type Port, ports, securityGroups } from "../../api/network.ts";
+import { type Volume, volumes } from "../../api/volume.ts";
+import { parseReply } from "../../cloud/collection.ts";
+import { elementsOf, membersOf } from "../../schema/meaning.ts";
+import { isBlank, type Values } from "../../schema/values.ts";
+import { type Arguments, type Kind, Link, listed } from "../kind.ts";
+import type { Project } from "../project.ts";
+
+const topic = "servers";
+const DEFAULT_TYPE = "__DEFAULT__";
+
+const keypairList = v.object({ keypairs: v.array(v.object({ keypair: v.object({ name: v.string() }) })) });
+
+const keypair: Kind = {
+  type: "openstack_compute_keypair_v2",
+  name: keypairs.name,
+  topic,
+  omit: ["user_id"],
+  find: (project) =>
+    project.ask(keypairs, async (cloud) => {
+      const list = parseReply(keypairList, (await cloud.call(keypairs, [])).body, "the key pairs");
+      return list.keypairs.map(({ keypair: { name } }) => ({ row: { id: name, name } }));
+    }),
+};
+
+const serverGroup = listed("openstack_compute_servergroup_v2", serverGroups, {
+  topic,
+  tailor: (_row, { rules }) =>
+    Number(membersOf(elementsOf(rules)[0]).max_server_per_host) > 1 ? {} : { rules: undefined },
+});
+
+/** What Nova made a boot volume from. A volume that a person made or named has a resource of its own. */
+function novaOrigin(volume: Volume | undefined): Arguments | undefined {
+  if (!volume || volume.source_volid) return undefined;
+  const [{ server_id } = { server_id: undefined }] = volume.attachments;
+  if (volume.name && !(server_id && volume.name.startsWith(server_id))) return undefined;
+  if (volume.snapshot_id) return { source_type: "snapshot", uuid: volume.snapshot_id };
+  const image = volume.volume_image_metadata?.image_id;
+  return typeof image === "string" ? { source_type: "image", uuid: new Link(images.name, image) } : undefined;
+}
+
+function bootDevice(root: Values, project: Project): Arguments {
+  const volume = project.get(volumes, root.uuid);
+  const origin = novaOrigin(volume);
+  const source = origin
+    ? {
+        ...origin,
+        volume_size: root.volume_size,
+        volume_type: volume?.volume_type === DEFAULT_TYPE ? undefined : volume?.volume_type,
+      }
+    : { source_type: "volume", uuid: new Link(volumes.name, String(root.uuid)) };
+  return { ...source, destination_type: "volume", delete_on_termination: root.delete_on_termination };
+}
+
+function novaPort(nic: Values, project: Project): Port | undefined {
+  const port = project.get(ports, nic.port);
+  return port && project.makerOf(port) === "Nova" ? port : undefined;
+}
+
+function networkBlock(nic: Values, project: Project): Arguments {
+  const port = novaPort(nic, project);
+  if (!port && nic.port) return { port: nic.port };
+  const pinned = (address: unknown): string | undefined => {
+    const held = port?.fixed_ips.find(({ ip_address }) => ip_address === address);
+    return held && project.pinned(held.ip_address, held.subnet_id);
+  };
+  const fixed_ip_v4 = pinned(nic.fixed_ip_v4);
+  return { uuid: nic.uuid, fixed_ip_v4, fixed_ip_v6: fixed_ip_v4 ? undefined : pinned(nic.fixed_ip_v6) };
+}
+
+/** A ready-made port states its own groups. */
+function groupsOf(nics: readonly Values[], project: Project): Link[] {
+  const ids = [...new Set(nics.flatMap((nic) => novaPort(nic, project)?.security_groups ?? []))];
+  if (project.isOnlyDefaultGroup(ids)) return [];
+  return ids.map((id) => {
+    const name = project.uniqueGroupName(id);
+    return new Link(securityGroups.name, id, name ? "name" : "id", name);
+  });
+}
+
+const nicsOf = (state: Values): Values[] => elementsOf(state.network).map(membersOf);
+
+/** A key pair is its user's, so another user's key of the same name is not ours. */
+function keyOf({ key_name, user_id }: Server, project: Project): Link | string | undefined {
+  return key_name && user_id === project.userId ? new Link(keypairs.name, key_name, "name") : (key_name ?? undefined);
+}
+
+const server = listed("openstack_compute_instance_v2", servers, {
+  topic,
+  omit: ["hypervisor_hostname", "image_name", "user_data"],
+  usual: { availability_zone: ["nova"] },
+  tailor: (row, state, project) => ({
+    ...(state.flavor_name ? { flavor_id: undefined } : {}),
+    image_id: row.image?.id,
+    key_pair: keyOf(row, project),
+    config_drive: /^true$/i.test(String(row.config_drive)) || undefined,
+    network: nicsOf(state).map((nic) => networkBlock(nic, project)),
+    network_mode: isBlank(state.network) && row.status !== "BUILD" && row.status !== "ERROR" ? "none" : undefined,
+    security_groups: groupsOf(nicsOf(state), project),
+    block_device: elementsOf(state.block_device).map((root) => bootDevice(membersOf(root), project)),
+  }),
+  after: (_row, state, project) =>
+    nicsOf(state).flatMap((nic) =>
+      novaPort(nic, project) && project.get(networks, nic.uuid) ? project.subnetsOf(nic.uuid) : [],
+    ),
+});
+
+const volume = listed("openstack_blockstorage_volume_v3", volumes, {
+  topic: "volumes",
+  usual: { availability_zone: ["nova"], volume_type: [DEFAULT_TYPE] },
+  describe: (row, project) => ({
+    parent: row.attachments[0]?.server_id,
+    skip: project.bootVolumes.has(row.id) && novaOrigin(row) !== undefined && "its server's block_device holds it",
+  }),
+  tailor({ metadata }) {
+    const { attached_mode: _mode, readonly: _readonly, src_backup_id: _backup, ...own } = metadata ?? {};
+    return { metadata: own };
+  },
+});
+
+const attachment: Kind = {
+  type: "openstack_compute_volume_attach_v2",
+  name: "volume attachment",
+  topic: "volumes",
+  omit: ["device"],
+  find: (project) =>
+    project.all(servers).flatMap((row) =>
+      row["os-extended-volumes:volumes_attached"]
+        .filter(({ id }) => !project.bootVolumes.has(id))
+        .map(({ id }) => ({
+          row: { id: `${row.id}/${id}` },
+          parent: row.id,
+          label: project.get(volumes, id)?.name || "volume",
+        })),
+    ),
+  tailor: (_row, state, project) => ({ multiattach: project.get(volumes, state.volume_id)?.multiattach || undefined }),
+};
+
+export const serverKind: Kind = server;
+export const serverKinds: Kind[] = [keypair, serverGroup, server, volume, attachment];
