@@ -48,7 +48,7 @@ const records = (value: Value | undefined): Values[] => list(value).filter(isRec
 const named = (state: Values): Named => ({ id: text(state.id), name: text(state.name) });
 const only = <T>(items: T[]): T | undefined => (new Set(items).size === 1 ? items[0] : undefined);
 
-export const byName = new Intl.Collator("en", { numeric: true }).compare;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();

@@ -10,7 +10,7 @@ export interface Area extends Point {
 }
 
 /** A cubic curve: start, two control points and end. A link runs straight from each bend to the next. */
-export type Bend = [Point, Point, Point, Point];
+type Bend = [Point, Point, Point, Point];
 
 export interface Route {
   start: Point;
