@@ -8,9 +8,12 @@ export class Account {
   readonly connection: Connection;
   readonly locks = new Locks();
   readonly facts = new Map<string, Promise<unknown>>();
+  /** Every write is refused before it is sent. */
+  readonly readOnly: boolean;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(connection: Connection, signal?: AbortSignal) {
+  constructor(connection: Connection, signal?: AbortSignal, { readOnly = false } = {}) {
+    this.readOnly = readOnly;
     this.connection = connection;
     this.#signal = signal;
   }

@@ -23,6 +23,7 @@ type CallOptions = Partial<Omit<Call, "service" | "path">>;
 
 interface Shared {
   readonly connection: Connection;
+  readonly readOnly: boolean;
   readonly locks: Locks;
   readonly facts: Map<string, Promise<unknown>>;
 }
@@ -70,7 +71,10 @@ export class Cloud {
   }
 
   request(call: Call): Promise<ApiReply> {
-    if (call.method !== "GET" && call.method !== "HEAD") this.#latest = undefined;
+    if (call.method !== "GET" && call.method !== "HEAD") {
+      if (this.#shared.readOnly) return Promise.reject(new Error(`A dry run tried to ${call.method}.`));
+      this.#latest = undefined;
+    }
     const { signal, deadline } = this.patience;
     const send = (): Promise<ApiReply> => this.connection.request({ ...call, region: this.region, signal, deadline });
     const mayLag = call.method !== "DELETE" && call.path.some((segment) => this.#created.has(segment));

@@ -9,6 +9,16 @@ function statusOf(row: Row): string {
 
 const isErrorStatus = (status: string): boolean => /^error|_error$|^killed$/i.test(status);
 
+const PENDING =
+  /^(PENDING_.*|(RE)?BUILD|(REVERT_)?RESIZE|creating|downloading|restoring-backup|attaching|detaching|extending|retyping|deleting)$/;
+
+/** The status of an object that is in the middle of a change; `undefined` for one at rest. */
+export function pendingStatus(row: Row): string | undefined {
+  const status = statusOf(row);
+  const task = row["OS-EXT-STS:task_state"];
+  return PENDING.test(status) ? status : typeof task === "string" ? task : undefined;
+}
+
 /** What to tell the user about an object in an error status; `undefined` for a healthy one. */
 export function failureOf<R extends Row>(collection: Collection<R>, row: R): string | undefined {
   const status = statusOf(row);

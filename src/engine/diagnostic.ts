@@ -1,4 +1,4 @@
-import { CloudError } from "../cloud/errors.ts";
+import { ApiError, CloudError } from "../cloud/errors.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -7,6 +7,8 @@ export interface Diagnostic {
   readonly summary: string;
   readonly detail: string;
   readonly path?: Path;
+  /** A policy of the cloud refused the request. */
+  readonly forbidden?: true;
 }
 
 function formatPath(path: Path): string {
@@ -26,7 +28,8 @@ export function failure(summary: string, error: unknown): Diagnostic {
     error instanceof CloudError
       ? error.message
       : `This is a fault in Stackwright. Please report it.\n${error instanceof Error ? error.stack : String(error)}`;
-  return { severity: "error", summary, detail };
+  const forbidden = error instanceof ApiError && error.status === 403;
+  return { severity: "error", summary, detail, ...(forbidden && { forbidden }) };
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {

@@ -41,12 +41,17 @@ function parseImportId({ importId, type }: ResourceDefinition, text: string): Va
 }
 
 /** Reads an existing object. None of its arguments is claimed yet, so a configuration need not state them all. */
-export async function importObject(definition: ResourceDefinition, account: Account, text: string): Promise<Outcome> {
+export async function importObject(
+  definition: ResourceDefinition,
+  account: Account,
+  text: string,
+  known: Values = {},
+): Promise<Outcome> {
   const run = new Run(account, definition.type, { state: {}, memory: {} });
   const { fields } = definition;
   const { memory } = run.op;
   try {
-    const had = parseImportId(definition, text.trim());
+    const had = { ...known, ...parseImportId(definition, text.trim()) };
     const claimable = Object.entries(fields).filter(([name, { spec }]) => spec.mode !== "computed" && name !== "id");
     unclaimedArguments.set(
       memory,

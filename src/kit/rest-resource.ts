@@ -1,7 +1,9 @@
 import type { Collection, Row } from "../cloud/collection.ts";
 import { type Resource, type ResourceDefinition, resource } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
+import type { Name } from "../schema/inferred.ts";
 import type { Operations, Rules } from "../schema/operations.ts";
+import { type RestKeyOptions, restKey } from "./candidates.ts";
 import type { Part } from "./part.ts";
 import {
   type AnyPart,
@@ -47,6 +49,12 @@ export class RestResource<R extends Row, F extends Fields> implements Resource<F
   /** Wraps or replaces whole operations. */
   override(override: Override<F>): RestResource<R, F> {
     return new RestResource(this.#type, this.assembly, [...this.#overrides, override as unknown as Override<Fields>]);
+  }
+
+  /** Gives it natural keys, of which the first whose fields are all given counts. */
+  findBy(keys: readonly (readonly Name<F>[])[], options: RestKeyOptions<R, F> = {}): RestResource<R, F> {
+    const find = restKey(this.assembly, this.fields, keys, options as RestKeyOptions<Row, Fields>);
+    return new RestResource(this.#type, { ...this.assembly, find }, this.#overrides);
   }
 
   #define(): ResourceDefinition {

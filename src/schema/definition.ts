@@ -1,6 +1,7 @@
 import { checkDuration } from "./duration.ts";
 import { block, type Fields, string } from "./field.ts";
 import type { Known, Seen } from "./inferred.ts";
+import type { NaturalKey } from "./natural-key.ts";
 import type { FindOp, Operations, Rules } from "./operations.ts";
 import { mapValues } from "./values.ts";
 
@@ -24,6 +25,8 @@ export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly timeouts?: Timeouts;
   /** `false` if the object cannot be imported. By default the import id is the object's id. */
   readonly importId?: ImportId<NoInfer<F>> | false;
+  /** How the reconciler finds the object, having no state. */
+  readonly find?: NaturalKey<NoInfer<F>>;
 }
 
 export interface DataSourceDeclaration<F extends Fields> extends Declaration<F> {

@@ -31,7 +31,7 @@ function blockFingerprint(fields: Fields, value: unknown, counts: (spec: Spec) =
 }
 
 /** A text that is equal for values of equal meaning. Unset equals the zero value, since state mixes them. */
-function fingerprint(spec: Spec, value: unknown): string {
+export function fingerprint(spec: Spec, value: unknown): string {
   const { shape } = spec;
   if (isUnknown(value)) return "?";
   if (shape.kind === "object") return blockFingerprint(shape.fields, value, () => true);

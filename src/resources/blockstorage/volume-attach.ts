@@ -4,6 +4,7 @@ import { volumes } from "../../api/volume.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
 import { failureOf } from "../../cloud/status.ts";
+import { listedOnce } from "../../kit/candidates.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
@@ -64,6 +65,16 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
   fields,
   timeouts: { create: "10m", delete: "10m" },
   importId: { format: "<server id>/<volume id>" },
+  find: {
+    by: [["instance_id", "volume_id"]],
+    candidates: async (cloud) =>
+      (await listedOnce(cloud, servers)).flatMap((server) =>
+        server["os-extended-volumes:volumes_attached"].map(({ id }) => ({
+          id: `${server.id}/${id}`,
+          values: { instance_id: server.id, volume_id: id },
+        })),
+      ),
+  },
   plan(draft) {
     const { prior, config } = draft;
     if (!prior || typeof config.device !== "string" || !draft.changed("device")) return;

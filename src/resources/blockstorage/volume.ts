@@ -30,4 +30,5 @@ export const volume = restResource("openstack_blockstorage_volume_v3", volumes, 
       return (await cloud.create(volumes, body, { body: { volume: body, ...hintsBody(want) } })).id;
     },
     delete: ({ cloud, id }) => deleteVolume(cloud, id),
-  }));
+  }))
+  .findBy([["name"]]);

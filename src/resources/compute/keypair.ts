@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { type Keypair, keypairs } from "../../api/compute-catalog.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { toRow, unwrap } from "../../cloud/collection.ts";
+import { parseReply, toRow, unwrap } from "../../cloud/collection.ts";
 import { CloudError, OutcomeUnknownError } from "../../cloud/errors.ts";
 import { describeFilter } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
@@ -31,6 +31,8 @@ async function fetchKeypair(cloud: Cloud, name: string, user_id: string | undefi
   return reply && toRow(keypairs, unwrap(keypairs, reply.body));
 }
 
+const keypairList = v.object({ keypairs: v.array(v.object({ keypair: v.object({ name: v.string() }) })) });
+
 const name = string("Its name, which is unique among one user's key pairs.").required();
 const fingerprint = string("The public key's fingerprint.").computed();
 const userId = string("The user who owns it, by default the one who is logged in. Naming another needs admin.").auto();
@@ -56,6 +58,18 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     parse(text) {
       const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
       return id === undefined ? undefined : { id, known: { user_id } };
+    },
+  },
+  find: {
+    by: [["name"]],
+    parent: "user_id",
+    async candidates(cloud, user_id) {
+      const { body } = await cloud.call(keypairs, [], { query: { user_id } });
+      return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair: { name } }) => ({
+        id: name,
+        importId: user_id && `${user_id}/${name}`,
+        values: { name },
+      }));
     },
   },
   plan(draft) {

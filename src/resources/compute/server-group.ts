@@ -1,6 +1,7 @@
 import { serverGroups } from "../../api/compute.ts";
 import { atNewest } from "../../api/compute-catalog.ts";
 import type { Collection } from "../../cloud/collection.ts";
+import { candidateOf, listedOnce } from "../../kit/candidates.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
@@ -58,6 +59,11 @@ export const serverGroup = resource("openstack_compute_servergroup_v2", {
       rules[0]?.max_server_per_host !== undefined &&
       policies.some((policy) => policy !== "anti-affinity") &&
       "can only be used with the anti-affinity policy",
+  },
+  find: {
+    by: [["name"]],
+    candidates: async (cloud) =>
+      (await listedOnce(cloud, serverGroups)).map((row) => candidateOf(serverGroups, row, { name: row.name })),
   },
   plan(draft) {
     const { prior, config } = draft;

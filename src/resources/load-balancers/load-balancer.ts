@@ -51,4 +51,5 @@ export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBal
       });
       await waitForRemoval(cloud, loadBalancers, id);
     },
-  }));
+  }))
+  .findBy([["name"]]);

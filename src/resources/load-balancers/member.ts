@@ -49,7 +49,7 @@ export const member = queued(
     },
   }).with(monitorAddress),
   (cloud, values) => rootOfPool(cloud, values.pool_id),
-);
+).findBy([["pool_id", "address", "protocol_port"]], { parent: "pool_id" });
 
 const blockFields = {
   ...memberFields,

@@ -86,4 +86,6 @@ export const pool = queued(
   // A pool outlives its listener, so one that exists is asked itself.
   (cloud, { loadbalancer_id, listener_id }, id) =>
     loadbalancer_id ?? (id ? rootOfPool(cloud, id) : listener_id && rootOfListener(cloud, listener_id)),
-);
+).findBy([["name", "loadbalancer_id"], ["listener_id"]], {
+  values: (row) => ({ loadbalancer_id: row.loadbalancers[0]?.id, listener_id: row.listeners[0]?.id }),
+});

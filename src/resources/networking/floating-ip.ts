@@ -110,7 +110,8 @@ export const floatingIp = restResource("openstack_networking_floatingip_v2", flo
         op.record({ subnet_id });
         return onceRouted(op.cloud, () => base.create({ ...op, want: { ...op.want, subnet_id } }));
       }),
-  }));
+  }))
+  .findBy([["address"], ["description"], ["port_id"]]);
 
 export const floatingIpLookup = lookup(floatingIp, {
   doc: "Finds one floating IP.",

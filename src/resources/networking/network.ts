@@ -73,7 +73,8 @@ export const network = restResource("openstack_networking_network_v2", networks,
 })
   .with(providerSegments)
   .with(neutronTags(networks))
-  .with(valueSpecs);
+  .with(valueSpecs)
+  .findBy([["name"]]);
 
 export const networkLookup = lookup(network, {
   doc: "Finds one network.",

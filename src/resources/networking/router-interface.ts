@@ -4,6 +4,7 @@ import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { parseReply } from "../../cloud/collection.ts";
 import { waitFor } from "../../cloud/status.ts";
 import { covers } from "../../kit/addresses.ts";
+import { candidateOf, listedOnce } from "../../kit/candidates.ts";
 import { neutronTimeouts } from "../../kit/neutron.ts";
 import { changeRouterRoutes } from "../../kit/routes.ts";
 import { resource } from "../../schema/definition.ts";
@@ -33,6 +34,21 @@ export const routerInterface = resource("openstack_networking_router_interface_v
   },
   timeouts: neutronTimeouts,
   importId: { format: "<port id>" },
+  find: {
+    by: [
+      ["router_id", "port_id"],
+      ["router_id", "subnet_id"],
+    ],
+    candidates: async (cloud) =>
+      (await listedOnce(cloud, ports))
+        .filter((port) => isInterface(port, undefined))
+        .flatMap((port) =>
+          port.fixed_ips.map(({ subnet_id }) => ({
+            ...candidateOf(ports, port, { router_id: port.device_id, port_id: port.id, subnet_id }),
+            known: { subnet_id },
+          })),
+        ),
+  },
   plan(draft) {
     // An import may omit or state both, so this binds new interfaces only.
     const { subnet_id, port_id } = draft.config;

@@ -6,6 +6,7 @@ import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { between } from "../../kit/text-fields.ts";
 import { int, ref, string } from "../../schema/field.ts";
+import { namesOf } from "../../schema/inferred.ts";
 import type { Draft } from "../../schema/operations.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { canonicalProtocol, checkProtocol, isIcmp } from "./ip-protocols.ts";
@@ -68,12 +69,13 @@ const remotes = {
   remote_address_group_id: ref(addressGroups, "The address group at the other end.").auto().forceNew(),
 };
 
+const isAnywhere = (prefix: unknown): boolean => typeof prefix === "string" && prefix.endsWith("/0");
+
 /** A rule with no remote, such as Neutron's default ones, admits every address. */
 function keepAnywhere(draft: Draft<typeof remotes>): void {
   const { prior, config } = draft;
   const hadNoRemote = prior && !prior.remote_ip_prefix && !prior.remote_group_id && !prior.remote_address_group_id;
-  const prefix = config.remote_ip_prefix;
-  if (hadNoRemote && typeof prefix === "string" && prefix.endsWith("/0")) draft.keep("remote_ip_prefix");
+  if (hadNoRemote && isAnywhere(config.remote_ip_prefix)) draft.keep("remote_ip_prefix");
 }
 
 export const securityGroupRule = restResource("openstack_networking_secgroup_rule_v2", securityGroupRules, {
@@ -106,4 +108,13 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
           `${error.message}\nImport that rule. If Neutron made it with the group, you can instead create the group with delete_default_rules = true.`,
         );
       }),
-  }));
+  }))
+  .findBy([["security_group_id", "direction", "ethertype"]], {
+    also: ["protocol", "port_range_min", "port_range_max", ...namesOf(remotes)],
+    normal: (rule) => ({
+      ...rule,
+      ...(coversAllPorts(rule.port_range_min, rule.port_range_max) && { port_range_min: null, port_range_max: null }),
+      ...(isAnywhere(rule.remote_ip_prefix) && { remote_ip_prefix: null }),
+      ...(rule.remote_address_group_id === UNSEEN && { remote_address_group_id: null }),
+    }),
+  });

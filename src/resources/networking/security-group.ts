@@ -34,7 +34,8 @@ export const securityGroup = restResource("openstack_networking_secgroup_v2", se
     blockingPorts(cloud, { security_groups: id }, (port) => port.security_groups.includes(id)),
 })
   .with(defaultRules)
-  .with(neutronTags(securityGroups));
+  .with(neutronTags(securityGroups))
+  .findBy([["name"]]);
 
 export const securityGroupLookup = lookup(securityGroup, {
   doc: "Finds one security group.",

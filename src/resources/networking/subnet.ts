@@ -127,7 +127,8 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
         draft.refuse("ip_version", `must be ${ipVersionOf(cidr)} for the cidr ${cidr}`);
       }
     },
-  }));
+  }))
+  .findBy([["name"], ["network_id", "cidr"]]);
 
 const filters = [
   "name",

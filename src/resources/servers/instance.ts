@@ -55,37 +55,39 @@ async function boot(op: CreateOp<Fields>): Promise<string> {
   return (await onceNetworkHasSubnet(cloud, () => cloud.create(servers, server, { body, microversion }))).id;
 }
 
-export const instance = assembled.override((base) => ({
-  plan(draft) {
-    base.plan(draft);
-    if (draft.prior && draft.changed(...namesOf(assembled.fields))) draft.set("updated", UNKNOWN);
-  },
-  create: boot,
-  async finish(op) {
-    await base.finish(op);
-    if (isDormant(op.want.power_state)) await setPower(op.cloud, op.id, op.want.power_state);
-  },
-  async read(op) {
-    const server = await op.cloud.get(servers, op.id);
-    return server && !isDeleted(server) ? base.read(op) : undefined;
-  },
-  async update(op) {
-    const { cloud, id, want } = op;
-    if (op.changed("network")) await wakeFrom(cloud, id, [...SHELVED, "SUSPENDED"]);
-    const restore = async (): Promise<void> => {
-      if (op.changed("power_state") || isDormant(want.power_state)) await setPower(cloud, id, want.power_state);
-    };
-    await base.update(op).catch(async (error: unknown) => {
-      // A server that was started only for the change must not be left running.
-      if (!op.changed("power_state")) await restore().catch(() => undefined);
-      throw error;
-    });
-    await restore();
-  },
-  async delete(op) {
-    const { cloud, id, prior } = op;
-    if (prior.stop_before_destroy) await stopIfRunning(op, id);
-    if (prior.vendor_options[0]?.detach_ports_before_destroy) await detachPorts(op);
-    await deleteServer(cloud, id, prior.force_delete);
-  },
-}));
+export const instance = assembled
+  .override((base) => ({
+    plan(draft) {
+      base.plan(draft);
+      if (draft.prior && draft.changed(...namesOf(assembled.fields))) draft.set("updated", UNKNOWN);
+    },
+    create: boot,
+    async finish(op) {
+      await base.finish(op);
+      if (isDormant(op.want.power_state)) await setPower(op.cloud, op.id, op.want.power_state);
+    },
+    async read(op) {
+      const server = await op.cloud.get(servers, op.id);
+      return server && !isDeleted(server) ? base.read(op) : undefined;
+    },
+    async update(op) {
+      const { cloud, id, want } = op;
+      if (op.changed("network")) await wakeFrom(cloud, id, [...SHELVED, "SUSPENDED"]);
+      const restore = async (): Promise<void> => {
+        if (op.changed("power_state") || isDormant(want.power_state)) await setPower(cloud, id, want.power_state);
+      };
+      await base.update(op).catch(async (error: unknown) => {
+        // A server that was started only for the change must not be left running.
+        if (!op.changed("power_state")) await restore().catch(() => undefined);
+        throw error;
+      });
+      await restore();
+    },
+    async delete(op) {
+      const { cloud, id, prior } = op;
+      if (prior.stop_before_destroy) await stopIfRunning(op, id);
+      if (prior.vendor_options[0]?.detach_ports_before_destroy) await detachPorts(op);
+      await deleteServer(cloud, id, prior.force_delete);
+    },
+  }))
+  .findBy([["name"]]);

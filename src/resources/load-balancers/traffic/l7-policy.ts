@@ -87,4 +87,4 @@ export const l7Policy = queued(
       },
     })),
   (cloud, { listener_id }) => rootOfListener(cloud, listener_id),
-);
+).findBy([["name", "listener_id"]]);

@@ -76,4 +76,4 @@ export const l7Rule = queued(
     .with(comparison)
     .with(parents),
   (cloud, { l7policy_id }) => rootOfPolicy(cloud, l7policy_id),
-);
+).findBy([["l7policy_id", "type", "compare_type", "value"]], { also: ["key"], parent: "l7policy_id" });

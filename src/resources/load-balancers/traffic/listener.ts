@@ -50,4 +50,10 @@ export const listener = queued(
     .with(clientAuthentication)
     .with(hsts),
   (_cloud, { loadbalancer_id }) => loadbalancer_id,
+).findBy(
+  [
+    ["name", "loadbalancer_id"],
+    ["loadbalancer_id", "protocol", "protocol_port"],
+  ],
+  { values: (row) => ({ loadbalancer_id: row.loadbalancers[0]?.id }) },
 );

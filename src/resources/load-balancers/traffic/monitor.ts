@@ -74,4 +74,4 @@ export const monitor = queued(
     .with(parent)
     .with(virtualHost),
   (cloud, { pool_id }) => rootOfPool(cloud, pool_id),
-);
+).findBy([["pool_id"]], { values: (row) => ({ pool_id: row.pools[0]?.id }) });

@@ -41,4 +41,5 @@ export const port = restResource("openstack_networking_port_v2", ports, {
   .with(dhcpOptions)
   .with(binding)
   .with(neutronTags(ports))
-  .with(valueSpecs);
+  .with(valueSpecs)
+  .findBy([["name"]]);

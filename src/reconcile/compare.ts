@@ -1,0 +1,116 @@
+import { unclaimedArguments, unseenArguments } from "../engine/claims.ts";
+import { plan } from "../engine/plan.ts";
+import type { Stored } from "../engine/run.ts";
+import type { Change } from "../engine/write.ts";
+import { nestedFields, type Spec } from "../schema/field.ts";
+import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
+import type { Declared } from "./declaration.ts";
+import { Refusal } from "./finding.ts";
+import { type FieldChange, type Json, KNOWN_AFTER_APPLY, SENSITIVE } from "./report.ts";
+
+export interface Comparison {
+  readonly changes: FieldChange[];
+  readonly unchecked: string[];
+  readonly warnings: string[];
+  /** The changed fields that only a new object could have. */
+  readonly immutable: string[];
+  readonly change: Change;
+  /** What the change starts from. */
+  readonly stored: Stored | undefined;
+}
+
+/** Unset members are left out. */
+export function toJson(value: Value | undefined): Json {
+  if (isUnknown(value)) return KNOWN_AFTER_APPLY;
+  if (Array.isArray(value)) return value.map(toJson);
+  if (!isRecord(value)) return value ?? null;
+  return mapValues(Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null)), toJson);
+}
+
+function fieldChange(field: string, spec: Spec, before: Value | undefined, after: Value | undefined): FieldChange {
+  // Text that the state holds only as a hash, such as user data, often carries secrets.
+  if (spec.sensitive || spec.stored) return { field, before: SENSITIVE, after: SENSITIVE, sensitive: true };
+  return { field, before: toJson(before), after: toJson(after), sensitive: false };
+}
+
+function statedFields({ kind }: Declared, config: Values): [string, Spec][] {
+  return Object.entries(kind.resource.fields).flatMap(([name, { spec }]) =>
+    config[name] === null ? [] : [[name, spec]],
+  );
+}
+
+/** In a lone block, a member that is not declared keeps its value in place of taking its default. */
+function withoutDefaults(spec: Spec, asked: Value, had: Value | undefined): Value {
+  const fields = nestedFields(spec);
+  const [block] = elementsOf(asked);
+  if (!fields || !isRecord(block) || elementsOf(asked).length > 1 || elementsOf(had).length !== 1) return asked;
+  const present = membersOf(elementsOf(had)[0]);
+  return [
+    mapValues(fields, (field, name) => block[name] ?? (field.spec.mode === "default" ? (present[name] ?? null) : null)),
+  ];
+}
+
+/**
+ * An imported object has no argument claimed, so the engine leaves alone what a configuration omits. It takes an empty
+ * list for omitted too, so those are claimed here.
+ */
+function startingPoint(declared: Declared, asked: Values, found: Stored): { config: Values; stored: Stored } {
+  const config = { ...asked };
+  const state: Values = { ...found.state, ...(asked.timeouts !== undefined && { timeouts: asked.timeouts }) };
+  const claimed = new Set<string>();
+  for (const [name, spec] of statedFields(declared, asked)) {
+    const value = asked[name] ?? null;
+    if (spec.local && !spec.forceNew) state[name] = value;
+    else if (name !== "tags") config[name] = withoutDefaults(spec, value, state[name]);
+    else if (!declared.options.exactTags && Array.isArray(value) && Array.isArray(state.tags)) {
+      config.tags = [...new Set([...state.tags, ...value])];
+    }
+    if (name === "tags" || (Array.isArray(value) && value.length === 0)) claimed.add(name);
+  }
+  const memory = { ...found.memory };
+  unclaimedArguments.set(
+    memory,
+    unclaimedArguments.get(memory)?.filter((name) => !claimed.has(name)),
+  );
+  return { config, stored: { state, memory } };
+}
+
+export function compareWithNothing(declared: Declared, config: Values, env: NodeJS.ProcessEnv): Comparison {
+  const { planned, diagnostics } = plan(declared.definition, { config, prior: undefined, memory: {}, env });
+  const changes = statedFields(declared, config).map(([name, spec]) => fieldChange(name, spec, null, config[name]));
+  const warnings = Refusal.warningsOf(diagnostics);
+  return { changes, unchecked: [], warnings, immutable: [], change: { config, planned }, stored: undefined };
+}
+
+/** Compares the declared fields alone with an object that has just been imported. */
+export function compare(declared: Declared, asked: Values, found: Stored, env: NodeJS.ProcessEnv): Comparison {
+  const { config, stored } = startingPoint(declared, asked, found);
+  const { state, memory } = stored;
+  const { planned, replace, diagnostics } = plan(declared.definition, { config, prior: state, memory, env });
+  const hidden = unseenArguments.get(memory) ?? [];
+  const stated = statedFields(declared, config);
+  const seen = stated.filter(([name]) => !hidden.includes(name));
+  const changed = seen.filter(([name, spec]) => !sameMeaning(spec, planned[name], state[name]));
+  // The provider takes an empty value in these fields for "whatever the cloud has". Maps only ever add.
+  const stuck = seen.filter(
+    ([name]) =>
+      isBlank(config[name]) && !isRecord(config[name]) && !isBlank(planned[name]) && !holdsUnknown(planned[name]),
+  );
+  return {
+    changes: [...new Set([...changed, ...stuck])].map(([name, spec]) =>
+      fieldChange(name, spec, state[name], config[name]),
+    ),
+    unchecked: stated.map(([name]) => name).filter((name) => hidden.includes(name)),
+    warnings: Refusal.warningsOf(diagnostics),
+    immutable: [...new Set([...replace.filter((name) => !hidden.includes(name)), ...stuck.map(([name]) => name)])],
+    change: { config, planned },
+    stored,
+  };
+}
+
+export function describeChanges(changes: readonly FieldChange[]): string {
+  return changes
+    .map(({ field, before, after }) => `${field} is ${JSON.stringify(before)}, not ${JSON.stringify(after)}`)
+    .join("; ");
+}

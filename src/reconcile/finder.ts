@@ -1,0 +1,100 @@
+import type { Account } from "../cloud/account.ts";
+import { abridge } from "../kit/search.ts";
+import type { ResourceDefinition } from "../schema/definition.ts";
+import type { Fields } from "../schema/field.ts";
+import { fingerprint } from "../schema/meaning.ts";
+import type { Candidate, KeyValues, NaturalKey } from "../schema/natural-key.ts";
+import { holdsUnknown, isBlank, type Values } from "../schema/values.ts";
+import { Refusal } from "./finding.ts";
+import type { Named } from "./handles.ts";
+
+const LIST_TIMEOUT_MS = 5 * 60_000;
+
+/** Whose objects count: the project's own, those and the shared ones, or all that the cloud shows. */
+type Reach = "own" | "usable" | "visible";
+
+interface Key {
+  readonly find: NaturalKey<Fields>;
+  readonly names: readonly string[];
+}
+
+export function keyOf({ find, type }: ResourceDefinition, config: Values): Key {
+  if (!find) throw new Refusal(`${type} has no natural key.`);
+  const names = find.by.find((key) => key.every((name) => !isBlank(config[name])));
+  if (names) return { find, names: [...names, ...(find.also ?? [])] };
+  const ways = find.by.map((key) => key.join(" and ")).join(", or ");
+  throw new Refusal(`The next run could not find it again. Give it ${ways}.`);
+}
+
+function keyText({ fields }: ResourceDefinition, { find, names }: Key, values: KeyValues): string {
+  const normal = find.normal?.(values) ?? values;
+  return JSON.stringify(names.map((name) => fields[name] && fingerprint(fields[name].spec, normal[name])));
+}
+
+/** Equal for two configurations that stand for one object. */
+export function identityOf(definition: ResourceDefinition, config: Values): string {
+  const key = keyOf(definition, config);
+  const place = [config.tenant_id ?? null, config[key.find.parent ?? ""] ?? null];
+  return JSON.stringify([definition.type, place, key.names, keyText(definition, key, config)]);
+}
+
+function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
+  const text = JSON.stringify(key);
+  const value = cache.get(text) ?? make();
+  cache.set(text, value);
+  return value;
+}
+
+/** Finds objects by their natural keys, in one list of each collection. */
+export class Finder {
+  readonly #account: Account;
+  readonly #projectId: string | undefined;
+  readonly #lists = new Map<string, Promise<Candidate[]>>();
+  readonly #indexes = new Map<string, Promise<Map<string, Candidate[]>>>();
+
+  constructor(account: Account, projectId: string | undefined) {
+    this.#account = account;
+    this.#projectId = projectId;
+  }
+
+  /** `undefined` if there is none, or if the key is not known yet. */
+  async find(definition: ResourceDefinition, config: Values, reach: Reach): Promise<Candidate | undefined> {
+    const key = keyOf(definition, config);
+    if (key.names.some((name) => holdsUnknown(config[name]))) return undefined;
+    const parent = config[key.find.parent ?? ""];
+    const index = await this.#index(definition, key, typeof parent === "string" && parent ? parent : undefined);
+    const project = config.tenant_id || undefined;
+    const counts = ({ projectId, shared }: Candidate): boolean =>
+      projectId === undefined ||
+      projectId === (project ?? this.#projectId) ||
+      (!project && (reach === "visible" || (reach === "usable" && shared === true)));
+    const matches = index.get(keyText(definition, key, config))?.filter(counts) ?? [];
+    const ids = [...new Set(matches.map(({ id }) => id))];
+    if (ids.length <= 1) return matches[0];
+    const wanted = key.names
+      .filter((name) => !isBlank(config[name]))
+      .map((name) => `${name} = ${JSON.stringify(config[name])}`);
+    throw new Refusal(`More than one object has ${wanted.join(", ")}: ${abridge(ids).join(", ")}.`);
+  }
+
+  async named({ target, name }: Named): Promise<string> {
+    const found = await this.find(target.resource.definition, { name }, "usable");
+    if (!found) throw new Refusal(`No ${target.kind} is named ${JSON.stringify(name)}.`);
+    return found.id;
+  }
+
+  #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Candidate[]>> {
+    const { type } = definition;
+    return cached(this.#indexes, [type, parent, key.names], async () => {
+      const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS);
+      const index = new Map<string, Candidate[]>();
+      for (const candidate of await cached(this.#lists, [type, parent], () => key.find.candidates(cloud, parent))) {
+        const text = keyText(definition, key, candidate.values);
+        const same = index.get(text) ?? [];
+        same.push(candidate);
+        index.set(text, same);
+      }
+      return index;
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import { elementsOf } from "../schema/meaning.ts";
+import { isBlank, mapValues, type Values } from "../schema/values.ts";
+import { toJson } from "./compare.ts";
+import type { Declared } from "./declaration.ts";
+import { type Finding, isSound, NOTHING } from "./finding.ts";
+import type { ObjectReport, Report } from "./report.ts";
+
+function tagMapOf(state: Values): Record<string, string> {
+  const tags = elementsOf(state.all_tags ?? state.tags).map(String);
+  const pairs = tags.sort().map((tag) => /^([^=]+)=(.*)$/s.exec(tag));
+  return Object.fromEntries(pairs.flatMap((pair) => (pair ? [pair.slice(1)] : [])));
+}
+
+export function objectReport({ definition, kind, handle, lifecycle }: Declared, finding: Finding): ObjectReport {
+  const { action, status, changes, unchecked, warnings, error, stored, candidate } = finding;
+  const state = stored?.state ?? {};
+  const id = stored ? String(state.id) : candidate?.id;
+  const entries = Object.entries(state).filter(([name]) => name !== "timeouts");
+  const open = entries.filter(([name]) => !definition.fields[name]?.spec.sensitive);
+  const secret = entries.filter(([name, value]) => {
+    const spec = definition.fields[name]?.spec;
+    return spec?.sensitive && spec.mode === "computed" && !isBlank(value);
+  });
+  return {
+    type: definition.type,
+    kind: kind.kind,
+    label: handle.label,
+    lifecycle,
+    action,
+    status,
+    changes,
+    unchecked,
+    warnings,
+    ...(error !== undefined && { error }),
+    ...(id !== undefined && { id }),
+    attributes: mapValues(Object.fromEntries(open), toJson),
+    tagMap: tagMapOf(state),
+    secrets: mapValues(Object.fromEntries(secret), String),
+  };
+}
+
+function servicesOf(objects: readonly Declared[], findings: ReadonlyMap<Declared, Finding>): Report["services"] {
+  const services = new Map<string, Set<string>>();
+  for (const declared of objects) {
+    const { kind, options } = declared;
+    if (!kind.addresses || !Array.isArray(options.services)) continue;
+    const addresses = [findings.get(declared)?.stored?.state[kind.addresses]].flat();
+    for (const service of options.services) {
+      const known = services.get(service) ?? new Set<string>();
+      for (const address of addresses) if (typeof address === "string" && address) known.add(address);
+      services.set(service, known);
+    }
+  }
+  return Object.fromEntries([...services].map(([service, addresses]) => [service, [...addresses]]));
+}
+
+export function report(
+  operation: Report["operation"],
+  objects: readonly Declared[],
+  findings: ReadonlyMap<Declared, Finding>,
+): Report {
+  const reports = objects.map((each) => objectReport(each, findings.get(each) ?? NOTHING));
+  return {
+    operation,
+    ok: [...findings.values()].every(isSound),
+    changed: reports.some(({ action }) => action !== "none"),
+    objects: operation.endsWith("destroy") ? reports.reverse() : reports,
+    services: servicesOf(objects, findings),
+  };
+}

@@ -1,0 +1,162 @@
+import type { Account } from "../cloud/account.ts";
+import { CloudError } from "../cloud/errors.ts";
+import { importObject } from "../engine/read.ts";
+import type { Stored } from "../engine/run.ts";
+import { elementsOf } from "../schema/meaning.ts";
+import type { Candidate } from "../schema/natural-key.ts";
+import { isBlank, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
+import { type Comparison, compare, compareWithNothing, describeChanges } from "./compare.ts";
+import { check, configOf } from "./config.ts";
+import type { Declared } from "./declaration.ts";
+import { strayDefaultRules } from "./default-rules.ts";
+import type { Finder } from "./finder.ts";
+import { type Finding, isSound, NOTHING, Refusal, withDiagnostics } from "./finding.ts";
+import type { Edges } from "./graph.ts";
+import { type Attribute, Named } from "./handles.ts";
+
+/** What the objects of one run share. */
+export interface Scene {
+  /** It refuses writes. */
+  readonly reader: Account;
+  readonly finder: Finder;
+  readonly findings: ReadonlyMap<Declared, Finding>;
+  readonly dependants: Edges;
+  readonly destroying: boolean;
+}
+
+/** The device owners of ports that a service made, or has taken over. */
+const SERVICE_OWNER = /^(network:|neutron:|manila:|octavia$)/i;
+
+function attributeValue(
+  { findings, destroying }: Scene,
+  declared: Declared,
+  { owner, field, index }: Attribute<unknown>,
+): Value {
+  const source = declared.references.get(owner);
+  const values = source && findings.get(source)?.values;
+  const whole = values?.[field];
+  const value = index === undefined || isUnknown(whole) ? whole : (elementsOf(whole)[index] as Value | undefined);
+  if (value !== undefined && value !== null && value !== "") return value;
+  if (destroying) return UNKNOWN;
+  const lack = values ? `has no ${field}${index === undefined ? "" : `[${index}]`}` : "does not exist";
+  const message = `It refers to ${source?.handle.label}, which ${lack}.`;
+  throw source?.lifecycle === "warn-if-insufficient-access" ? new CloudError(message) : new Refusal(message);
+}
+
+export async function resolvedConfig(scene: Scene, declared: Declared): Promise<Values> {
+  const ids = new Map<Named, Value>();
+  // What an object once used may be gone by the time that it is destroyed.
+  const unlessDestroying = (error: unknown): Value => {
+    if (scene.destroying && error instanceof Refusal) return UNKNOWN;
+    throw error;
+  };
+  for (const name of declared.names) ids.set(name, await scene.finder.named(name).catch(unlessDestroying));
+  return configOf(declared, (reference) =>
+    reference instanceof Named ? (ids.get(reference) ?? UNKNOWN) : attributeValue(scene, declared, reference),
+  );
+}
+
+function refuseServicePort({ dependants }: Scene, declared: Declared, config: Values, { state }: Stored): void {
+  if (config.device_owner || !SERVICE_OWNER.test(String(state.device_owner))) return;
+  const takers = ["router interface", "load balancer"];
+  if ([...(dependants.get(declared) ?? [])].some(({ kind }) => takers.includes(kind.kind))) return;
+  throw new Refusal(`The port ${state.id} has this name, but belongs to ${state.device_owner}.`);
+}
+
+function refuseImmutable({ kind }: Declared, id: string, { changes }: Comparison, fields: readonly string[]): void {
+  if (fields.length === 0) return;
+  const details = describeChanges(changes.filter(({ field }) => fields.includes(field)));
+  const problem = `The ${kind.kind} ${id} cannot take the declared ${fields.join(", ")}, and is never replaced`;
+  throw new Refusal(`${problem}${details && `: ${details}`}.`);
+}
+
+function toDelete(scene: Scene, declared: Declared, config: Values, found: Finding, stored: Stored): Finding {
+  const { fields } = declared.definition;
+  const comparison = compare(declared, config, stored, scene.reader.connection.env);
+  // A namesake under another parent is somebody else's.
+  const isParent = (name: string): boolean =>
+    fields[name]?.spec.mode === "required" && fields[name].spec.ref !== undefined;
+  refuseImmutable(declared, String(stored.state.id), comparison, comparison.immutable.filter(isParent));
+  // How to delete it, such as `force_delete`, is told only by the declaration.
+  const told = Object.fromEntries(comparison.unchecked.map((name) => [name, config[name] ?? null]));
+  const state = { ...comparison.stored?.state, ...told };
+  return { ...found, action: "delete", status: "planned", stored: { ...stored, state } };
+}
+
+function toAwait(found: Finding, { state }: Stored, status: string): Finding {
+  const values = mapValues(state, (value) => (isBlank(value) ? UNKNOWN : value));
+  const changes = [{ field: "status", before: status, after: "settled", sensitive: false }];
+  return { ...found, action: "update", status: "planned", changes, values };
+}
+
+function toValidate({ lifecycle }: Declared, found: Finding, { changes, unchecked }: Comparison): Finding {
+  const compared = { ...found, changes, unchecked };
+  if (changes.length === 0) return compared;
+  const difference = `It differs from its declaration: ${describeChanges(changes)}.`;
+  if (lifecycle === "exists-and-validates") return { ...compared, status: "refused", error: difference };
+  return { ...compared, warnings: [...found.warnings, difference] };
+}
+
+async function toUpdate(
+  scene: Scene,
+  declared: Declared,
+  id: string,
+  found: Finding,
+  comparison: Comparison,
+): Promise<Finding> {
+  refuseImmutable(declared, id, comparison, comparison.immutable);
+  const { changes, unchecked, change, stored } = comparison;
+  const strayRules = await strayDefaultRules(
+    scene.finder,
+    declared,
+    id,
+    change.config,
+    scene.dependants.get(declared) ?? [],
+  );
+  const stray =
+    strayRules.length > 0 ? [{ field: "default_rules", before: strayRules, after: [], sensitive: false }] : [];
+  return {
+    ...found,
+    ...(changes.length + stray.length > 0 && { action: "update", status: "planned" }),
+    ...(changes.length > 0 && { change, stored, values: change.planned }),
+    changes: [...changes, ...stray],
+    warnings: [...found.warnings, ...comparison.warnings],
+    unchecked,
+    strayRules,
+  };
+}
+
+function whenAbsent(scene: Scene, declared: Declared, config: Values, warnings: string[]): Finding {
+  if (scene.destroying || declared.lifecycle === "ignore") return NOTHING;
+  if (!declared.mayWrite) throw new Refusal(`It does not exist, and its life cycle is ${declared.lifecycle}.`);
+  const { changes, change, ...comparison } = compareWithNothing(declared, config, scene.reader.connection.env);
+  const planned = { action: "create", status: "planned", changes, change, values: change.planned } as const;
+  return { ...NOTHING, ...planned, warnings: [...warnings, ...comparison.warnings] };
+}
+
+export function locate({ finder }: Scene, declared: Declared, config: Values): Promise<Candidate | undefined> {
+  return finder.find(declared.definition, config, declared.mayWrite ? "own" : "visible");
+}
+
+/** Reads the object that was found, if any, and decides what it needs. */
+export async function survey(
+  scene: Scene,
+  declared: Declared,
+  config: Values,
+  candidate: Candidate | undefined,
+): Promise<Finding> {
+  const { definition, lifecycle, mayWrite } = declared;
+  const warnings = check(declared, config);
+  if (!candidate) return whenAbsent(scene, declared, config, warnings);
+  const { id, importId = id, known, failure, pending } = candidate;
+  const { state, memory, diagnostics } = await importObject(definition, scene.reader, importId, known);
+  const stored = state && { state, memory };
+  const found = withDiagnostics(declared, { ...NOTHING, warnings, candidate, stored, values: state }, diagnostics);
+  if (!stored || !isSound(found) || lifecycle === "ignore") return found;
+  if (mayWrite) refuseServicePort(scene, declared, config, stored);
+  if (scene.destroying) return mayWrite ? toDelete(scene, declared, config, found, stored) : found;
+  if (failure) return { ...found, status: "failed", error: failure, warnings };
+  if (pending && mayWrite) return toAwait(found, stored, pending.status);
+  const comparison = compare(declared, config, stored, scene.reader.connection.env);
+  return mayWrite ? toUpdate(scene, declared, id, found, comparison) : toValidate(declared, found, comparison);
+}

@@ -1,0 +1,39 @@
+import type { Cloud } from "../cloud/cloud.ts";
+import type { Fields } from "./field.ts";
+import type { Name } from "./inferred.ts";
+import type { Values } from "./values.ts";
+
+export type KeyValues = Readonly<Record<string, unknown>>;
+
+/** An object that a list shows, with enough to match it and to import it. */
+export interface Candidate {
+  readonly id: string;
+  /** Where it is more than the id. */
+  readonly importId?: string | undefined;
+  /** What the import cannot learn from the id. */
+  readonly known?: Values;
+  /** The values of the key's fields. */
+  readonly values: KeyValues;
+  /** Unset where the list holds only our own. */
+  readonly projectId?: string | undefined;
+  readonly shared?: boolean;
+  readonly failure?: string | undefined;
+  /** Set while the cloud is still working on it. */
+  readonly pending?: { readonly status: string; settle(cloud: Cloud): Promise<unknown> } | undefined;
+}
+
+export interface KeyOptions<F extends Fields> {
+  /** Fields that belong to the key even when they are unset. */
+  readonly also?: readonly Name<F>[];
+  /** The field whose value selects the list to look in. */
+  readonly parent?: Name<F>;
+  /** Gives one spelling to values that mean the same, where the fields' canonical forms cannot. */
+  normal?(values: KeyValues): KeyValues;
+}
+
+/** How to find an object from its arguments alone. The request that creates it must set every field of the key. */
+export interface NaturalKey<F extends Fields> extends KeyOptions<F> {
+  /** The first of these whose fields are all given is the key. */
+  readonly by: readonly (readonly Name<F>[])[];
+  candidates(cloud: Cloud, parent: string | undefined): Promise<Candidate[]>;
+}
