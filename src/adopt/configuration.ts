@@ -1,6 +1,7 @@
 // The text of each file.
 import { images } from "../api/image.ts";
 import { type Fields, nestedFields } from "../schema/field.ts";
+import { membersOf } from "../schema/meaning.ts";
 import { isRecord } from "../schema/values.ts";
 import { argumentsOf } from "./arguments.ts";
 import { definitionOf, type Omission } from "./discover.ts";
@@ -43,7 +44,7 @@ async function bodyOf(fields: Fields, values: Arguments, linker: Linker): Promis
     if (!spec || value === undefined) continue;
     const nested = nestedFields(spec);
     if (nested && Array.isArray(value)) {
-      for (const each of value) blocks.push([block(name, [], await bodyOf(nested, each, linker))]);
+      for (const each of value) blocks.push([block(name, [], await bodyOf(nested, membersOf(each), linker))]);
       continue;
     }
     const written = await expression(value, linker);

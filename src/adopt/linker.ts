@@ -63,7 +63,8 @@ export class Linker {
   async resolve(link: Link): Promise<Expression> {
     const address = this.addressOf(link);
     if (address) return reference(address, link.attribute);
-    const balancer = link.kind === ports.name && this.#project.balancerOf(link.id);
+    const balancer =
+      link.kind === ports.name && !this.#project.isHandMade(link.id) && this.#project.balancerOf(link.id);
     const balancerAddress = balancer && this.addressOf(new Link(loadBalancers.name, balancer));
     if (balancerAddress) return reference(balancerAddress, "vip_port_id");
     const key = `${link.kind} ${link.id}`;
@@ -87,7 +88,8 @@ export class Linker {
     const label = String(row.name || server?.name || kind);
     const filters: Filter[] = [
       ...(row.name ? [{ name: label }] : []),
-      ...(port && server ? [this.#serverPort(port, server.id)] : []),
+      // A server names its ready-made ports, so finding one through the server would be a cycle.
+      ...(port && server && !project.isHandMade(id) ? [this.#serverPort(port, server.id)] : []),
       ...(idArgument ? [{ [idArgument]: id }] : []),
     ];
     for (const filter of filters) {

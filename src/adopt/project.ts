@@ -105,6 +105,11 @@ export class Project extends Inventory {
     return ids.length === 1 && this.get(securityGroups, ids[0])?.name === "default";
   }
 
+  isHandMade(portId: unknown): boolean {
+    const port = this.get(ports, portId);
+    return port !== undefined && !this.makerOf(port);
+  }
+
   /** The service that made a port, unless a person did. */
   makerOf(port: Port): "Neutron" | "Nova" | "Octavia" | "Manila" | undefined {
     const owner = port.device_owner ?? "";

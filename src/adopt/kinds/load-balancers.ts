@@ -1,5 +1,4 @@
 import { l7Policies, l7Rules, listeners, loadBalancers, members, monitors, pools } from "../../api/load-balancer.ts";
-import { ports } from "../../api/network.ts";
 import { inParallel } from "../inventory.ts";
 import { type Kind, listed } from "../kind.ts";
 
@@ -10,12 +9,10 @@ const loadBalancer = listed("openstack_lb_loadbalancer_v2", loadBalancers, {
   omit: ["vip_network_id"],
   usual: { loadbalancer_provider: ["amphora", "octavia"] },
   tailor(row, state, project) {
-    const port = project.get(ports, row.vip_port_id);
     const address = state.vip_address ? project.pinned(String(state.vip_address), state.vip_subnet_id) : undefined;
-    const vip =
-      port && !project.makerOf(port)
-        ? { vip_subnet_id: undefined, vip_address: undefined }
-        : { vip_port_id: undefined, vip_address: address };
+    const vip = project.isHandMade(row.vip_port_id)
+      ? { vip_subnet_id: undefined, vip_address: undefined }
+      : { vip_port_id: undefined, vip_address: address };
     // Without groups of the user's, the state shows Octavia's own.
     return { ...vip, security_group_ids: row.vip_sg_ids };
   },

@@ -56,10 +56,7 @@ const routerInterface: Kind = {
         parent: device_id,
         label: project.get(subnets, first?.subnet_id)?.name || first?.ip_address,
       })),
-  tailor(row, _state, project) {
-    const port = project.get(ports, row.id);
-    return port && project.makerOf(port) ? { port_id: undefined } : { subnet_id: undefined };
-  },
+  tailor: (row, _state, project) => (project.isHandMade(row.id) ? { subnet_id: undefined } : { port_id: undefined }),
 };
 
 function routesOf({ id }: Row, routes: readonly Route[]): Candidate[] {

@@ -1,0 +1,161 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished, test, vi } from "vitest";
+import { kinds } from "../../src/adopt/kinds/index.ts";
+import { adoptCommand } from "../../src/cli/adopt.ts";
+import { type Sandbox, startSandbox } from "../../src/sandbox/index.ts";
+import type { Json } from "../support/http.ts";
+import { Workspace } from "../support/workspace.ts";
+import { PROJECT, SECRETS } from "./adopt-project.ts";
+
+vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
+
+const UUID = /[0-9a-f]{8}-[0-9a-f]{4}-/;
+let sandbox: Sandbox;
+
+beforeAll(async () => {
+  sandbox = await startSandbox({ transitionMs: 0 });
+  const builder = new Workspace(sandbox.env());
+  builder.write("main.tf", PROJECT);
+  expect((await builder.apply()).errors).toEqual([]);
+});
+afterAll(() => sandbox.close());
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+  process.exitCode = undefined;
+});
+
+const newFolder = () => join(mkdtempSync(join(inject("runFolder"), "adopt-")), "out");
+
+async function adopt(args: string[] = [], { env = sandbox.env(), out = newFolder() } = {}) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const lines: string[] = [];
+  for (const stream of ["log", "error"] as const)
+    vi.spyOn(console, stream).mockImplementation((line) => lines.push(line));
+  mkdirSync(out, { recursive: true });
+  await adoptCommand().parseAsync(["--out", out, ...args], { from: "user" });
+  const files = Object.fromEntries(readdirSync(out).map((name) => [name, readFileSync(join(out, name), "utf8")]));
+  const { "imports.tf": _imports, "topology.svg": _picture, ...rest } = files;
+  return { files, hcl: Object.values(rest).join("\n"), printed: lines.join("\n") };
+}
+
+function workspaceOf(files: Record<string, string>, env = sandbox.env()) {
+  const workspace = new Workspace(env);
+  for (const [name, text] of Object.entries(files)) workspace.write(name, text);
+  return workspace;
+}
+
+async function expectImportsOnly(files: Record<string, string>) {
+  const workspace = workspaceOf(files);
+  expect(await workspace.engine("fmt", "-check", "-diff")).toMatchObject({ ok: true, stdout: "" });
+  const { errors, warnings, changes } = await workspace.plan();
+  expect([...errors, ...warnings]).toEqual([]);
+  expect(Object.entries(changes).filter(([, action]) => action !== "import")).toEqual([]);
+  expect(Object.keys(changes)).toHaveLength(files["imports.tf"]?.match(/^import /gm)?.length ?? -1);
+}
+
+test("every kind is adopted, and plans imports only", async () => {
+  const { files, hcl } = await adopt();
+  for (const { type } of kinds) expect(hcl).toContain(`resource "${type}"`);
+  expect(hcl).not.toMatch(UUID);
+  expect(files["topology.svg"]).toContain("web-1");
+  await expectImportsOnly(files);
+});
+
+test("the output builds the same project in an empty cloud", async () => {
+  const { files, hcl } = await adopt();
+  const empty = await startSandbox({ transitionMs: 0 });
+  onTestFinished(() => empty.close());
+  expect((await workspaceOf({ ...files, "imports.tf": "" }, empty.env()).apply()).errors).toEqual([]);
+  // Namesakes and spare addresses are named in the order of their making, and the secret was left behind.
+  const lines = (text: string) =>
+    text
+      .replace(/ *# Not complete.*\n/, "")
+      .replace(/twin_2/g, "twin")
+      .replace(/"ip_\w+"/g, "")
+      .split("\n")
+      .sort();
+  expect(lines((await adopt([], { env: empty.env() })).hcl)).toEqual(lines(hcl));
+});
+
+test("it only reads, writes no secret, and gives the same files each time", async () => {
+  sandbox.requests.length = 0;
+  const { files, printed } = await adopt();
+  expect(sandbox.requests.filter(({ method, service }) => method !== "GET" && service !== "identity")).toEqual([]);
+  for (const secret of SECRETS) expect(JSON.stringify([files, printed])).not.toContain(secret);
+  expect((await adopt()).files).toEqual(files);
+});
+
+test("it says what it skipped, without control characters", async () => {
+  const { printed } = await adopt();
+  for (const owner of ["Neutron", "Nova", "Octavia", "Manila"]) expect(printed).toContain(`${owner} owns it`);
+  expect(printed).toContain("block_device holds it");
+  expect(printed).toMatch(/server "db.*holds a secret/);
+  expect(printed.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+});
+
+test("cloud defaults are left out, and choices are kept", async () => {
+  const { hcl } = await adopt();
+  expect(hcl).not.toMatch(/tenant_id|region|admin_state_up|mac_address|gateway_ip|availability_zone|timeout_/);
+  for (const kept of [/weight += 0/, /mtu += 1400/, /delete_default_rules/, /"10.2.0.150"/, /"shutoff"/]) {
+    expect(hcl).toMatch(kept);
+  }
+  expect(hcl).toMatch(/key_pair += openstack_compute_keypair_v2.ops.name/);
+});
+
+test("what --type leaves out becomes data sources", async () => {
+  const { files, hcl } = await adopt(["--type", "server,floating_ip_association", "--type", "openstack_lb_member_v2"]);
+  expect(new Set(hcl.match(/^resource "\w+"/gm)).size).toBe(3);
+  expect(hcl).toContain('data "openstack_networking_port_v2" "db"');
+  await expectImportsOnly(files);
+});
+
+test("--name and --tag select objects with their parts", async () => {
+  const addresses = async (...args: string[]) =>
+    (await adopt(args)).files["imports.tf"]?.match(/(?<=to = openstack_).*/g);
+  expect(await addresses("--tag", "prod", "--type", "network,subnet")).toEqual([
+    "networking_network_v2._1_cafe_net",
+    "networking_subnet_v2._1_cafe_net_10_1_0_0_24",
+  ]);
+  expect(await addresses("--name", "w*b")).toEqual([
+    "networking_secgroup_v2.web",
+    "networking_secgroup_rule_v2.web_tcp_443_from_2jclosed",
+  ]);
+  await expect(adopt(["--type", "netwrk"])).rejects.toThrow(/not a type to adopt. Use network,/);
+});
+
+test("an administrator gets none of another project's objects", async () => {
+  const { hcl } = await adopt([], { env: sandbox.env("admin") });
+  expect(hcl).not.toMatch(/twin|edge|web|front|home|spread|"data"/);
+});
+
+test("one existing file stops every write", async () => {
+  const out = newFolder();
+  mkdirSync(out);
+  writeFileSync(join(out, "topology.svg"), "mine");
+  await expect(adopt([], { out })).rejects.toThrow(/already has topology.svg/);
+  expect(readdirSync(out)).toEqual(["topology.svg"]);
+  expect(readFileSync(join(out, "topology.svg"), "utf8")).toBe("mine");
+});
+
+test("it goes on without a service that is forbidden or absent", async () => {
+  onTestFinished(sandbox.inject({ service: "load-balancer", respond: { status: 403 } }));
+  const hideShares = (reply: Json) => {
+    reply.token.catalog = reply.token.catalog.filter(({ type }: Json) => !type.startsWith("share"));
+  };
+  onTestFinished(sandbox.inject({ service: "identity", method: "POST", rewrite: hideShares }));
+  const { files, printed } = await adopt();
+  expect(printed).toMatch(/load-balancer service refuses.*\(403\)/);
+  expect(printed).toContain("no share service");
+  expect(Object.keys(files)).toContain("servers.tf");
+  expect(Object.keys(files)).not.toContain("shares.tf");
+});
+
+test("an object that cannot be read is reported, and fails the run", async () => {
+  onTestFinished(sandbox.inject({ path: /\/os-keypairs\/ops$/, respond: { status: 403 } }));
+  const { hcl, printed } = await adopt();
+  expect(printed).toMatch(/Could not be read.*\n {2}key pair "ops"/);
+  expect(hcl).toMatch(/key_pair += "ops"/);
+  expect(process.exitCode).toBe(1);
+});
