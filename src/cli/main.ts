@@ -2,11 +2,19 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { execEngine } from "../launch/exec.ts";
 import { VERSION } from "../launch/package.ts";
+import { adoptCommand } from "./adopt.ts";
+import type { ConvergeOptions } from "./converge.ts";
 import { messageOf, printable } from "./terminal.ts";
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
   return Number(text);
+}
+
+// An unset shell variable must not fall back to another cloud or region.
+function parseName(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return text;
 }
 
 const program = new Command("stackwright")
@@ -26,6 +34,24 @@ program
   .action(async (engine: string, args: string[]) => {
     process.exitCode = await execEngine(engine, args, process.env);
   });
+
+program
+  .command("converge")
+  .description("make the cloud match a TypeScript stack file, with no state file")
+  .argument("<file>", "a file whose default export declares the objects")
+  .option("-y, --yes", "apply without asking")
+  .addOption(new Option("--check", "write nothing; exit 2 if anything would change").conflicts("yes"))
+  .option("--destroy", "delete the declared objects that the stack may write to")
+  .option("--json", "print only a JSON report on standard output")
+  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", parseName)
+  .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
+  .addHelpText("after", "\nExample:\n  stackwright converge stack.ts --check")
+  .action(async (file: string, options: ConvergeOptions) => {
+    const { converge } = await import("./converge.ts");
+    process.exitCode = await converge(file, options);
+  });
+
+program.addCommand(adoptCommand().copyInheritedSettings(program));
 
 program
   .command("sandbox")

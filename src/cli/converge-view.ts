@@ -1,0 +1,118 @@
+import {
+  type Action,
+  type FieldChange,
+  type Json,
+  KNOWN_AFTER_APPLY,
+  type ObjectReport,
+  type Report,
+  SENSITIVE,
+} from "../reconcile/report.ts";
+import { oneLine, paint, printable, type Style } from "./terminal.ts";
+
+/** The provider does not mark these as sensitive, but people put tokens and keys in them. */
+const PRIVATE_FIELDS = new Set(["user_data", "personality"]);
+
+export const WRITES = {
+  create: { sign: "+", style: "green", doing: "creating", done: "created" },
+  update: { sign: "~", style: "yellow", doing: "updating", done: "updated" },
+  delete: { sign: "-", style: "red", doing: "deleting", done: "deleted" },
+} as const satisfies Record<Exclude<Action, "none">, { sign: string; style: Style; doing: string; done: string }>;
+
+function conceal(change: FieldChange): FieldChange {
+  if (!PRIVATE_FIELDS.has(change.field)) return change;
+  return { ...change, before: change.before === null ? null : SENSITIVE, after: SENSITIVE, sensitive: true };
+}
+
+/** The report for programs, without anything secret. */
+export function asJson(report: Report & { error?: string }): string {
+  const objects = report.objects.map(({ secrets: _, changes, attributes, ...rest }) => ({
+    ...rest,
+    changes: changes.map(conceal),
+    attributes: Object.fromEntries(Object.entries(attributes).filter(([name]) => !PRIVATE_FIELDS.has(name))),
+  }));
+  return printable(JSON.stringify({ ...report, objects }, null, 2));
+}
+
+function spell(value: Json): string {
+  if (value === KNOWN_AFTER_APPLY || value === SENSITIVE) return value;
+  if (Array.isArray(value)) return `[${value.map(spell).join(", ")}]`;
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  const entries = Object.entries(value).filter(([, item]) => item !== null);
+  return entries.length === 0 ? "{}" : `{ ${entries.map(([key, item]) => `${key}: ${spell(item)}`).join(", ")} }`;
+}
+
+function changeLines({ changes, action }: ObjectReport): string[] {
+  const width = Math.max(...changes.map(({ field }) => field.length));
+  return changes.map(conceal).map(({ field, before, after, sensitive }) => {
+    const values = action === "create" || sensitive ? [after] : [before, after];
+    return oneLine(`    ${field.padEnd(width)} = ${values.map(spell).join(" -> ")}`);
+  });
+}
+
+function entry(object: ObjectReport, stream: NodeJS.WriteStream): string[] {
+  const { action, label, id, changes, error } = object;
+  if (error !== undefined || (action === "none" && changes.length === 0)) return [];
+  const { sign, style } = action === "none" ? ({ sign: "!", style: "yellow" } as const) : WRITES[action];
+  const note = action === "none" ? " differs, and is left alone" : "";
+  const heading = paint(style, oneLine(`${sign} ${label}`), stream) + oneLine(`${id ? ` (${id})` : ""}${note}`);
+  return [heading, ...(action === "delete" ? [] : changeLines(object))];
+}
+
+function tally({ objects, operation }: Report, status: "planned" | "done"): string {
+  const actions = operation.endsWith("destroy") ? (["delete"] as const) : (["create", "update"] as const);
+  const count = (test: (object: ObjectReport) => boolean): number => objects.filter(test).length;
+  const written = actions.map((action) => {
+    const total = count((object) => object.action === action && object.status === status);
+    return `${total} ${status === "done" ? WRITES[action].done : `to ${action}`}`;
+  });
+  const others = Object.entries({
+    unchanged: count((object) => object.action === "none" && object.error === undefined),
+    refused: count((object) => object.status === "refused"),
+    failed: count((object) => object.status === "failed"),
+    skipped: count((object) => object.status === "skipped"),
+  });
+  return [...written, ...others.filter(([, total]) => total > 0).map(([word, total]) => `${total} ${word}`)].join(", ");
+}
+
+const paragraphs = (...blocks: string[][]): string =>
+  blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+
+function serviceLines({ services, operation }: Report): string[] {
+  const lines = Object.entries(services).map(([name, addresses]) => oneLine(`  ${name}: ${addresses.join(", ")}`));
+  return lines.length === 0 || operation.endsWith("destroy") ? [] : ["Services:", ...lines];
+}
+
+/** What a run would do. */
+export function preview(plan: Report, stream: NodeJS.WriteStream): string {
+  const entries = plan.objects.flatMap((object) => entry(object, stream));
+  const unchecked = [...new Set(plan.objects.flatMap((object) => object.unchecked))].sort();
+  const notes =
+    unchecked.length === 0 ? [] : [`Not compared, as the cloud does not show them: ${unchecked.join(", ")}.`];
+  if (plan.changed || !plan.ok) {
+    return paragraphs(entries, notes, [paint("bold", `Plan: ${tally(plan, "planned")}.`, stream)]);
+  }
+  const verdict = plan.operation === "plan" ? "Nothing to change." : "Nothing to delete.";
+  return paragraphs(entries, notes, [paint("bold", verdict, stream)], serviceLines(plan));
+}
+
+/** What a run did. */
+export function outcome(result: Report): string {
+  const summary = `${result.ok ? "Done" : "Not finished"}: ${tally(result, "done")}.`;
+  return paragraphs([paint("bold", summary)], serviceLines(result));
+}
+
+/** Warnings and errors, a message each, for standard error. */
+export function problems({ objects }: Report): string[] {
+  const say = (heading: string, style: Style, label: string, text: string): string =>
+    `${paint(style, heading, process.stderr)} ${oneLine(label)}: ${printable(text).replaceAll("\n", "\n    ")}`;
+  const having = (skipped: boolean): ObjectReport[] =>
+    objects.filter(({ error, status }) => error !== undefined && (status === "skipped") === skipped);
+  return [
+    ...objects.flatMap(({ label, warnings }) => warnings.map((text) => say("Warning:", "yellow", label, text))),
+    ...having(true).map(({ label, error = "" }) => say("Skipped:", "dim", label, error)),
+    ...having(false).map(({ label, error = "" }) => say("Error:", "red", label, error)),
+  ];
+}

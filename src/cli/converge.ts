@@ -1,0 +1,131 @@
+import { constants } from "node:os";
+import { createInterface } from "node:readline";
+import { type ObjectReport, type Report, Stack } from "../index.ts";
+import { withProgress } from "./converge-progress.ts";
+import { asJson, outcome, preview, problems } from "./converge-view.ts";
+import { runStackFile } from "./stack-file.ts";
+import { messageOf, printable } from "./terminal.ts";
+
+export interface ConvergeOptions {
+  yes?: boolean;
+  check?: boolean;
+  json?: boolean;
+  destroy?: boolean;
+  cloud?: string;
+  region?: string;
+}
+
+const WOULD_CHANGE = 2;
+
+/** The first signal lets the run stop cleanly. With the handlers gone, a second one ends the process. */
+function abortOnSignal(): AbortSignal {
+  const controller = new AbortController();
+  const signals = ["SIGINT", "SIGTERM"] as const;
+  const stop = (name: NodeJS.Signals): void => {
+    for (const each of signals) process.off(each, stop);
+    console.error("\nStopping. Press Ctrl-C again to quit at once.");
+    process.once("exit", () => {
+      process.exitCode = 128 + constants.signals[name];
+    });
+    controller.abort(new Error("The run was interrupted."));
+  };
+  for (const name of signals) process.on(name, stop);
+  return controller.signal;
+}
+
+async function confirm(question: string, signal: AbortSignal): Promise<boolean> {
+  process.stderr.write(`\n${question} Type "yes" to go on: `);
+  // The terminal itself edits the line, so that Ctrl-C stays a signal.
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+  const { value = "" } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return /^y(es)?$/i.test(value.trim());
+}
+
+/** The cloud tells a generated private key only once, and this command prints no secret. */
+function refuseLostKeys({ objects }: Report): void {
+  const lost = objects.find(
+    ({ kind, action, changes }) =>
+      kind === "key pair" &&
+      action === "create" &&
+      !changes.some(({ field, after }) => field === "public_key" && after),
+  );
+  if (lost) throw new Error(`${lost.label} needs a public_key: a generated private key would be lost.`);
+}
+
+const gist = ({ label, action, id, changes }: ObjectReport): string => JSON.stringify([label, action, id, changes]);
+
+/** An apply plans afresh. After a question, it may go on only with what the answer was about. */
+function carryOut(stack: Stack, plan: Report, asked: boolean, interruption: AbortSignal): Promise<Report> {
+  const approved = new Set(plan.objects.map(gist));
+  const surprise = new AbortController();
+  const signal = AbortSignal.any([interruption, surprise.signal]);
+  return withProgress(async (show) => {
+    const result = await stack[plan.operation === "plan" ? "apply" : "destroy"]({
+      signal,
+      onEvent(event): void {
+        const { type, object } = event;
+        if (asked && type === "planned" && object.action !== "none" && !approved.has(gist(object))) {
+          surprise.abort(new Error(`${object.label} changed after the preview, so nothing was written. Run again.`));
+        }
+        show(event);
+      },
+    });
+    surprise.signal.throwIfAborted();
+    return result;
+  });
+}
+
+async function run(file: string, options: ConvergeOptions, keep: (report: Report) => void): Promise<number> {
+  const { yes, check, json, destroy, cloud, region } = options;
+  const stack = new Stack({ provider: { cloud, region } });
+  await runStackFile(file, stack);
+  const signal = abortOnSignal();
+  const told = new Set<string>();
+  const tell = (report: Report, text: string): void => {
+    keep(report);
+    signal.throwIfAborted();
+    const fresh = problems(report).filter((message) => !told.has(message));
+    for (const message of fresh) told.add(message);
+    console.log(text);
+    if (fresh.length > 0) console.error(`\n${fresh.join("\n")}`);
+  };
+
+  const plan = await withProgress(() => (destroy ? stack.planDestroy({ signal }) : stack.plan({ signal })));
+  tell(plan, preview(plan, json ? process.stderr : process.stdout));
+  refuseLostKeys(plan);
+  if (plan.objects.some(({ status }) => status === "refused")) throw new Error("Nothing was written.");
+  if (check || !plan.changed) return !plan.ok ? 1 : plan.changed ? WOULD_CHANGE : 0;
+
+  if (!yes) {
+    if (!process.stdin.isTTY) {
+      throw new Error("Nothing was written, as there is no terminal to ask on. Pass --yes to apply, or --check.");
+    }
+    const agreed = await confirm(destroy ? "Delete these objects?" : "Make these changes?", signal);
+    if (!agreed) throw new Error("Nothing was written.");
+  }
+  console.log();
+  const result = await carryOut(stack, plan, !yes, signal);
+  tell(result, `\n${outcome(result)}`);
+  return result.ok ? 0 : 1;
+}
+
+/** Runs `stackwright converge`, and returns its exit status. */
+export async function converge(file: string, options: ConvergeOptions): Promise<number> {
+  if (!options.json) return run(file, options, () => {});
+  // Standard output is for the JSON alone, whatever the stack file prints.
+  const print = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  let latest: Report | undefined;
+  try {
+    const status = await run(file, options, (report) => {
+      latest = report;
+    });
+    if (latest) print(`${asJson(latest)}\n`);
+    return status;
+  } catch (error) {
+    const failure = { ok: false, error: messageOf(error) };
+    print(`${latest ? asJson({ ...latest, ...failure }) : printable(JSON.stringify(failure))}\n`);
+    throw error;
+  }
+}

@@ -1,0 +1,54 @@
+import { realpath, stat } from "node:fs/promises";
+import { dirname, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createJiti } from "jiti";
+import * as library from "../index.ts";
+import { messageOf } from "./terminal.ts";
+
+const OWN_CODE = dirname(import.meta.dirname) + sep;
+const FRAME = /^\s+at (?:async )?(?:[^/]*? \()?((?:file:\/\/)?\/.*):(\d+):\d+\)?$/gm;
+const PARSE_ERROR = /^\w+: (.*?)\s*\n (\/.*):(\d+):\d+$/s;
+
+const place = (path: string, line: string): string => `${relative(".", path)}:${line}`;
+
+/** The innermost line of the user's own code on the way to an error. */
+function origin(error: unknown): string | undefined {
+  const trace = error instanceof Error ? (error.stack ?? "") : "";
+  for (const [, location = "", line = ""] of trace.matchAll(FRAME)) {
+    const path = location.startsWith("file:") ? fileURLToPath(location) : location;
+    if (!path.startsWith(OWN_CODE) && !path.includes(`${sep}node_modules${sep}`)) return place(path, line);
+  }
+  return undefined;
+}
+
+function explain(error: unknown, file: string): string {
+  const message = messageOf(error);
+  const [, problem, path, line] = message.match(PARSE_ERROR) ?? [];
+  if (path && line) return `${place(path, line)}: syntax error: ${problem}`;
+  return `${origin(error) ?? file}: ${message.replace(/\nRequire stack:.*/s, "")}`;
+}
+
+/** Runs a stack file's default export, which declares its objects on `stack`. */
+export async function runStackFile(file: string, stack: library.Stack): Promise<void> {
+  const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "ENOENT" ? new Error(`${file}: there is no such file.`) : error;
+  });
+  if (!found.isFile()) throw new Error(`${file} is not a file. Name the stack file itself, such as stack.ts.`);
+  const loader = createJiti(import.meta.url, {
+    fsCache: false, // a stack file may hold secrets
+    interopDefault: false,
+    tryNative: false,
+    // Whatever is installed beside the file, its kinds and handles must be the ones that this command knows.
+    virtualModules: { stackwright: library },
+  });
+  Error.stackTraceLimit = 50;
+  try {
+    const { default: declare } = await loader.import<{ default?: unknown }>(await realpath(file));
+    if (typeof declare !== "function") {
+      throw new Error("its default export must be a function: export default (stack: Stack) => { ... }");
+    }
+    await declare(stack);
+  } catch (error) {
+    throw new Error(explain(error, file), { cause: error });
+  }
+}

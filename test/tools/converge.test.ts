@@ -1,0 +1,140 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { buildPackage } from "../../scripts/build-package.ts";
+import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { testCloud, uniqueName } from "../support/cloud.ts";
+import { converge, writesSince } from "./converge-command.ts";
+import { CLI, start, workspace } from "./workspace.ts";
+
+const stackFile = (body) => `import { keyPair, network, server, subnet, type Stack } from "stackwright";
+export default async (stack: Stack): Promise<void> => {
+  ${body}
+};`;
+const oneNetwork = (name) => stackFile(`stack.add(network, { name: "${name}", description: "ours" });`);
+
+beforeAll(buildPackage);
+
+test("a stack file loads as people save it, with this command's library, and nothing is written beside it", async () => {
+  const folder = workspace({
+    "package.json": '{ "type": "commonjs" }',
+    "node_modules/stackwright/index.js": 'throw new Error("another copy");',
+    "parts/a.ts": 'export { network } from "stackwright"; export enum Size { Mtu = 1300 }',
+    "parts/b.ts": 'export const name: string = await Promise.resolve(import.meta.url.split("/").at(-1));',
+    "stack.ts": `\uFEFFimport { network, Size } from "./parts/a.ts";\r\nimport { name } from "./parts/b.js";\r
+      export default async (stack) => { await null; console.log("chatter"); stack.add(network, { name, mtu: Size.Mtu }); };\r\n`,
+  });
+  const before = readdirSync(folder, { recursive: true });
+  const { status, stdout, stderr } = await converge("/", [join(folder, "stack.ts"), "--check", "--json"]);
+  expect(status, stderr).toBe(2);
+  expect(JSON.parse(stdout).objects).toMatchObject([{ label: 'network "b.ts"', action: "create" }]);
+  expect(stderr).toContain("chatter");
+  expect(readdirSync(folder, { recursive: true })).toEqual(before);
+});
+
+test.each([
+  ["a syntax error", "\n\nconst = 1;", /^stack.ts:3: syntax error: Unexpected token/],
+  ["a syntax error in an import", 'import "./broken.ts";', /^broken.ts:2: syntax error/],
+  ["a missing import", '\nimport "./absent.ts";', /^stack.ts:2: Cannot find module '.\/absent.ts'$/],
+  ["no default export", "export const a = 1;", /^stack.ts: its default export must be a function/],
+  ["a throw", stackFile('await null;\nthrow new Error("no zone");'), /^stack.ts:4: no zone$/],
+])("%s is reported with its place", async (_, text, message) => {
+  const folder = workspace({ "stack.ts": text, "broken.ts": "\nlet a: = 1;" });
+  const { status, stdout, stderr } = await converge(folder, ["stack.ts", "--json"]);
+  const { ok, error } = JSON.parse(stdout);
+  expect(error).toMatch(message);
+  expect({ status, ok, stderr }).toEqual({ status: 1, ok: false, stderr: `stackwright: ${error}\n` });
+});
+
+test("only --yes writes without a terminal, and the cloud's text cannot steer one", async () => {
+  const { sandbox } = await testCloud();
+  const folder = workspace({ "stack.ts": oneNetwork(uniqueName()) });
+  const position = sandbox.requests.length;
+  expect(await converge(folder, ["stack.ts"])).toMatchObject({ status: 1, stderr: expect.stringContaining("--yes") });
+  expect(await converge(folder, ["stack.ts", "--check", "--yes"])).toMatchObject({ status: 1 });
+  expect(writesSince(sandbox, position)).toEqual([]);
+
+  const [{ id }] = JSON.parse((await converge(folder, ["stack.ts", "--yes", "--json"])).stdout).objects;
+  expect((await converge(folder, ["stack.ts", "--check"])).status).toBe(0);
+  sandbox.patch("networks", id, { description: "a\u001b[2J\u009b\u202e\n" });
+  const { status, stdout } = await converge(folder, ["stack.ts", "--check"]);
+  expect(status).toBe(2);
+  expect(stdout).toContain('description = "a\\u001b[2J\\u009b\\u202e\\n" -> "ours"');
+  expect(stdout).not.toContain("\u001b");
+});
+
+test("--cloud and --region choose where to look", async () => {
+  const { sandbox } = await testCloud();
+  const folder = workspace({ "stack.ts": oneNetwork("a"), "clouds.yaml": sandbox.cloudsYaml() });
+  const env = { OS_CLOUD: "absent", OS_CLIENT_CONFIG_FILE: join(folder, "clouds.yaml") };
+  const args = ["stack.ts", "--check", "--cloud", "sandbox"];
+  expect((await converge(folder, args, env)).status).toBe(2);
+  const elsewhere = await converge(folder, [...args, "--region", "Mars"], env);
+  expect(elsewhere).toMatchObject({ status: 1, stderr: expect.stringContaining("Mars") });
+});
+
+test("passwords and user data are never printed", async () => {
+  const folder = workspace({
+    "stack.ts": stackFile(`const net = stack.add(network, { name: "quiet" });
+      const sub = stack.add(subnet, { name: "quiet", network_id: net, cidr: "10.1.0.0/24" });
+      stack.add(server, { name: "quiet", image_name: "cirros", flavor_name: "m1.tiny", network: [{ uuid: net }],
+        user_data: "hush-data", admin_pass: "hush-pass" }, { dependsOn: [sub] });`),
+  });
+  const { status, stdout, stderr } = await converge(folder, ["stack.ts", "--yes", "--json"]);
+  expect(status, stderr).toBe(0);
+  expect(stderr).toMatch(/user_data += \(sensitive\)/);
+  expect(stdout + stderr).not.toContain("hush");
+});
+
+test("a key pair whose private key would be lost is refused", async () => {
+  const folder = workspace({ "stack.ts": stackFile('stack.add(keyPair, { name: "lost" });') });
+  const result = await converge(folder, ["stack.ts", "--yes"]);
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("needs a public_key") });
+  expect((await (await testCloud()).http("compute").get("os-keypairs")).keypairs).toEqual([]);
+});
+
+/** Starts the command with an input that claims to be a terminal, and waits for its question. */
+async function asked(name) {
+  const folder = workspace({ "stack.ts": oneNetwork(name), "terminal.cjs": "process.stdin.isTTY = true;" });
+  const env = { ...cleanEnvironment(), ...(await testCloud()).env() };
+  const command = start(process.execPath, ["-r", "./terminal.cjs", CLI, "converge", "stack.ts"], folder, env);
+  await command.printed('Type "yes"');
+  return command;
+}
+
+test.each([
+  ["yes\n", 0, 1],
+  ["no\n", 1, 0],
+  ["", 1, 0],
+])("the answer %j exits %i after %i writes", async (answer, status, writes) => {
+  const { sandbox } = await testCloud();
+  const position = sandbox.requests.length;
+  const { child, finished } = await asked(uniqueName());
+  child.stdin.end(answer);
+  expect(await finished).toMatchObject({ status });
+  expect(writesSince(sandbox, position)).toHaveLength(writes);
+});
+
+test("a yes covers only what the preview showed", async () => {
+  const cloud = await testCloud();
+  const name = uniqueName();
+  const { child, finished } = await asked(name);
+  await cloud.http("network").post("networks", { network: { name, description: "theirs" } });
+  const position = cloud.sandbox.requests.length;
+  child.stdin.end("yes\n");
+  expect(await finished).toEqual({ status: 1, output: expect.stringContaining("changed after the preview") });
+  expect(writesSince(cloud.sandbox, position)).toEqual([]);
+});
+
+test("Ctrl-C stops a run that waits for the cloud", async () => {
+  const { sandbox } = await testCloud();
+  const { child, finished, printed } = await asked(uniqueName());
+  const release = sandbox.inject({ service: "network", method: "POST", stall: true });
+  onTestFinished(release);
+  child.stdin.end("yes\n");
+  await printed(": creating");
+  child.kill("SIGINT");
+  await printed("Stopping");
+  release();
+  expect(await finished).toEqual({ status: 130, output: expect.stringContaining("interrupted") });
+});
