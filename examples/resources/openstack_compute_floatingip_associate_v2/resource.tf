@@ -1,3 +1,13 @@
+resource "openstack_compute_instance_v2" "web" {
+  name        = "web"
+  image_name  = "debian"
+  flavor_name = "m1.small"
+
+  network {
+    name = "app"
+  }
+}
+
 resource "openstack_networking_floatingip_v2" "web" {
   pool = "public"
 }

@@ -1,4 +1,9 @@
+variable "public_key" {
+  type    = string
+  default = null # the cloud then generates a pair
+}
+
 resource "openstack_compute_keypair_v2" "deploy" {
   name       = "deploy"
-  public_key = file(pathexpand("~/.ssh/id_ed25519.pub"))
+  public_key = var.public_key
 }

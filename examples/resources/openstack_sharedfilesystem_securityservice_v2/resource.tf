@@ -1,3 +1,9 @@
+variable "join_password" {
+  type      = string
+  sensitive = true
+  default   = null
+}
+
 resource "openstack_sharedfilesystem_securityservice_v2" "directory" {
   name     = "directory"
   type     = "active_directory"
