@@ -61,6 +61,8 @@ test("every kind is adopted, and plans imports only", async () => {
   expect(hcl).not.toMatch(UUID);
   expect(files["topology.svg"]).toContain("web-1");
   await expectImportsOnly(files);
+  const watched = Object.entries(files).map(([name, text]) => [name, text.replace(/ *ignore_changes.*\n/g, "")]);
+  await expectImportsOnly(Object.fromEntries(watched));
 });
 
 test("the output builds the same project in an empty cloud", async () => {
