@@ -9,6 +9,8 @@ import type { Assembly } from "./rest-operations.ts";
 export interface RestKeyOptions<R extends Row, F extends Fields> extends KeyOptions<F> {
   /** The values of key fields that are no plain key of the row. */
   values?(row: R): KeyValues;
+  /** For a change that does not end by itself. */
+  pending?(row: R): Candidate["pending"];
 }
 
 /** The collection as it was when the account first asked. */
@@ -45,10 +47,14 @@ export function restKey(
       const place = options.parent ? { [options.parent]: parent } : {};
       const home = within?.(place) ?? collection;
       const rows = (await listedOnce(cloud, home)).filter((row) => row.provisioning_status !== "DELETED");
-      return rows.map((row) => ({
-        ...candidateOf(home, row, { ...plainValues(keyFields, row), ...place, ...options.values?.(row) }),
-        importId: parent && `${parent}/${row.id}`,
-      }));
+      return rows.map((row) => {
+        const found = candidateOf(home, row, { ...plainValues(keyFields, row), ...place, ...options.values?.(row) });
+        return {
+          ...found,
+          importId: parent && `${parent}/${row.id}`,
+          pending: options.pending?.(row) ?? found.pending,
+        };
+      });
     },
   };
 }

@@ -67,7 +67,10 @@ export interface Report {
   readonly services: Readonly<Record<string, readonly string[]>>;
 }
 
-/** `planned` comes once for each object. `started` and `finished` surround the writes to one object. */
+/**
+ * `planned` comes once for each object. `started` and `finished` surround the writes to one object, and one that is
+ * held back has only `finished`. An event holds no secret.
+ */
 export interface ProgressEvent {
   readonly type: "planned" | "started" | "finished";
   readonly object: ObjectReport;

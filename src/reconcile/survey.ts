@@ -134,8 +134,10 @@ function whenAbsent(scene: Scene, declared: Declared, config: Values, warnings: 
   return { ...NOTHING, ...planned, warnings: [...warnings, ...comparison.warnings] };
 }
 
-export function locate({ finder }: Scene, declared: Declared, config: Values): Promise<Candidate | undefined> {
-  return finder.find(declared.definition, config, declared.mayWrite ? "own" : "visible");
+export async function locate({ finder }: Scene, declared: Declared, config: Values): Promise<Candidate | undefined> {
+  const found = await finder.find(declared.definition, config, declared.mayWrite ? "own" : "visible");
+  const isOthers = found?.pending?.concerns?.every((name) => config[name] === null);
+  return found && isOthers ? { ...found, pending: undefined } : found;
 }
 
 /** Reads the object that was found, if any, and decides what it needs. */

@@ -5,6 +5,13 @@ import type { Values } from "./values.ts";
 
 export type KeyValues = Readonly<Record<string, unknown>>;
 
+interface Pending {
+  readonly status: string;
+  /** It is ours to end only if one of these fields is declared. */
+  readonly concerns?: readonly string[];
+  settle(cloud: Cloud): Promise<unknown>;
+}
+
 /** An object that a list shows, with enough to match it and to import it. */
 export interface Candidate {
   readonly id: string;
@@ -19,7 +26,7 @@ export interface Candidate {
   readonly shared?: boolean;
   readonly failure?: string | undefined;
   /** Set while the cloud is still working on it. */
-  readonly pending?: { readonly status: string; settle(cloud: Cloud): Promise<unknown> } | undefined;
+  readonly pending?: Pending | undefined;
 }
 
 export interface KeyOptions<F extends Fields> {

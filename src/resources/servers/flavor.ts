@@ -8,8 +8,9 @@ import { part } from "../../kit/part.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
+import type { Candidate } from "../../schema/natural-key.ts";
 import { UNKNOWN } from "../../schema/values.ts";
-import { act } from "./activity.ts";
+import { act, atRest } from "./activity.ts";
 import { serverFields } from "./fields.ts";
 import { FROZEN, wakeFrom } from "./power.ts";
 
@@ -51,6 +52,19 @@ async function confirm(cloud: Cloud, id: string): Promise<void> {
   } catch (error) {
     if (!(error instanceof ApiError && [400, 409].includes(error.status))) throw error;
   }
+}
+
+/** A resize whose run ended before it could confirm. */
+export function unconfirmedResize({ id, status }: Server): Candidate["pending"] {
+  if (status !== "RESIZE" && status !== "VERIFY_RESIZE") return undefined;
+  return {
+    status,
+    concerns: Object.keys(fields),
+    async settle(cloud) {
+      if ((await atRest(cloud, id)).status === "VERIFY_RESIZE") await confirm(cloud, id);
+      await waitFor(cloud, servers, id, ["ACTIVE", "SHUTOFF"]);
+    },
+  };
 }
 
 async function resize(cloud: Cloud, id: string, flavorRef: string, confirms: boolean): Promise<void> {

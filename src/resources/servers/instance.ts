@@ -8,7 +8,7 @@ import { isBlank, UNKNOWN } from "../../schema/values.ts";
 import { deviceMicroversion } from "./disks/block-device.ts";
 import { disks } from "./disks/index.ts";
 import { serverFields } from "./fields.ts";
-import { flavor } from "./flavor.ts";
+import { flavor, unconfirmedResize } from "./flavor.ts";
 import { adminPassword, userData } from "./guest.ts";
 import { image } from "./image.ts";
 import { metadata, tags } from "./labels.ts";
@@ -90,4 +90,4 @@ export const instance = assembled
       await deleteServer(cloud, id, prior.force_delete);
     },
   }))
-  .findBy([["name"]]);
+  .findBy([["name"]], { pending: unconfirmedResize });
