@@ -69,6 +69,8 @@ export function declare(
   options: Options,
   earlier: ReadonlyMap<Handle<string>, Declared>,
 ): Declared {
+  // A stack file runs without a type check, so a misspelt import arrives as undefined.
+  if (!kind?.resource) throw new TypeError('stack.add needs a kind that "stackwright" exports, such as network.');
   const problems = [...optionProblems(kind, options)];
   const references = new Map<Handle<string>, Declared>();
   const names: Named[] = [];

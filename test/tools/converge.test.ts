@@ -37,6 +37,11 @@ test.each([
   ["a syntax error in an import", 'import "./broken.ts";', /^broken.ts:2: syntax error/],
   ["a missing import", '\nimport "./absent.ts";', /^stack.ts:2: Cannot find module '.\/absent.ts'$/],
   ["no default export", "export const a = 1;", /^stack.ts: its default export must be a function/],
+  [
+    "a misspelt kind",
+    'import { prot } from "stackwright";\nexport default (s) => s.add(prot, {});',
+    /^stack.ts:2: .* a kind/,
+  ],
   ["a throw", stackFile('await null;\nthrow new Error("no zone");'), /^stack.ts:4: no zone$/],
 ])("%s is reported with its place", async (_, text, message) => {
   const folder = workspace({ "stack.ts": text, "broken.ts": "\nlet a: = 1;" });
