@@ -20,7 +20,7 @@ export class Account {
 
   /** The cloud as one operation uses it. Without a region it is the configured one. */
   begin(region: string | undefined, timeoutMs: number): Cloud {
-    const patience = new Patience(Date.now() + timeoutMs, this.#signal);
+    const patience = new Patience(Date.now() + timeoutMs, this.#signal, this.connection.backoffMs);
     return new Cloud(this, region ?? this.connection.region, patience);
   }
 }

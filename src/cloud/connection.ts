@@ -18,7 +18,7 @@ export interface ConnectionOptions {
   env?: NodeJS.ProcessEnv | undefined;
   cwd?: string | undefined;
   log?: Log | undefined;
-  /** The first pause before a retry; later ones grow from it. */
+  /** The first pause before a retry. Later ones, and those between polls, scale with it. */
   backoffMs?: number | undefined;
   /** How long a service may stay silent before the request counts as stalled. */
   stallMs?: number | undefined;
@@ -29,6 +29,7 @@ export class Connection {
   readonly region: string | undefined;
   readonly env: NodeJS.ProcessEnv;
   readonly log: Log;
+  readonly backoffMs: number;
   readonly #settings: Settings;
   readonly #retries: RetrySettings;
   readonly #client: HttpClient;
@@ -55,6 +56,7 @@ export class Connection {
     this.region = settings.region;
     this.env = env;
     this.log = log;
+    this.backoffMs = backoffMs;
     this.#settings = settings;
     this.#retries = { backoffMs, maxRetries };
     this.#client = new HttpClient(new Transport(tls, env, "cloud"), { ...this.#retries, log, noCacheHeader, stallMs });

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, CloudError, InterruptedError } from "./errors.ts";
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 2000;
+/** Pauses as multiples of the connection's backoff: from 100 ms to 2 s by default. */
+const FIRST_PAUSE = 0.4;
+const LONGEST_PAUSE = 8;
+const SHORTEST_PAUSE_MS = 2;
 const GROWTH = 1.4;
 
 /** A wait outlasted the operation's timeout. */
@@ -14,10 +16,12 @@ class TimeoutError extends CloudError {
 export class Patience {
   readonly deadline: number;
   readonly signal: AbortSignal | undefined;
+  readonly #backoffMs: number;
 
-  constructor(deadline: number, signal: AbortSignal | undefined) {
+  constructor(deadline: number, signal: AbortSignal | undefined, backoffMs: number) {
     this.deadline = deadline;
     this.signal = signal;
+    this.#backoffMs = backoffMs;
   }
 
   /** Repeats `probe` until it gives a value. `goal` completes the sentence "Timed out waiting for ...". */
@@ -58,8 +62,9 @@ export class Patience {
   }
 
   async #pause(attempt: number, end: number, goal: string): Promise<void> {
+    const usual = this.#backoffMs * Math.min(FIRST_PAUSE * GROWTH ** attempt, LONGEST_PAUSE);
     // The jitter parts writers that keep colliding.
-    const pause = Math.min(FIRST_PAUSE_MS * GROWTH ** attempt, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 2);
+    const pause = Math.max(usual, SHORTEST_PAUSE_MS) * (0.75 + Math.random() / 2);
     await sleep(Math.min(pause, end - Date.now()), undefined, { signal: this.signal }).catch(() => {
       throw new InterruptedError(`Interrupted while waiting for ${goal}`);
     });

@@ -32,10 +32,12 @@ export interface TestCloud {
 }
 
 const RENEW_MARGIN_MS = 120_000;
+/** Long enough for a first poll to see a passing status. */
+const QUICK = { transitionMs: 10 };
 
 async function connect(): Promise<TestCloud> {
   const real = inject("realCloud");
-  const sandbox = real ? undefined : await (await import("../../src/sandbox/index.ts")).startSandbox({});
+  const sandbox = real ? undefined : await (await import("../../src/sandbox/index.ts")).startSandbox(QUICK);
   const sessions = new Map<User, Session>();
 
   function env(user: User = "demo"): Env {

@@ -12,7 +12,7 @@ const schema = encodeProviderSchema();
 export async function warmProvider(source: string, env: NodeJS.ProcessEnv, cwd: string) {
   const server = createServer().listen(0, "127.0.0.1");
   server.on("session", (session) => {
-    const methods = methodsByPath(new Provider({ env, cwd }, () => schema));
+    const methods = methodsByPath(new Provider({ env, cwd, backoffMs: 10 }, () => schema));
     session.on("stream", (stream, { ":path": path = "" }) => answerCall(stream, path, methods.get(path)));
   });
   await once(server, "listening");
