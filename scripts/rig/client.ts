@@ -1,0 +1,74 @@
+// A plain OpenStack client. It shares no code with the provider, so it can count what a provider did.
+import * as v from "valibot";
+import { loopbackUrl } from "./loopback.ts";
+
+/** The OS_* variables of a password login. */
+export type Env = Record<string, string>;
+
+/** By catalog type, the version that its URL leaves out. */
+const VERSIONS = { identity: "/v3", network: "/v2.0", compute: "", volumev3: "", "load-balancer": "/v2" };
+export type Service = keyof typeof VERSIONS;
+
+const endpoints = v.array(v.object({ interface: v.string(), url: v.string() }));
+export const catalogReply = v.object({
+  token: v.object({
+    project: v.optional(v.object({ id: v.string() })),
+    catalog: v.array(v.object({ type: v.string(), endpoints })),
+  }),
+});
+
+const row = v.looseObject({ id: v.string(), name: v.nullish(v.string(), "") });
+export type Row = v.InferOutput<typeof row>;
+const envelope = v.record(v.string(), v.unknown());
+
+export interface Client {
+  projectId: string;
+  /** Throws on a refusal. What is already gone counts as deleted. */
+  send(service: Service, method: string, path: string, body?: object): Promise<Record<string, unknown>>;
+  create(service: Service, path: string, key: string, values: object): Promise<Row>;
+  list(service: Service, path: string, key: string): Promise<Row[]>;
+}
+
+async function call(method: string, url: string, token: string, body?: object): Promise<Response> {
+  const response = await fetch(loopbackUrl(url), {
+    method,
+    redirect: "error",
+    headers: { accept: "application/json", "content-type": "application/json", "x-auth-token": token },
+    body: body && JSON.stringify(body),
+  });
+  if (response.ok || (method === "DELETE" && response.status === 404)) return response;
+  throw new Error(`${method} ${url} answered ${response.status}: ${await response.text()}`);
+}
+
+export async function logIn(env: Env): Promise<Client> {
+  const user = { name: env.OS_USERNAME, password: env.OS_PASSWORD, domain: { name: env.OS_USER_DOMAIN_NAME } };
+  const scope = { project: { name: env.OS_PROJECT_NAME, domain: { name: env.OS_PROJECT_DOMAIN_NAME } } };
+  const auth = { identity: { methods: ["password"], password: { user } }, scope };
+  const login = await call("POST", `${env.OS_AUTH_URL}/auth/tokens`, "", { auth });
+  const { catalog, project } = v.parse(catalogReply, await login.json()).token;
+
+  const send: Client["send"] = async (service, method, path, body) => {
+    const offered = catalog.find(({ type }) => type === service)?.endpoints;
+    const url = offered?.find((each) => each.interface === "public")?.url.replace(/\/$/, "");
+    if (!url) throw new Error(`The catalog has no ${service} service.`);
+    const base = /\/v[\d.]+$/.test(url) ? url : url + VERSIONS[service];
+    const response = await call(method, `${base}/${path}`, login.headers.get("x-subject-token") ?? "", body);
+    const text = await response.text();
+    return text && method !== "DELETE" ? v.parse(envelope, JSON.parse(text)) : {};
+  };
+
+  return {
+    projectId: v.parse(v.string(), project?.id),
+    send,
+    create: async (service, path, key, values) =>
+      v.parse(row, (await send(service, "POST", path, { [key]: values }))[key]),
+    async list(service, path, key): Promise<Row[]> {
+      const found = v.parse(v.array(envelope), (await send(service, "GET", path))[key]);
+      // Nova wraps each key pair, and its name is its id.
+      const keyPair = v.object({ keypair: v.object({ name: v.string() }) });
+      return found.map((each) =>
+        v.is(keyPair, each) ? { id: each.keypair.name, name: each.keypair.name } : v.parse(row, each),
+      );
+    },
+  };
+}

@@ -1,0 +1,114 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import * as v from "valibot";
+import { withDevOverrides } from "../../src/launch/cli-config.ts";
+import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { findEngine } from "../../src/launch/find-engine.ts";
+import { withTemporaryFolder } from "../../src/launch/temporary-folder.ts";
+import { buildProvider } from "../build-provider.ts";
+import type { Env } from "./client.ts";
+
+const SOURCE = "terraform-provider-openstack/openstack";
+const EXECUTABLE = "terraform-provider-openstack";
+const ARGUMENTS = { apply: ["-auto-approve"], plan: [], destroy: ["-auto-approve"] };
+
+export type Command = keyof typeof ARGUMENTS;
+
+export interface Run {
+  ok: boolean;
+  errors: string[];
+  /** The addresses that the engine planned to change. */
+  changes: string[];
+  seconds: number;
+}
+
+export interface Instance {
+  type: string;
+  tainted: boolean;
+  attributes: Record<string, unknown>;
+}
+
+export interface Engine {
+  /** `env` holds the login. An abort is a Ctrl-C: the engine still saves its state. */
+  run(command: Command, env: Env, signal?: AbortSignal): Promise<Run>;
+  state(): Promise<Instance[]>;
+}
+
+const event = v.object({
+  type: v.string(),
+  diagnostic: v.optional(
+    v.object({ severity: v.string(), summary: v.string(), detail: v.string(), address: v.optional(v.string(), "") }),
+  ),
+  change: v.optional(v.object({ resource: v.object({ addr: v.string() }) })),
+});
+
+const instance = v.object({ status: v.optional(v.string()), attributes: v.record(v.string(), v.unknown()) });
+const stateFile = v.object({
+  resources: v.array(v.object({ mode: v.string(), type: v.string(), instances: v.array(instance) })),
+});
+
+async function runIn(folder: string, command: Command, env: Env, signal?: AbortSignal): Promise<Run> {
+  const program = await findEngine();
+  const started = performance.now();
+  const child = spawn(program, [command, ...ARGUMENTS[command], "-json", "-input=false"], {
+    cwd: folder,
+    detached: true, // a second interrupt, from the terminal, would make it quit without saving
+    stdio: ["ignore", "pipe", "pipe"],
+    env: { ...cleanEnvironment(), ...env, TF_CLI_CONFIG_FILE: join(folder, "cli.tfrc") },
+  });
+  const interrupt = (): boolean => child.kill("SIGINT");
+  signal?.addEventListener("abort", interrupt);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  signal?.removeEventListener("abort", interrupt);
+
+  const events = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? v.parse(event, JSON.parse(line)) : []));
+  const errors = events.flatMap(({ diagnostic: found }) =>
+    found?.severity === "error" ? `${found.address} ${found.summary} ${found.detail}`.trim() : [],
+  );
+  return {
+    ok: code === 0,
+    errors: code !== 0 && errors.length === 0 ? [stderr] : errors,
+    changes: events.flatMap(({ type, change }) => (type === "planned_change" && change ? change.resource.addr : [])),
+    seconds: (performance.now() - started) / 1000,
+  };
+}
+
+async function stateIn(folder: string): Promise<Instance[]> {
+  const path = join(folder, "terraform.tfstate");
+  const saved = existsSync(path) ? await readFile(path, "utf8") : "";
+  if (!saved) return [];
+  const managed = v.parse(stateFile, JSON.parse(saved)).resources.filter(({ mode }) => mode === "managed");
+  return managed.flatMap(({ type, instances }) =>
+    instances.map(({ status, attributes }) => ({ type, tainted: status === "tainted", attributes })),
+  );
+}
+
+/** Lends a folder in which the real engine runs `configuration` with the given provider executable. */
+export function withEngine<T>(
+  provider: string,
+  configuration: string,
+  use: (engine: Engine) => Promise<T>,
+): Promise<T> {
+  return withTemporaryFolder(async (folder) => {
+    const plugins = join(folder, "plugins");
+    await mkdir(plugins);
+    await symlink(await realpath(provider), join(plugins, EXECUTABLE));
+    await writeFile(join(folder, "cli.tfrc"), withDevOverrides([], { [SOURCE]: plugins }));
+    const required = { terraform: { required_providers: { openstack: { source: SOURCE } } } };
+    await writeFile(join(folder, "versions.tf.json"), JSON.stringify(required));
+    await writeFile(join(folder, "main.tf"), configuration);
+    return use({ run: (command, env, signal) => runIn(folder, command, env, signal), state: () => stateIn(folder) });
+  });
+}
+
+/** Lends the path of a fresh build of this provider. */
+export function withOwnProvider<T>(use: (provider: string) => Promise<T>): Promise<T> {
+  return withTemporaryFolder(async (folder) => {
+    await buildProvider(folder);
+    return use(join(folder, EXECUTABLE));
+  });
+}

@@ -1,0 +1,8 @@
+/** The rig breaks requests and deletes what it finds, so it talks to this machine only. */
+export function loopbackUrl(address: string): URL {
+  const url = new URL(address);
+  if (url.protocol !== "http:" || !/^(127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+    throw new Error(`${url.origin} is not plain HTTP on a loopback address.`);
+  }
+  return url;
+}

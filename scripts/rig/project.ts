@@ -1,0 +1,70 @@
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { startSandbox } from "../../src/sandbox/index.ts";
+import { type Client, type Env, logIn } from "./client.ts";
+import { clear } from "./contents.ts";
+
+/** An empty project, and a member of it whom nobody else uses. */
+export interface Project {
+  env: Env;
+  client: Client;
+}
+
+export type LendProject = <T>(use: (project: Project) => Promise<T>) => Promise<T>;
+
+const DEVCLOUD = join(import.meta.dirname, "../../tools/devcloud/devcloud");
+const ROLES = ["member", "load-balancer_member"];
+
+function adminLogin(): Env {
+  const exported = Object.entries(parseEnv(execFileSync(DEVCLOUD, ["env", "admin"], { encoding: "utf8" })));
+  return Object.fromEntries(
+    exported.flatMap(([name, value]) => (name === "OS_CLIENT_CONFIG_FILE" || !value ? [] : [[name, value]])),
+  );
+}
+
+async function removeProject(admin: Client, id: string): Promise<void> {
+  // Only an admin may delete the default group.
+  for (const group of await admin.list("network", `security-groups?project_id=${id}`, "security_groups")) {
+    await admin.send("network", "DELETE", `security-groups/${group.id}`);
+  }
+  await admin.send("identity", "DELETE", `projects/${id}`);
+}
+
+/** Lends a new project on tools/devcloud, then empties and removes it, whatever happened. */
+export const withDevcloudProject: LendProject = async (use) => {
+  const adminEnv = adminLogin();
+  const admin = await logIn(adminEnv);
+  const name = `scratch-${randomBytes(4).toString("hex")}`;
+  const password = randomBytes(16).toString("hex");
+  const undo: (() => Promise<unknown>)[] = [];
+  try {
+    const project = await admin.create("identity", "projects", "project", { name, domain_id: "default" });
+    undo.unshift(() => removeProject(admin, project.id));
+    // Key pairs belong to a user, not to a project.
+    const user = await admin.create("identity", "users", "user", { name, password, domain_id: "default" });
+    undo.unshift(() => admin.send("identity", "DELETE", `users/${user.id}`));
+    const roles = await admin.list("identity", "roles", "roles");
+    for (const role of roles.filter((each) => ROLES.includes(each.name))) {
+      await admin.send("identity", "PUT", `projects/${project.id}/users/${user.id}/roles/${role.id}`);
+    }
+    const env = { ...adminEnv, OS_USERNAME: name, OS_PASSWORD: password, OS_PROJECT_NAME: name };
+    const client = await logIn(env);
+    undo.unshift(() => clear(client));
+    return await use({ env, client });
+  } finally {
+    // A project that cannot be emptied stays, so that its objects keep an owner.
+    for (const step of undo) await step();
+  }
+};
+
+/** Lends the member's project of a new sandbox. */
+export const withSandboxProject: LendProject = async (use) => {
+  const sandbox = await startSandbox();
+  try {
+    return await use({ env: sandbox.env(), client: await logIn(sandbox.env()) });
+  } finally {
+    await sandbox.close();
+  }
+};

@@ -1,0 +1,62 @@
+// Applies, plans and destroys 100 resources while one request in seven fails. See docs/reliability.md.
+import { existsSync } from "node:fs";
+import { Command, InvalidArgumentError } from "commander";
+import { withOwnProvider } from "./rig/engine.ts";
+import { seededFaults } from "./rig/faults.ts";
+import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
+import { type Tally, weather } from "./storm/weather.ts";
+
+const ONE_IN = 7;
+const HARM = ["failedRuns", "orphans", "duplicates", "lostUpdates", "leftBehind"] as const;
+
+function wholeNumber(text: string): number {
+  if (!/^\s*[1-9]\d*\s*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
+function existingFile(path: string): string {
+  if (!existsSync(path)) throw new InvalidArgumentError("There is no such file.");
+  return path;
+}
+
+const options = new Command("npm run storm --")
+  .option("--provider <path>", "a provider executable (default: a fresh build of this one)", existingFile)
+  .option("--seeds <list>", "seeds, with commas", (list) => list.split(",").map(wholeNumber), [1, 2, 3, 4, 5])
+  .option("--jobs <count>", "seeds to run side by side", wholeNumber, 1)
+  .option("--sandbox", "use the sandbox instead of tools/devcloud")
+  .option("--no-faults", "fail no request, as a control")
+  .parse()
+  .opts<{ provider?: string; seeds: number[]; jobs: number; sandbox?: true; faults: boolean }>();
+
+const interrupt = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort("Interrupted."));
+
+async function storm(provider: string): Promise<void> {
+  const withProject = options.sandbox ? withSandboxProject : withDevcloudProject;
+  const waiting = options.seeds.values();
+  const tallies: Record<number, Tally> = {};
+
+  async function work(): Promise<void> {
+    for (const seed of waiting) {
+      if (interrupt.signal.aborted) return;
+      const log = (line: string): void => console.error(`seed ${seed}: ${line}`);
+      const faults = options.faults ? seededFaults(seed, ONE_IN) : undefined;
+      // Nothing may escape, or the other seeds would end without removing their projects.
+      await withProject(async (project) => {
+        const tally = await weather(project, { provider, faults, signal: interrupt.signal, log });
+        tallies[seed] = tally;
+        if (HARM.some((kind) => tally[kind] > 0)) process.exitCode = 1;
+      }).catch((error: unknown) => {
+        console.error(`seed ${seed}:`, error);
+        process.exitCode = 1;
+      });
+    }
+  }
+
+  await Promise.all(Array.from({ length: options.jobs }, work));
+  const total: Record<string, number> = {};
+  for (const [name, count] of Object.values(tallies).flatMap(Object.entries)) total[name] = (total[name] ?? 0) + count;
+  console.table({ ...tallies, total });
+}
+
+await (options.provider ? storm(options.provider) : withOwnProvider(storm));
