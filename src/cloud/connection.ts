@@ -22,6 +22,8 @@ export interface ConnectionOptions {
   backoffMs?: number | undefined;
   /** How long a service may stay silent before the request counts as stalled. */
   stallMs?: number | undefined;
+  /** The silence after which a service is probed. The waits for a lost service and after an interrupt scale with it. */
+  quietMs?: number | undefined;
 }
 
 /** An authenticated line to one cloud. */
@@ -52,14 +54,20 @@ export class Connection {
 
   private constructor(settings: Settings, env: NodeJS.ProcessEnv, log: Log, options: ConnectionOptions) {
     const { tls, maxRetries, noCacheHeader } = settings;
-    const { backoffMs = 250, stallMs } = options;
+    const { backoffMs = 250, stallMs, quietMs = 10_000 } = options;
     this.region = settings.region;
     this.env = env;
     this.log = log;
     this.backoffMs = backoffMs;
     this.#settings = settings;
     this.#retries = { backoffMs, maxRetries };
-    this.#client = new HttpClient(new Transport(tls, env, "cloud"), { ...this.#retries, log, noCacheHeader, stallMs });
+    this.#client = new HttpClient(new Transport(tls, env, "cloud"), {
+      ...this.#retries,
+      log,
+      noCacheHeader,
+      stallMs,
+      quietMs,
+    });
     this.#session = new Session(settings, this.#client);
     this.#downloads = new Transport(tls, env, "anyone");
   }
@@ -68,7 +76,7 @@ export class Connection {
   async request({ path, query, region, ...request }: ApiRequest): Promise<ApiReply> {
     const { root, base } = await this.#locate(request.service, region, request.signal);
     const url = buildUrl(request.unversioned ? root : base, path, query);
-    return this.#client.send({ ...request, url, tokens: this.#session });
+    return this.#client.send({ ...request, url, root: buildUrl(root, []), tokens: this.#session });
   }
 
   identity(signal?: AbortSignal): Promise<Identity> {

@@ -5,6 +5,7 @@ import { definitions, RUNS, valuesOf } from "../../test/support/generated-values
 import { bool, int, string } from "../schema/field.ts";
 import { UNKNOWN } from "../schema/values.ts";
 import { conform, decode, encode } from "./codec.ts";
+import { Provider } from "./service.ts";
 
 describe.each(definitions)("$type", ({ fields }) => {
   test("values survive the wire", () => {
@@ -28,4 +29,18 @@ test("an unknown value that the engine has refined is still unknown", () => {
 
 test("an old state's scalars take their present types, and removed attributes go", () => {
   expect(conform(fields, { name: 5, size: "7", up: "true", gone: 1 })).toEqual({ name: "5", size: 7, up: true });
+});
+
+test.each([
+  ['{"admin_pass": hunter2}', /SyntaxError\n +at /],
+  ['{"admin_pass": ["hunter2"]}', /admin_pass is not of the expected type/],
+])("the error about the state %s quotes none of it", async (json, cause) => {
+  const request = {
+    typeName: "openstack_compute_instance_v2",
+    version: 0,
+    rawState: { json: Buffer.from(json), flatmap: {} },
+  };
+  const [{ detail }] = (await new Provider({ env: {} }).upgradeResourceState(request)).diagnostics;
+  expect(detail).toMatch(cause);
+  expect(detail).not.toContain("hunter2");
 });

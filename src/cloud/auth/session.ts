@@ -9,8 +9,6 @@ import { type Login, type LoginRequest, prepareLogin } from "./methods.ts";
 
 const RENEW_BEFORE_MS = 120_000;
 const LOGIN_DEADLINE_MS = 120_000;
-/** Short enough that a Keystone which takes connections and never answers is reported within 30 s. */
-const LOGIN_STALL_MS = 25_000;
 
 interface Held {
   identity: Identity;
@@ -94,7 +92,6 @@ export class Session {
       url: buildUrl(this.#settings.credentials.authUrl.value, path),
       repeatable: true,
       deadline: Date.now() + LOGIN_DEADLINE_MS,
-      stallMs: LOGIN_STALL_MS,
     });
   }
 }

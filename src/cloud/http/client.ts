@@ -1,41 +1,42 @@
 import { setMaxListeners } from "node:events";
 import { ApiError, CloudError, InterruptedError, OutcomeUnknownError } from "../errors.ts";
 import { SERVICES } from "../services.ts";
+import { type Call, isRead, isRepeatable, kindOf, requestHeaders } from "./calls.ts";
 import { type Fault, readFault } from "./faults.ts";
-import type { ApiReply, ApiRequest, Log } from "./messages.ts";
+import { Liveness, type Probe } from "./liveness.ts";
+import type { ApiReply, Log } from "./messages.ts";
 import { decodeSuccess, OversizedReplyError, readWhole, statusText, type WholeReply } from "./replies.ts";
 import { judgeStatus, longestPause, Retries, type RetrySettings, type Trouble } from "./retries.ts";
 import { Secrets, secretsIn } from "./secrets.ts";
 import { Throttle } from "./throttle.ts";
+import { Cutter, timeLimits } from "./time-limits.ts";
 import { NetworkError, type Transport } from "./transport.ts";
 import { UploadSource } from "./upload.ts";
 import { redirectTarget, shownUrl, withoutCredentials } from "./urls.ts";
 import { pause } from "./waiting.ts";
 
 const DEFAULT_DEADLINE_MS = 300_000;
-const STALL_MS = { read: 60_000, write: 180_000, upload: 600_000 };
+/** How long a write in flight may outlast an interrupt, in multiples of `quietMs`. */
+const INTERRUPT_GRACE = 3;
 const MAX_REDIRECTS = 5;
-
-interface TokenSource {
-  identity(signal?: AbortSignal): Promise<{ token: string }>;
-  reject(token: string): boolean;
-}
-
-interface Call extends Omit<ApiRequest, "path" | "query" | "region"> {
-  url: URL;
-  tokens?: TokenSource;
-  stallMs?: number;
-}
+const GONE = "the service answers no request at all";
 
 interface ClientOptions extends RetrySettings {
   log: Log;
   noCacheHeader: boolean;
   stallMs: number | undefined;
+  quietMs: number;
 }
 
-interface Host {
-  throttle: Throttle;
-  state: "untried" | "answered" | "unreachable";
+/** What the attempts of one request share. */
+interface Effort {
+  readonly throttle: Throttle;
+  readonly liveness: Liveness;
+  readonly stop: AbortSignal;
+  readonly deadline: number;
+  stalls: number;
+  /** When the first of the attempts that have had no reply was sent. */
+  unansweredSince?: number | undefined;
 }
 
 /** Why one attempt failed. */
@@ -55,8 +56,10 @@ export class HttpClient {
   readonly longestPauseMs: number;
   readonly #transport: Transport;
   readonly #options: ClientOptions;
-  readonly #hosts = new Map<string, Host>();
+  readonly #throttles = new Map<string, Throttle>();
+  readonly #services = new Map<string, Liveness>();
   readonly #closing = new AbortController();
+  #hasWritten = false;
 
   constructor(transport: Transport, options: ClientOptions) {
     this.#transport = transport;
@@ -66,19 +69,18 @@ export class HttpClient {
   }
 
   async send(call: Call): Promise<ApiReply> {
-    const stop = call.signal ? AbortSignal.any([call.signal, this.#closing.signal]) : this.#closing.signal;
-    const retries = new Retries(this.#options, call.deadline ?? Date.now() + DEFAULT_DEADLINE_MS);
-    const host = this.#hosts.get(call.url.origin) ?? { throttle: new Throttle(), state: "untried" };
-    this.#hosts.set(call.url.origin, host);
+    const effort = this.#begin(call);
+    const { stop } = effort;
+    const retries = new Retries(this.#options, effort.deadline);
     let resent = false;
     let renewed = false;
     for (;;) {
       const token = (await call.tokens?.identity(stop))?.token;
-      const outcome = await this.#attempt(call, host, token, stop, retries.failures);
+      const outcome = await this.#attempt(call, effort, token);
       if (!("reason" in outcome)) return outcome;
 
       const tries = retries.failures + 1;
-      if (outcome.uncertain && !(call.repeatable ?? call.method !== "POST")) {
+      if (outcome.uncertain && !isRepeatable(call)) {
         throw new OutcomeUnknownError(`${explain(call, outcome, tries)} The request may have taken effect.`);
       }
       const refusedToken = outcome.reply?.status === 401 && token !== undefined;
@@ -88,7 +90,7 @@ export class HttpClient {
 
       const delay = outcome.trouble && retries.next(outcome.trouble, outcome.reply?.headers["retry-after"]);
       if (delay === undefined) {
-        if (outcome.trouble === "unreachable" && host.state === "untried") host.state = "unreachable";
+        if (outcome.trouble && effort.unansweredSince) effort.liveness.giveUp(effort.unansweredSince, outcome.reason);
         throw finalError(explain(call, outcome, tries), outcome, resent);
       }
       resent ||= outcome.uncertain;
@@ -102,44 +104,68 @@ export class HttpClient {
     await this.#transport.close();
   }
 
-  async #attempt(
-    call: Call,
-    host: Host,
-    token: string | undefined,
-    stop: AbortSignal,
-    failures: number,
-  ): Promise<ApiReply | Failure> {
+  #begin(call: Call): Effort {
+    const { origin } = call.url;
+    const throttle = this.#throttles.get(origin) ?? new Throttle();
+    this.#throttles.set(origin, throttle);
+    // One gateway may stand before every service, and outlive any of them.
+    const key = `${call.service} ${origin}`;
+    const { quietMs } = this.#options;
+    const liveness =
+      this.#services.get(key) ??
+      new Liveness({ quietMs, verdictMs: this.longestPauseMs, persists: () => this.#hasWritten });
+    this.#services.set(key, liveness);
+    this.#hasWritten ||= call.tokens !== undefined && !isRead(call);
+    const stop = AbortSignal.any([this.#closing.signal, ...(call.signal ? [call.signal] : [])]);
+    return { throttle, liveness, stop, deadline: call.deadline ?? Date.now() + DEFAULT_DEADLINE_MS, stalls: 0 };
+  }
+
+  #probe({ root: url, upload }: Call): Probe | undefined {
+    // An upload may keep a service busy for hours.
+    if (!url || upload) return undefined;
+    return async (stallMs) => {
+      const headers = { "user-agent": "stackwright" };
+      const signal = AbortSignal.timeout(Math.ceil(stallMs));
+      (await this.#transport.send({ method: "GET", url, headers, stallMs, signal })).body.destroy();
+    };
+  }
+
+  async #attempt(call: Call, effort: Effort, token: string | undefined): Promise<ApiReply | Failure> {
     const headers = requestHeaders(call, token, this.#options.noCacheHeader);
-    const exchange = (): Promise<WholeReply> => this.#exchange(call, headers, stop, failures);
+    const exchange = (): Promise<WholeReply> => this.#exchange(call, headers, effort);
     const pushedBack = ({ status }: WholeReply): boolean => status === 429 || status === 503;
     let reply: WholeReply;
     try {
       // An upload would hold its place for hours.
-      reply = await (call.upload ? exchange() : host.throttle.run(exchange, pushedBack, stop));
+      reply = await (call.upload ? exchange() : effort.throttle.run(exchange, pushedBack, effort.stop));
     } catch (error) {
       if (error instanceof OversizedReplyError) return { reason: error.message, uncertain: true };
       if (!(error instanceof NetworkError)) throw error;
-      // Once one request has waited for a host in vain, the others need not.
-      const hopeless = error.lasting || host.state === "unreachable";
-      const trouble = hopeless ? undefined : host.state === "answered" ? "passing" : "unreachable";
-      const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
-      return { reason, trouble, uncertain: error.connected && !error.lasting };
+      return this.#unanswered(call, effort, error);
     }
-    host.state = "answered";
     return this.#interpret(call, headers, reply);
   }
 
+  async #unanswered(call: Call, effort: Effort, error: NetworkError): Promise<Failure> {
+    const { liveness, unansweredSince = Date.now() } = effort;
+    const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
+    if (error.stalled) effort.stalls++;
+    const probe = this.#probe(call);
+    // Once one request has waited for a service in vain, the others need not.
+    const asks = probe && !error.lasting && !liveness.givenUp;
+    const gone =
+      error.message.startsWith(GONE) || (asks && (await liveness.isGone(unansweredSince, probe, effort.stop)));
+    if (gone) liveness.giveUp(unansweredSince, reason);
+    const trouble = error.lasting || liveness.givenUp ? undefined : liveness.everHeard ? "passing" : "unreachable";
+    return { reason, trouble, uncertain: error.connected && !error.lasting };
+  }
+
   /** One request and its whole reply, following redirects within the same origin only. */
-  async #exchange(
-    call: Call,
-    headers: Record<string, string>,
-    stop: AbortSignal,
-    failures: number,
-  ): Promise<WholeReply> {
+  async #exchange(call: Call, headers: Record<string, string>, effort: Effort): Promise<WholeReply> {
     let { url } = call;
     for (let hops = 0; ; hops++) {
-      if (stop.aborted) throw new InterruptedError();
-      const reply = await this.#once({ ...call, url }, headers, stop, failures);
+      if (effort.stop.aborted) throw new InterruptedError();
+      const reply = await this.#once({ ...call, url }, headers, effort);
       const target = redirectTarget(reply.status, reply.headers.location, url);
       const keepsMethod = isRead(call) || reply.status >= 307;
       if (target?.origin !== url.origin || !keepsMethod || hops === MAX_REDIRECTS) return reply;
@@ -147,31 +173,43 @@ export class HttpClient {
     }
   }
 
-  async #once(call: Call, headers: Record<string, string>, stop: AbortSignal, failures: number): Promise<WholeReply> {
+  async #once(call: Call, headers: Record<string, string>, effort: Effort): Promise<WholeReply> {
     const { method, url } = call;
+    const { liveness, stop } = effort;
+    liveness.check(`${method} ${shownUrl(url)}`);
     const started = performance.now();
     const log = (result: string, requestId?: string): void => {
       const took = Math.round(performance.now() - started);
       this.#options.log("debug", `${method} ${shownUrl(url)} ${result} ${took} ms${requestId ? ` ${requestId}` : ""}`);
     };
-    const signal = isRead(call) || call.upload ? stop : undefined;
-    const usualMs = call.stallMs ?? STALL_MS[call.upload ? "upload" : isRead(call) ? "read" : "write"];
-    // A reply that is merely slow must get through in the end.
-    const stallMs = (this.#options.stallMs ?? usualMs) * Math.min(failures + 1, 4);
     const source = call.upload && new UploadSource(call.upload.open());
     const body = source?.stream ?? (call.body === undefined ? undefined : JSON.stringify(call.body));
+    const { stallMs, totalMs } = timeLimits(
+      kindOf(call),
+      effort.deadline - Date.now(),
+      effort.stalls,
+      this.#options.stallMs,
+    );
+    const graceMs = isRead(call) || call.upload ? 0 : this.#options.quietMs * INTERRUPT_GRACE;
+    const cutter = new Cutter();
+    cutter.after(totalMs, "the operation's timeout has passed");
+    cutter.onInterrupt(stop, graceMs);
+    effort.unansweredSince ??= Date.now();
+    const probe = this.#probe(call);
+    if (probe) cutter.when(liveness.watch(effort.unansweredSince, probe, cutter.done), GONE);
     try {
-      const reply = await readWhole(
-        await this.#transport.send({ method, url, headers, body, stallMs, signal }),
-        method,
-      );
+      const download = await this.#transport.send({ method, url, headers, body, stallMs, signal: cutter.signal });
+      liveness.heard();
+      effort.unansweredSince = undefined;
+      const reply = await readWhole(download, method);
       log(String(reply.status), reply.requestId);
       return reply;
     } catch (error) {
       log(`failed (${error instanceof CloudError ? this.secrets.scrub(error.message) : "internal error"})`);
-      if (signal?.aborted) throw new InterruptedError();
+      if (stop.aborted && graceMs === 0) throw new InterruptedError();
       throw source?.failure ?? error;
     } finally {
+      cutter.close();
       source?.close();
     }
   }
@@ -196,22 +234,6 @@ export class HttpClient {
       : `${statusText(status)}${fault.type ? ` (${fault.type})` : ""}${origin}${fault.detail ? `: ${fault.detail}` : ""}`;
     return { reason, reply, fault, ...judgeStatus(status, fault.fromService) };
   }
-}
-
-function isRead({ method }: Call): boolean {
-  return method === "GET" || method === "HEAD";
-}
-
-function requestHeaders(call: Call, token: string | undefined, noCache: boolean): Record<string, string> {
-  const headers: Record<string, string> = { accept: "application/json", "user-agent": "stackwright" };
-  if (noCache) headers["cache-control"] = "no-cache";
-  if (call.body !== undefined) headers["content-type"] = "application/json";
-  if (call.upload) headers["content-type"] = "application/octet-stream";
-  if (call.upload?.length !== undefined) headers["content-length"] = String(call.upload.length);
-  if (call.microversion) Object.assign(headers, SERVICES[call.service].microversionHeaders?.(call.microversion));
-  for (const [name, value] of Object.entries(call.headers ?? {})) headers[name.toLowerCase()] = value;
-  if (token) headers["x-auth-token"] = token;
-  return headers;
 }
 
 function explain({ method, url }: Call, { reason, reply }: Failure, tries: number): string {

@@ -26,7 +26,7 @@ export interface ApiRequest {
   unversioned?: boolean | undefined;
   /** May be resent when the outcome is unknown. Default: true except for POST. */
   repeatable?: boolean | undefined;
-  /** Ends back-off waits, reads and uploads, and stops new attempts. A JSON write in flight is left to finish. */
+  /** Ends back-off waits, reads and uploads, and stops new attempts. A JSON write in flight gets 30 s to finish. */
   signal?: AbortSignal | undefined;
   /** Epoch milliseconds until which passing failures are retried. Default: five minutes from now. */
   deadline?: number | undefined;

@@ -47,3 +47,9 @@ function hide(text: string, secret: string): string {
     return match.length < 6 && inWord ? match : "***";
   });
 }
+
+/** A stack trace without the error's message, in which Node.js and libraries quote the values that they were given. */
+export function withoutMessage(trace: string): string {
+  const kind = /^\w*Error( \[\w+\])?/.exec(trace)?.[0] ?? "Error";
+  return [kind, ...(trace.match(/^ {4}at .*:\d+:\d+\)?$/gm) ?? [])].join("\n");
+}

@@ -20,11 +20,15 @@ export interface Outgoing {
   signal: AbortSignal | undefined;
 }
 
+/** As the reason of an abort, it makes the request fail as unanswered rather than as interrupted. */
+export class CutOff extends Error {}
+
 /** No whole reply came. Unless `connected`, not a byte of the request was sent. */
 export class NetworkError extends CloudError {
   readonly connected: boolean;
   /** Trying again cannot help. */
   readonly lasting: boolean;
+  readonly stalled: boolean;
 
   constructor(cause: unknown, connected: boolean, proxy?: URL) {
     const code = errorCode(cause) ?? "";
@@ -34,6 +38,7 @@ export class NetworkError extends CloudError {
     const stalled = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code);
     super(`${stalled ? "the connection stalled" : text}${proxy ? ` (through the proxy ${proxy.host})` : ""}${hint}`);
     this.connected = connected;
+    this.stalled = stalled;
     this.lasting =
       untrusted ||
       /^ERR_SSL_(WRONG_VERSION_NUMBER|.*ALERT_(.*CERTIFICATE|UNKNOWN_CA|HANDSHAKE))|^UND_ERR_(INVALID_ARG|REQ_CONTENT)/.test(
@@ -64,7 +69,7 @@ export class Transport {
     let connected = false;
     // undici's own limit covers neither a proxy that never opens its tunnel nor an abort while connecting.
     const attempt = new AbortController();
-    const abort = (): void => attempt.abort();
+    const abort = (): void => attempt.abort(signal?.reason);
     const timer = setTimeout(abort, CONNECT_TIMEOUT_MS);
     const release = (): void => signal?.removeEventListener("abort", abort);
     signal?.addEventListener("abort", abort);
@@ -81,6 +86,7 @@ export class Transport {
       return { status: reply.statusCode, headers: joinRepeats(reply.headers), body: reply.body };
     } catch (error) {
       release();
+      if (signal?.reason instanceof CutOff) throw new NetworkError(signal.reason, connected, proxy);
       if (signal?.aborted) throw new InterruptedError();
       const timedOut = error instanceof InterruptedError;
       throw new NetworkError(timedOut ? new Error("the connection timed out") : error, connected, proxy);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { CloudError } from "../errors.ts";
+import type { Log } from "../http/messages.ts";
 import { home, readText, type Surroundings, userPath } from "./files.ts";
 import { canonicalName, type Layer, type Setting } from "./layer.ts";
 import { parseYaml, type YamlNode } from "./yaml-file.ts";
@@ -105,7 +106,12 @@ function missingCloud(cloud: Setting, files: readonly ConfigFile[], where: Surro
 }
 
 /** One entry of clouds.yaml, merged with its profile, secure.yaml and the values of its region. */
-export async function cloudLayer(cloud: Setting, region: Setting | undefined, where: Surroundings): Promise<Layer> {
+export async function cloudLayer(
+  cloud: Setting,
+  region: Setting | undefined,
+  where: Surroundings,
+  log: Log,
+): Promise<Layer> {
   const files = [
     await findFile("clouds", where.env.OS_CLIENT_CONFIG_FILE, where),
     await findFile("secure", where.env.OS_CLIENT_SECURE_FILE, where),
@@ -121,7 +127,13 @@ export async function cloudLayer(cloud: Setting, region: Setting | undefined, wh
 
   const regions = listedRegions(parts);
   const named = (profile?.get("regions") ? ownSettings : flatten(parts)).get("region_name");
-  const chosen = region ?? (named && { ...named, value: named.value.replace(/,.*/, "") }) ?? regions[0]?.name;
+  const single = named && { ...named, value: named.value.replace(/,.*/, "") };
+  // For the `openstack` command an entry's own `regions` beat its `region_name`, which beats a profile's `regions`.
+  const listed = own.some((part) => part.get("regions")) ? regions[0]?.name : undefined;
+  const chosen = region ?? listed ?? single ?? regions[0]?.name;
+  if (!region && listed && single && listed.value !== single.value) {
+    log("warn", `Using region "${listed.value}" from ${listed.source}, not "${single.value}" from ${single.source}.`);
+  }
   const entry = flatten([...parts, regions.find(({ name }) => name.value === chosen?.value)?.values]);
   if (chosen) entry.set("region_name", chosen);
   if (profileName && !profile && !entry.has("auth_url")) {

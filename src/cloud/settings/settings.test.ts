@@ -178,6 +178,13 @@ describe("clouds.yaml", () => {
     expect((await resolve({ cloud: "a", region: "two" }, env, files)).login[0]).toBe("https://other.example/v3");
   });
 
+  test("takes the first of regions over region_name, and says so", async () => {
+    const files = withEntry("region_name: two\n    regions: [one, two]");
+    const warnings = [expect.stringMatching(/"one" from .*, not "two"/)];
+    expect(await resolve({ cloud: "a" }, {}, files)).toMatchObject({ region: "one", warnings });
+    expect(await resolve({ cloud: "a", region: "two" }, {}, files)).toMatchObject({ region: "two", warnings: [] });
+  });
+
   test("sets the interface per service", async () => {
     const { route } = await resolve(
       { cloud: "a" },

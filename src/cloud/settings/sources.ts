@@ -45,7 +45,9 @@ export async function gatherSources(args: ProviderArguments, where: Surroundings
   const entry = async (chooser: Layer, needed: boolean): Promise<Layer> => {
     const cloud = chooser.get("cloud");
     try {
-      return cloud ? await cloudLayer(cloud, first([block, variables], "region_name"), where) : EMPTY_LAYER;
+      return cloud
+        ? await cloudLayer(cloud, first([block, variables], "region_name"), where, needed ? log : (): void => {})
+        : EMPTY_LAYER;
     } catch (error) {
       if (needed || !(error instanceof CloudError)) throw error;
       log("debug", `OS_CLOUD is not needed and cannot be used: ${error.message}`);

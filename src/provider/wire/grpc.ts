@@ -1,4 +1,5 @@
 import type { ServerHttp2Stream } from "node:http2";
+import { withoutMessage } from "../../cloud/http/secrets.ts";
 
 /** Answers one encoded request with one encoded response. */
 export type Method = (request: Uint8Array) => Uint8Array | Promise<Uint8Array>;
@@ -43,10 +44,11 @@ export function answerCall(stream: ServerHttp2Stream, path: string, method: Meth
     try {
       const frame = Buffer.concat(chunks);
       // A request cut short can still decode, into something that the engine never asked for.
-      if (frame.readUInt32BE(1) !== frame.length - PREFIX_BYTES) throw new Error("The request is incomplete.");
+      if (frame.readUInt32BE(1) !== frame.length - PREFIX_BYTES)
+        return fail(stream, STATUS.internal, "The request is incomplete.");
       succeed(stream, await method(frame.subarray(PREFIX_BYTES)));
     } catch (error) {
-      fail(stream, STATUS.internal, error instanceof Error ? error.message : String(error));
+      fail(stream, STATUS.internal, withoutMessage((error instanceof Error && error.stack) || ""));
     }
   });
 }

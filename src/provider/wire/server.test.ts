@@ -31,7 +31,7 @@ beforeAll(() => {
     serve({
       getProviderSchema: () => Buffer.from("schema"),
       readResource: async (request) => ({ diagnostics: [], private: request.private }),
-      stopProvider: async () => { throw new Error("100% brøken\\n"); },
+      stopProvider: async () => { throw new Error("hunter2"); },
     });`;
   buildSync({ stdin: { contents, resolveDir: import.meta.dirname }, bundle: true, platform: "node", outfile: plugin });
 });
@@ -103,7 +103,8 @@ test("unknown calls and failing handlers get a status, and serving goes on", asy
   const { call } = await start();
   expect(await call("/plugin.GRPCStdio/StreamStdio")).toMatchObject({ status: "12" });
   const { status, error } = await call("/tfplugin6.Provider/StopProvider");
-  expect([status, decodeURIComponent(error)]).toEqual(["13", "100% brøken\n"]);
+  expect([status, decodeURIComponent(error)]).toEqual(["13", expect.stringMatching(/^Error\n +at /)]);
+  expect(error).not.toContain("hunter2");
   expect(await call(SCHEMA)).toMatchObject({ status: "0" });
 });
 
