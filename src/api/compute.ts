@@ -1,7 +1,5 @@
 import * as v from "valibot";
-import type { Cloud } from "../cloud/cloud.ts";
-import type { Body, Collection } from "../cloud/collection.ts";
-import type { ApiReply } from "../cloud/connection.ts";
+import type { Collection } from "../cloud/collection.ts";
 import type { ApiError } from "../cloud/errors.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
 
@@ -59,6 +57,15 @@ export const servers: Collection<Server, "server"> = {
   // The first with tags. From 2.47 on, the flavor has no id.
   microversion: "2.26",
   microversionByKey: { tags: "2.52", hypervisor_hostname: "2.74" },
+  recovery: {
+    // A server that is still being built does not show these.
+    rewritten: ["security_groups", "config_drive", "tags"],
+    blank: ["key_name"],
+    shows: ({ flavorRef, imageRef, block_device_mapping_v2: disks }) => ({
+      flavor: { id: flavorRef },
+      image: imageRef && !disks ? { id: imageRef } : undefined,
+    }),
+  },
   fault: (server) => server.fault?.message ?? undefined,
 };
 
@@ -87,6 +94,7 @@ export const flavors: Collection<Flavor, "flavor"> = {
   listEnvelope: "flavors",
   shape: flavorShape,
   microversionByKey: { description: "2.55" },
+  recovery: { query: { is_public: "None" }, rewritten: ["rxtx_factor"] },
 };
 
 const serverGroupShape = row({
@@ -109,6 +117,7 @@ export const serverGroups: Collection<v.InferOutput<typeof serverGroupShape>, "s
   microversion: "2.15",
   microversionByKey: { policy: "2.64", rules: "2.64" },
   pagedByOffset: true,
+  recovery: { shows: ({ policy, policies }) => ({ policies: policy ? [policy] : policies }) },
 };
 
 const interfaceShape = row({
@@ -130,6 +139,8 @@ export function serverInterfaces(serverId: string): Collection<v.InferOutput<typ
     shape: interfaceShape,
     idKey: "port_id",
     microversionByKey: { tag: "2.49" },
+    // The port of such an attachment may still be listed on its way out.
+    recovery: { failed: /failed to attach/i },
   };
 }
 
@@ -148,17 +159,11 @@ export function volumeAttachments(
     shape: attachmentShape,
     idKey: "volumeId",
     microversionByKey: { tag: "2.49", delete_on_termination: "2.85" },
+    recovery: { rewritten: ["device"] },
   };
 }
 
 /** Nova refuses because the server is in the middle of something. A lock or a settled status does not pass. */
 export function isServerBusy({ status, detail }: ApiError): boolean {
   return status === 409 && /task_state|vm_state building|is not ready/i.test(detail);
-}
-
-/** Starts an action once the server is free for it. Hold `cloud.lock(servers, id, ...)` over the action and its wait. */
-export function serverAction(cloud: Cloud, id: string, body: Body, microversion?: string): Promise<ApiReply> {
-  return cloud.patience.retry(isServerBusy, () =>
-    cloud.call(servers, [id, "action"], { method: "POST", body, microversion: microversion ?? servers.microversion }),
-  );
 }

@@ -17,6 +17,21 @@ export function swap<T>(current: readonly T[], drop: readonly T[], add: readonly
   return [...without(current, [...drop, ...add], key), ...add];
 }
 
+/**
+ * Runs a change of our own members that takes several requests. Until it ends the state claims the old and the new
+ * ones, so that the read after a failure keeps whichever are there.
+ */
+export async function claiming<T extends object>(
+  record: (members: T) => void,
+  { both, wanted }: { both: T; wanted: T },
+  change: () => Promise<void>,
+): Promise<void> {
+  if (Object.keys(wanted).length === 0) return change();
+  record(both);
+  await change();
+  record(wanted);
+}
+
 /** Whether a planned set is known and every member of it is already there. */
 export function isAmong(planned: unknown, present: readonly string[]): boolean {
   const all = new Set<unknown>(present);

@@ -2,7 +2,7 @@ import type { Cloud } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
 import { type Field, string } from "../schema/field.ts";
 import { isBlank, isRecord } from "../schema/values.ts";
-import { without } from "./members.ts";
+import { claiming, without } from "./members.ts";
 import { type Part, part } from "./part.ts";
 
 type Metadata = Record<string, string>;
@@ -31,9 +31,14 @@ export function ownMetadata<R extends Row & { metadata: Metadata }>(
       if (Object.entries(asked).every(([key, value]) => present[key] === value)) draft.keep("metadata");
     },
     createBody: ({ want }) => ({ metadata: isBlank(want.metadata) ? undefined : want.metadata }),
-    update({ cloud, id, want, prior, unclaimed }) {
+    update({ cloud, id, want, prior, unclaimed, record }) {
       const dropped = unclaimed("metadata") ? [] : without(Object.keys(prior.metadata), Object.keys(want.metadata));
-      return write(cloud, id, dropped, want.metadata);
+      const claims = { both: { ...want.metadata, ...prior.metadata }, wanted: want.metadata };
+      return claiming(
+        (metadata) => record({ metadata }),
+        claims,
+        () => write(cloud, id, dropped, want.metadata),
+      );
     },
     read({ metadata: all }, { known, unclaimed }) {
       const ours = Object.entries(all).filter(([key]) => unclaimed("metadata") || Object.hasOwn(known.metadata, key));

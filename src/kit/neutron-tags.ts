@@ -1,8 +1,9 @@
 import { hasExtension } from "../api/network.ts";
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
+import { exactlyOnce, showsSoon } from "../cloud/exactly-once.ts";
 import { type Field, string } from "../schema/field.ts";
-import { isAmong, swap, within, without } from "./members.ts";
+import { claiming, isAmong, swap, within, without } from "./members.ts";
 import { type Part, part } from "./part.ts";
 
 type Tagged = Row & { tags?: string[] | undefined };
@@ -21,6 +22,30 @@ const fields = {
 /** In a URL, Neutron takes "/" for a separator, cuts off ".json", and garbles what is not ASCII. */
 const fitsInUrl = (tag: string): boolean => /^[ -~]+$/.test(tag) && !/\/|\.json$|^\.\.?$/.test(tag);
 
+/** Writes the whole set. Another such writer may put a stale set over ours, so ours is watched, and made again. */
+async function rewriteTags(
+  cloud: Cloud,
+  collection: Collection<Tagged>,
+  id: string,
+  drop: readonly string[],
+  add: readonly string[],
+): Promise<void> {
+  const current = async (): Promise<string[]> => (await cloud.fetch(collection, id))?.tags ?? [];
+  const tookEffect = async (): Promise<boolean> => {
+    const tags = await current();
+    return within(drop, tags).length === 0 && without(add, tags).length === 0;
+  };
+  const send = async (): Promise<unknown> => {
+    const body = { tags: swap(await current(), drop, add) };
+    return cloud.call(collection, [id, "tags"], { method: "PUT", body, repeatable: false });
+  };
+  const goal = `the tags of the ${collection.name} ${id} to stay as written`;
+  await cloud.patience.until(goal, async () => {
+    await exactlyOnce(cloud, { send, tookEffect });
+    return (await showsSoon(cloud, goal, async () => !(await tookEffect()))) ? undefined : true;
+  });
+}
+
 /** Tags take no If-Match, so each change is an atomic call. Only a tag that no such call can carry rewrites the set. */
 export async function changeTags(
   cloud: Cloud,
@@ -30,16 +55,14 @@ export async function changeTags(
   add: readonly string[],
 ): Promise<void> {
   const addsInBulk = (add.length > 1 || !add.every(fitsInUrl)) && (await hasExtension(cloud, "tag-creation"));
-  if (!drop.every(fitsInUrl) || !(addsInBulk || add.every(fitsInUrl))) {
-    await cloud.lock(collection, id, async () => {
-      const tags = swap((await cloud.fetch(collection, id))?.tags ?? [], drop, add);
-      await cloud.call(collection, [id, "tags"], { method: "PUT", body: { tags } });
-    });
-    return;
-  }
-  for (const tag of drop) await unlessGone(cloud.call(collection, [id, "tags", tag], { method: "DELETE" }));
-  if (addsInBulk) await cloud.call(collection, [id, "tags"], { method: "POST", body: { tags: add }, repeatable: true });
-  else for (const tag of add) await cloud.call(collection, [id, "tags", tag], { method: "PUT" });
+  const isAtomic = drop.every(fitsInUrl) && (addsInBulk || add.every(fitsInUrl));
+  await cloud.lock(collection, id, async () => {
+    if (!isAtomic) return rewriteTags(cloud, collection, id, drop, add);
+    for (const tag of drop) await unlessGone(cloud.call(collection, [id, "tags", tag], { method: "DELETE" }));
+    if (addsInBulk)
+      await cloud.call(collection, [id, "tags"], { method: "POST", body: { tags: add }, repeatable: true });
+    else for (const tag of add) await cloud.call(collection, [id, "tags", tag], { method: "PUT" });
+  });
 }
 
 export function neutronTags<R extends Tagged>(collection: Collection<R>): Part<R, typeof fields> {
@@ -52,9 +75,14 @@ export function neutronTags<R extends Tagged>(collection: Collection<R>): Part<R
     async afterCreate({ cloud, id, want: { tags } }) {
       if (tags.length > 0) await cloud.call(collection, [id, "tags"], { method: "PUT", body: { tags } });
     },
-    update({ cloud, id, want, prior, unclaimed }) {
+    update({ cloud, id, want, prior, unclaimed, record }) {
       const drop = unclaimed("tags") ? [] : without(prior.tags, want.tags);
-      return changeTags(cloud, collection, id, drop, without(want.tags, prior.tags));
+      const claims = { both: swap(prior.tags, [], want.tags), wanted: want.tags };
+      return claiming(
+        (tags) => record({ tags }),
+        claims,
+        () => changeTags(cloud, collection, id, drop, without(want.tags, prior.tags)),
+      );
     },
     read: ({ tags = [] }, { known, unclaimed }) => ({
       tags: unclaimed("tags") ? tags : within(tags, known.tags),

@@ -1,10 +1,10 @@
 import type { Body, Collection, Row } from "../cloud/collection.ts";
-import { ApiError, CloudError } from "../cloud/errors.ts";
 import { failureOf, waitFor, waitUntilGone } from "../cloud/status.ts";
 import type { ResourceDeclaration } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Known, Seen } from "../schema/inferred.ts";
 import type { CreateOp, DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
+import { removeOnceFree } from "./blockers.ts";
 import type { Part } from "./part.ts";
 import { plainBody, plainChanges, plainValues } from "./plain.ts";
 
@@ -66,19 +66,14 @@ async function update({ fields, parts }: Assembly, collection: Collection, op: U
   for (const part of touched) await part.update?.(op);
 }
 
-const isInUse = (error: unknown): error is ApiError => error instanceof ApiError && error.status === 409;
-
-/** What uses the object is often on its way out, so a conflict is retried until the timeout. */
 async function remove(assembly: Assembly, collection: Collection, op: DeleteOp<Fields>): Promise<void> {
   const { cloud, id } = op;
-  try {
-    await cloud.patience.retry(isInUse, () => cloud.delete(collection, id));
-  } catch (error) {
-    if (!isInUse(error)) throw error;
-    const blockers = (await assembly.blockers?.(op).catch(() => [])) ?? [];
-    const users = blockers.length > 0 ? `\nIt is used by:\n${blockers.map((each) => `- ${each}`).join("\n")}` : "";
-    throw new CloudError(`The ${collection.name} was still in use when the timeout ran out. ${error.message}${users}`);
-  }
+  await removeOnceFree(
+    cloud,
+    collection.name,
+    () => cloud.delete(collection, id),
+    () => assembly.blockers?.(op),
+  );
   if (!collection.synchronous) await waitUntilGone(cloud, collection, id);
 }
 

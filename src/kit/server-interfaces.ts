@@ -1,8 +1,8 @@
 import { isServerBusy, serverInterfaces, servers } from "../api/compute.ts";
 import { type Port, ports } from "../api/network.ts";
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { type ApiError, OutcomeUnknownError } from "../cloud/errors.ts";
-import { without } from "./members.ts";
+import { type ApiError, CloudError, OutcomeUnknownError } from "../cloud/errors.ts";
+import { exactlyOnce } from "../cloud/exactly-once.ts";
 
 /** How long a subnet that is made, or a port that is freed, in the same apply may take. */
 const NEIGHBOUR_WAIT_MS = 30_000;
@@ -33,19 +33,7 @@ export function attachInterface(cloud: Cloud, serverId: string, request: Interfa
   const body = port
     ? { port_id: port }
     : { net_id: network, fixed_ips: address ? [{ ip_address: address }] : undefined };
-  const attempt = async (): Promise<string> => {
-    const before = await cloud.list(interfaces);
-    try {
-      return (await cloud.create(interfaces, body)).id;
-    } catch (error) {
-      // A 500 is Nova's own word that the attachment failed, and its port may still be on the way out.
-      if (!(error instanceof OutcomeUnknownError) || /failed to attach/i.test(error.message)) throw error;
-      const added = without(await cloud.list(interfaces), before, ({ id }) => id);
-      const [ours, another] = added.filter((nic) => (port ? nic.id === port : nic.net_id === network));
-      if (!ours || another) throw error;
-      return ours.id;
-    }
-  };
+  const attempt = async (): Promise<string> => (await cloud.create(interfaces, body)).id;
   // The lock is given up between attempts, since the same apply may need it to free the port.
   return cloud.patience.retry(
     (error) => lacksSubnet(error) || isPortInUse(error),

@@ -1,6 +1,7 @@
 import { type Volume, volumes } from "../api/volume.ts";
 import type { Cloud } from "../cloud/cloud.ts";
 import { CloudError } from "../cloud/errors.ts";
+import { exactlyOnce } from "../cloud/exactly-once.ts";
 import { waitFor } from "../cloud/status.ts";
 
 const EXTEND_IN_USE = "3.42";
@@ -12,22 +13,26 @@ export async function restingVolume(cloud: Cloud, id: string): Promise<Volume> {
   return waitFor(cloud, volumes, id, RESTING);
 }
 
+type Request = { body: object; microversion?: string } | undefined;
+
 /**
  * Runs an action once the volume rests, and gives the volume when it rests again. `prepare` gives the request, or
- * `undefined` if there is nothing to do; it runs again when another action came first.
+ * `undefined` if there is nothing to do; it runs again when another action came first or the reply was lost.
  */
 export async function actOnVolume(
   cloud: Cloud,
   id: string,
-  prepare: (volume: Volume) => { body: object; microversion?: string } | undefined,
+  prepare: (volume: Volume) => Request | Promise<Request>,
 ): Promise<Volume> {
-  await cloud.patience.retry(
-    (error) => error.status === 400 && /status must be/i.test(error.detail),
-    async () => {
-      const request = prepare(await restingVolume(cloud, id));
+  const needed = async (): Promise<Request> => prepare(await restingVolume(cloud, id));
+  await exactlyOnce(cloud, {
+    async send() {
+      const request = await needed();
       if (request) await cloud.call(volumes, [id, "action"], { method: "POST", ...request });
     },
-  );
+    tookEffect: async () => !(await needed()),
+    passing: (error) => error.status === 400 && /status must be/i.test(error.detail),
+  });
   return waitFor(cloud, volumes, id, RESTING);
 }
 

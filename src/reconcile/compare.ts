@@ -1,7 +1,10 @@
 import { unclaimedArguments, unseenArguments } from "../engine/claims.ts";
 import { plan } from "../engine/plan.ts";
+import { present } from "../engine/present.ts";
 import type { Stored } from "../engine/run.ts";
 import type { Change } from "../engine/write.ts";
+import { type BlockDevice, blockDeviceFields } from "../resources/servers/disks/block-device.ts";
+import { deletionFlags } from "../resources/servers/disks/index.ts";
 import { nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
@@ -45,10 +48,21 @@ function withoutDefaults(spec: Spec, asked: Value, had: Value | undefined): Valu
   const fields = nestedFields(spec);
   const [block] = elementsOf(asked);
   if (!fields || !isRecord(block) || elementsOf(asked).length > 1 || elementsOf(had).length !== 1) return asked;
-  const present = membersOf(elementsOf(had)[0]);
+  const members = membersOf(elementsOf(had)[0]);
   return [
-    mapValues(fields, (field, name) => block[name] ?? (field.spec.mode === "default" ? (present[name] ?? null) : null)),
+    mapValues(fields, (field, name) => block[name] ?? (field.spec.mode === "default" ? (members[name] ?? null) : null)),
   ];
+}
+
+/** A disk whose block does not say whether it goes with the server stays as it is. Blocks pair by volume, not by place. */
+function withLiveDeletion(asked: Value, { state, memory }: Stored): Value {
+  if (holdsUnknown(asked)) return asked;
+  const devices = (block_device: Value): BlockDevice[] =>
+    present(blockDeviceFields, { block_device }).block_device as BlockDevice[];
+  const flags = deletionFlags(devices(asked), devices(state.block_device ?? null), memory);
+  return elementsOf(asked)
+    .map(membersOf)
+    .map((block, index) => ({ ...block, delete_on_termination: block.delete_on_termination ?? flags[index] ?? null }));
 }
 
 /**
@@ -62,6 +76,7 @@ function startingPoint(declared: Declared, asked: Values, found: Stored): { conf
   for (const [name, spec] of statedFields(declared, asked)) {
     const value = asked[name] ?? null;
     if (spec.local && !spec.forceNew) state[name] = value;
+    else if (name === "block_device") config[name] = withLiveDeletion(value, found);
     else if (name !== "tags") config[name] = withoutDefaults(spec, value, state[name]);
     else if (!declared.options.exactTags && Array.isArray(value) && Array.isArray(state.tags)) {
       config.tags = [...new Set([...state.tags, ...value])];

@@ -19,11 +19,15 @@ async function checkSnapshots(cloud: Cloud, id: string): Promise<boolean> {
 /** Detaches a volume and deletes it. Cinder refuses while it is `downloading` or otherwise busy, so that is waited out. */
 export async function deleteVolume(cloud: Cloud, id: string): Promise<void> {
   let status: string | undefined;
+  let holders = "";
   let refusedAtRest = false;
   const attempt = async (): Promise<true | undefined> => {
     const volume = await cloud.fetch(volumes, id);
     status = volume?.status;
     if (!volume || status === "deleting") return true;
+    holders = volume.attachments
+      .map(({ server_id }) => `, attached to ${server_id ? `the server ${server_id}` : "a host outside Nova"}`)
+      .join("");
     const attachedTo = serversOf(volume);
     // A volume that cannot be deleted stays with its servers.
     if (attachedTo.length > 0) await checkSnapshots(cloud, id);
@@ -40,6 +44,9 @@ export async function deleteVolume(cloud: Cloud, id: string): Promise<void> {
       return undefined;
     }
   };
-  await cloud.patience.until(() => `Cinder to allow deleting the volume ${id}; its status is ${status}`, attempt);
+  await cloud.patience.until(
+    () => `Cinder to allow deleting the volume ${id}; its status is ${status}${holders}`,
+    attempt,
+  );
   await waitUntilGone(cloud, volumes, id);
 }

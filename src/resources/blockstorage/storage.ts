@@ -75,7 +75,9 @@ export const volumeType = part(volumes, {
     const migration_policy = lowerCase(volume_retype_policy);
     await whileServersRest(cloud, serversOf(volume), async () => {
       const body = { "os-retype": { new_type: volume_type, migration_policy } };
-      const retyped = await actOnVolume(cloud, id, () => ({ body }));
+      const retyped = await actOnVolume(cloud, id, async (now) =>
+        (await hasType(cloud, now, volume_type)) ? undefined : { body },
+      );
       if (await hasType(cloud, retyped, volume_type)) return;
       const advice =
         migration_policy === "never" ? ' If its data must move, set volume_retype_policy = "on-demand".' : "";

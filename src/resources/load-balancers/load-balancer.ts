@@ -1,8 +1,12 @@
-import { loadBalancers } from "../../api/load-balancer.ts";
+import { listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
 import { networks, ports, qosPolicies, subnets } from "../../api/network.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError } from "../../cloud/errors.ts";
 import { ipAddress } from "../../kit/addresses.ts";
+import { blockedError } from "../../kit/blockers.ts";
 import { description, name } from "../../kit/neutron.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { abridge, describeRow } from "../../kit/search.ts";
 import { ref, string } from "../../schema/field.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import { adminStateUp, tags, tenantId } from "./fields.ts";
@@ -25,6 +29,16 @@ const fields = {
   availability_zone: string("The Octavia availability zone.").forceNew(),
 };
 
+async function childrenOf(cloud: Cloud, id: string): Promise<string[]> {
+  const query = { loadbalancer_id: id };
+  const kinds = { listener: await cloud.list(listeners, query), pool: await cloud.list(pools, query) };
+  return abridge(
+    Object.entries(kinds).flatMap(([kind, rows]) =>
+      rows.flatMap((row) => (row.loadbalancers.some((each) => each.id === id) ? `${kind} ${describeRow(row)}` : [])),
+    ),
+  );
+}
+
 export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBalancers, {
   doc: "A load balancer. One in status ERROR is deleted together with all its listeners and pools, as Octavia allows nothing else.",
   fields,
@@ -44,11 +58,16 @@ export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBal
       if (op.changed("security_group_ids")) await setGroups(op, id, op.want.security_group_ids);
     },
     async delete({ cloud, id }) {
-      await cloud.patience.retry(isBusy, async () => {
-        // A healthy one never cascades: it may have children that others manage.
-        const cascade = (await atRest(cloud, id))?.provisioning_status === "ERROR";
-        await cloud.delete(loadBalancers, id, cascade ? { query: { cascade: "true" } } : {});
-      });
+      await cloud.patience
+        .retry(isBusy, async () => {
+          // A healthy one never cascades: it may have children that others manage.
+          const cascade = (await atRest(cloud, id))?.provisioning_status === "ERROR";
+          await cloud.delete(loadBalancers, id, cascade ? { query: { cascade: "true" } } : {});
+        })
+        .catch(async (error: unknown) => {
+          const hasChildren = error instanceof ApiError && error.status === 400;
+          throw hasChildren ? await blockedError(error.message, () => childrenOf(cloud, id)) : error;
+        });
       await waitForRemoval(cloud, loadBalancers, id);
     },
   }))

@@ -1,12 +1,14 @@
 import * as v from "valibot";
-import { type Port, ports, routers, subnets } from "../../api/network.ts";
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { parseReply } from "../../cloud/collection.ts";
+import { floatingIps, type Port, ports, type Route, routers, subnets } from "../../api/network.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { type Body, parseReply, type Row } from "../../cloud/collection.ts";
 import { waitFor } from "../../cloud/status.ts";
 import { covers } from "../../kit/addresses.ts";
+import { removeOnceFree } from "../../kit/blockers.ts";
 import { candidateOf, listedOnce } from "../../kit/candidates.ts";
 import { neutronTimeouts } from "../../kit/neutron.ts";
 import { changeRouterRoutes } from "../../kit/routes.ts";
+import { abridge } from "../../kit/search.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref } from "../../schema/field.ts";
 import { UNSEEN } from "../../schema/values.ts";
@@ -17,11 +19,58 @@ function isInterface(port: Port | undefined, subnetId: string | undefined): port
   return onRouter && (!subnetId || (port?.fixed_ips.some((ip) => ip.subnet_id === subnetId) ?? false));
 }
 
-async function removeRoutesThrough(cloud: Cloud, routerId: string, subnetIds: readonly string[]): Promise<void> {
+async function rangeOf(cloud: Cloud, subnetIds: readonly string[]): Promise<(address: string) => boolean> {
   const ranges = await Promise.all(subnetIds.map(async (id) => (await cloud.require(subnets, id)).cidr));
-  const { routes } = await cloud.require(routers, routerId);
-  const through = routes.filter(({ nexthop }) => ranges.some((cidr) => covers(cidr, nexthop)));
-  await changeRouterRoutes(cloud, routerId, through, []);
+  return (address) => ranges.some((cidr) => covers(cidr, address));
+}
+
+async function routesThrough(cloud: Cloud, routerId: string, subnetIds: readonly string[]): Promise<Route[]> {
+  const isInside = await rangeOf(cloud, subnetIds);
+  return (await cloud.require(routers, routerId)).routes.filter(({ nexthop }) => isInside(nexthop));
+}
+
+async function usersOf(cloud: Cloud, routerId: string, subnetIds: readonly string[]): Promise<string[]> {
+  const isInside = await rangeOf(cloud, subnetIds);
+  const bound = (await cloud.list(floatingIps, { router_id: routerId })).filter(
+    (ip) => ip.router_id === routerId && ip.fixed_ip_address && isInside(ip.fixed_ip_address),
+  );
+  const routes = await routesThrough(cloud, routerId, subnetIds);
+  return abridge([
+    ...bound.map((ip) => `floating IP ${ip.floating_ip_address} (${ip.id}), which leads to the port ${ip.port_id}`),
+    ...routes.map(
+      (route) => `the route to ${route.destination} via ${route.nexthop}, which force_destroy would remove`,
+    ),
+  ]);
+}
+
+const addedShape = v.object({ port_id: v.string() });
+
+/** Gives the port's id. The port may be older than the interface, so a row here is a port with one of its subnets. */
+async function addInterface(cloud: Cloud, routerId: string, sent: Body): Promise<string> {
+  const rowOf = (port_id: string, subnet_id: unknown): Row => ({
+    id: `${port_id}/${subnet_id ?? ""}`,
+    port_id,
+    subnet_id,
+  });
+  const rows = async (through: Cloud): Promise<Row[]> =>
+    (await through.list(ports, { device_id: routerId }))
+      .filter((port) => port.device_id === routerId && isInterface(port, undefined))
+      .flatMap(({ id, fixed_ips }) =>
+        [null, ...fixed_ips.map((ip) => ip.subnet_id)].map((subnet) => rowOf(id, subnet)),
+      );
+  const { object } = await cloud.createBy({
+    collection: { ...ports, name: "router interface", path: ["routers", routerId], synchronous: false },
+    sent: { port_id: sent.port_id, subnet_id: sent.subnet_id ?? null },
+    listing: { scope: routerId, rows, ids: async (through) => (await rows(through)).map(({ id }) => id) },
+    async send() {
+      const request = { method: "PUT", body: sent, repeatable: false } as const;
+      const { body } = await cloud.call(routers, [routerId, "add_router_interface"], request);
+      return rowOf(parseReply(addedShape, body, "a router interface").port_id, sent.subnet_id);
+    },
+  });
+  const id = String(object.port_id);
+  cloud.expect(id);
+  return id;
 }
 
 export const routerInterface = resource("openstack_networking_router_interface_v2", {
@@ -58,13 +107,7 @@ export const routerInterface = resource("openstack_networking_router_interface_v
       draft.refuse("port_id", "cannot be used together with subnet_id");
   },
   create: ({ cloud, want: { router_id, subnet_id, port_id } }) =>
-    cloud.lock(routers, router_id, async () => {
-      const request = { method: "PUT", body: { subnet_id, port_id }, repeatable: false } as const;
-      const { body } = await cloud.call(routers, [router_id, "add_router_interface"], request);
-      const { port_id: id } = parseReply(v.object({ port_id: v.string() }), body, "a router interface");
-      cloud.expect(id);
-      return id;
-    }),
+    cloud.lock(routers, router_id, () => addInterface(cloud, router_id, { subnet_id, port_id })),
   async finish({ cloud, id }) {
     await waitFor(cloud, ports, id, ["ACTIVE", "DOWN"]);
   },
@@ -80,11 +123,16 @@ export const routerInterface = resource("openstack_networking_router_interface_v
     const leaving = subnet_id ? [subnet_id] : port.fixed_ips.map((ip) => ip.subnet_id);
     const body = subnet_id && port.fixed_ips.length > 1 ? { subnet_id } : { port_id: id };
     const remove = async (): Promise<void> => {
-      if (force_destroy) await removeRoutesThrough(cloud, router_id, leaving);
+      if (force_destroy) await changeRouterRoutes(cloud, router_id, await routesThrough(cloud, router_id, leaving), []);
       await cloud.lock(routers, router_id, () =>
         cloud.call(routers, [router_id, "remove_router_interface"], { method: "PUT", body }),
       );
     };
-    await unlessGone(cloud.patience.retry((error) => error.status === 409, remove));
+    try {
+      await removeOnceFree(cloud, "router interface", remove, () => usersOf(cloud, router_id, leaving));
+    } catch (error) {
+      // "Not found" may be the echo of our own first attempt, or about a router that we may not see. The port tells.
+      if (isInterface(await cloud.fetch(ports, id).catch(() => port), subnet_id)) throw error;
+    }
   },
 });

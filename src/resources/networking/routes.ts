@@ -2,7 +2,7 @@ import { type Route, routers, subnets } from "../../api/network.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { ipVersionOf } from "../../kit/addresses.ts";
-import { swap, within, without } from "../../kit/members.ts";
+import { claiming, swap, within, without } from "../../kit/members.ts";
 import {
   changeRouterRoutes,
   fromRoute,
@@ -115,9 +115,14 @@ export const routerRoutes = resource("openstack_networking_router_routes_v2", {
       routes: (importing ? all : within(all, known.routes.map(toRoute), routeKey)).map(fromRoute),
     };
   },
-  update({ cloud, id, want, prior }) {
+  update({ cloud, id, want, prior, record }) {
     const [before, after] = [prior.routes.map(toRoute), want.routes.map(toRoute)];
-    return changeRouterRoutes(cloud, id, without(before, after, routeKey), without(after, before, routeKey));
+    const claims = { both: swap(after, [], before, routeKey).map(fromRoute), wanted: want.routes };
+    return claiming(
+      (routes) => record({ routes }),
+      claims,
+      () => changeRouterRoutes(cloud, id, without(before, after, routeKey), without(after, before, routeKey)),
+    );
   },
   delete: ({ cloud, id, prior }) => unlessGone(changeRouterRoutes(cloud, id, prior.routes.map(toRoute), [])),
 });

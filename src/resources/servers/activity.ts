@@ -1,7 +1,8 @@
-import { isServerBusy, type Server, serverAction, servers } from "../../api/compute.ts";
+import { isServerBusy, type Server, servers } from "../../api/compute.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import type { ApiRequest } from "../../cloud/connection.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { waitFor } from "../../cloud/status.ts";
 
 const PASSING = ["BUILD", "REBUILD", "RESIZE", "REVERT_RESIZE", "MIGRATING", "REBOOT", "HARD_REBOOT", "PASSWORD"];
@@ -15,9 +16,28 @@ export function atRest(cloud: Cloud, id: string): Promise<Server> {
   return waitFor(cloud, servers, id, (server) => !isBusy(server) && server.status !== "ERROR");
 }
 
+/** Starts an action once the server is free for it. `tookEffect` settles whether one whose reply was lost has run. */
+export function serverAction(cloud: Cloud, id: string, body: Body, tookEffect: () => Promise<boolean>): Promise<void> {
+  const send = (): Promise<unknown> => cloud.call(servers, [id, "action"], { method: "POST", body });
+  return exactlyOnce(cloud, { send, tookEffect, passing: isServerBusy });
+}
+
+/** Asks `isDone` of the server once it has no task, since a task does not tell whose it is. */
+export function endsUp(cloud: Cloud, id: string, isDone: (server: Server) => boolean): () => Promise<boolean> {
+  return async () => {
+    await cloud.fetch(servers, id);
+    return isDone(await waitFor(cloud, servers, id, (server) => !isBusy(server)));
+  };
+}
+
 /** Runs an action to its end. The caller holds the server's lock, and checks that the action had its effect. */
-export async function act(cloud: Cloud, id: string, action: Body): Promise<Server> {
-  await serverAction(cloud, id, action);
+export async function act(
+  cloud: Cloud,
+  id: string,
+  action: Body,
+  isDone: (server: Server) => boolean,
+): Promise<Server> {
+  await serverAction(cloud, id, action, endsUp(cloud, id, isDone));
   return atRest(cloud, id);
 }
 

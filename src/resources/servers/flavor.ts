@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { flavors, type Server, serverAction, servers } from "../../api/compute.ts";
+import { flavors, type Server, servers } from "../../api/compute.ts";
 import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
 import { parseReply } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
@@ -10,7 +10,7 @@ import { ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import type { Candidate } from "../../schema/natural-key.ts";
 import { UNKNOWN } from "../../schema/values.ts";
-import { act, atRest } from "./activity.ts";
+import { act, atRest, endsUp, serverAction } from "./activity.ts";
 import { serverFields } from "./fields.ts";
 import { FROZEN, wakeFrom } from "./power.ts";
 
@@ -48,7 +48,8 @@ async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: Stat
 /** The cloud may confirm by itself at any moment, and then refuses our confirmation. */
 async function confirm(cloud: Cloud, id: string): Promise<void> {
   try {
-    await serverAction(cloud, id, { confirmResize: null });
+    const isConfirmed = endsUp(cloud, id, ({ status }) => status !== "VERIFY_RESIZE");
+    await serverAction(cloud, id, { confirmResize: null }, isConfirmed);
   } catch (error) {
     if (!(error instanceof ApiError && [400, 409].includes(error.status))) throw error;
   }
@@ -68,7 +69,12 @@ export function unconfirmedResize({ id, status }: Server): Candidate["pending"] 
 }
 
 async function resize(cloud: Cloud, id: string, flavorRef: string, confirms: boolean): Promise<void> {
-  const { status } = await act(cloud, id, { resize: { flavorRef } });
+  const { status } = await act(
+    cloud,
+    id,
+    { resize: { flavorRef } },
+    (now) => now.flavor.id === flavorRef || now.status === "ERROR",
+  );
   if (status === "VERIFY_RESIZE" && confirms) await confirm(cloud, id);
   const server = await waitFor(cloud, servers, id, ["ACTIVE", "SHUTOFF"]);
   if (server.flavor.id === flavorRef) return;

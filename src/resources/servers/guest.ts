@@ -3,7 +3,7 @@ import { servers } from "../../api/compute.ts";
 import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
 import { UNSEEN } from "../../schema/values.ts";
-import { act } from "./activity.ts";
+import { atRest, writeBelow } from "./activity.ts";
 import { FROZEN, wakeFrom } from "./power.ts";
 
 const MOST_USER_DATA = 65_535;
@@ -43,7 +43,11 @@ export const adminPassword = part(servers, {
   async update({ cloud, id, want: { admin_pass }, record }) {
     if (admin_pass === undefined) return;
     await wakeFrom(cloud, id, [...FROZEN, "SHUTOFF"]);
-    await cloud.lock(servers, id, () => act(cloud, id, { changePassword: { adminPass: admin_pass } }));
+    await cloud.lock(servers, id, async () => {
+      // Nothing shows whether a password was set, and setting it again changes nothing.
+      await writeBelow(cloud, id, "POST", ["action"], { changePassword: { adminPass: admin_pass } });
+      await atRest(cloud, id);
+    });
     record({ admin_pass });
   },
   read: () => ({ admin_pass: UNSEEN }),

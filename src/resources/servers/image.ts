@@ -1,4 +1,4 @@
-import { servers } from "../../api/compute.ts";
+import { type Server, servers } from "../../api/compute.ts";
 import { images, nameFilter } from "../../api/image.ts";
 import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
@@ -17,6 +17,8 @@ import { FROZEN, wakeFrom } from "./power.ts";
 // Existing state holds these two texts.
 const NO_IMAGE = "Attempt to boot from volume - no image supplied";
 const IMAGE_GONE = "Image not found";
+
+const LAUNCHED = "OS-SRV-USG:launched_at";
 
 const fields = {
   image_id: ref(
@@ -114,7 +116,13 @@ async function rebuild({ cloud, id, want, changed, record, memory }: UpdateOp<Fi
   await wakeFrom(cloud, id, FROZEN);
   try {
     const action = { rebuild: { imageRef, personality: personalityBody(want) } };
-    const server = await cloud.lock(servers, id, () => act(cloud, id, action));
+    const server = await cloud.lock(servers, id, async () => {
+      // A rebuild from the same image shows only in the time of the launch.
+      const launch = (await cloud.require(servers, id))[LAUNCHED];
+      const isRebuilt = (now: Server): boolean =>
+        now.image?.id === imageRef && (imageRef !== current || now[LAUNCHED] !== launch);
+      return act(cloud, id, action, isRebuilt);
+    });
     if (server.image?.id !== imageRef) throw new CloudError(`Nova did not rebuild the server from ${imageRef}.`);
   } catch (error) {
     // Whichever image the server has now, nobody else put it there.

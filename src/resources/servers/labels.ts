@@ -1,6 +1,6 @@
 import { servers } from "../../api/compute.ts";
 import { unlessGone } from "../../cloud/cloud.ts";
-import { isAmong, within, without } from "../../kit/members.ts";
+import { claiming, isAmong, swap, within, without } from "../../kit/members.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
@@ -26,11 +26,18 @@ export const tags = part(servers, {
     if (draft.unclaimed("tags") && isAmong(draft.config.tags, draft.prior?.all_tags ?? [])) draft.keep("tags");
   },
   createBody: ({ want }) => ({ tags: isBlank(want.tags) ? undefined : want.tags }),
-  async update({ cloud, id, want, prior, unclaimed }) {
+  async update({ cloud, id, want, prior, unclaimed, record }) {
     await wakeFrom(cloud, id, SHELVED);
     const dropped = unclaimed("tags") ? [] : without(prior.tags, want.tags);
-    for (const tag of dropped) await unlessGone(writeBelow(cloud, id, "DELETE", ["tags", tag]));
-    for (const tag of without(want.tags, prior.tags)) await writeBelow(cloud, id, "PUT", ["tags", tag]);
+    const claims = { both: swap(prior.tags, [], want.tags), wanted: want.tags };
+    await claiming(
+      (tags) => record({ tags }),
+      claims,
+      async () => {
+        for (const tag of dropped) await unlessGone(writeBelow(cloud, id, "DELETE", ["tags", tag]));
+        for (const tag of without(want.tags, prior.tags)) await writeBelow(cloud, id, "PUT", ["tags", tag]);
+      },
+    );
   },
   read: ({ tags: all }, { known, unclaimed }) => ({
     tags: unclaimed("tags") ? all : within(all, known.tags),

@@ -33,7 +33,7 @@ export function isDormant(powerState: string): boolean {
 
 /** Most clouds offload a shelved server by themselves, and let only administrators ask for it. */
 async function offload(cloud: Cloud, id: string): Promise<void> {
-  await act(cloud, id, { shelveOffload: null }).catch((error: unknown) => {
+  await act(cloud, id, { shelveOffload: null }, ({ status }) => status !== "SHELVED").catch((error: unknown) => {
     if (!(error instanceof ApiError && [403, 409].includes(error.status))) throw error;
   });
   await waitFor(cloud, servers, id, ["SHELVED_OFFLOADED"]);
@@ -49,7 +49,8 @@ async function reach(cloud: Cloud, id: string, goal: string): Promise<void> {
       throw new CloudError(`The server ${id} is in status ${status}, and could not be brought to ${goal}.`);
     }
     passed.add(status);
-    ({ status } = await act(cloud, id, { [action]: null }));
+    const from = status;
+    ({ status } = await act(cloud, id, { [action]: null }, (now) => now.status !== from));
   }
 }
 

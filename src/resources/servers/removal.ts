@@ -1,8 +1,9 @@
-import { isServerBusy, type Server, serverAction, servers } from "../../api/compute.ts";
+import { isServerBusy, type Server, servers } from "../../api/compute.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError, InterruptedError } from "../../cloud/errors.ts";
 import { waitUntilGone } from "../../cloud/status.ts";
 import type { Op } from "../../schema/operations.ts";
+import { writeBelow } from "./activity.ts";
 import { setPower } from "./power.ts";
 
 /** A cloud that lets deleted servers be restored goes on showing them. */
@@ -21,7 +22,7 @@ export async function stopIfRunning({ cloud, warn }: Op, id: string): Promise<vo
 
 export function deleteServer(cloud: Cloud, id: string, force: boolean): Promise<void> {
   return cloud.lock(servers, id, async () => {
-    if (force) await unlessGone(serverAction(cloud, id, { forceDelete: null }));
+    if (force) await unlessGone(writeBelow(cloud, id, "POST", ["action"], { forceDelete: null }));
     else await cloud.patience.retry(isServerBusy, () => cloud.delete(servers, id));
     await waitUntilGone(cloud, servers, id);
   });

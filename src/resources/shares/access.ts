@@ -1,7 +1,8 @@
 import { accessRules, shares } from "../../api/share.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { idOf, unwrap } from "../../cloud/collection.ts";
+import { unwrap } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -27,7 +28,13 @@ const client = part(accessRules, {
 
 async function revoke(cloud: Cloud, shareId: string, id: string): Promise<void> {
   if (!(await restingShare(cloud, shareId))) return;
-  await unlessGone(actOnShare(cloud, shareId, { deny_access: { access_id: id } }, accessRules.microversion));
+  await exactlyOnce(cloud, {
+    send: () => unlessGone(actOnShare(cloud, shareId, { deny_access: { access_id: id } }, accessRules.microversion)),
+    async tookEffect() {
+      const rule = await cloud.fetch(accessRules, id);
+      return !rule || ["queued_to_deny", "denying"].includes(rule.state);
+    },
+  });
   await cloud.patience.until(`the access rule ${id} to be revoked`, async () => {
     const rule = await cloud.fetch(accessRules, id);
     if (rule?.state === "error")
@@ -64,9 +71,13 @@ export const shareAccess = restResource("openstack_sharedfilesystem_share_access
     async create({ cloud, want: { share_id, access_type, access_to, access_level } }) {
       await restingShare(cloud, share_id);
       const allow_access = { access_type, access_to, access_level };
-      const { body } = await actOnShare(cloud, share_id, { allow_access }, accessRules.microversion);
-      const id = idOf(accessRules, unwrap(accessRules, body));
-      cloud.expect(id);
+      const { id } = await cloud.createBy({
+        collection: accessRules,
+        sent: { share_id, ...allow_access },
+        within: { share_id },
+        send: async () =>
+          unwrap(accessRules, (await actOnShare(cloud, share_id, { allow_access }, accessRules.microversion)).body),
+      });
       return id;
     },
     finish: (op) => explained(op.cloud, op.want.share_id, () => base.finish(op)),

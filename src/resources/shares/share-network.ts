@@ -1,6 +1,7 @@
 import { networks, subnets } from "../../api/network.ts";
 import { securityServices, shareNetworks, shares } from "../../api/share.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -15,7 +16,10 @@ async function servicesOf(cloud: Cloud, id: string): Promise<string[]> {
 async function changeServices(cloud: Cloud, id: string, verb: "add" | "remove", ids: readonly string[]): Promise<void> {
   for (const security_service_id of ids) {
     const body = { [`${verb}_security_service`]: { security_service_id } };
-    await cloud.call(shareNetworks, [id, "action"], { method: "POST", body });
+    await exactlyOnce(cloud, {
+      send: () => cloud.call(shareNetworks, [id, "action"], { method: "POST", body }),
+      tookEffect: async () => (await servicesOf(cloud, id)).includes(security_service_id) === (verb === "add"),
+    });
   }
 }
 

@@ -2,6 +2,7 @@ import { exportLocationList, shareSnapshots, shares } from "../../api/share.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { parseReply } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { waitFor, waitUntilGone } from "../../cloud/status.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
@@ -25,7 +26,13 @@ async function resize(cloud: Cloud, id: string, size: number): Promise<void> {
   const before = (await restingShare(cloud, id)) ?? (await cloud.require(shares, id));
   if (before.size === size) return;
   const action = size > before.size ? "extend" : "shrink";
-  await actOnShare(cloud, id, { [action]: { new_size: size } });
+  await exactlyOnce(cloud, {
+    send: () => actOnShare(cloud, id, { [action]: { new_size: size } }),
+    async tookEffect() {
+      const now = await restingShare(cloud, id);
+      return now?.size === size || now?.status !== before.status;
+    },
+  });
   const after = await waitFor(cloud, shares, id, ["available"]);
   // A back end that refuses, as when the data would not fit, makes the share available again.
   if (after.size !== size)
@@ -67,15 +74,23 @@ const exportLocations = part(shares, {
   },
 });
 
+async function isLeaving(cloud: Cloud, id: string): Promise<boolean> {
+  const found = await cloud.fetch(shares, id);
+  return !found || found.status === "deleting";
+}
+
 /** Manila refuses to delete a busy share, so that is waited out. Snapshots are data too: they are named, and stay. */
 async function deleteShare(cloud: Cloud, id: string): Promise<void> {
   if (!(await restingShare(cloud, id))) return;
   try {
-    await cloud.delete(shares, id);
+    await exactlyOnce(cloud, {
+      send: () => cloud.delete(shares, id),
+      tookEffect: () => isLeaving(cloud, id),
+    });
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 403)) throw error;
-    // The refusal may be the echo of our own first attempt.
-    if ((await cloud.fetch(shares, id))?.status === "deleting") return waitUntilGone(cloud, shares, id);
+    // Somebody else may have come first.
+    if (await isLeaving(cloud, id)) return waitUntilGone(cloud, shares, id);
     const snapshots = (await cloud.list(shareSnapshots, { share_id: id })).filter((each) => each.share_id === id);
     if (snapshots.length === 0) throw error;
     throw new CloudError(

@@ -2,10 +2,8 @@ import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import { images } from "../../../api/image.ts";
 import type { Cloud } from "../../../cloud/cloud.ts";
-import { OutcomeUnknownError } from "../../../cloud/errors.ts";
+import { exactlyOnce } from "../../../cloud/exactly-once.ts";
 import { waitFor } from "../../../cloud/status.ts";
-
-const ATTEMPTS = 3;
 
 interface Data {
   chunks(): AsyncIterable<Uint8Array>;
@@ -24,16 +22,13 @@ export async function upload(cloud: Cloud, id: string, { chunks, length }: Data)
     checksum = hash.digest("hex");
   }
   const open = (): Readable => Readable.from(hashed(), { objectMode: false });
-  for (let attempt = 1; ; attempt++) {
-    try {
-      // Glance takes data only once, so its status must say whether to send it again.
-      await cloud.call(images, [id, "file"], { method: "PUT", upload: { open, length }, repeatable: false });
-      return checksum;
-    } catch (error) {
-      if (!(error instanceof OutcomeUnknownError)) throw error;
-      const { status } = await waitFor(cloud, images, id, ["queued", "active"]);
-      if (status === "active") return checksum;
-      if (attempt === ATTEMPTS) throw error;
-    }
-  }
+  // Glance takes data only once, so its status must say whether to send it again.
+  await exactlyOnce(cloud, {
+    send: () => cloud.call(images, [id, "file"], { method: "PUT", upload: { open, length }, repeatable: false }),
+    async tookEffect() {
+      await cloud.fetch(images, id);
+      return (await waitFor(cloud, images, id, ["queued", "active"])).status === "active";
+    },
+  });
+  return checksum;
 }

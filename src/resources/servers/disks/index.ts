@@ -4,7 +4,7 @@ import { CloudError } from "../../../cloud/errors.ts";
 import { part } from "../../../kit/part.ts";
 import { growVolume } from "../../../kit/volumes.ts";
 import type { Pending } from "../../../schema/inferred.ts";
-import { memo } from "../../../schema/memory.ts";
+import { type Memory, memo } from "../../../schema/memory.ts";
 import type { Draft, ReadOp, UpdateOp } from "../../../schema/operations.ts";
 import { isKnown, isUnknown } from "../../../schema/values.ts";
 import { attachedDisks, deletesWithServer, diskShape, matchDisks } from "./attached.ts";
@@ -56,10 +56,27 @@ function planImported(draft: Draft<Fields>, devices: BlockDevice[]): void {
   if (inForce) draft.keep("block_device");
 }
 
-async function update({ cloud, id, want, prior, unclaimed }: UpdateOp<Fields>): Promise<void> {
+/** Whether the volume behind each block now goes with the server; `undefined` where no volume is known. */
+export function deletionFlags(
+  devices: readonly BlockDevice[],
+  known: readonly BlockDevice[],
+  memory: Readonly<Memory>,
+): (boolean | undefined)[] {
+  const disks = importedDisks.get(memory);
+  if (!disks) return devices.map((_, index) => known[index]?.delete_on_termination);
+  return matchDisks(devices, disks).map((match) => disks.find((disk) => disk === match)?.deletesWithServer);
+}
+
+async function update({ cloud, id, want, prior, unclaimed, record }: UpdateOp<Fields>): Promise<void> {
   const server = await cloud.require(servers, id);
   const before = unclaimed("block_device") ? undefined : prior.block_device;
   const disks = matchDisks(before ?? want.block_device, await attachedDisks(cloud, server));
+  // A read cannot tell which volume is a block's, so the state follows step by step.
+  let inForce = before;
+  const reached = (index: number, values: Partial<BlockDevice>): void => {
+    inForce = inForce?.map((device, place) => (place === index ? { ...device, ...values } : device));
+    if (inForce) record({ block_device: inForce });
+  };
   for (const [index, device] of want.block_device.entries()) {
     const { volume_size, delete_on_termination } = device;
     const last = before?.[index];
@@ -70,12 +87,16 @@ async function update({ cloud, id, want, prior, unclaimed }: UpdateOp<Fields>): 
     if (volume_size && volume_size > (disk.size ?? 0)) {
       await cloud.lock(servers, id, () => growVolume(cloud, disk.id, volume_size));
     }
-    if (deletesWithServer(server, disk.id) === delete_on_termination) continue;
-    const body = { volumeId: disk.id, delete_on_termination };
-    await cloud.lock(servers, id, () =>
-      cloud.patience.retry(isServerBusy, () => cloud.update(volumeAttachments(id), disk.id, body)),
-    );
+    reached(index, { volume_size });
+    if (deletesWithServer(server, disk.id) !== delete_on_termination) {
+      const body = { volumeId: disk.id, delete_on_termination };
+      await cloud.lock(servers, id, () =>
+        cloud.patience.retry(isServerBusy, () => cloud.update(volumeAttachments(id), disk.id, body)),
+      );
+    }
+    reached(index, { delete_on_termination });
   }
+  if (before) record({ block_device: want.block_device });
 }
 
 /** The state of an imported server lists its boot volume. Other volumes may belong to attachment resources. */

@@ -39,7 +39,7 @@ async function pinAddresses(cloud: Cloud, nic: Tracked, wish: Wish): Promise<Tra
   const replaced = pinsOf(nic.block).filter((last) => missing.some((next) => ipVersionOf(next) === ipVersionOf(last)));
   await cloud.modify(ports, port, ({ fixed_ips }) => ({
     fixed_ips: [
-      ...fixed_ips.filter((ip) => !holds(replaced, ip.ip_address)),
+      ...fixed_ips.filter((ip) => !holds([...replaced, ...missing], ip.ip_address)),
       ...missing.map((ip_address) => ({ ip_address })),
     ],
   }));

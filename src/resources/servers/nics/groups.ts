@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Server, serverAction, servers } from "../../../api/compute.ts";
+import { type Server, servers } from "../../../api/compute.ts";
 import { securityGroups as neutronGroups, type Port, ports } from "../../../api/network.ts";
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { parseReply } from "../../../cloud/collection.ts";
@@ -11,6 +11,7 @@ import { elementsOf, membersOf } from "../../../schema/meaning.ts";
 import { memo } from "../../../schema/memory.ts";
 import type { FinishOp, ReadOp } from "../../../schema/operations.ts";
 import { isUnknown, UNSEEN } from "../../../schema/values.ts";
+import { serverAction } from "../activity.ts";
 import { hasNeutron } from "./directory.ts";
 import { type GroupFields, groupFields, type NicFields, nicFields } from "./fields.ts";
 import type { Origin } from "./matching.ts";
@@ -91,10 +92,12 @@ async function applyThroughNova({ cloud, id, want }: FinishOp<GroupFields>): Pro
   const present = await novaGroups(cloud, id);
   const missing = want.security_groups.filter((entry) => !present.some((each) => isNamedBy(entry, each)));
   const surplus = present.filter((each) => !want.security_groups.some((entry) => isNamedBy(entry, each)));
+  const has = async (entry: string): Promise<boolean> =>
+    (await novaGroups(cloud, id)).some((each) => isNamedBy(entry, each));
   await cloud.lock(servers, id, async () => {
-    for (const name of missing) await serverAction(cloud, id, { addSecurityGroup: { name } });
+    for (const name of missing) await serverAction(cloud, id, { addSecurityGroup: { name } }, () => has(name));
     for (const name of new Set(surplus.map((each) => each.name))) {
-      await serverAction(cloud, id, { removeSecurityGroup: { name } });
+      await serverAction(cloud, id, { removeSecurityGroup: { name } }, async () => !(await has(name)));
     }
   });
 }
