@@ -9,7 +9,9 @@ export function octavia<R extends Row, Name extends string>(
   shape: v.GenericSchema<unknown, R>,
 ): Collection<R, Name> {
   const listEnvelope = below.at(-1) ?? envelope;
-  return { name, service: "load-balancer", path: ["lbaas", ...below], envelope, listEnvelope, shape };
+  // A provider has aliases, and an L7 policy's position shifts with its neighbours.
+  const recovery = { rewritten: ["provider", "position"], inheritsProject: envelope !== "loadbalancer" };
+  return { name, service: "load-balancer", path: ["lbaas", ...below], envelope, listEnvelope, shape, recovery };
 }
 
 const ids = v.nullish(v.array(v.object({ id: v.string() })), []);

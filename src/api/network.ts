@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Cloud } from "../cloud/cloud.ts";
-import { type Collection, parseReply, type Row } from "../cloud/collection.ts";
+import { type Collection, parseReply, type Recovery, type Row } from "../cloud/collection.ts";
+import { ANYTHING } from "../cloud/likeness.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
 
 function neutron<R extends Row, Name extends string>(
@@ -8,10 +9,11 @@ function neutron<R extends Row, Name extends string>(
   envelope: string,
   shape: v.GenericSchema<unknown, R>,
   refusedFilters: readonly string[] = [],
+  recovery: Recovery = {},
 ): Collection<R, Name> {
   const listEnvelope = `${envelope}s`;
   const path = [listEnvelope.replaceAll("_", "-")];
-  return { name, service: "network", path, envelope, listEnvelope, shape, refusedFilters, synchronous: true };
+  return { name, service: "network", path, envelope, listEnvelope, shape, refusedFilters, recovery, synchronous: true };
 }
 
 const tags = v.optional(texts);
@@ -75,7 +77,12 @@ const portShape = row({
   "binding:vnic_type": maybeText,
 });
 export type Port = v.InferOutput<typeof portShape>;
-export const ports = neutron("port", "port", portShape, ["dns_name"]);
+export const ports = neutron("port", "port", portShape, ["dns_name"], {
+  // Neutron drops the name where no DNS domain is configured.
+  rewritten: ["dns_name"],
+  // This keeps out the ports that Nova, Octavia, routers and DHCP make on the same network.
+  blank: ["device_id", "device_owner", "allowed_address_pairs", "extra_dhcp_opts"],
+});
 
 const gateway = v.object({
   network_id: maybeText,
@@ -90,6 +97,7 @@ export const routers = neutron(
   "router",
   row({ tags, external_gateway_info: v.nullish(gateway), routes: v.nullish(routes, []) }),
   ["status", "distributed"],
+  { blank: ["external_gateway_info"] },
 );
 
 export const securityGroups = neutron(
@@ -103,6 +111,21 @@ export const securityGroupRules = neutron(
   "security group rule",
   "security_group_rule",
   row({ port_range_min: maybeNumber, port_range_max: maybeNumber }),
+  [],
+  {
+    blank: [
+      "protocol",
+      "port_range_min",
+      "port_range_max",
+      "remote_ip_prefix",
+      "remote_group_id",
+      "remote_address_group_id",
+    ],
+    shows: ({ protocol, ethertype, port_range_min, port_range_max }) => ({
+      ...(ethertype === "IPv6" && /^(icmp|icmpv6|1)$/i.test(String(protocol)) && { protocol: ANYTHING }),
+      ...(port_range_min === 1 && port_range_max === 65_535 && { port_range_min: ANYTHING, port_range_max: ANYTHING }),
+    }),
+  },
 );
 
 export const floatingIps = neutron(
@@ -116,6 +139,8 @@ export const floatingIps = neutron(
     port_id: maybeText,
     fixed_ip_address: maybeText,
   }),
+  [],
+  { blank: ["port_id"] },
 );
 
 /** Kinds that fields refer to, and that no resource manages. */

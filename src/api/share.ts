@@ -32,7 +32,12 @@ const shareShape = row({
 export type Share = v.InferOutput<typeof shareShape>;
 
 /** 2.14 is the first to say which export location is preferred. */
-export const shares = manila("share", "share", shareShape, { ...searchable("shares"), microversion: "2.14" });
+export const shares = manila("share", "share", shareShape, {
+  ...searchable("shares"),
+  microversion: "2.14",
+  // A type that is given by name is shown by id, and the zone only once the share is scheduled.
+  recovery: { rewritten: ["share_type", "availability_zone"] },
+});
 
 export const exportLocationList = v.object({
   export_locations: v.array(v.object({ path: v.string(), preferred: v.boolean() })),
@@ -49,7 +54,9 @@ const serviceShape = row({ type: v.string(), password: maybeText });
 
 /** Never paged: for an administrator Manila takes `limit` as a filter, which nothing matches. */
 export const securityServices = manila("security service", "security_service", serviceShape, {
+  listPath: ["security-services", "detail"],
   microversion: "2.44",
+  recovery: { rewritten: ["password"] },
   synchronous: true,
 });
 
@@ -66,6 +73,7 @@ const ruleShape = v.pipe(
 /** Rules are read here, and written through their share's actions. */
 export const accessRules = manila("access rule", "access", ruleShape, {
   path: ["share-access-rules"],
+  listEnvelope: "access_list",
   microversion: "2.45",
 });
 

@@ -1,5 +1,6 @@
 import { Cloud } from "./cloud.ts";
 import type { Connection } from "./connection.ts";
+import { Ledger } from "./ledger.ts";
 import { Locks } from "./locks.ts";
 import { Patience } from "./patience.ts";
 
@@ -7,6 +8,7 @@ import { Patience } from "./patience.ts";
 export class Account {
   readonly connection: Connection;
   readonly locks = new Locks();
+  readonly ledger = new Ledger();
   readonly facts = new Map<string, Promise<unknown>>();
   /** Every write is refused before it is sent. */
   readonly readOnly: boolean;

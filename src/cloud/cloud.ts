@@ -10,13 +10,23 @@ import {
   wrap,
 } from "./collection.ts";
 import type { ApiReply, ApiRequest, Connection, Query } from "./connection.ts";
+import { type Created, type Creation, createOnce } from "./creation.ts";
 import { ApiError, CloudError } from "./errors.ts";
+import type { Attempt, Ledger } from "./ledger.ts";
+import type { Listing } from "./listing.ts";
 import type { Locks } from "./locks.ts";
 import { listAll } from "./paging.ts";
-import type { Patience } from "./patience.ts";
+import { Patience } from "./patience.ts";
 
 /** How long a replica may deny an object that was just created. */
 const REPLICA_LAG_MS = 15_000;
+/** The same for a new object's parent, in back-offs: 15 s by default. */
+const PARENT_LAG = 60;
+
+/** Nova, Cinder and Manila refuse a missing parent with 400. */
+const deniesParent = (error: ApiError): boolean =>
+  error.notFound ||
+  (error.status === 400 && /not (be )?found|(not|unable to) find|invalid key_name/i.test(error.detail));
 
 export type Call = Omit<ApiRequest, "region" | "signal" | "deadline">;
 type CallOptions = Partial<Omit<Call, "service" | "path">>;
@@ -25,6 +35,7 @@ interface Shared {
   readonly connection: Connection;
   readonly readOnly: boolean;
   readonly locks: Locks;
+  readonly ledger: Ledger;
   readonly facts: Map<string, Promise<unknown>>;
 }
 
@@ -53,7 +64,12 @@ export class Cloud {
   readonly connection: Connection;
   readonly region: string | undefined;
   readonly patience: Patience;
+  /** What the user should know about this operation's creates. */
+  readonly warnings: string[] = [];
   readonly #shared: Shared;
+  readonly #unsettled = new Map<string, Attempt>();
+  #expectsParents = false;
+  #clockOffset: number | undefined;
   readonly #created = new Set<string>();
   /** The object that this operation saw last, until it writes again. */
   #latest: { key: string; object: Body; requestId: string | undefined } | undefined;
@@ -70,15 +86,35 @@ export class Cloud {
     return this.#latest?.requestId;
   }
 
+  /** At least how far the clock of the service that answered last is ahead of `performance.now()`. */
+  get clockOffset(): number | undefined {
+    return this.#clockOffset;
+  }
+
+  /** The same cloud for a side look, which has a time limit of its own. */
+  aside(limitMs: number, signal?: AbortSignal): Cloud {
+    const limit = AbortSignal.timeout(Math.max(limitMs, 0));
+    const stop = signal ? AbortSignal.any([signal, limit]) : limit;
+    return new Cloud(this.#shared, this.region, new Patience(Date.now() + limitMs, stop, this.connection.backoffMs));
+  }
+
   request(call: Call): Promise<ApiReply> {
     if (call.method !== "GET" && call.method !== "HEAD") {
       if (this.#shared.readOnly) return Promise.reject(new Error(`A dry run tried to ${call.method}.`));
       this.#latest = undefined;
     }
     const { signal, deadline } = this.patience;
-    const send = (): Promise<ApiReply> => this.connection.request({ ...call, region: this.region, signal, deadline });
+    const send = async (): Promise<ApiReply> => {
+      const reply = await this.connection.request({ ...call, region: this.region, signal, deadline });
+      this.#clockOffset = Date.parse(reply.headers.date ?? "") - performance.now() || undefined;
+      return reply;
+    };
     const mayLag = call.method !== "DELETE" && call.path.some((segment) => this.#created.has(segment));
-    return mayLag ? this.patience.retry((error) => error.notFound, send, REPLICA_LAG_MS) : send();
+    if (mayLag) return this.patience.retry((error) => error.notFound, send, REPLICA_LAG_MS);
+    if (!this.#expectsParents || call.method === "DELETE") return send();
+    const lags = (error: ApiError): boolean =>
+      deniesParent(error) && this.#shared.ledger.namesNewObject([call.path, call.body]);
+    return this.patience.retry(lags, send, PARENT_LAG * this.connection.backoffMs);
   }
 
   /** A request to a path below a collection, such as an object's action. It is a GET unless told otherwise. */
@@ -90,6 +126,11 @@ export class Cloud {
   /** Says that this operation made the object, so that a first "not found" is not believed. */
   expect(id: string): void {
     this.#created.add(id);
+  }
+
+  /** Says that this operation builds on others, so that a first "not found" of what they just made is not believed. */
+  expectParents(): void {
+    this.#expectsParents = true;
   }
 
   /** The object, or `undefined` if it is gone. What this operation has just seen is not fetched again. */
@@ -129,14 +170,29 @@ export class Cloud {
     );
   }
 
-  /** The reply is not checked beyond its id, so that nothing wrong with it can lose the id. */
-  async create(collection: Collection, body: Body, options: CallOptions = {}): Promise<{ id: string; object: Body }> {
-    const reply = await this.call(collection, [], this.#write(collection, "POST", body, options));
-    const object = unwrap(collection, reply.body);
-    const id = idOf(collection, object);
-    this.expect(id);
-    if (collection.synchronous) this.#remember(collection, id, reply);
-    return { id, object };
+  /**
+   * Makes exactly one object, also if a request or its reply is lost. The reply is not checked beyond its id, so that
+   * nothing wrong with it can lose the id.
+   */
+  create(collection: Collection, body: Body, options: CallOptions = {}, listing?: Listing): Promise<Created> {
+    const request = this.#write(collection, "POST", body, options);
+    const send = async (): Promise<Body> => {
+      const reply = await this.call(collection, [], request);
+      const object = unwrap(collection, reply.body);
+      if (collection.synchronous) this.#remember(collection, idOf(collection, object), reply);
+      return object;
+    };
+    return this.createBy({ collection, sent: body, request: request.body, send, ...(listing && { listing }) });
+  }
+
+  /** Like `create`, for an object that is not made by a POST to its collection. */
+  async createBy(creation: Creation): Promise<Created> {
+    const created = await createOnce(
+      { cloud: this, ledger: this.#shared.ledger, unsettled: this.#unsettled },
+      creation,
+    );
+    this.expect(created.id);
+    return created;
   }
 
   async update(collection: Collection, id: string, body: Body, options: CallOptions = {}): Promise<void> {
@@ -169,6 +225,7 @@ export class Cloud {
   async delete(collection: Collection, id: string, options: CallOptions = {}): Promise<void> {
     this.#created.delete(id);
     await unlessGone(this.call(collection, [id], { ...options, method: "DELETE" }));
+    this.#shared.ledger.noteDeleted(this.region, collection, id);
   }
 
   /** Keeps this process's other holders of the object out while `work` runs. It is not re-entrant. */

@@ -1,11 +1,28 @@
 import * as v from "valibot";
-import { CloudError } from "./errors.ts";
+import type { Query } from "./connection.ts";
+import { UnusableReplyError } from "./errors.ts";
 import type { Service } from "./services.ts";
 
 export type Body = Record<string, unknown>;
 
 /** An object as the service shows it: the keys that hand-written code reads, and whatever else came. */
 export type Row = { id: string } & Body;
+
+/** How to know a create's object without the reply, where comparing the request with the listed rows is not enough. */
+export interface Recovery {
+  /** Keys that the service may show with another value than was sent. */
+  readonly rewritten?: readonly string[];
+  /** Keys that are empty unless they were sent, besides `name` and `description`. */
+  readonly blank?: readonly string[];
+  /** What the row shows in another form than the request has it. `ANYTHING` fits every value. */
+  shows?(sent: Body): Body;
+  /** What a list needs to show every object. */
+  readonly query?: Query;
+  /** The object belongs to its parent's project, whoever makes it. */
+  readonly inheritsProject?: boolean;
+  /** A server error that is the service's own word that it made nothing. */
+  readonly failed?: RegExp;
+}
 
 /** A REST collection, as data. */
 export interface Collection<R extends Row = Row, Name extends string = string> {
@@ -32,6 +49,7 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly pagedByOffset?: boolean;
   /** The reply to a create or update equals the next read, and the object is gone once a delete is answered. */
   readonly synchronous?: boolean;
+  readonly recovery?: Recovery;
   /** The service's explanation of an error status. */
   fault?(row: R): string | undefined;
 }
@@ -45,7 +63,7 @@ export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown
   const [issue] = result.issues;
   const place = v.getDotPath(issue) ?? "the body";
   const problem = issue.input === undefined ? "is missing" : `is not of the expected type (${issue.expected})`;
-  throw new CloudError(`The cloud's reply about ${what} cannot be used: ${place} ${problem}.`);
+  throw new UnusableReplyError(`The cloud's reply about ${what} cannot be used: ${place} ${problem}.`);
 }
 
 export function wrap(collection: Collection, body: Body): Body {

@@ -47,6 +47,22 @@ export class OutcomeUnknownError extends CloudError {
   override name = "OutcomeUnknownError";
 }
 
+/** A lost create left objects that may or may not be its own. */
+export class UndecidedError extends OutcomeUnknownError {
+  override name = "UndecidedError";
+  readonly candidates: readonly string[];
+
+  constructor(message: string, candidates: readonly string[]) {
+    super(message);
+    this.candidates = candidates;
+  }
+}
+
+/** A success whose body lacks what was asked for. */
+export class UnusableReplyError extends CloudError {
+  override name = "UnusableReplyError";
+}
+
 /** The caller's signal ended the work. */
 export class InterruptedError extends CloudError {
   override name = "InterruptedError";

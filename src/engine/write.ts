@@ -1,5 +1,5 @@
 import type { Account } from "../cloud/account.ts";
-import { CloudError, OutcomeUnknownError } from "../cloud/errors.ts";
+import { CloudError, OutcomeUnknownError, UndecidedError } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Fields, Spec } from "../schema/field.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
@@ -59,8 +59,14 @@ async function salvage(definition: ResourceDefinition, account: Account, stored:
 function createFailure({ type, importId }: ResourceDefinition, error: unknown): Diagnostic {
   const diagnostic = failure(`Cannot create ${type}`, error);
   if (!(error instanceof OutcomeUnknownError)) return diagnostic;
-  const remedy = importId === false ? "delete it" : `run: tofu import ${type}.<name> ${importId?.format ?? "<id>"}`;
-  const advice = `The object may exist. Look for it before you apply again, and if it is there, ${remedy}`;
+  const format = (importId && importId.format) || "<id>";
+  const [only, another] = error instanceof UndecidedError ? error.candidates : [];
+  const id = only && !another && format === "<id>" ? only : format;
+  const remedy = importId === false ? "delete it" : `run: tofu import ${type}.<name> ${id}`;
+  const check = only
+    ? "Check the candidates before you apply again, and if one is yours"
+    : "Look for it before you apply again, and if it is there";
+  const advice = `The object may exist. ${check}, ${remedy}`;
   return { ...diagnostic, detail: `${diagnostic.detail}\n${advice}` };
 }
 
@@ -71,8 +77,10 @@ export async function create(definition: ResourceDefinition, account: Account, c
   const run = new Run(account, type, { state: planned, memory: {} }, timeoutOf(timeouts, planned, "create"));
   const state = { ...planned };
   const op = { ...run.op, want: wanted(fields, change, undefined), record: recorder(state) };
+  op.cloud.expectParents();
   try {
     state.id = await definition.create(op);
+    for (const warning of op.cloud.warnings) op.warn(warning);
   } catch (error) {
     return run.outcome(undefined, createFailure(definition, error));
   }

@@ -1,8 +1,7 @@
 import { isServerBusy, serverInterfaces, servers } from "../api/compute.ts";
 import { type Port, ports } from "../api/network.ts";
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { type ApiError, CloudError, OutcomeUnknownError } from "../cloud/errors.ts";
-import { exactlyOnce } from "../cloud/exactly-once.ts";
+import type { ApiError } from "../cloud/errors.ts";
 
 /** How long a subnet that is made, or a port that is freed, in the same apply may take. */
 const NEIGHBOUR_WAIT_MS = 30_000;

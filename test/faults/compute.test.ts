@@ -57,7 +57,7 @@ describe.each([
 
   test("outwaits a replica that denies the new object", async () => {
     const { d, it, config } = await start(type, extra);
-    d.inject({ service: "compute", method: "GET", times: 2, respond: refusal(404) });
+    d.inject({ service: "compute", method: "GET", when: () => d.writes().length > 0, times: 2, respond: refusal(404) });
     await it.apply(config);
     await it.settles(config);
   });
@@ -65,7 +65,7 @@ describe.each([
   test("does not repeat a create whose reply was lost", async () => {
     const { d, it, config } = await start(type, extra);
     d.inject({ service: "compute", method: "POST", loseReply: "reset" });
-    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/may exist.*tofu import/)]);
+    await (await it.apply(config)).settles(config);
     expect(d.writes()).toHaveLength(1);
   });
 

@@ -64,7 +64,7 @@ describe.each([LB, POOL, MEMBER])("%s", (type) => {
   test("is not created twice when the reply is lost", async () => {
     const { d, configs } = await stack();
     d.inject({ service, method: "POST", loseReply: "reset" });
-    expect((await d.resource(type).tryApply(configs[type])).errors.join()).toMatch(/may exist.*import/s);
+    await (await d.create(type, configs[type])).settles(configs[type]);
     expect(d.writes()).toHaveLength(1);
   });
 

@@ -87,15 +87,10 @@ describe.each(samples)("$type", (sample) => {
   test("a lost reply never leaves an object that nobody is told of", async () => {
     const { d, config, it } = await start();
     d.inject({ when: isWrite, times: 1, loseReply: "reset" });
-    const { errors } = await it.tryApply(config);
-    if (path) {
-      expect(errors).toEqual([expect.stringMatching(new RegExp(`may exist.*import openstack_${type}`, "s"))]);
-      expect(d.writes()).toHaveLength(1);
-    } else {
-      expect(errors).toEqual([]);
-      await it.destroy();
-      expect(await sample.exists(config)).toBe(false);
-    }
+    const { id } = await it.apply(config);
+    if (path) expect(d.writes()).toHaveLength(1);
+    await it.destroy();
+    expect(await exists(sample, config, id)).toBe(false);
   });
 
   test("a failing read is an error, and never taken as gone", async () => {

@@ -174,7 +174,7 @@ test("a first read that finds nothing is repeated", async () => {
 test("a create whose reply is lost is not repeated", async () => {
   const d = await driver();
   d.inject({ method: "POST", path: /servers$/, loseReply: 504 });
-  expect((await d.resource(SERVER).tryApply(small)).errors.join()).toMatch(/may exist.*tofu import/);
+  await (await d.create(SERVER, small)).settles(small);
   expect(d.writes()).toHaveLength(1);
 });
 

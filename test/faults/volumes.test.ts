@@ -297,7 +297,8 @@ describe.each([VOLUME, ATTACH])("creating a %s", (type) => {
 
   test("outlasts a lagging replica", async () => {
     const { d, it, config } = await prepare();
-    d.inject({ service, method: "GET", times: 2, respond: refusal(404, "itemNotFound", "Not found.") });
+    const when = () => d.writes().length > 0;
+    d.inject({ service, method: "GET", when, times: 2, respond: refusal(404, "itemNotFound", "Not found.") });
     await (await it.apply(config)).settles(config);
     expect(d.writes()).toHaveLength(1);
   });
@@ -305,7 +306,7 @@ describe.each([VOLUME, ATTACH])("creating a %s", (type) => {
   test("is not repeated when the reply is lost", async () => {
     const { d, it, config } = await prepare();
     d.inject({ service, method: "POST", loseReply: "reset" });
-    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/may exist.*import/s)]);
+    await (await it.apply(config)).settles(config);
     expect(d.writes()).toHaveLength(1);
   });
 });

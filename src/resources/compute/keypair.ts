@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { type Keypair, keypairs } from "../../api/compute-catalog.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { parseReply, toRow, unwrap } from "../../cloud/collection.ts";
-import { CloudError, OutcomeUnknownError } from "../../cloud/errors.ts";
+import { type Body, parseReply, toRow, unwrap } from "../../cloud/collection.ts";
+import { CloudError } from "../../cloud/errors.ts";
+import type { Listing } from "../../cloud/listing.ts";
 import { describeFilter } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
@@ -32,6 +33,41 @@ async function fetchKeypair(cloud: Cloud, name: string, user_id: string | undefi
 }
 
 const keypairList = v.object({ keypairs: v.array(v.object({ keypair: v.object({ name: v.string() }) })) });
+
+async function namesOfPairs(cloud: Cloud, user_id: string | undefined): Promise<string[]> {
+  const { body } = await cloud.call(keypairs, [], { query: { user_id } });
+  return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair.name);
+}
+
+const MOST_GENERATIONS = 5;
+const DISCARD_MS = 30_000;
+
+/** Only the reply holds a generated private key, so a pair whose reply was lost is deleted and made again. */
+async function createPair(cloud: Cloud, body: Body, microversion: string | undefined): Promise<Body> {
+  const name = String(body.name);
+  const user_id = typeof body.user_id === "string" ? body.user_id : undefined;
+  const listing: Listing = {
+    scope: user_id ?? "",
+    ids: (through) => namesOfPairs(through, user_id),
+    async rows(through) {
+      const row = (await namesOfPairs(through, user_id)).includes(name) && (await fetchKeypair(through, name, user_id));
+      return row ? [row] : [];
+    },
+  };
+  for (let generation = 1; ; generation++) {
+    const { object, recovered } = await cloud.create(keypairs, body, { microversion }, listing);
+    if (!recovered || body.public_key) return object;
+    const lost = `The private key of the key pair ${JSON.stringify(name)} was lost with the reply`;
+    // It is deleted even after an interrupt, since nobody could use it.
+    await cloud
+      .aside(DISCARD_MS)
+      .delete(keypairs, name, { query: { user_id } })
+      .catch((error: Error) => {
+        throw new CloudError(`${lost}. Delete the pair before you apply again: ${error.message}`);
+      });
+    if (generation === MOST_GENERATIONS) throw new CloudError(`${lost} ${generation} times. The pair was deleted.`);
+  }
+}
 
 const name = string("Its name, which is unique among one user's key pairs.").required();
 const fingerprint = string("The public key's fingerprint.").computed();
@@ -64,8 +100,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     by: [["name"]],
     parent: "user_id",
     async candidates(cloud, user_id) {
-      const { body } = await cloud.call(keypairs, [], { query: { user_id } });
-      return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair: { name } }) => ({
+      return (await namesOfPairs(cloud, user_id)).map((name) => ({
         id: name,
         importId: user_id && `${user_id}/${name}`,
         values: { name },
@@ -82,16 +117,10 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     const body = { name, public_key, user_id, ...(await valueSpecs.createBody?.(op)) };
     // Only from 2.92 on may a name hold these.
     const microversion = public_key && /[.@]/.test(name) ? "2.92" : undefined;
-    try {
-      const { id, object } = await op.cloud.create(keypairs, body, { microversion });
-      if (typeof object.private_key === "string") op.record({ private_key: object.private_key });
-      op.record({ user_id: body.user_id });
-      return id;
-    } catch (error) {
-      if (public_key || !(error instanceof OutcomeUnknownError)) throw error;
-      const advice = `The key pair ${JSON.stringify(name)} may exist, but its private key was lost with the reply.`;
-      throw new CloudError(`${error.message}\n${advice} If it is there, delete it before you apply again.`);
-    }
+    const { id, private_key } = await createPair(op.cloud, body, microversion);
+    if (typeof private_key === "string") op.record({ private_key });
+    op.record({ user_id: body.user_id });
+    return String(id);
   },
   async read({ cloud, id, known, memory, warn }) {
     const row = await fetchKeypair(cloud, id, known.user_id);

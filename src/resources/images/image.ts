@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { images } from "../../api/image.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
-import { ApiError, CloudError, OutcomeUnknownError } from "../../cloud/errors.ts";
+import type { Listing } from "../../cloud/listing.ts";
 import { plainBody, plainChanges } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
@@ -59,22 +59,16 @@ async function patch(cloud: Cloud, id: string, changes: Body[]): Promise<void> {
   if (changes.length > 0) await cloud.call(images, [id], { method: "PATCH", body: changes, headers });
 }
 
-/** With an id of our own making, a create whose reply is lost can be repeated: a conflict proves that it worked. */
-async function createOnce(cloud: Cloud, body: Body): Promise<string> {
-  if (body.id) return (await cloud.create(images, body)).id;
-  const id = randomUUID();
-  try {
-    return (await cloud.create(images, { ...body, id })).id;
-  } catch (lost) {
-    if (!(lost instanceof OutcomeUnknownError)) throw lost;
-    await cloud.create(images, { ...body, id }, { repeatable: true }).catch((error: unknown) => {
-      if (!(error instanceof CloudError)) throw error;
-      if (error instanceof ApiError && error.status === 409) return;
-      throw new OutcomeUnknownError(`${lost.message} Its id would be ${id}.`);
-    });
-    cloud.expect(id);
-    return id;
-  }
+/** The client chooses an image's id, so a lost create is found by that alone. */
+async function createImage(cloud: Cloud, body: Body): Promise<string> {
+  const id = String(body.id || randomUUID());
+  const ids = async (through: Cloud): Promise<string[]> => ((await through.fetch(images, id)) ? [id] : []);
+  const listing: Listing = {
+    scope: id,
+    ids: body.id ? ids : async () => [],
+    rows: async (through) => (await ids(through)).map(() => ({ id })),
+  };
+  return (await cloud.create(images, { ...body, id }, {}, listing)).id;
 }
 
 export const image = restResource("openstack_images_image_v2", images, {
@@ -98,7 +92,7 @@ export const image = restResource("openstack_images_image_v2", images, {
     async create(op) {
       await source.createBody?.(op);
       // Protection comes last, or an image whose upload failed could not be replaced.
-      return createOnce(op.cloud, {
+      return createImage(op.cloud, {
         ...(await properties.createBody?.(op)),
         ...plainBody(fields, op.want),
         protected: false,
