@@ -8,7 +8,7 @@ import { type Fault, Faults } from "./core/faults.ts";
 import type { LoggedRequest } from "./core/request-log.ts";
 import { buildApp } from "./core/server.ts";
 import type { Region, Service } from "./core/service.ts";
-import { Store } from "./core/store.ts";
+import { type Snapshot, Store } from "./core/store.ts";
 import { GlanceState, glance } from "./glance/index.ts";
 import { DOMAIN, PASSWORD, type UserName } from "./keystone/directory.ts";
 import { Identity } from "./keystone/identity.ts";
@@ -22,7 +22,7 @@ import { nova } from "./nova/index.ts";
 import { NovaState } from "./nova/state.ts";
 import { octavia } from "./octavia/index.ts";
 
-export type { Fault, LoggedRequest };
+export type { Fault, LoggedRequest, Snapshot };
 
 export interface SandboxOptions {
   /** A free port by default. */
@@ -48,6 +48,11 @@ export interface Sandbox {
   inject(fault: Fault): () => void;
   /** Sets stored fields with no checks. `collection` is the API's plural, such as "ports" or "security_groups". */
   patch(collection: string, id: string, values: Record<string, unknown>): void;
+  /**
+   * Ends every passing status and keeps the objects of all regions; tokens and credentials are not part of it.
+   * `rows` shows the first region. Restoring drops every connection, so that no earlier request lands afterwards.
+   */
+  snapshot(): Snapshot;
   close(): Promise<void>;
 }
 
@@ -119,6 +124,16 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       if (!stores.some(({ store }) => store.patch(collection.replaceAll("-", "_"), id, values))) {
         throw new Error(`The sandbox has no ${id} in "${collection}"`);
       }
+    },
+    snapshot() {
+      const snapshots = stores.map(({ store }) => store.snapshot());
+      return {
+        rows: snapshots[0]?.rows ?? {},
+        restore(): void {
+          server.closeAllConnections();
+          for (const snapshot of snapshots) snapshot.restore();
+        },
+      };
     },
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));

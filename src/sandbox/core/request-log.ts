@@ -12,6 +12,8 @@ export interface LoggedRequest {
   body: unknown;
   /** What the client was sent; 0 while it waits, or if the connection was reset. */
   status: number;
+  /** The service performed it with success, whatever the client was sent. */
+  accepted: boolean;
 }
 
 const KEPT = 20_000;

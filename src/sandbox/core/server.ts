@@ -42,6 +42,7 @@ export function buildApp(services: Service[], tokens: Tokens, faults: Faults, lo
         headers: c.req.header(),
         body: await readBody(c),
         status: 0,
+        accepted: false,
       };
       record(log, request);
       const { socket } = c.env.incoming;
@@ -49,6 +50,7 @@ export function buildApp(services: Service[], tokens: Tokens, faults: Faults, lo
         c.set("caller", tokens.caller(request.headers["x-auth-token"]));
         c.set("body", structuredClone(request.body));
         await next();
+        request.accepted = c.res.ok;
         return c.res;
       });
       // Otherwise Hono would copy the performed request's headers onto a fault's reply.

@@ -1,9 +1,23 @@
 import type { Json } from "./json.ts";
 import { type Indexes, type Row, Table } from "./table.ts";
 
+export interface Snapshot {
+  /** The stored rows by collection. */
+  rows: Record<string, readonly Row[]>;
+  restore(): void;
+}
+
+interface AnyTable {
+  get(id: string): unknown;
+  all(): Row[];
+  update(id: string, values: object): unknown;
+  restore(rows: readonly Row[]): void;
+}
+
 /** The objects of one region, across its services. */
 export class Store {
-  readonly #tables = new Map<string, { get(id: string): unknown; update(id: string, values: object): unknown }>();
+  readonly #tables = new Map<string, AnyTable>();
+  readonly #maps: Map<string, unknown>[] = [];
   readonly #transitionMs: number;
   readonly #pending: { due: number; step: () => void }[] = [];
   #undo: (() => void)[] | undefined;
@@ -16,6 +30,31 @@ export class Store {
     const table = new Table(indexes, (undo) => this.#undo?.push(undo));
     this.#tables.set(name, table);
     return table;
+  }
+
+  /** For bookkeeping that is no object of the API. Snapshots cover it, and a failed request does not undo it. */
+  map<V>(): Map<string, V> {
+    const map = new Map<string, V>();
+    this.#maps.push(map);
+    return map;
+  }
+
+  /** Ends every passing status, and keeps what the store then holds. */
+  snapshot(): Snapshot {
+    while (this.#pending.length > 0) this.#pending.shift()?.step();
+    const tables = [...this.#tables].map(([name, table]) => ({ name, table, rows: table.all() }));
+    const maps = this.#maps.map((map) => ({ map, entries: [...map] }));
+    return {
+      rows: Object.fromEntries(tables.map(({ name, rows }) => [name, rows])),
+      restore: (): void => {
+        this.#pending.length = 0;
+        for (const { table, rows } of tables) table.restore(rows);
+        for (const { map, entries } of maps) {
+          map.clear();
+          for (const [key, value] of entries) map.set(key, value);
+        }
+      },
+    };
   }
 
   /** Runs one request. If it throws, nothing that it wrote or scheduled remains. */

@@ -57,6 +57,13 @@ export class Table<R extends Row, I extends string = never> {
     this.#write(id, undefined);
   }
 
+  /** Makes these the only rows, in this order. */
+  restore(rows: readonly R[]): void {
+    this.#rows.clear();
+    for (const index of this.#indexes.values()) index.rows.clear();
+    for (const row of rows) this.#set(row.id, row);
+  }
+
   #filed(index: string, key: string): Iterable<R> {
     return this.#indexes.get(index)?.rows.get(key)?.values() ?? [];
   }

@@ -52,7 +52,7 @@ export function glance(region: Region, db: GlanceState): Service {
     if (kept) throw refusal(403, `Image ${id} is protected and cannot be deleted.`);
     db.images.delete(id);
     db.tasks.delete(id);
-    db.deletedIds.add(id);
+    db.deletedIds.set(id, true);
   });
   act("PUT", "/tags/:tag", ({ id, tags }, c) =>
     db.change(id, { tags: [...new Set(tags).add(`${c.req.param("tag")}`)] }),

@@ -58,12 +58,14 @@ export class GlanceState {
   readonly store: Store;
   readonly images: Table<Image>;
   /** The id of a deleted image can never be used again. */
-  readonly deletedIds = new Set<string>();
+  readonly deletedIds: Map<string, true>;
   /** The latest import of each image. */
-  readonly tasks = new Map<string, Json>();
+  readonly tasks: Map<string, Json>;
 
   constructor(store: Store) {
     this.store = store;
+    this.deletedIds = store.map();
+    this.tasks = store.map();
     this.images = store.table<Image>("images", {});
     this.images.insert({
       ...blankImage("c1440500-0000-4000-8000-000000000001", ADMIN_PROJECT.id),

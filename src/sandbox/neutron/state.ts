@@ -81,7 +81,7 @@ const qos = (row: { qos_policy_id: string | null }): (string | null)[] => [row.q
 export class NeutronState {
   readonly store: Store;
   /** Where each search for a free number goes on from, so that none starts over. */
-  readonly cursors = new Map<string, bigint>();
+  readonly cursors: Map<string, bigint>;
   readonly networks: Kind<rows.Network, "qos">;
   readonly segments: Kind<rows.Segment, "network_id" | "key">;
   readonly subnets: Kind<rows.Subnet, "network_id" | "subnetpool_id" | "segment_id">;
@@ -99,6 +99,7 @@ export class NeutronState {
 
   constructor(store: Store) {
     this.store = store;
+    this.cursors = store.map();
     this.networks = new Kind(store, "networks", {
       missing: ["NetworkNotFound", "Network % could not be found."],
       indexes: { qos },
