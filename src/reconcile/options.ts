@@ -23,6 +23,8 @@ export interface StackOptions {
   readonly cwd?: string | undefined;
   /** How many objects are worked on at once. By default 16. */
   readonly parallelism?: number | undefined;
+  /** The first pause before a retry; all other pauses scale with it. By default 250. Lower it for a sandbox only. */
+  readonly backoffMs?: number | undefined;
 }
 
 export interface ObjectOptions<K extends string = string> {

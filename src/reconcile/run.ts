@@ -103,10 +103,10 @@ class StackRun {
 export async function run(
   operation: Report["operation"],
   objects: readonly Declared[],
-  { provider = {}, env, cwd, parallelism = PARALLELISM }: StackOptions,
+  { provider = {}, env, cwd, backoffMs, parallelism = PARALLELISM }: StackOptions,
   options: RunOptions,
 ): Promise<Report> {
-  const connection = await Connection.open(provider, { env, cwd });
+  const connection = await Connection.open(provider, { env, cwd, backoffMs });
   try {
     const { projectId } = await connection.identity(options.signal);
     const destroying = operation.endsWith("destroy");

@@ -16,7 +16,7 @@ export async function openCloud(options = {}) {
   const sessions = {};
   const http = (service, user = "demo") => new Http(() => (sessions[user] ??= logIn(sandbox.env(user))), service);
   const stack = (declare, user = "demo", settings = {}) => {
-    const made = new sw.Stack({ env: sandbox.env(user), provider: { max_retries: 0 }, ...settings });
+    const made = new sw.Stack({ env: sandbox.env(user), provider: { max_retries: 0 }, backoffMs: 1, ...settings });
     declare(made);
     return made;
   };
