@@ -1,4 +1,5 @@
 import { ApiError, CloudError } from "../cloud/errors.ts";
+import { withoutMessage } from "../cloud/http/secrets.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -27,7 +28,7 @@ export function failure(summary: string, error: unknown): Diagnostic {
   const detail =
     error instanceof CloudError
       ? error.message
-      : `This is a fault in Stackwright. Please report it.\n${error instanceof Error ? error.stack : String(error)}`;
+      : `This is a fault in Stackwright. Please report it.\n${withoutMessage((error instanceof Error && error.stack) || "")}`;
   const forbidden = error instanceof ApiError && error.status === 403;
   return { severity: "error", summary, detail, ...(forbidden && { forbidden }) };
 }

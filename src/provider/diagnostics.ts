@@ -1,8 +1,5 @@
-import { withoutMessage } from "../cloud/http/secrets.ts";
 import { type Diagnostic, failure, type Path } from "../engine/diagnostic.ts";
 import * as wire from "./wire/generated/tfplugin6.ts";
-
-const TRACE = /(?<=fault in Stackwright\. Please report it\.\n).*/s;
 
 /** Errors point at the top-level argument and its element; the text names the rest of the path. */
 export function toAttributePath(path: Path): wire.AttributePath {
@@ -16,7 +13,7 @@ export function toWireDiagnostics(diagnostics: readonly Diagnostic[]): wire.Diag
   return diagnostics.map(({ severity, summary, detail, path }) => ({
     severity: severity === "error" ? ERROR : WARNING,
     summary,
-    detail: detail.replace(TRACE, withoutMessage),
+    detail,
     attribute: path && toAttributePath(path),
   }));
 }
