@@ -3,6 +3,7 @@ import { createPublicKey } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
+import type { Json } from "../support/http.ts";
 import { isCreate, kindOf, prepare } from "./lost-creates.ts";
 import { lan, NETWORK, neutron, newGroup, operator, PORT, RULE, refusal, SUBNET, show } from "./networking.ts";
 import { nova, SERVER, small } from "./servers.ts";
@@ -16,7 +17,7 @@ const isList = ({ method, path }) => method === "GET" && /\/(networks|ports)$/.t
 /** Answers the first create with 504, and performs it once `when` is met. */
 function landLate(d, http, path, when) {
   const late = { id: "" };
-  let body;
+  let body: Json;
   d.inject({ ...once, before: (request) => (body = request.body), respond: { status: 504 } });
   const before = async () => (late.id = (Object.values(await http.post(path, body))[0] as { id: string }).id);
   d.inject({ when: (request) => body !== undefined && when(request), times: 1, before });
@@ -81,7 +82,7 @@ describe("strangers", () => {
 
   test("another project's twin is not taken", async () => {
     const d = await driver({ user: "admin" });
-    let theirs;
+    let theirs: Json;
     d.inject({ ...once, before: async ({ body }) => (theirs = await neutron.post("networks", body)), reset: true });
     expect((await d.create(NETWORK, { name: "n" })).id).not.toBe(theirs.network.id);
   });

@@ -148,11 +148,15 @@ test("force_destroy removes the routes through an interface", async () => {
 test("an object that is ready in the create reply is not polled", async () => {
   const d = await driver();
   await d.create(NETWORK, {});
+  d.mark();
+  await d.create(NETWORK, {});
   expect(d.requests().filter(({ service }) => service === "network")).toMatchObject([{ method: "POST" }]);
 });
 
 test("an object that is ready at the first poll is polled once", async () => {
   const d = await driver();
+  await d.create(NETWORK, {});
+  d.mark();
   d.inject({
     method: "POST",
     path: /networks$/,

@@ -290,7 +290,7 @@ describe.each([VOLUME, ATTACH])("creating a %s", (type) => {
 
   test("keeps the id when the run is interrupted", async () => {
     const { d, it, config } = await prepare();
-    d.inject({ service, method: "GET", times: 1, before: () => d.stop() });
+    d.inject({ service, method: "GET", when: () => d.writes().length > 0, times: 1, before: () => d.stop() });
     expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/interrupted/i)]);
     await becomes(cinder, "volume", it.id.split("/").at(-1), type === VOLUME ? "available" : "in-use");
   });
