@@ -1,6 +1,6 @@
 // A scenario is HCL steps and expectations. docs/testing.md lists the checks that come on top.
-import { test } from "vitest";
-import { type Need, testCloud } from "./cloud.ts";
+import { type TestContext, test } from "vitest";
+import { type Env, type Need, type TestCloud, testCloud } from "./cloud.ts";
 import type { Json } from "./http.ts";
 import { Judge } from "./judge.ts";
 import { createScene, type Scene } from "./scene.ts";
@@ -40,6 +40,19 @@ interface Scenario<Given> {
   import?: false;
   /** Resources to delete from outside at the end, which an apply must bring back. The default is `subject`. */
   recover?: string[];
+}
+
+/** What plays and judges a scenario. */
+interface Rig {
+  workspace(env: Env, cloud: TestCloud, context: TestContext): Workspace;
+  Judge: typeof Judge;
+}
+
+let rig: Rig = { workspace: (env) => new Workspace(env), Judge };
+
+/** Plays this test file's scenarios in another way, as the fault sweep does. */
+export function useRig(other: Rig): void {
+  rig = other;
 }
 
 async function play<Given>(
@@ -83,17 +96,18 @@ async function play<Given>(
 }
 
 export function scenario<Given = object>(title: string, definition: Scenario<Given>): void {
-  test(title, async ({ expect, skip, onTestFinished }) => {
+  test(title, async (context) => {
+    const { expect, skip, onTestFinished } = context;
     const { needs = [] } = definition;
     const cloud = await testCloud();
     const lacking = await cloud.lacks(needs);
     if (lacking) skip(`needs ${lacking}`);
 
     const user = needs.find((need) => need === "admin" || need === "service") ?? "demo";
-    const workspace = new Workspace(cloud.env(user));
+    const workspace = rig.workspace(cloud.env(user), cloud, context);
     // Vitest runs these last in first out, each even if the test or an earlier one failed.
     const scene = createScene(cloud, user, workspace, (cleanUp) => onTestFinished(async () => void (await cleanUp())));
-    const judge = new Judge(expect, workspace, scene);
+    const judge = new rig.Judge(expect, workspace, scene);
     onTestFinished(() => judge.findsNoStrays());
     try {
       await play(definition, scene, workspace, judge);

@@ -1,6 +1,7 @@
 // Launching the provider is most of what an engine command costs, so sandbox scenarios attach to one in this process.
 import { once } from "node:events";
 import { createServer } from "node:http2";
+import type { ConnectionOptions } from "../../src/cloud/connection.ts";
 import { encodeProviderSchema } from "../../src/provider/schema.ts";
 import { Provider } from "../../src/provider/service.ts";
 import { answerCall } from "../../src/provider/wire/grpc.ts";
@@ -8,11 +9,15 @@ import { methodsByPath } from "../../src/provider/wire/server.ts";
 
 const schema = encodeProviderSchema();
 
+export type MakeProvider = (options: ConnectionOptions, schema: () => Uint8Array) => Provider;
+
+const plain: MakeProvider = (...given) => new Provider(...given);
+
 /** Serves one engine command. Each connection stands for a launch, and gets a provider of its own. */
-export async function warmProvider(source: string, env: NodeJS.ProcessEnv, cwd: string) {
+export async function warmProvider(source: string, env: NodeJS.ProcessEnv, cwd: string, make = plain) {
   const server = createServer().listen(0, "127.0.0.1");
   server.on("session", (session) => {
-    const methods = methodsByPath(new Provider({ env, cwd, backoffMs: 10 }, () => schema));
+    const methods = methodsByPath(make({ env, cwd, backoffMs: 10 }, () => schema));
     session.on("stream", (stream, { ":path": path = "" }) => answerCall(stream, path, methods.get(path)));
   });
   await once(server, "listening");

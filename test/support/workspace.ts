@@ -9,6 +9,7 @@ import { cleanEnvironment } from "../../src/launch/environment.ts";
 import type { Env } from "./cloud.ts";
 import type { Json } from "./http.ts";
 import { enginePath, launchesProvider, providerFolder } from "./programs.ts";
+import type { MakeProvider } from "./warm-provider.ts";
 
 const SOURCE = "terraform-provider-openstack/openstack";
 const STATE = "terraform.tfstate";
@@ -59,9 +60,11 @@ const isManaged = (resource: Json): boolean => resource.mode === "managed" && re
 export class Workspace {
   readonly folder = mkdtempSync(join(inject("runFolder"), "workspace-"));
   readonly #env: Env;
+  readonly #makeProvider: MakeProvider | undefined;
 
   /** The engine sees `env` and none of the user's cloud or engine settings. */
-  constructor(env: Env) {
+  constructor(env: Env, makeProvider?: MakeProvider) {
+    this.#makeProvider = makeProvider;
     this.#env = env;
     this.write(
       "versions.tf",
@@ -80,14 +83,14 @@ export class Workspace {
 
   /** Points the engine at the built executable, or else returns the provider that it is to attach to. */
   async #provider() {
-    if (launchesProvider()) {
+    if (launchesProvider() && !this.#makeProvider) {
       const overrides = `dev_overrides {\n    "${SOURCE}" = ${JSON.stringify(await providerFolder())}\n  }`;
       this.write("cli.tfrc", `provider_installation {\n  ${overrides}\n}\n`);
       return undefined;
     }
     this.write("cli.tfrc", "");
     const { warmProvider } = await import("./warm-provider.ts");
-    return warmProvider(SOURCE, { ...cleanEnvironment(), ...this.#env }, this.folder);
+    return warmProvider(SOURCE, { ...cleanEnvironment(), ...this.#env }, this.folder, this.#makeProvider);
   }
 
   async engine(...args: string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {

@@ -61,7 +61,9 @@ export function buildApp(services: Service[], tokens: Tokens, faults: Faults, lo
         return;
       }
       request.status = response.status;
-      if (!response.headers.has("x-openstack-request-id")) {
+      // A fault that answers with a page stands for a proxy, which issues no request id.
+      const fromProxy = response.headers.get("content-type") === "text/html";
+      if (!fromProxy && !response.headers.has("x-openstack-request-id")) {
         response.headers.set("x-openstack-request-id", `req-${randomUUID()}`);
       }
       c.res = response;

@@ -1,0 +1,3 @@
+import { sweepScenarios } from "./rig.ts";
+
+sweepScenarios();

@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { inject } from "vitest";
+import type { Fault, LoggedRequest, Snapshot } from "../../src/sandbox/index.ts";
+import { denial, faultsFor, isLogin, placeNamer } from "./faults.ts";
+import type { Operation, Result } from "./operation.ts";
+import type { Tally } from "./tally.ts";
+
+const idsIn = ({ rows }: Snapshot): string[] => Object.values(rows).flatMap((table) => table.map(({ id }) => id));
+
+/** Whether the request is about an object that this operation made. A key pair goes by its name. */
+function followsCreate(operation: Operation, clean: Result, { method, path, accepted }: LoggedRequest): boolean {
+  const old = new Set(idsIn(operation.before));
+  const made = idsIn(clean.cloud).filter((id) => !old.has(id));
+  if (operation.name === "create openstack_compute_keypair_v2") made.push(clean.state.name);
+  return accepted && method !== "DELETE" && path.split("/").some((segment) => made.includes(segment));
+}
+
+/** The first request at each place. */
+function placesIn(requests: LoggedRequest[]): Map<string, LoggedRequest> {
+  const places = new Map<string, LoggedRequest>();
+  const name = placeNamer();
+  for (const request of requests) {
+    const place = name(request);
+    if (!places.has(place)) places.set(place, request);
+  }
+  return places;
+}
+
+/**
+ * Whether no worker has yet swept an operation that makes the same requests with the same fields, as most scenarios do
+ * for their network. Its first repeat in a scenario counts as new, since that one has a sibling to be mistaken for.
+ */
+function isNew(operation: Operation, clean: Result, tally: Tally): boolean {
+  const fields = (body: unknown): string =>
+    JSON.stringify(body, (_, value) => (typeof value === "string" ? value !== "" : value));
+  const writes = clean.requests.filter((request) => request.method !== "GET" && !isLogin(request));
+  const kind = [operation.name, ...placesIn(clean.requests).keys(), ...writes.map(({ body }) => fields(body))].join();
+  const mark = createHash("sha256")
+    .update(`${kind} ${tally.kinds.has(kind)}`)
+    .digest("hex");
+  tally.kinds.add(kind);
+  return mkdirSync(join(inject("runFolder"), `swept-${mark}`), { recursive: true }) !== undefined;
+}
+
+/** Runs the operation with the fault at that place. Undefined if the run, such as one with fewer polls, never came there. */
+async function strike(operation: Operation, place: string, fault: Fault): Promise<Result | undefined> {
+  const name = placeNamer();
+  let struck = false;
+  const when = (request: LoggedRequest): boolean => {
+    if (struck || name(request) !== place) return false;
+    struck = true;
+    return fault.when?.(request) ?? true;
+  };
+  const result = await operation.run({ ...fault, when });
+  return struck ? result : undefined;
+}
+
+/** Tries each chosen fault at each place of the operation. It leaves the cloud as a run without faults does. */
+export async function sweep(operation: Operation, tally: Tally, chosen: (label: string) => boolean): Promise<Result> {
+  const clean = await operation.run();
+  if (clean.errors.length > 0 || !isNew(operation, clean, tally)) return clean;
+  // Every run begins with the same login, so the first operation stands for all.
+  const sweepsLogin = tally.counts.operations++ === 0;
+  for (const [place, request] of placesIn(clean.requests)) {
+    if (isLogin(request) && !sweepsLogin) continue;
+    const faults = faultsFor(request);
+    if (followsCreate(operation, clean, request)) faults.push(["the service's 404", denial(request)]);
+    for (const [kind, fault] of faults) {
+      const label = `${operation.name}: ${kind} at ${place}`;
+      const result = chosen(label) && (await strike(operation, place, fault));
+      if (result) tally.addRun(label, operation.judge(clean, result));
+    }
+  }
+  clean.cloud.restore();
+  return clean;
+}
