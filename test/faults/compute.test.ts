@@ -39,7 +39,11 @@ describe.each([
 ])("$type", ({ type, path, extra }) => {
   test("keeps its id if everything after the create fails", async () => {
     const { d, it, config } = await start(type, extra);
-    const remove = d.inject({ service: "compute", skip: 1, respond: refusal(403) });
+    const remove = d.inject({
+      service: "compute",
+      when: () => d.writes().some(({ status }) => status > 0),
+      respond: refusal(403),
+    });
     const { errors } = await it.tryApply(config);
     remove();
     const { id } = it;
@@ -64,9 +68,9 @@ describe.each([
 
   test("does not repeat a create whose reply was lost", async () => {
     const { d, it, config } = await start(type, extra);
-    d.inject({ service: "compute", method: "POST", loseReply: "reset" });
+    d.inject({ service: "compute", method: "POST", times: 1, loseReply: "reset" });
     await (await it.apply(config)).settles(config);
-    expect(d.writes()).toHaveLength(1);
+    expect(d.writes().filter((write) => write.path.endsWith(path))).toHaveLength(1);
   });
 
   test("imports with an empty plan, also with value_specs or arguments left out", async () => {
@@ -100,7 +104,8 @@ describe.each([
 describe("a key pair", () => {
   test.each(["interrupted", "refused"])("keeps a generated private key when the read is %s", async (how) => {
     const { d, it, config } = await start(KEYPAIR);
-    const fault = how === "refused" ? { method: "GET", respond: refusal(403) } : { after: () => d.stop() };
+    const fault =
+      how === "refused" ? { method: "GET", respond: refusal(403) } : { method: "POST", after: () => d.stop() };
     const remove = d.inject({ service: "compute", ...fault });
     const report = await it.tryApply(config);
     remove();
@@ -121,10 +126,11 @@ describe("a key pair", () => {
     expect(lines.join()).not.toContain(state.private_key.split("\n")[1]);
   });
 
-  test("says that a private key was lost with its reply", async () => {
+  test("leaves no pair behind if every reply with a private key is lost", async () => {
     const { d, it, config } = await start(KEYPAIR);
     d.inject({ service: "compute", method: "POST", loseReply: 504 });
-    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/private key was lost.*delete it/)]);
+    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/private key .* was lost.*deleted/)]);
+    expect(await nova.find(`os-keypairs/${config.name}`)).toBeUndefined();
   });
 
   test("warns when its private key no longer matches, and keeps it", async () => {

@@ -62,7 +62,7 @@ describe.each([
   test("is not posted again if the reply is lost", async () => {
     const { d, config, it } = await start();
     d.inject({ service, method: "POST", times: 1, loseReply: "reset" });
-    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/import/i)]);
+    await (await it.apply(config)).settles(config);
     expect(d.writes()).toHaveLength(1);
   });
 

@@ -100,7 +100,7 @@ describe.each(samples)("$type", ({ type, path, make, passing, failed }) => {
   test("a create whose reply is lost is not repeated", async () => {
     const { d, config, it } = await start();
     d.inject({ service: "sharev2", method: "POST", times: 1, loseReply: "reset" });
-    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/import/)]);
+    await (await it.apply(config)).settles(config);
     expect(d.writes()).toHaveLength(1);
   });
 

@@ -146,7 +146,9 @@ test("objects are found in one list, and worked on in parallel up to the limit",
   await stack(declare, "demo", { parallelism: 3 }).apply({ onEvent });
   expect(most).toBe(3);
   await watch(() => stack(declare).plan());
-  expect(sandbox.requests.filter(({ method, path }) => method === "GET" && path.endsWith("/networks"))).toHaveLength(2);
+  const lists = sandbox.requests.filter(({ method, path }) => method === "GET" && path.endsWith("/networks"));
+  // The list of ids comes before the first create.
+  expect(lists.map(({ query }) => query.get("fields"))).toEqual([null, "id", null]);
 });
 
 test("a read-only account sends no write", async () => {
