@@ -14,8 +14,14 @@ export function neutronTag(doc: string): Field<string> {
   );
 }
 
+/** Neutron's database ignores case, and takes minutes to say so. */
+const distinctInAnyCase = (tags: string[]): string | undefined =>
+  new Set(tags.map((tag) => tag.toLowerCase())).size < new Set(tags).size
+    ? "must not hold two tags that differ only in case"
+    : undefined;
+
 const fields = {
-  tags: neutronTag("Tags that it has. It may have others too, which are left alone.").set(),
+  tags: neutronTag("Tags that it has. It may have others too, which are left alone.").set().check(distinctInAnyCase),
   all_tags: string("Every tag on it, whoever added it.").set().computed().follows("tags"),
 };
 

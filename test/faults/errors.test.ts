@@ -60,6 +60,7 @@ test.each([
   [FLOATING_IP, {}, /pool is required unless OS_POOL_NAME is set/],
   [NETWORK, { mtu: 1.5 }, /mtu must be a whole number/],
   [NETWORK, { tags: [""] }, /tags must be 1 to 255/],
+  [NETWORK, { tags: ["web", "Web"] }, /tags must not hold two tags that differ only in case/],
   [NETWORK, { timeouts: { create: "10" } }, /timeouts.create must be a duration/],
 ])("%s refuses %j without a request", async (type, config, message) => {
   const d = await driver();

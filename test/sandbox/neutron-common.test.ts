@@ -48,7 +48,8 @@ test("tags raise the revision, which If-Match guards", async () => {
   await answers("204", "DELETE", `${path}/tags/b%20c`);
   await answers("404 TagNotFound", "DELETE", `${path}/tags/b%20c`);
   await answers("400 InvalidInput", "PUT", `${path}/tags`, { tags: ["a", "a"] });
-  await answers("409 NeutronDbObjectDuplicateEntry", "PUT", `${path}/tags`, { tags: ["q", "Q"] });
+  // A real Neutron retries its database for three minutes before it gives this answer.
+  if (cloud.sandbox) await answers("409 NeutronDbObjectDuplicateEntry", "PUT", `${path}/tags`, { tags: ["q", "Q"] });
   await answers("200", "POST", `${path}/tags`, { tags: ["e"] });
   expect((await show(path)).tags.toSorted()).toEqual(["a", "d", "e"]);
   expect((await make("ports", { network_id: id, tags: ["dropped"] })).tags).toEqual([]);
