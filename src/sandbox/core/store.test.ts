@@ -35,3 +35,34 @@ test("a failed request leaves no row, index entry or scheduled step", () => {
   vi.advanceTimersByTime(100);
   expect([having("ERROR"), having("BUILD"), having("ACTIVE")]).toEqual([["old"], [], []]);
 });
+
+test("the steps of one slow request fall due together", () => {
+  vi.useFakeTimers();
+  const store = new Store(50);
+  const done: string[] = [];
+  store.transaction(() => {
+    store.later(() => done.push("load balancer"));
+    vi.advanceTimersByTime(20);
+    store.later(() => done.push("member"));
+  });
+  vi.advanceTimersByTime(30);
+  expect(store.transaction(() => done)).toEqual(["load balancer", "member"]);
+});
+
+test("a snapshot brings back rows, indexes and bookkeeping, and drops later steps", () => {
+  const store = new Store(0);
+  const ports = store.table<{ id: string; net: string }, "net">("ports", { net: (row) => [row.net] });
+  const cursors = store.map<number>().set("a", 1);
+  ports.insert({ id: "kept", net: "a" });
+  const snapshot = store.snapshot();
+  ports.update("kept", { net: "b" });
+  ports.insert({ id: "new", net: "a" });
+  cursors.set("a", 2);
+  store.later(() => ports.delete("kept"));
+  snapshot.restore();
+  expect(store.transaction(() => [ports.by("net", "a"), ports.by("net", "b"), cursors.get("a")])).toEqual([
+    [{ id: "kept", net: "a" }],
+    [],
+    1,
+  ]);
+});

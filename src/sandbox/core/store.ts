@@ -21,6 +21,8 @@ export class Store {
   readonly #transitionMs: number;
   readonly #pending: { due: number; step: () => void }[] = [];
   #undo: (() => void)[] | undefined;
+  /** When the running request began. Its steps fall due together, so that no reply shows only some of them done. */
+  #began: number | undefined;
 
   constructor(transitionMs: number) {
     this.#transitionMs = transitionMs;
@@ -62,6 +64,7 @@ export class Store {
     this.#catchUp();
     const undo: (() => void)[] = [];
     this.#undo = undo;
+    this.#began = performance.now();
     try {
       return work();
     } catch (error) {
@@ -69,12 +72,13 @@ export class Store {
       throw error;
     } finally {
       this.#undo = undefined;
+      this.#began = undefined;
     }
   }
 
   /** Ends a passing status. The step runs before the first request after its time, so no timer is left running. */
   later(step: () => void): void {
-    this.#pending.push({ due: performance.now() + this.#transitionMs, step });
+    this.#pending.push({ due: (this.#began ?? performance.now()) + this.#transitionMs, step });
     this.#undo?.push(() => this.#pending.pop());
   }
 
