@@ -34,13 +34,13 @@ test("a fault that passes leaves no flaw", async () => {
   expect(await flawsOf(create, { ...POST, respond: { status: 503 } })).toEqual([]);
 });
 
-test("an object that is made twice is a duplicate", async () => {
+test("a network that is made twice is a duplicate, and its segment an orphan", async () => {
   const after = async ({ body }) => (await neutron()).post("networks", body);
-  expect(await flawsOf(create, { ...POST, after })).toEqual(["duplicates"]);
+  expect(await flawsOf(create, { ...POST, after })).toEqual(["duplicates", "orphans"]);
 });
 
-test("an object that no state holds is an orphan", async () => {
-  expect(await flawsOf(create, { ...POST, loseReply: 403 })).toEqual(["failed runs", "orphans"]);
+test("a network that no state holds is an orphan, as is its segment", async () => {
+  expect(await flawsOf(create, { ...POST, loseReply: 403 })).toEqual(["failed runs", "orphans", "orphans"]);
 });
 
 test("a delete that is only acknowledged leaves an orphan", async () => {

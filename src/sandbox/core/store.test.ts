@@ -37,15 +37,14 @@ test("a failed request leaves no row, index entry or scheduled step", () => {
 });
 
 test("the steps of one slow request fall due together", () => {
-  vi.useFakeTimers();
-  const store = new Store(50);
+  const { store } = setUp();
   const done: string[] = [];
   store.transaction(() => {
     store.later(() => done.push("load balancer"));
     vi.advanceTimersByTime(20);
     store.later(() => done.push("member"));
   });
-  vi.advanceTimersByTime(30);
+  vi.advanceTimersByTime(80);
   expect(store.transaction(() => done)).toEqual(["load balancer", "member"]);
 });
 
