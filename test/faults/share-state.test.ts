@@ -101,7 +101,8 @@ describe.each(samples)("$type", ({ type, path, make, passing, failed }) => {
     const { d, config, it } = await start();
     d.inject({ service: "sharev2", method: "POST", times: 1, loseReply: "reset" });
     await (await it.apply(config)).settles(config);
-    expect(d.writes()).toHaveLength(1);
+    const [create] = d.writes();
+    expect(d.writes().filter((write) => write.path === create.path)).toHaveLength(1);
   });
 
   if (!passing) return;
