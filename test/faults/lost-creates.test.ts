@@ -7,8 +7,10 @@ const once = { when: isCreate, times: 1 };
 
 describe.each(kinds.map((kind) => [`${kind.type} ${kind.label ?? ""}`, kind] as const))("%s", (_, kind) => {
   test("is found after each kind of lost reply", async () => {
-    const { d, it, config, added } = await prepare(kind);
+    const shared = await prepare(kind);
     for (const loseReply of ["reset", 500, 502, 504, { status: 201, body: {} }] as const) {
+      // Neutron deletes a ready-made port with its interface.
+      const { d, it, config, added } = "port_id" in shared.config ? await prepare(kind) : shared;
       await it.destroy();
       d.mark();
       d.inject({ ...once, loseReply });
