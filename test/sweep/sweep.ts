@@ -28,20 +28,29 @@ function placesIn(requests: LoggedRequest[]): Map<string, LoggedRequest> {
   return places;
 }
 
-/**
- * Whether no worker has yet swept an operation that makes the same requests with the same fields, as most scenarios do
- * for their network. Its first repeat in a scenario counts as new, since that one has a sibling to be mistaken for.
- */
-function isNew(operation: Operation, clean: Result, tally: Tally): boolean {
-  const fields = (body: unknown): string =>
-    JSON.stringify(body, (_, value) => (typeof value === "string" ? value !== "" : value));
-  const writes = clean.requests.filter((request) => request.method !== "GET" && !isLogin(request));
-  const kind = [operation.name, ...placesIn(clean.requests).keys(), ...writes.map(({ body }) => fields(body))].join();
-  const mark = createHash("sha256")
-    .update(`${kind} ${tally.kinds.has(kind)}`)
-    .digest("hex");
-  tally.kinds.add(kind);
+/** Whether this is the first claim on `work` by any worker of this test run. */
+function claim(work: string): boolean {
+  const mark = createHash("sha256").update(work).digest("hex");
   return mkdirSync(join(inject("runFolder"), `swept-${mark}`), { recursive: true }) !== undefined;
+}
+
+/**
+ * The places that have not been swept in an operation like this one; most scenarios begin with the same network. Reads
+ * are alike among operations that make the same requests. Writes must also send the same fields, and their first repeat
+ * in a scenario is new, since it has a sibling to be mistaken for.
+ */
+function newPlaces(operation: Operation, clean: Result, tally: Tally): [string, LoggedRequest][] {
+  const places = [...placesIn(clean.requests)];
+  const writes = places.filter(([, request]) => request.method !== "GET" && !isLogin(request));
+  const route = [operation.name, ...places.map(([place]) => place)].join();
+  const bodies = writes.map(([, { body }]) => body);
+  const kind = route + JSON.stringify(bodies, (_, value) => (typeof value === "string" ? value !== "" : value));
+  const isRepeat = tally.kinds.has(kind);
+  tally.kinds.add(kind);
+  return places.filter(([place, request]) => {
+    if (isLogin(request)) return claim(place);
+    return claim(request.method === "GET" ? `${place} ${route}` : `${place} ${kind} ${isRepeat}`);
+  });
 }
 
 /** Runs the operation with the fault at that place. Undefined if the run, such as one with fewer polls, never came there. */
@@ -60,11 +69,10 @@ async function strike(operation: Operation, place: string, fault: Fault): Promis
 /** Tries each chosen fault at each place of the operation. It leaves the cloud as a run without faults does. */
 export async function sweep(operation: Operation, tally: Tally, chosen: (label: string) => boolean): Promise<Result> {
   const clean = await operation.run();
-  if (clean.errors.length > 0 || !isNew(operation, clean, tally)) return clean;
-  // Every run begins with the same login, so the first operation stands for all.
-  const sweepsLogin = tally.counts.operations++ === 0;
-  for (const [place, request] of placesIn(clean.requests)) {
-    if (isLogin(request) && !sweepsLogin) continue;
+  if (clean.errors.length > 0) return clean;
+  const places = newPlaces(operation, clean, tally);
+  if (places.length > 0) tally.counts.operations++;
+  for (const [place, request] of places) {
     const faults = faultsFor(request);
     if (followsCreate(operation, clean, request)) faults.push(["the service's 404", denial(request)]);
     for (const [kind, fault] of faults) {
