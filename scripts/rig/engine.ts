@@ -18,7 +18,7 @@ const ARGUMENTS = { apply: ["-auto-approve"], plan: [], destroy: ["-auto-approve
 
 export type Command = keyof typeof ARGUMENTS;
 
-export interface Run {
+interface Run {
   ok: boolean;
   errors: string[];
   /** The addresses that the engine planned to change. */
