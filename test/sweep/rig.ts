@@ -19,7 +19,7 @@ class WritesOnly extends Judge {
   override async recovers(): Promise<void> {}
 }
 
-export function sweepingProvider(sandbox: Sandbox, tally: Tally, chosen: (label: string) => boolean): MakeProvider {
+function sweepingProvider(sandbox: Sandbox, tally: Tally, chosen: (label: string) => boolean): MakeProvider {
   return (options, schema) => {
     let setting: Setting;
     return new (class extends Provider {

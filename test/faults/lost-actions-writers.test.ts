@@ -1,0 +1,3 @@
+import { twoWriters } from "./two-writers.ts";
+
+twoWriters();
