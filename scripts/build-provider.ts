@@ -52,11 +52,11 @@ function compiledOnDemand(libraries: RegExp, bundles: Metafile[]): Plugin {
 }
 
 /** Builds the provider executable into a folder that `dev_overrides` can point at. */
-export async function buildProvider(folder = PROVIDER_FOLDER): Promise<void> {
+export async function buildProvider(folder = PROVIDER_FOLDER, entryPoint = "src/provider/main.ts"): Promise<void> {
   const embedded: Metafile[] = [];
   const { outputFiles, metafile } = await build({
     ...BUNDLING,
-    entryPoints: ["src/provider/main.ts"],
+    entryPoints: [entryPoint],
     plugins: [compiledOnDemand(/^(undici|yaml|xz-decompress|zstddec\/stream)$/, embedded)],
     lineLimit: 200, // Node prints the offending line of a crash
     banner: { js: "#!/usr/bin/env node" },

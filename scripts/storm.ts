@@ -1,6 +1,6 @@
 // Applies, plans and destroys 100 resources while one request in seven fails. See docs/reliability.md.
-import { existsSync } from "node:fs";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
+import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
 import { seededFaults } from "./rig/faults.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
@@ -8,16 +8,6 @@ import { type Tally, weather } from "./storm/weather.ts";
 
 const ONE_IN = 7;
 const HARM = ["failedRuns", "orphans", "duplicates", "lostUpdates", "leftBehind"] as const;
-
-function wholeNumber(text: string): number {
-  if (!/^\s*[1-9]\d*\s*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
-}
-
-function existingFile(path: string): string {
-  if (!existsSync(path)) throw new InvalidArgumentError("There is no such file.");
-  return path;
-}
 
 const options = new Command("npm run storm --")
   .option("--provider <path>", "a provider executable (default: a fresh build of this one)", existingFile)

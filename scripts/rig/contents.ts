@@ -1,6 +1,7 @@
 // What a project holds, by plain HTTP, and how to empty it.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Row, Service } from "./client.ts";
+import { sideBySide } from "./side-by-side.ts";
 
 interface Kind {
   service: Service;
@@ -44,6 +45,7 @@ const KINDS: Kind[] = [
 ];
 
 const CLEARING_PASSES = 90;
+const DELETES_AT_ONCE = 6;
 
 async function rowsOf(client: Client, { service, path, key }: Kind): Promise<Row[]> {
   const query = service === "network" ? `?project_id=${client.projectId}` : "";
@@ -75,11 +77,11 @@ export async function clear(client: Client): Promise<void> {
       // Ports that a server or a load balancer still holds are its to delete.
       const held = Boolean(contents.servers?.length || contents.loadbalancers?.length);
       for (const { service, path, key, remove } of KINDS.filter((kind) => !held || kind.service !== "network")) {
-        for (const row of contents[key] ?? []) {
+        await sideBySide(DELETES_AT_ONCE, contents[key] ?? [], async (row) => {
           await (remove?.(client, row) ?? client.send(service, "DELETE", `${path}/${row.id}`)).catch((error) => {
             refusal = error;
           });
-        }
+        });
       }
     } catch (error) {
       refusal = error; // a pool can vanish between its list and that of its members

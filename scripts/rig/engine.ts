@@ -1,18 +1,15 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import * as v from "valibot";
 import { withDevOverrides } from "../../src/launch/cli-config.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
 import { findEngine } from "../../src/launch/find-engine.ts";
 import { withTemporaryFolder } from "../../src/launch/temporary-folder.ts";
 import { buildProvider } from "../build-provider.ts";
 import type { Env } from "./client.ts";
+import { type Exit, runProgram } from "./program.ts";
 
-const SOURCE = "terraform-provider-openstack/openstack";
+export const SOURCE = "terraform-provider-openstack/openstack";
 const EXECUTABLE = "terraform-provider-openstack";
 const ARGUMENTS = { apply: ["-auto-approve"], plan: [], destroy: ["-auto-approve"] };
 
@@ -35,6 +32,9 @@ export interface Instance {
 export interface Engine {
   /** `env` holds the login. An abort is a Ctrl-C: the engine still saves its state. */
   run(command: Command, env: Env, signal?: AbortSignal): Promise<Run>;
+  /** Like `run`, with any arguments and the output that users see. */
+  launch(args: string[], env: Env, signal?: AbortSignal): Promise<Exit>;
+  statePath: string;
   state(): Promise<Instance[]>;
 }
 
@@ -51,20 +51,8 @@ const stateFile = v.object({
   resources: v.array(v.object({ mode: v.string(), type: v.string(), instances: v.array(instance) })),
 });
 
-async function runIn(folder: string, command: Command, env: Env, signal?: AbortSignal): Promise<Run> {
-  const program = await findEngine();
-  const started = performance.now();
-  const child = spawn(program, [command, ...ARGUMENTS[command], "-json", "-input=false"], {
-    cwd: folder,
-    detached: true, // a second interrupt, from the terminal, would make it quit without saving
-    stdio: ["ignore", "pipe", "pipe"],
-    env: { ...cleanEnvironment(), ...env, TF_CLI_CONFIG_FILE: join(folder, "cli.tfrc") },
-  });
-  const interrupt = (): boolean => child.kill("SIGINT");
-  signal?.addEventListener("abort", interrupt);
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  signal?.removeEventListener("abort", interrupt);
-
+async function runIn(launch: Engine["launch"], command: Command, env: Env, signal?: AbortSignal): Promise<Run> {
+  const { code, stdout, stderr, seconds } = await launch([command, ...ARGUMENTS[command], "-json"], env, signal);
   const events = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? v.parse(event, JSON.parse(line)) : []));
   const errors = events.flatMap(({ diagnostic: found }) =>
     found?.severity === "error" ? `${found.address} ${found.summary} ${found.detail}`.trim() : [],
@@ -73,12 +61,11 @@ async function runIn(folder: string, command: Command, env: Env, signal?: AbortS
     ok: code === 0,
     errors: code !== 0 && errors.length === 0 ? [stderr] : errors,
     changes: events.flatMap(({ type, change }) => (type === "planned_change" && change ? change.resource.addr : [])),
-    seconds: (performance.now() - started) / 1000,
+    seconds,
   };
 }
 
-async function stateIn(folder: string): Promise<Instance[]> {
-  const path = join(folder, "terraform.tfstate");
+async function stateIn(path: string): Promise<Instance[]> {
   const saved = existsSync(path) ? await readFile(path, "utf8") : "";
   if (!saved) return [];
   const managed = v.parse(stateFile, JSON.parse(saved)).resources.filter(({ mode }) => mode === "managed");
@@ -101,14 +88,19 @@ export function withEngine<T>(
     const required = { terraform: { required_providers: { openstack: { source: SOURCE } } } };
     await writeFile(join(folder, "versions.tf.json"), JSON.stringify(required));
     await writeFile(join(folder, "main.tf"), configuration);
-    return use({ run: (command, env, signal) => runIn(folder, command, env, signal), state: () => stateIn(folder) });
+    const program = await findEngine();
+    const settings = { TF_CLI_CONFIG_FILE: join(folder, "cli.tfrc"), TF_INPUT: "0" };
+    const launch: Engine["launch"] = (args, env, signal) =>
+      runProgram(program, args, { cwd: folder, env: { ...env, ...settings }, signal });
+    const statePath = join(folder, "terraform.tfstate");
+    return use({ run: (...args) => runIn(launch, ...args), launch, statePath, state: () => stateIn(statePath) });
   });
 }
 
-/** Lends the path of a fresh build of this provider. */
-export function withOwnProvider<T>(use: (provider: string) => Promise<T>): Promise<T> {
+/** Lends the path of a fresh build of this provider, or of another entry point on its wire. */
+export function withOwnProvider<T>(use: (provider: string) => Promise<T>, entryPoint?: string): Promise<T> {
   return withTemporaryFolder(async (folder) => {
-    await buildProvider(folder);
+    await buildProvider(folder, entryPoint);
     return use(join(folder, EXECUTABLE));
   });
 }

@@ -5,7 +5,7 @@ export type Fault = "429" | "503" | "reset" | "lost, reset" | "lost, 504";
 
 export type ChooseFault = (method: string, path: string) => Fault | undefined;
 
-const ID = /[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}/g;
+export const ID = /[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}/g;
 const KINDS: Fault[] = ["429", "429", "503", "503", "reset", "reset", "lost, reset", "lost, 504"];
 
 /**

@@ -24,38 +24,58 @@ function adminLogin(): Env {
   );
 }
 
-async function removeProject(admin: Client, id: string): Promise<void> {
-  // Only an admin may delete the default group.
-  for (const group of await admin.list("network", `security-groups?project_id=${id}`, "security_groups")) {
-    await admin.send("network", "DELETE", `security-groups/${group.id}`);
+/** Removes the project and the user of this name, as far as they exist. */
+async function removeAccounts(admin: Client, name: string): Promise<void> {
+  for (const { id } of await admin.list("identity", `users?name=${name}`, "users")) {
+    await admin.send("identity", "DELETE", `users/${id}`);
   }
-  await admin.send("identity", "DELETE", `projects/${id}`);
+  for (const { id } of await admin.list("identity", `projects?name=${name}`, "projects")) {
+    // Only an admin may delete the default group.
+    for (const group of await admin.list("network", `security-groups?project_id=${id}`, "security_groups")) {
+      await admin.send("network", "DELETE", `security-groups/${group.id}`);
+    }
+    await admin.send("identity", "DELETE", `projects/${id}`);
+  }
 }
 
-/** Lends a new project on tools/devcloud, then empties and removes it, whatever happened. */
-export const withDevcloudProject: LendProject = async (use) => {
+/** Makes a project on tools/devcloud, and gives its member's login. */
+export async function createDevcloudProject(): Promise<Env> {
   const adminEnv = adminLogin();
   const admin = await logIn(adminEnv);
   const name = `scratch-${randomBytes(4).toString("hex")}`;
   const password = randomBytes(16).toString("hex");
-  const undo: (() => Promise<unknown>)[] = [];
   try {
     const project = await admin.create("identity", "projects", "project", { name, domain_id: "default" });
-    undo.unshift(() => removeProject(admin, project.id));
     // Key pairs belong to a user, not to a project.
     const user = await admin.create("identity", "users", "user", { name, password, domain_id: "default" });
-    undo.unshift(() => admin.send("identity", "DELETE", `users/${user.id}`));
     const roles = await admin.list("identity", "roles", "roles");
     for (const role of roles.filter((each) => ROLES.includes(each.name))) {
       await admin.send("identity", "PUT", `projects/${project.id}/users/${user.id}/roles/${role.id}`);
     }
-    const env = { ...adminEnv, OS_USERNAME: name, OS_PASSWORD: password, OS_PROJECT_NAME: name };
-    const client = await logIn(env);
-    undo.unshift(() => clear(client));
-    return await use({ env, client });
+    return { ...adminEnv, OS_USERNAME: name, OS_PASSWORD: password, OS_PROJECT_NAME: name };
+  } catch (error) {
+    await removeAccounts(admin, name);
+    throw error;
+  }
+}
+
+/** Empties and removes a project. One that cannot be emptied stays, so that its objects keep an owner. */
+export async function removeDevcloudProject(env: Env): Promise<void> {
+  const name = String(env.OS_PROJECT_NAME);
+  if (!/^scratch-[0-9a-f]{8}$/.test(name)) throw new Error(`${name} is not a scratch project.`);
+  const admin = await logIn(adminLogin());
+  const exists = (await admin.list("identity", `users?name=${name}`, "users")).length > 0;
+  if (exists) await clear(await logIn(env));
+  await removeAccounts(admin, name);
+}
+
+/** Lends a new project on tools/devcloud, then empties and removes it, whatever happened. */
+export const withDevcloudProject: LendProject = async (use) => {
+  const env = await createDevcloudProject();
+  try {
+    return await use({ env, client: await logIn(env) });
   } finally {
-    // A project that cannot be emptied stays, so that its objects keep an owner.
-    for (const step of undo) await step();
+    await removeDevcloudProject(env);
   }
 };
 

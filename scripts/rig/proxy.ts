@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { catalogReply, type Env } from "./client.ts";
@@ -14,12 +13,15 @@ interface ProxyOptions {
   faults?: ChooseFault;
 }
 
-interface ProxiedRequest {
+export interface ProxiedRequest {
   method: string;
   path: string;
   fault: Fault | undefined;
   /** What the cloud answered, if it was asked. */
   status?: number;
+  /** By `performance.now()`. */
+  startedAt: number;
+  answeredAt?: number;
 }
 
 export interface CloudProxy {
@@ -31,6 +33,9 @@ export interface CloudProxy {
 }
 
 const ORIGIN = /http:\/\/[^/"\\\s]+/g;
+
+/** Cheaper than `buffer` of stream/consumers, which goes through a Blob. */
+const buffer = async (message: IncomingMessage): Promise<Buffer> => Buffer.concat(await message.toArray());
 
 function refuse(response: ServerResponse, status: number, reason = "The proxy could not serve this request."): void {
   response.writeHead(status, { "content-type": "text/html", ...(status === 429 && { "retry-after": "1" }) });
@@ -81,7 +86,7 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
   async function relay(origin: string, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = "GET", url: path = "/" } = incoming;
     const fault = faults?.(method, path);
-    const logged: ProxiedRequest = { method, path, fault };
+    const logged: ProxiedRequest = { method, path, fault, startedAt: performance.now() };
     requests.push(logged);
     const sent = await buffer(incoming);
     if (latencyMs) await sleep(latencyMs);
@@ -97,6 +102,7 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
     const { connection, "transfer-encoding": chunked, "content-length": length, location, ...headers } = reply.headers;
     response.writeHead(reply.statusCode ?? 502, { ...headers, ...(location && { location: disguise(location) }) });
     response.end(body);
+    logged.answeredAt = performance.now();
   }
 
   const authUrl = String(login.OS_AUTH_URL);

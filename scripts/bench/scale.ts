@@ -1,0 +1,72 @@
+// How a plan's time and memory grow with the project, on the sandbox.
+import { randomUUID } from "node:crypto";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type ObjectReport, Stack } from "../../src/index.ts";
+import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { SOURCE } from "../rig/engine.ts";
+import { estate } from "./configurations.ts";
+import { type Bench, type Case, program } from "./measure.ts";
+import { type Deployment, refreshInto, timePlan } from "./plans.ts";
+import declare from "./programs/stack.ts";
+import { type Fixtures, withSandboxFixtures } from "./projects.ts";
+import type { Sample } from "./report.ts";
+import { takeTurns } from "./statistics.ts";
+
+/** The state of a stack whose labels are addresses such as `port_0[7]`, declared in the order of their indexes. */
+function stateOf(objects: readonly ObjectReport[]): object {
+  const resources = new Map<string, { instances: object[] }>();
+  for (const { type, label, id, attributes } of objects) {
+    const name = label.replace(/\[.*/, "");
+    const fresh = { mode: "managed", type, name, provider: `provider["${SOURCE}"]`, instances: [] as object[] };
+    const resource = resources.get(name) ?? fresh;
+    const index_key = resource.instances.length;
+    resource.instances.push({ index_key, schema_version: 0, attributes: { ...attributes, id } });
+    resources.set(name, resource);
+  }
+  return { version: 4, serial: 1, lineage: randomUUID(), resources: [...resources.values()] };
+}
+
+/** An engine rewrites its state after each create, which is quadratic, so the reconciler makes the objects. */
+async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: number): Promise<Deployment> {
+  const { env, folder } = await fixtures(`copies-${copies}`, async () => {});
+  const deployment = { env, stem: join(folder, "main") };
+  const numbers = [...Array(copies).keys()];
+  const stack = new Stack({ env: { ...cleanEnvironment(), ...env }, backoffMs: 20 });
+  for (const copy of numbers) declare(stack, copy);
+  const { ok, objects } = await stack.apply({ signal });
+  if (!ok) throw new Error(`Could not fill the sandbox: ${objects.find(({ error }) => error)?.error}`);
+  const state = `${deployment.stem}.tfstate`;
+  await writeFile(`${deployment.stem}.tf`, numbers.map(estate).join("\n"));
+  await writeFile(state, JSON.stringify(stateOf(objects)));
+  await refreshInto(state, ours, deployment, signal);
+  return deployment;
+}
+
+async function planWithPeak({ ours, signal }: Bench, deployment: Deployment): Promise<Sample> {
+  const peaks = `${deployment.stem}.peaks`;
+  await writeFile(peaks, "");
+  const env = { ...ours.env, BENCH_PEAKS: peaks, NODE_OPTIONS: `--require "${program("peak-memory.cjs")}"` };
+  const sample = await timePlan({ ...ours, env }, deployment, 0, signal);
+  // An engine launches its provider several times.
+  const kibibytes = (await readFile(peaks, "utf8")).match(/\d+/g)?.map(Number);
+  if (!kibibytes) throw new Error("The provider reported no peak memory.");
+  return { ...sample, megabytes: (Math.max(...kibibytes) * 1024) / 1e6 };
+}
+
+export const scaleCase: Case = (bench) =>
+  withSandboxFixtures(async (fixtures) => {
+    const small = await deploy(bench, fixtures, 1);
+    const large = await deploy(bench, fixtures, 10);
+    const [smallFloor, baseline = [], ours = [], floor] = await takeTurns(bench.runs, [
+      () => timePlan(bench.floor, small, 0, bench.signal),
+      () => planWithPeak(bench, small),
+      () => planWithPeak(bench, large),
+      () => timePlan(bench.floor, large, 0, bench.signal),
+    ]);
+    const target = { timesAsLong: 12, megabytes: 300 };
+    return [
+      { title: "Plan of 650 resources on the sandbox", target: {}, ours: baseline, floor: smallFloor },
+      { title: "Plan of 6,500 on the sandbox, against those 650", target, ours, floor, baseline },
+    ];
+  });
