@@ -36,8 +36,8 @@ export class Inventory {
     this.userId = userId;
   }
 
-  begin(): Cloud {
-    return this.account.begin(undefined, LIST_TIMEOUT_MS);
+  begin(subject?: string): Cloud {
+    return this.account.begin(undefined, LIST_TIMEOUT_MS, subject);
   }
 
   /** Lists the project's part of a collection, and keeps it for `get` and `all`. */
@@ -52,13 +52,13 @@ export class Inventory {
   }
 
   /** An absent or forbidden service gives nothing. Any other failure ends the run, since a part would pass for the whole. */
-  async ask<T>({ name, service }: Collection, read: (cloud: Cloud) => Promise<T[]>): Promise<T[]> {
+  async ask<T>({ name, service, path }: Collection, read: (cloud: Cloud) => Promise<T[]>): Promise<T[]> {
     if (!(await this.account.connection.offers(service))) {
       this.gaps.add(`The cloud has no ${service} service in this region.`);
       return [];
     }
     try {
-      return await read(this.begin());
+      return await read(this.begin(`list ${service} ${path}`));
     } catch (error) {
       if (!(error instanceof ApiError && [403, 404].includes(error.status))) throw error;
       this.gaps.add(`The ${service} service refuses to list ${name} objects (${error.status}), so they are left out.`);

@@ -57,6 +57,7 @@ export const servers: Collection<Server, "server"> = {
   // The first with tags. From 2.47 on, the flavor has no id.
   microversion: "2.26",
   microversionByKey: { tags: "2.52", hypervisor_hostname: "2.74" },
+  bulk: { newestFirst: {} },
   recovery: {
     // A server that is still being built does not show these.
     rewritten: ["security_groups", "config_drive", "tags"],

@@ -3,7 +3,7 @@ import { octavia } from "./load-balancer.ts";
 import { row } from "./shapes.ts";
 
 function catalog<Name extends string>(name: Name, envelope: string): Collection<Row, Name> {
-  return { ...octavia(name, [`${envelope}s`], envelope, row({})), synchronous: true };
+  return { ...octavia(name, [`${envelope}s`], envelope, row({})), synchronous: true, bulk: undefined };
 }
 
 export const loadBalancerFlavors = catalog("load balancer flavor", "flavor");

@@ -1,5 +1,8 @@
 import * as v from "valibot";
+import type { Cloud } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
+import { unlessFailed } from "../cloud/errors.ts";
+import { hurried } from "../cloud/shortcut.ts";
 import { maybeText, row, texts } from "./shapes.ts";
 
 export function octavia<R extends Row, Name extends string>(
@@ -11,7 +14,9 @@ export function octavia<R extends Row, Name extends string>(
   const listEnvelope = below.at(-1) ?? envelope;
   // A provider has aliases, and an L7 policy's position shifts with its neighbours.
   const recovery = { rewritten: ["provider", "position"], inheritsProject: envelope !== "loadbalancer" };
-  return { name, service: "load-balancer", path: ["lbaas", ...below], envelope, listEnvelope, shape, recovery };
+  const bulk = { newestFirst: { sort: "created_at:desc" }, needsProject: below.length === 1 };
+  const path = ["lbaas", ...below];
+  return { name, service: "load-balancer", path, envelope, listEnvelope, shape, recovery, bulk };
 }
 
 const ids = v.nullish(v.array(v.object({ id: v.string() })), []);
@@ -65,3 +70,13 @@ export const l7Policies = octavia(
 const l7RuleShape = row(common);
 export const l7Rules = (policyId: string): Collection<v.InferOutput<typeof l7RuleShape>, "L7 rule"> =>
   octavia("L7 rule", ["l7policies", policyId, "rules"], "rule", l7RuleShape);
+
+const versionList = v.object({ versions: v.array(v.object({ id: v.string() })) });
+
+/** False too where the service does not tell. */
+export async function hasOctaviaVersion(cloud: Cloud, version: string): Promise<boolean> {
+  const root = await cloud.once("load balancer versions", () =>
+    unlessFailed(hurried(cloud).request({ service: "load-balancer", method: "GET", path: [], unversioned: true })),
+  );
+  return v.is(versionList, root?.body) && root.body.versions.some(({ id }) => id === version);
+}

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import type { Cloud } from "../cloud/cloud.ts";
-import { type Collection, parseReply, type Recovery, type Row } from "../cloud/collection.ts";
+import { type Bulk, type Collection, parseReply, type Recovery, type Row } from "../cloud/collection.ts";
 import { ANYTHING } from "../cloud/likeness.ts";
+import { servers } from "./compute.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
 
 function neutron<R extends Row, Name extends string>(
@@ -10,10 +11,12 @@ function neutron<R extends Row, Name extends string>(
   shape: v.GenericSchema<unknown, R>,
   refusedFilters: readonly string[] = [],
   recovery: Recovery = {},
+  bulk: Bulk = {},
 ): Collection<R, Name> {
   const listEnvelope = `${envelope}s`;
   const path = [listEnvelope.replaceAll("_", "-")];
-  return { name, service: "network", path, envelope, listEnvelope, shape, refusedFilters, recovery, synchronous: true };
+  const facts = { refusedFilters, recovery, synchronous: true, bulk: { byId: true, needsProject: true, ...bulk } };
+  return { name, service: "network", path, envelope, listEnvelope, shape, ...facts };
 }
 
 const tags = v.optional(texts);
@@ -77,12 +80,19 @@ const portShape = row({
   "binding:vnic_type": maybeText,
 });
 export type Port = v.InferOutput<typeof portShape>;
-export const ports = neutron("port", "port", portShape, ["dns_name"], {
-  // Neutron drops the name where no DNS domain is configured.
-  rewritten: ["dns_name"],
-  // This keeps out the ports that Nova, Octavia, routers and DHCP make on the same network.
-  blank: ["device_id", "device_owner", "allowed_address_pairs", "extra_dhcp_opts"],
-});
+export const ports = neutron(
+  "port",
+  "port",
+  portShape,
+  ["dns_name"],
+  {
+    // Neutron drops the name where no DNS domain is configured.
+    rewritten: ["dns_name"],
+    // This keeps out the ports that Nova, Octavia, routers and DHCP make on the same network.
+    blank: ["device_id", "device_owner", "allowed_address_pairs", "extra_dhcp_opts"],
+  },
+  { owner: { key: "device_id", collection: servers } },
+);
 
 const gateway = v.object({
   network_id: maybeText,
@@ -98,13 +108,6 @@ export const routers = neutron(
   row({ tags, external_gateway_info: v.nullish(gateway), routes: v.nullish(routes, []) }),
   ["status", "distributed"],
   { blank: ["external_gateway_info"] },
-);
-
-export const securityGroups = neutron(
-  "security group",
-  "security_group",
-  row({ name: maybeText, tags, security_group_rules: v.nullish(v.array(row({})), []) }),
-  ["stateful"],
 );
 
 export const securityGroupRules = neutron(
@@ -126,6 +129,16 @@ export const securityGroupRules = neutron(
       ...(port_range_min === 1 && port_range_max === 65_535 && { port_range_min: ANYTHING, port_range_max: ANYTHING }),
     }),
   },
+  { createsBy: "security_group_id" },
+);
+
+export const securityGroups = neutron(
+  "security group",
+  "security_group",
+  row({ name: maybeText, tags, security_group_rules: v.nullish(v.array(row({})), []) }),
+  ["stateful"],
+  {},
+  { embeds: { key: "security_group_rules", collection: securityGroupRules } },
 );
 
 export const floatingIps = neutron(

@@ -33,6 +33,7 @@ export type Volume = v.InferOutput<typeof volumeShape>;
 
 export const volumes = cinder("volume", "volume", volumeShape, {
   listPath: ["volumes", "detail"],
+  bulk: { newestFirst: {} },
   microversionByKey: { backup_id: "3.47" },
   refusedFilters: ["volume_type", "os-vol-host-attr:host"],
   recovery: {

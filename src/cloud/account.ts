@@ -1,18 +1,27 @@
+import { Batches } from "./batches.ts";
 import { Cloud } from "./cloud.ts";
 import type { Connection } from "./connection.ts";
 import { Ledger } from "./ledger.ts";
 import { Locks } from "./locks.ts";
+import { Names } from "./names.ts";
 import { Patience } from "./patience.ts";
+import { Polls } from "./polls.ts";
+import { Snapshot } from "./snapshot.ts";
 
 /** One login's view of a cloud, and what its operations share. */
 export class Account {
   readonly connection: Connection;
   readonly locks = new Locks();
   readonly ledger = new Ledger();
+  readonly batches = new Batches();
+  readonly polls = new Polls();
+  readonly names = new Names();
   readonly facts = new Map<string, Promise<unknown>>();
   /** Every write is refused before it is sent. */
   readonly readOnly: boolean;
   readonly #signal: AbortSignal | undefined;
+  readonly #snapshot = new Snapshot();
+  readonly #surveyed = new Set<string>();
 
   constructor(connection: Connection, signal?: AbortSignal, { readOnly = false } = {}) {
     this.readOnly = readOnly;
@@ -20,9 +29,14 @@ export class Account {
     this.#signal = signal;
   }
 
-  /** The cloud as one operation uses it. Without a region it is the configured one. */
-  begin(region: string | undefined, timeoutMs: number): Cloud {
+  /**
+   * The cloud as one operation uses it. Without a region it is the configured one. An operation that only finds out how
+   * things stand names its `subject`, and may then be answered from the snapshot. Whoever asks twice wants news.
+   */
+  begin(region: string | undefined, timeoutMs: number, subject?: string): Cloud {
     const patience = new Patience(Date.now() + timeoutMs, this.#signal, this.connection.backoffMs);
-    return new Cloud(this, region ?? this.connection.region, patience);
+    const isFirst = subject !== undefined && !this.#surveyed.has(subject);
+    if (isFirst) this.#surveyed.add(subject);
+    return new Cloud(this, region ?? this.connection.region, patience, isFirst ? this.#snapshot : undefined);
   }
 }

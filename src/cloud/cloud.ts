@@ -1,27 +1,37 @@
+import type { Batches, Serve } from "./batches.ts";
+import { createInBulk } from "./bulk-create.ts";
 import {
   type Body,
   type Collection,
+  collectionKey,
   highestMicroversion,
   idOf,
   microversionFor,
   type Row,
+  type Shown,
+  shownIn,
   toRow,
-  unwrap,
   wrap,
 } from "./collection.ts";
-import type { ApiReply, ApiRequest, Connection, Query } from "./connection.ts";
+import { type ApiReply, type ApiRequest, type Connection, isWrite, type Query } from "./connection.ts";
 import { type Created, type Creation, createOnce } from "./creation.ts";
 import { ApiError, CloudError } from "./errors.ts";
 import type { Attempt, Ledger } from "./ledger.ts";
 import type { Listing } from "./listing.ts";
 import type { Locks } from "./locks.ts";
+import { type Change, modify } from "./modify.ts";
+import type { Names } from "./names.ts";
 import { listAll } from "./paging.ts";
 import { Patience } from "./patience.ts";
+import type { Polls } from "./polls.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 /** How long a replica may deny an object that was just created. */
 const REPLICA_LAG_MS = 15_000;
 /** The same for a new object's parent, in back-offs: 15 s by default. */
 const PARENT_LAG = 60;
+/** How long a batch waits for more to join, in back-offs: 10 ms by default. */
+const GATHERING = 0.04;
 
 /** Nova, Cinder and Manila refuse a missing parent with 400. */
 const deniesParent = (error: ApiError): boolean =>
@@ -36,6 +46,9 @@ interface Shared {
   readonly readOnly: boolean;
   readonly locks: Locks;
   readonly ledger: Ledger;
+  readonly batches: Batches;
+  readonly polls: Polls;
+  readonly names: Names;
   readonly facts: Map<string, Promise<unknown>>;
 }
 
@@ -67,15 +80,17 @@ export class Cloud {
   /** What the user should know about this operation's creates. */
   readonly warnings: string[] = [];
   readonly #shared: Shared;
+  readonly #snapshot: Snapshot | undefined;
   readonly #unsettled = new Map<string, Attempt>();
   #expectsParents = false;
   #clockOffset: number | undefined;
   readonly #created = new Set<string>();
   /** The object that this operation saw last, until it writes again. */
-  #latest: { key: string; object: Body; requestId: string | undefined } | undefined;
+  #latest: (Shown & { key: string }) | undefined;
 
-  constructor(shared: Shared, region: string | undefined, patience: Patience) {
+  constructor(shared: Shared, region: string | undefined, patience: Patience, snapshot?: Snapshot) {
     this.#shared = shared;
+    this.#snapshot = snapshot;
     this.connection = shared.connection;
     this.region = region;
     this.patience = patience;
@@ -99,10 +114,13 @@ export class Cloud {
   }
 
   request(call: Call): Promise<ApiReply> {
-    if (call.method !== "GET" && call.method !== "HEAD") {
-      if (this.#shared.readOnly) return Promise.reject(new Error(`A dry run tried to ${call.method}.`));
-      this.#latest = undefined;
-    }
+    if (!isWrite(call)) return this.#send(call);
+    if (this.#shared.readOnly) return Promise.reject(new Error(`A dry run tried to ${call.method}.`));
+    this.#latest = undefined;
+    return this.#send(call).finally(() => this.#shared.names.forget(call));
+  }
+
+  #send(call: Call): Promise<ApiReply> {
     const { signal, deadline } = this.patience;
     const send = async (): Promise<ApiReply> => {
       const reply = await this.connection.request({ ...call, region: this.region, signal, deadline });
@@ -135,13 +153,39 @@ export class Cloud {
 
   /** The object, or `undefined` if it is gone. What this operation has just seen is not fetched again. */
   async get<R extends Row>(collection: Collection<R>, id: string): Promise<R | undefined> {
-    if (this.#latest?.key === this.#key(collection, id)) return toRow(collection, this.#latest.object);
-    return this.fetch(collection, id);
+    const seen = this.seen(collection, id);
+    if (seen) return seen;
+    const snapshot = this.#usableSnapshot();
+    if (!snapshot) return this.fetch(collection, id);
+    const shown = await unlessGone(snapshot.show(this, collection, id, () => this.#ask(collection, id)));
+    return shown && toRow(collection, this.#remember(collection, id, shown));
   }
 
   /** Like `get`, but always asks the service. */
   fetch<R extends Row>(collection: Collection<R>, id: string): Promise<R | undefined> {
     return unlessGone(this.#show(collection, id));
+  }
+
+  /** Repeats `judge` on the object as it is then, until it gives a value. Waiters of a kind share their requests. */
+  watch<R extends Row, T>(
+    collection: Collection<R>,
+    id: string,
+    goal: string | (() => string),
+    judge: (row: R | undefined) => T | undefined,
+  ): Promise<T> {
+    const poll = this.#shared.polls.of(this, collection, id);
+    const probe = async (): Promise<T | undefined> => {
+      const listed = await poll.look();
+      return judge(
+        listed ? toRow(collection, this.#remember(collection, id, listed)) : await this.fetch(collection, id),
+      );
+    };
+    return this.patience.until(goal, probe, poll.rest);
+  }
+
+  /** The object as this operation has just seen it, if it has. */
+  seen<R extends Row>(collection: Collection<R>, id: string): R | undefined {
+    return this.#latest?.key === this.#key(collection, id) ? toRow(collection, this.#latest.object) : undefined;
   }
 
   /** Like `get`, but a missing object is an error. */
@@ -152,22 +196,33 @@ export class Cloud {
   }
 
   /** Every page of a list, or those that give more than `enough` rows. Services ignore some filters: check the rows again. */
-  list<R extends Row>(collection: Collection<R>, query: Query = {}, enough = Infinity): Promise<R[]> {
-    const { service, microversion, listPath: path = collection.path } = collection;
-    return listAll(
-      collection,
-      async (position) => {
-        const reply = await this.request({
-          service,
-          method: "GET",
-          path,
-          microversion,
-          query: { ...query, ...position },
-        });
-        return reply.body;
-      },
-      enough,
-    );
+  async list<R extends Row>(collection: Collection<R>, query: Query = {}, enough = Infinity): Promise<R[]> {
+    const snapshot = this.#usableSnapshot();
+    const owned = await snapshot?.owned(this, collection, query);
+    if (owned) return owned.map((object) => toRow(collection, object));
+    const fetchPage = async (position: Query): Promise<unknown> => {
+      const reply = await this.page(collection, { ...query, ...position });
+      if (!query.fields) snapshot?.keep(this, collection, reply);
+      return reply.body;
+    };
+    return listAll(collection, fetchPage, enough);
+  }
+
+  page({ service, microversion, path, listPath }: Collection, query: Query): Promise<ApiReply> {
+    return this.request({ service, method: "GET", path: listPath ?? path, microversion, query });
+  }
+
+  /** The rows of a list that `fit` a name. Operations that want the same share a single match. */
+  named<R extends Row>(collection: Collection<R>, name: string, query: Query, fit: (row: R) => boolean): Promise<R[]> {
+    const key = JSON.stringify([collectionKey(this.region, collection), name, query]);
+    return this.#shared.names.find(collection, key, async () => (await this.list(collection, query)).filter(fit));
+  }
+
+  /** Joins the operations that bring an item of the same kind at about the same time. `what` is for messages. */
+  batch<Item, Result>(what: string, kind: unknown, item: Item, serve: Serve<Item, Result>): Promise<Result> {
+    const key = JSON.stringify([this.region, what, kind]);
+    const wait = (earlier: Promise<unknown>): Promise<void> => this.patience.outlast(`earlier ${what}`, earlier);
+    return this.#shared.batches.join(key, { item, serve, wait, quietMs: GATHERING * this.connection.backoffMs });
   }
 
   /**
@@ -176,11 +231,11 @@ export class Cloud {
    */
   create(collection: Collection, body: Body, options: CallOptions = {}, listing?: Listing): Promise<Created> {
     const request = this.#write(collection, "POST", body, options);
+    const alone = async (): Promise<Shown> => shownIn(collection, await this.call(collection, [], request));
     const send = async (): Promise<Body> => {
-      const reply = await this.call(collection, [], request);
-      const object = unwrap(collection, reply.body);
-      if (collection.synchronous) this.#remember(collection, idOf(collection, object), reply);
-      return object;
+      const shown = await createInBulk(this, collection, body, alone);
+      if (collection.synchronous) this.#remember(collection, idOf(collection, shown.object), shown);
+      return shown.object;
     };
     return this.createBy({ collection, sent: body, request: request.body, send, ...(listing && { listing }) });
   }
@@ -198,27 +253,15 @@ export class Cloud {
   async update(collection: Collection, id: string, body: Body, options: CallOptions = {}): Promise<void> {
     const method = collection.updateMethod ?? "PUT";
     const reply = await this.call(collection, [id], this.#write(collection, method, body, options));
-    if (collection.synchronous) this.#remember(collection, id, reply);
+    if (collection.synchronous) this.#remember(collection, id, shownIn(collection, reply));
   }
 
   /**
    * The only read-modify-write. `change` gives the body for the object as it is now, or `undefined` for no write,
    * and runs again when another writer came first.
    */
-  modify<R extends Row>(
-    collection: Collection<R>,
-    id: string,
-    change: (row: R) => Body | undefined | Promise<Body | undefined>,
-  ): Promise<void> {
-    const attempt = async (): Promise<void> => {
-      const row = await this.#show(collection, id);
-      const body = await change(row);
-      if (!body) return;
-      const revision = row.revision_number;
-      const headers = typeof revision === "number" ? { "If-Match": `revision_number=${revision}` } : undefined;
-      await this.update(collection, id, body, { headers });
-    };
-    return this.lock(collection, id, () => this.patience.retry((error) => error.status === 412, attempt));
+  modify<R extends Row>(collection: Collection<R>, id: string, change: Change<R>): Promise<void> {
+    return modify(this, collection, id, () => this.#show(collection, id), change);
   }
 
   /** An object that is already gone counts as deleted. */
@@ -246,7 +289,16 @@ export class Cloud {
 
   async #show<R extends Row>(collection: Collection<R>, id: string): Promise<R> {
     this.#latest = undefined;
-    return toRow(collection, this.#remember(collection, id, await this.call(collection, [id])));
+    return toRow(collection, this.#remember(collection, id, await this.#ask(collection, id)));
+  }
+
+  async #ask(collection: Collection, id: string): Promise<Shown> {
+    return shownIn(collection, await this.call(collection, [id]));
+  }
+
+  /** A write's side effects cross types, so the first one ends the snapshot for good. */
+  #usableSnapshot(): Snapshot | undefined {
+    return this.connection.hasWritten ? undefined : this.#snapshot;
   }
 
   #write(collection: Collection, method: Call["method"], body: Body, options: CallOptions): CallOptions {
@@ -254,13 +306,12 @@ export class Cloud {
     return { method, body: wrap(collection, body), ...options, microversion };
   }
 
-  #remember(collection: Collection, id: string, reply: ApiReply): Body {
-    const object = unwrap(collection, reply.body);
-    this.#latest = { key: this.#key(collection, id), object, requestId: reply.requestId };
-    return object;
+  #remember(collection: Collection, id: string, shown: Shown): Body {
+    this.#latest = { ...shown, key: this.#key(collection, id) };
+    return shown.object;
   }
 
-  #key({ service, path, microversion }: Collection, id: string): string {
-    return JSON.stringify([this.region, service, microversion, path, id]);
+  #key(collection: Collection, id: string): string {
+    return collectionKey(this.region, collection) + id;
   }
 }

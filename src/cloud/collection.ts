@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Query } from "./connection.ts";
+import type { ApiReply, Query } from "./connection.ts";
 import { UnusableReplyError } from "./errors.ts";
 import type { Service } from "./services.ts";
 
@@ -7,6 +7,12 @@ export type Body = Record<string, unknown>;
 
 /** An object as the service shows it: the keys that hand-written code reads, and whatever else came. */
 export type Row = { id: string } & Body;
+
+/** An object as a reply showed it. */
+export interface Shown {
+  readonly object: Body;
+  readonly requestId: string | undefined;
+}
 
 /** How to know a create's object without the reply, where comparing the request with the listed rows is not enough. */
 export interface Recovery {
@@ -22,6 +28,22 @@ export interface Recovery {
   readonly inheritsProject?: boolean;
   /** A server error that is the service's own word that it made nothing. */
   readonly failed?: RegExp;
+}
+
+/** How one request can serve many objects. Only for a collection whose listed rows equal the objects' own reads. */
+export interface Bulk {
+  /** A list takes several `id=`. */
+  readonly byId?: boolean;
+  /** Otherwise, the query that puts the newest objects first. */
+  readonly newestFirst?: Query;
+  /** An administrator is shown every project's objects unless the list names a project. */
+  readonly needsProject?: boolean;
+  /** A row holds the whole rows of another collection under this key. */
+  readonly embeds?: { readonly key: string; readonly collection: Collection };
+  /** A list takes this filter several times, and its values are the ids of another collection. */
+  readonly owner?: { readonly key: string; readonly collection: Collection };
+  /** One POST makes several objects, all or none, if they agree in this key. */
+  readonly createsBy?: string;
 }
 
 /** A REST collection, as data. */
@@ -50,6 +72,7 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   /** The reply to a create or update equals the next read, and the object is gone once a delete is answered. */
   readonly synchronous?: boolean;
   readonly recovery?: Recovery;
+  readonly bulk?: Bulk;
   /** The service's explanation of an error status. */
   fault?(row: R): string | undefined;
 }
@@ -66,6 +89,11 @@ export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown
   throw new UnusableReplyError(`The cloud's reply about ${what} cannot be used: ${place} ${problem}.`);
 }
 
+/** Equal for collections whose reads give the same rows. */
+export function collectionKey(region: string | undefined, { service, microversion, path }: Collection): string {
+  return JSON.stringify([region, service, microversion, path]);
+}
+
 export function wrap(collection: Collection, body: Body): Body {
   return collection.envelope ? { [collection.envelope]: body } : body;
 }
@@ -74,6 +102,10 @@ export function unwrap(collection: Collection, reply: unknown): Body {
   const what = `a ${collection.name}`;
   const body = parseReply(record, reply, what);
   return collection.envelope ? parseReply(record, body[collection.envelope], what) : body;
+}
+
+export function shownIn(collection: Collection, { body, requestId }: ApiReply): Shown {
+  return { object: unwrap(collection, body), requestId };
 }
 
 export function idOf(collection: Collection, object: Body): string {

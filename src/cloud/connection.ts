@@ -26,6 +26,8 @@ export interface ConnectionOptions {
   quietMs?: number | undefined;
 }
 
+export const isWrite = ({ method }: Pick<ApiRequest, "method">): boolean => method !== "GET" && method !== "HEAD";
+
 /** An authenticated line to one cloud. */
 export class Connection {
   readonly region: string | undefined;
@@ -37,6 +39,7 @@ export class Connection {
   readonly #client: HttpClient;
   readonly #session: Session;
   readonly #downloads: Transport;
+  #hasWritten = false;
 
   /** Reads and checks the settings. It logs in only if `delayed_auth` is false. */
   static async open(args: ProviderArguments, options: ConnectionOptions = {}): Promise<Connection> {
@@ -72,8 +75,13 @@ export class Connection {
     this.#downloads = new Transport(tls, env, "anyone");
   }
 
+  get hasWritten(): boolean {
+    return this.#hasWritten;
+  }
+
   /** Throws `ApiError` for a final refusal, and `OutcomeUnknownError` if a request that is not repeatable got lost. */
   async request({ path, query, region, ...request }: ApiRequest): Promise<ApiReply> {
+    this.#hasWritten ||= isWrite(request);
     const { root, base } = await this.#locate(request.service, region, request.signal);
     const url = buildUrl(request.unversioned ? root : base, path, query);
     return this.#client.send({ ...request, url, root: buildUrl(root, []), tokens: this.#session });

@@ -9,6 +9,7 @@ import {
   OutcomeUnknownError,
   UndecidedError,
   UnusableReplyError,
+  unlessFailed,
 } from "./errors.ts";
 import type { Attempt, Book, Ledger, Sighting } from "./ledger.ts";
 import { Likeness } from "./likeness.ts";
@@ -87,15 +88,6 @@ function census(cloud: Cloud, book: Book, listing: Listing): Promise<boolean> {
   const taken = book.censuses.get(listing.scope) ?? take();
   book.censuses.set(listing.scope, taken);
   return taken;
-}
-
-async function unlessFailed<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (error instanceof CloudError) return undefined;
-    throw error;
-  }
 }
 
 interface Standing {

@@ -21,7 +21,7 @@ function nextLink(collection: Collection, page: Body): string | undefined {
 }
 
 /** A link can name another host or drop our filters, so only its marker is used. */
-function nextMarker(collection: Collection, page: Body): string | undefined {
+export function nextMarker(collection: Collection, page: Body): string | undefined {
   const link = nextLink(collection, page);
   if (link === undefined) return undefined;
   const marker = new URLSearchParams(link.slice(link.indexOf("?") + 1)).get("marker");
@@ -30,16 +30,22 @@ function nextMarker(collection: Collection, page: Body): string | undefined {
   return marker;
 }
 
-async function readPages<R extends Row>(collection: Collection<R>, fetchPage: FetchPage, enough: number): Promise<R[]> {
+/** One page of a list, and its objects as they came. */
+export function openPage(collection: Collection, reply: unknown): { page: Body; objects: Body[] } {
   const what = `the ${collection.name} list`;
+  const page = parseReply(object, reply, what);
+  if (page.truncated === true) throw new CloudError(`The service cut ${what} short. Use a narrower filter.`);
+  return { page, objects: parseReply(objects, page[collection.listEnvelope], what) };
+}
+
+async function readPages<R extends Row>(collection: Collection<R>, fetchPage: FetchPage, enough: number): Promise<R[]> {
   const rows = new Map<string, R>();
   const visited = new Set<string>();
   let position: Query = collection.pagedByOffset ? { limit: OFFSET_PAGE_SIZE } : {};
   let offset = 0;
   while (visited.size < MAX_PAGES) {
-    const page = parseReply(object, await fetchPage(position), what);
-    if (page.truncated === true) throw new CloudError(`The service cut ${what} short. Use a narrower filter.`);
-    const found = parseReply(objects, page[collection.listEnvelope], what).map((each) => toRow(collection, each));
+    const { page, objects } = openPage(collection, await fetchPage(position));
+    const found = objects.map((each) => toRow(collection, each));
     for (const row of found) rows.set(row.id, row);
     const marker = collection.pagedByOffset ? found.at(-1)?.id : nextMarker(collection, page);
     if (marker === undefined || rows.size > enough) return [...rows.values()];
@@ -48,7 +54,7 @@ async function readPages<R extends Row>(collection: Collection<R>, fetchPage: Fe
     offset += found.length;
     position = collection.pagedByOffset ? { limit: OFFSET_PAGE_SIZE, offset } : { marker };
   }
-  throw new CloudError(`The pages of ${what} do not end: gave up after ${visited.size + 1}.`);
+  throw new CloudError(`The pages of the ${collection.name} list do not end: gave up after ${visited.size + 1}.`);
 }
 
 /** Every row of a list. It starts over when the object that marks the next page is deleted meanwhile. */

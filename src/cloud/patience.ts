@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, CloudError, InterruptedError } from "./errors.ts";
+import { pause } from "./http/waiting.ts";
 
 /** Pauses as multiples of the connection's backoff: from 100 ms to 2 s by default. */
 const FIRST_PAUSE = 0.4;
 const LONGEST_PAUSE = 8;
 const SHORTEST_PAUSE_MS = 2;
 const GROWTH = 1.4;
+
+/** Rejects if the signal ends it. */
+export type Sleep = (ms: number, signal: AbortSignal | undefined) => Promise<void>;
 
 /** A wait outlasted the operation's timeout. */
 class TimeoutError extends CloudError {
@@ -25,13 +29,13 @@ export class Patience {
   }
 
   /** Repeats `probe` until it gives a value. `goal` completes the sentence "Timed out waiting for ...". */
-  async until<T>(goal: string | (() => string), probe: () => Promise<T | undefined>): Promise<T> {
+  async until<T>(goal: string | (() => string), probe: () => Promise<T | undefined>, rest?: Sleep): Promise<T> {
     const describe = (): string => (typeof goal === "string" ? goal : goal());
     for (let attempt = 0; ; attempt++) {
       const result = await probe();
       if (result !== undefined) return result;
       if (Date.now() >= this.deadline) throw new TimeoutError(`Timed out waiting for ${describe()}.`);
-      await this.#pause(attempt, this.deadline, describe());
+      await this.#pause(attempt, this.deadline, describe(), rest);
     }
   }
 
@@ -61,11 +65,11 @@ export class Patience {
     await Promise.race([other, expiry()]).finally(() => done.abort());
   }
 
-  async #pause(attempt: number, end: number, goal: string): Promise<void> {
+  async #pause(attempt: number, end: number, goal: string, rest: Sleep = pause): Promise<void> {
     const usual = this.#backoffMs * Math.min(FIRST_PAUSE * GROWTH ** attempt, LONGEST_PAUSE);
     // The jitter parts writers that keep colliding.
-    const pause = Math.max(usual, SHORTEST_PAUSE_MS) * (0.75 + Math.random() / 2);
-    await sleep(Math.min(pause, end - Date.now()), undefined, { signal: this.signal }).catch(() => {
+    const length = Math.max(usual, SHORTEST_PAUSE_MS) * (0.75 + Math.random() / 2);
+    await rest(Math.min(length, end - Date.now()), this.signal).catch(() => {
       throw new InterruptedError(`Interrupted while waiting for ${goal}`);
     });
   }

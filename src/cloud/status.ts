@@ -28,7 +28,7 @@ export function failureOf<R extends Row>(collection: Collection<R>, row: R): str
 }
 
 /** Waits for one of some statuses, or for a condition. An error status fails at once; any other is taken as passing. */
-export function waitFor<R extends Row>(
+export async function waitFor<R extends Row>(
   cloud: Cloud,
   collection: Collection<R>,
   id: string,
@@ -37,31 +37,27 @@ export function waitFor<R extends Row>(
   const reached = typeof goal === "function" ? goal : (row: R): boolean => goal.includes(statusOf(row));
   const wish = typeof goal === "function" ? "settle" : `become ${goal.join(" or ")}`;
   let status: string | undefined;
-  return cloud.patience.until(
-    () => `the ${collection.name} ${id} to ${wish}; its status is ${status}`,
-    async () => {
-      const row = await (status === undefined ? cloud.get(collection, id) : cloud.fetch(collection, id));
-      if (!row) throw new CloudError(`The ${collection.name} ${id} disappeared while it was expected to ${wish}.`);
-      if (reached(row)) return row;
-      status = statusOf(row);
-      const failure = failureOf(collection, row);
-      if (failure) throw new CloudError(`${failure} (request ${cloud.lastRequestId ?? "without an id"})`);
-      return undefined;
-    },
-  );
+  const judge = (row: R | undefined): R | undefined => {
+    if (!row) throw new CloudError(`The ${collection.name} ${id} disappeared while it was expected to ${wish}.`);
+    if (reached(row)) return row;
+    status = statusOf(row);
+    const failure = failureOf(collection, row);
+    if (failure) throw new CloudError(`${failure} (request ${cloud.lastRequestId ?? "without an id"})`);
+    return undefined;
+  };
+  const seen = cloud.seen(collection, id);
+  const describe = (): string => `the ${collection.name} ${id} to ${wish}; its status is ${status}`;
+  return (seen && judge(seen)) ?? cloud.watch(collection, id, describe, judge);
 }
 
 /** Waits until a deleted object is gone. It may keep any status meanwhile, except one that says the delete failed. */
 export async function waitUntilGone<R extends Row>(cloud: Cloud, collection: Collection<R>, id: string): Promise<void> {
   let status: string | undefined;
-  await cloud.patience.until(
-    () => `the ${collection.name} ${id} to be deleted; its status is ${status}`,
-    async () => {
-      const row = await cloud.fetch(collection, id);
-      if (!row) return true;
-      status = statusOf(row);
-      if (status === "error_deleting") throw new CloudError(failureOf(collection, row));
-      return /^(soft_)?deleted$/i.test(status) || undefined;
-    },
-  );
+  const describe = (): string => `the ${collection.name} ${id} to be deleted; its status is ${status}`;
+  await cloud.watch(collection, id, describe, (row) => {
+    if (!row) return true;
+    status = statusOf(row);
+    if (status === "error_deleting") throw new CloudError(failureOf(collection, row));
+    return /^(soft_)?deleted$/i.test(status) || undefined;
+  });
 }

@@ -24,7 +24,7 @@ export async function observe(definition: ResourceDefinition, op: Op, had: Value
 }
 
 export async function refresh(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Outcome> {
-  const run = new Run(account, definition.type, stored);
+  const run = Run.survey(account, definition.type, stored, `refresh ${stored.state.id}`);
   try {
     const seen = await observe(definition, run.op, stored.state);
     return run.outcome(seen && absorb(definition.fields, stored.state, seen));
@@ -47,7 +47,7 @@ export async function importObject(
   text: string,
   known: Values = {},
 ): Promise<Outcome> {
-  const run = new Run(account, definition.type, { state: {}, memory: {} });
+  const run = Run.survey(account, definition.type, { state: {}, memory: {} }, `import ${text}`);
   const { fields } = definition;
   const { memory } = run.op;
   try {

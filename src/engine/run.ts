@@ -34,14 +34,25 @@ export class Run {
   readonly diagnostics: Diagnostic[] = [];
   readonly op: Op;
 
-  constructor(account: Account, type: string, { state, memory }: Stored, timeoutMs = READ_TIMEOUT_MS) {
+  constructor(
+    account: Account,
+    type: string,
+    { state, memory }: Stored,
+    timeoutMs = READ_TIMEOUT_MS,
+    subject?: string,
+  ) {
     const region = typeof state.region === "string" && state.region ? state.region : undefined;
     this.op = {
-      cloud: account.begin(region, timeoutMs),
+      cloud: account.begin(region, timeoutMs, subject),
       memory: { ...memory },
       warn: (detail: string): void =>
         void this.diagnostics.push({ severity: "warning", summary: `Check ${type}`, detail }),
     };
+  }
+
+  /** A read of how an object stands, which may share its requests with other such reads. */
+  static survey(account: Account, type: string, stored: Stored, subject: string): Run {
+    return new Run(account, type, stored, READ_TIMEOUT_MS, `${type} ${subject}`);
   }
 
   outcome(state: Values | undefined, ...errors: Diagnostic[]): Outcome {

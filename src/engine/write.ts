@@ -59,7 +59,7 @@ async function salvage(definition: ResourceDefinition, account: Account, stored:
 function createFailure({ type, importId }: ResourceDefinition, error: unknown): Diagnostic {
   const diagnostic = failure(`Cannot create ${type}`, error);
   if (!(error instanceof OutcomeUnknownError)) return diagnostic;
-  const format = (importId && importId.format) || "<id>";
+  const format = (importId ? importId.format : undefined) ?? "<id>";
   const [only, another] = error instanceof UndecidedError ? error.candidates : [];
   const id = only && !another && format === "<id>" ? only : format;
   const remedy = importId === false ? "delete it" : `run: tofu import ${type}.<name> ${id}`;

@@ -104,7 +104,7 @@ export async function findOne<R extends Row>(
   filter: Readonly<Record<string, string>>,
   query: Query = filter,
 ): Promise<R> {
-  const rows = await cloud.list(collection, query);
-  const matches = rows.filter((row) => Object.entries(filter).every(([key, value]) => row[key] === value));
+  const fits = (row: R): boolean => Object.entries(filter).every(([key, value]) => row[key] === value);
+  const matches = await cloud.named(collection, describeFilter(filter), query, fits);
   return onlyMatch(collection.name, matches, filter, sample(cloud, collection));
 }

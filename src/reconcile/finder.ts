@@ -86,7 +86,7 @@ export class Finder {
   #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Candidate[]>> {
     const { type } = definition;
     return cached(this.#indexes, [type, parent, key.names], async () => {
-      const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS);
+      const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`);
       const index = new Map<string, Candidate[]>();
       for (const candidate of await cached(this.#lists, [type, parent], () => key.find.candidates(cloud, parent))) {
         const text = keyText(definition, key, candidate.values);

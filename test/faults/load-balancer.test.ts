@@ -79,11 +79,11 @@ describe.each([LB, POOL, MEMBER])("%s", (type) => {
 });
 
 describe("the queue", () => {
-  test("twenty members are added without one refusal", async () => {
+  test("twenty members are added in one write", async () => {
     const { d, lb, pool, at } = await stack();
     await Promise.all(Array.from({ length: 20 }, (_, index) => d.create(MEMBER, at(index + 1))));
     expect(await membersOf(pool)).toHaveLength(20);
-    expect(d.writes().map(({ status }) => status)).toEqual(Array(20).fill(201));
+    expect(d.writes().map(({ status }) => status)).toEqual([202]);
     expect((await show(lb.id)).provisioning_status).toBe("ACTIVE");
   }, 60_000);
 
@@ -96,14 +96,14 @@ describe("the queue", () => {
     expect(d.writes().map(({ status }) => status)).toEqual([409, 409, 201, 409]);
   });
 
-  test("ERROR fails every waiter, and the one that was created keeps its id", async () => {
+  test("ERROR fails every waiter, and those that were created keep their ids", async () => {
     const { d, lb, at } = await stack();
     const rewrite = (reply) => void Object.assign(reply.loadbalancer, { provisioning_status: "ERROR" });
     d.inject({ service, path: new RegExp(`${lb.id}$`), when: () => d.writes().length > 0, rewrite });
     const waiters = [1, 2, 3, 4].map(() => d.resource(MEMBER));
     const reports = await Promise.all(waiters.map((each, index) => each.tryApply(at(index + 1))));
     for (const { errors } of reports) expect(errors.join()).toContain(`${lb.id} is in status ERROR`);
-    expect(waiters.filter((each) => each.tainted)).toHaveLength(1);
+    expect(waiters.filter((each) => each.tainted)).toHaveLength(4);
     expect(d.writes()).toHaveLength(1);
   });
 

@@ -4,6 +4,7 @@ import { startSandbox } from "../../src/sandbox/index.ts";
 import { make } from "../scenarios/blockstorage/support.ts";
 import { driver } from "../support/driver.ts";
 import { WITH_RULES } from "../support/objects/share.ts";
+import { GROUP, neutron } from "./networking.ts";
 import {
   ACCESS,
   manila,
@@ -187,6 +188,20 @@ describe("an access rule", () => {
     expect([report.errors, it.state.state]).toEqual([failure(/could not be revoked/), "error"]);
     expect(JSON.stringify(report)).not.toContain("ceph-key");
   });
+});
+
+test("a group on a share server's ports is deleted once the share network has gone", async () => {
+  const d = await driver();
+  const config = await networkConfig(d);
+  const [network, group] = [await d.create(SHARE_NETWORK, config), await d.create(GROUP, { name: "g" })];
+  const share = await d.create(SHARE, shareConfig({ share_type: "default", share_network_id: network.id }));
+  const { ports } = await neutron.get(`ports?network_id=${config.neutron_net_id}&device_owner=manila:share`);
+  for (const { id } of ports) await neutron.put(`ports/${id}`, { port: { security_groups: [group.id] } });
+  const deleted = group.destroy();
+  await expect.poll(() => d.writes().some(({ status }) => status === 409)).toBe(true);
+  await share.destroy();
+  await network.destroy();
+  await deleted;
 });
 
 test("a security service changes in place, and an echoed password is hidden", async () => {

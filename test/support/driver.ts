@@ -327,7 +327,8 @@ interface DriverOptions {
 
 export async function driver({ provider: block = {}, user, env, sandbox, stallMs }: DriverOptions = {}) {
   const cloud = sandbox ? { sandbox, env: sandbox.env as TestCloud["env"] } : await testCloud();
-  const provider = new Provider({ env: { ...cloud.env(user), ...env }, backoffMs: 1, stallMs });
+  const backoffMs = cloud.sandbox ? 1 : undefined;
+  const provider = new Provider({ env: { ...cloud.env(user), ...env }, backoffMs, stallMs });
   const config = encodeConfig(providerBlock.fields, block);
   const configuring = await reporting(async (note) => {
     note(await provider.validateProviderConfig({ config }));

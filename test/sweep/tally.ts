@@ -1,4 +1,4 @@
-export const FLAWS = ["failed runs", "orphans", "duplicates", "lost updates", "wrong states"] as const;
+const FLAWS = ["failed runs", "orphans", "duplicates", "lost updates", "wrong states"] as const;
 export const COUNTS = ["operations", "runs", ...FLAWS] as const;
 
 export interface Finding {

@@ -1,5 +1,5 @@
 import { subnets } from "../../api/network.ts";
-import { ipAddress } from "../../kit/addresses.ts";
+import { canonicalAddress, ipAddress } from "../../kit/addresses.ts";
 import { name } from "../../kit/neutron.ts";
 import { between } from "../../kit/text-fields.ts";
 import { bool, int, ref } from "../../schema/field.ts";
@@ -17,3 +17,12 @@ export const memberFields = {
   monitor_address: ipAddress("The address for health checks, where it is another."),
   monitor_port: int("The port for health checks, where it is another.").check(between(1, 65535)).zeroIsUnset(),
 };
+
+export interface Endpoint {
+  readonly address: string;
+  readonly protocol_port: number;
+}
+
+/** What makes a member unique in its pool. */
+export const endpointOf = ({ address, protocol_port }: Endpoint): string =>
+  `${canonicalAddress(address)} port ${protocol_port}`;

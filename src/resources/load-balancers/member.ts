@@ -1,17 +1,17 @@
-// Every write of members is here: one at a time, or all of a pool in one batch.
 import { members, pools } from "../../api/load-balancer.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { failureOf } from "../../cloud/status.ts";
-import { canonicalAddress } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
+import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { childTimeouts, tags, tenantId } from "./fields.ts";
-import { memberFields } from "./member-fields.ts";
+import { addWithOthers } from "./member-additions.ts";
+import { endpointOf, memberFields } from "./member-fields.ts";
 import { beginTurn, endOfTurn, inTurn, queued, rootOfPool, unlessBroken } from "./queue.ts";
 
 const pool_id = ref(pools, "The pool.").required().forceNew().local();
@@ -25,31 +25,35 @@ const monitorAddress = part(members(""), {
   read: (row) => ({ monitor_address: row.monitor_address }),
 });
 
-export const member = queued(
-  restResource("openstack_lb_member_v2", members(""), {
-    doc: "One member of a pool. Do not use it on a pool that has an `openstack_lb_members_v2`.",
-    fields: {
-      ...plainFields,
-      pool_id,
-      address: memberFields.address.forceNew(),
-      protocol_port: memberFields.protocol_port.forceNew(),
-      subnet_id: memberFields.subnet_id.forceNew(),
-      weight: memberFields.weight.auto(),
-      tenant_id: tenantId,
-      tags,
+const single = restResource("openstack_lb_member_v2", members(""), {
+  doc: "One member of a pool. Do not use it on a pool that has an `openstack_lb_members_v2`.",
+  fields: {
+    ...plainFields,
+    pool_id,
+    address: memberFields.address.forceNew(),
+    protocol_port: memberFields.protocol_port.forceNew(),
+    subnet_id: memberFields.subnet_id.forceNew(),
+    weight: memberFields.weight.auto(),
+    tenant_id: tenantId,
+    tags,
+  },
+  within: (values) => members(values.pool_id ?? ""),
+  timeouts: childTimeouts,
+  importId: {
+    format: "<pool id>/<member id>",
+    parse(text) {
+      const [poolId, id, ...rest] = text.split("/");
+      return poolId && id && rest.length === 0 ? { id, known: { pool_id: poolId } } : undefined;
     },
-    within: (values) => members(values.pool_id ?? ""),
-    timeouts: childTimeouts,
-    importId: {
-      format: "<pool id>/<member id>",
-      parse(text) {
-        const [poolId, id, ...rest] = text.split("/");
-        return poolId && id && rest.length === 0 ? { id, known: { pool_id: poolId } } : undefined;
-      },
-    },
-  }).with(monitorAddress),
-  (cloud, values) => rootOfPool(cloud, values.pool_id),
-).findBy([["pool_id", "address", "protocol_port"]], { parent: "pool_id" });
+  },
+}).with(monitorAddress);
+
+export const member = queued(single, (cloud, values) => rootOfPool(cloud, values.pool_id))
+  .override((base) => ({
+    create: async (op) =>
+      (await addWithOthers(op.cloud, op.want, await createBody(single.assembly, op))) ?? base.create(op),
+  }))
+  .findBy([["pool_id", "address", "protocol_port"]], { parent: "pool_id" });
 
 const blockFields = {
   ...memberFields,
@@ -57,10 +61,6 @@ const blockFields = {
   weight: memberFields.weight.default(1),
 };
 type Wanted = State<typeof blockFields>;
-
-/** What makes a member unique in its pool. */
-const endpointOf = ({ address, protocol_port }: Pick<Wanted, "address" | "protocol_port">): string =>
-  `${canonicalAddress(address)} port ${protocol_port}`;
 
 /** A batch leaves alone the keys that it does not get. */
 const UNSET = { name: "", backup: false, subnet_id: null, monitor_address: null, monitor_port: null };

@@ -72,11 +72,14 @@ export async function inTurn(cloud: Cloud, root: Root, write: () => Promise<void
 /** The turns that creates have begun, by the operation's cloud. */
 const begun = new WeakMap<Cloud, Promise<void>>();
 
-/** Like `inTurn`, but gives the id as soon as Octavia has issued it. `endOfTurn` waits for the rest. */
-export function beginTurn(cloud: Cloud, root: Root, create: () => Promise<string>): Promise<string> {
+/**
+ * Like `inTurn`, but gives the result as soon as Octavia has issued the ids. `endOfTurn` waits for the rest, also in
+ * the `others` that the turn serves.
+ */
+export function beginTurn<T>(cloud: Cloud, root: Root, create: () => Promise<T>, others: Cloud[] = []): Promise<T> {
   return new Promise((resolve, reject) => {
     const turn = inTurn(cloud, root, async () => resolve(await create()));
-    begun.set(cloud, turn);
+    for (const each of [cloud, ...others]) begun.set(each, turn);
     turn.catch(reject);
   });
 }

@@ -48,6 +48,8 @@ export const vipGroups = part(loadBalancers, {
     else if (!heldByOctavia.get(draft.memory)) draft.keep("security_group_ids");
   },
   async afterCreate(op) {
+    const { vip_port_id } = await op.cloud.require(loadBalancers, op.id);
+    if (vip_port_id) op.cloud.expect(vip_port_id);
     if (op.want.security_group_ids.length > 0) await setGroups(op, op.id, op.want.security_group_ids);
   },
   async read(row, { cloud, memory }) {

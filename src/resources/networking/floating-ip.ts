@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { floatingIps, networks, ports, subnets } from "../../api/network.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
+import type { Row } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { covers, ipAddress } from "../../kit/addresses.ts";
 import { bindFloatingIp, onceRouted } from "../../kit/floating-ips.ts";
@@ -18,9 +19,16 @@ import { memo } from "../../schema/memory.ts";
 import { UNSEEN } from "../../schema/values.ts";
 
 async function findPool(cloud: Cloud, pool: string): Promise<string> {
-  const external = (await cloud.list(networks, { "router:external": true })).filter((row) => row["router:external"]);
-  const matches = external.filter((row) => row.name === pool || row.id === pool);
-  return (await onlyMatch("external network", matches, { pool }, async () => external)).id;
+  const query = { "router:external": true };
+  const isExternal = (row: Row): boolean => row["router:external"] === true;
+  const matches = await cloud.named(
+    networks,
+    pool,
+    query,
+    (row) => isExternal(row) && [row.name, row.id].includes(pool),
+  );
+  const others = async (): Promise<Row[]> => (await cloud.list(networks, query)).filter(isExternal);
+  return (await onlyMatch("external network", matches, { pool }, others)).id;
 }
 
 /** The id and present name of the pool, so that a renamed network costs nobody their address. */

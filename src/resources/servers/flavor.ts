@@ -5,7 +5,7 @@ import { parseReply } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
 import { waitFor } from "../../cloud/status.ts";
 import { part } from "../../kit/part.ts";
-import { onlyMatch } from "../../kit/search.ts";
+import { findOne } from "../../kit/search.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import type { Candidate } from "../../schema/natural-key.ts";
@@ -40,9 +40,7 @@ export async function flavorName(cloud: Cloud, { id, flavor }: Server): Promise<
 async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: State<typeof fields>): Promise<string> {
   if (flavor_id !== undefined) return flavor_id;
   // Without this an administrator is shown only the public ones.
-  const all = await cloud.list(flavors, { is_public: "None" });
-  const matches = all.filter((each) => each.name === name);
-  return (await onlyMatch(flavors.name, matches, { name }, async () => all)).id;
+  return (await findOne(cloud, flavors, { name: name ?? "" }, { is_public: "None" })).id;
 }
 
 /** The cloud may confirm by itself at any moment, and then refuses our confirmation. */

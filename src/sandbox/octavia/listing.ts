@@ -34,8 +34,11 @@ function filter(query: URLSearchParams, key: string, known: string[]): (row: Jso
 }
 
 /** One page of the rows that match. As in Octavia, its links drop the filters. */
-export function page(rows: Json[], known: string[], url: URL, pageSize: number): { rows: Json[]; links: Json[] } {
-  const query = url.searchParams;
+export function page(all: Json[], known: string[], url: URL, pageSize: number): { rows: Json[]; links: Json[] } {
+  const query = new URLSearchParams(url.searchParams);
+  const newestFirst = query.get("sort") === "created_at:desc";
+  if (newestFirst) query.delete("sort");
+  const rows = newestFirst ? all.toReversed() : all;
   const asked = Number(query.get("limit") ?? pageSize);
   if (!Number.isInteger(asked)) throw fault(400, `Supplied pagination limit '${query.get("limit")}' is not valid.`);
   const limit = asked < 1 ? pageSize : Math.min(asked, pageSize);

@@ -30,6 +30,7 @@ const stack = (name, { description, share, level }) => `
     neutron_net_id       = openstack_networking_network_v2.network.id
     neutron_subnet_id    = openstack_networking_subnet_v2.subnet.id
     security_service_ids = [openstack_sharedfilesystem_securityservice_v2.service.id]
+    depends_on           = [openstack_networking_secgroup_v2.group]
   }
   resource "openstack_sharedfilesystem_share_v2" "subject" {
     name              = "${name}"

@@ -56,6 +56,7 @@ function save({ memory, record }: FinishOp<NicFields>, nics: readonly Candidate[
 export async function bindNics(op: FinishOp<NicFields>): Promise<void> {
   const { cloud, id, want } = op;
   const live = await liveNics(cloud, id);
+  for (const { port } of live) if (port) cloud.expect(port);
   const declared = want.network.length > 0;
   const wishes = await Promise.all(
     // Without Neutron, the name is all that ties a network to an address.

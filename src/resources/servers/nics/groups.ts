@@ -37,7 +37,7 @@ async function groupIds(cloud: Cloud, entries: readonly string[]): Promise<strin
   const { projectId } = await cloud.connection.identity();
   const find = async (name: string): Promise<string> => {
     if (/^[0-9a-f-]{32,36}$/.test(name) && (await cloud.get(neutronGroups, name))) return name;
-    const named = (await cloud.list(neutronGroups, { name })).filter((row) => row.name === name);
+    const named = await cloud.named(neutronGroups, name, { name }, (row) => row.name === name);
     const own = named.filter((row) => row.tenant_id === projectId);
     return (await onlyMatch("security group", own.length > 0 ? own : named, { name }, sample(cloud, neutronGroups))).id;
   };

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** As many ids as fit in a URL that every proxy takes. */
+export const MOST_PER_BATCH = 80;
+const MOST_PAUSES = 5;
+
+/** Does the work for all items, and gives each its result. */
+export type Serve<Item, Result> = (items: readonly Item[]) => Promise<(item: Item) => Result>;
+
+interface Entry<Item, Result> {
+  readonly item: Item;
+  readonly serve: Serve<Item, Result>;
+  /** How long the batch waits for another to join. */
+  readonly quietMs: number;
+  /** Gets the end of the earlier batch, and may give up on it by throwing. */
+  wait(earlier: Promise<unknown>): Promise<unknown>;
+}
+
+interface Batch<Item, Result> {
+  readonly entries: Set<Entry<Item, Result>>;
+  readonly earlier: Promise<unknown> | undefined;
+  readonly served: Promise<((item: Item) => Result) | undefined>;
+}
+
+/** Gathers what operations ask for at about the same time, so that one request serves them all. */
+export class Batches {
+  readonly #open = new Map<string, Batch<unknown, unknown>>();
+  readonly #last = new Map<string, Promise<unknown>>();
+
+  /** A key's batches are served in turn, each by its first entry, and always after all of its entries have joined. */
+  async join<Item, Result>(key: string, entry: Entry<Item, Result>): Promise<Result> {
+    const open = this.#open.get(key) as Batch<Item, Result> | undefined;
+    const { entries, earlier, served } =
+      open && open.entries.size < MOST_PER_BATCH ? open : this.#begin<Item, Result>(key, entry.quietMs);
+    entries.add(entry);
+    try {
+      if (earlier) await entry.wait(earlier);
+    } catch (error) {
+      entries.delete(entry);
+      throw error;
+    }
+    return (await served)?.(entry.item) as Result;
+  }
+
+  #begin<Item, Result>(key: string, quietMs: number): Batch<Item, Result> {
+    const entries = new Set<Entry<Item, Result>>();
+    const earlier = this.#last.get(key);
+    const gather = async (): Promise<((item: Item) => Result) | undefined> => {
+      await earlier;
+      for (let pauses = 0, joined = -1; pauses < MOST_PAUSES && joined < entries.size; pauses++) {
+        joined = entries.size;
+        await sleep(quietMs);
+      }
+      if (this.#open.get(key) === batch) this.#open.delete(key);
+      const [first] = entries;
+      return first?.serve([...entries].map(({ item }) => item));
+    };
+    const batch = { entries, earlier, served: gather() };
+    const over = Promise.allSettled([batch.served]).then(() => {
+      if (this.#last.get(key) === over) this.#last.delete(key);
+    });
+    this.#open.set(key, batch as Batch<unknown, unknown>);
+    this.#last.set(key, over);
+    return batch;
+  }
+}

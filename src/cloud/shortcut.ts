@@ -1,0 +1,44 @@
+// Lists that stand in for many reads. They only save time: one that fails or is slow is given up.
+import type { Cloud } from "./cloud.ts";
+import type { Body, Collection, Shown } from "./collection.ts";
+import type { ApiReply, Query } from "./connection.ts";
+import { unlessFailed } from "./errors.ts";
+import { nextMarker, openPage } from "./paging.ts";
+
+const LIMIT_MS = 20_000;
+
+/** The cloud for work that several operations wait for. */
+export function hurried(cloud: Cloud): Cloud {
+  const { deadline, signal } = cloud.patience;
+  return cloud.aside(Math.min(LIMIT_MS, deadline - Date.now()), signal);
+}
+
+const projectOf = (object: Body | undefined): unknown => object?.project_id ?? object?.tenant_id;
+
+/** The objects of a page by id. Neutron hides keys from every row by its rights on the first, so only that owner's count. */
+export function wholeObjects(collection: Collection, { body, requestId }: ApiReply): Map<string, Shown> {
+  const { objects } = openPage(collection, body);
+  const alike = objects.filter((object) => projectOf(object) === projectOf(objects[0]));
+  return new Map(alike.map((object) => [String(object.id), { object, requestId }]));
+}
+
+interface Page {
+  readonly found: ReadonlyMap<string, Shown>;
+  /** Where the next page starts, if there is one. */
+  readonly marker: string | undefined;
+}
+
+/** One page of the given ids, or else of the project's objects. `undefined` if the list fails. */
+export function tryPage(cloud: Cloud, collection: Collection, query: Query): Promise<Page | undefined> {
+  const read = async (): Promise<Page> => {
+    const { needsProject, newestFirst } = collection.bulk ?? {};
+    const { projectId } = await cloud.connection.identity(cloud.patience.signal);
+    const scope = query.id ? {} : { ...newestFirst, project_id: needsProject ? projectId : undefined };
+    const reply = await hurried(cloud).page(collection, { ...scope, ...query });
+    return {
+      found: wholeObjects(collection, reply),
+      marker: nextMarker(collection, openPage(collection, reply.body).page),
+    };
+  };
+  return unlessFailed(read());
+}
