@@ -205,7 +205,8 @@ export class Cloud {
       if (!query.fields) snapshot?.keep(this, collection, reply);
       return reply.body;
     };
-    return listAll(collection, fetchPage, enough);
+    const load = (): Promise<R[]> => listAll(collection, fetchPage, enough);
+    return snapshot && enough === Infinity ? snapshot.list(this, collection, query, load) : load();
   }
 
   page({ service, microversion, path, listPath }: Collection, query: Query): Promise<ApiReply> {

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { MOST_PER_BATCH } from "./batches.ts";
 import type { Cloud } from "./cloud.ts";
-import { type Body, type Collection, collectionKey, type Shown } from "./collection.ts";
+import { type Body, type Collection, collectionKey, type Row, type Shown } from "./collection.ts";
 import type { ApiReply, Query } from "./connection.ts";
 import { unlessFailed } from "./errors.ts";
 import { hurried, tryPage, wholeObjects } from "./shortcut.ts";
@@ -22,10 +22,13 @@ class Shelf {
   readonly since = performance.now();
   readonly objects = new Map<string, Promise<Shown>>();
   readonly byOwner = new Map<string, Body[]>();
+  readonly lists = new Map<string, { shape: unknown; rows: Promise<Row[]> }>();
   readonly asked = new Set<string>();
   rowsListed = 0;
   marker: string | undefined;
   listedAll = false;
+  /** Settles once the latest page is in. */
+  paging: Promise<void> | undefined;
 }
 
 /** It answers only for objects that a reply showed whole. Absence from a list proves nothing, so that is asked directly. */
@@ -83,6 +86,22 @@ export class Snapshot {
     });
   }
 
+  /** Reads that need the same list share it. */
+  async list<R extends Row>(
+    cloud: Cloud,
+    collection: Collection<R>,
+    query: Query,
+    load: () => Promise<R[]>,
+  ): Promise<R[]> {
+    const { lists } = this.#shelf(cloud, collection);
+    const key = JSON.stringify(query);
+    const earlier = lists.get(key);
+    const rows = earlier?.shape === collection.shape ? (earlier.rows as Promise<R[]>) : load();
+    lists.set(key, { shape: collection.shape, rows });
+    rows.catch(() => lists.delete(key));
+    return [...(await rows)];
+  }
+
   /** Takes in a page that somebody else asked for. */
   keep(cloud: Cloud, collection: Collection, page: ApiReply): void {
     if (collection.bulk) this.#keep(cloud, collection, wholeObjects(collection, page));
@@ -92,13 +111,19 @@ export class Snapshot {
     const shelf = this.#shelf(cloud, collection);
     const missing = (): string[] => [...new Set(ids)].filter((id) => !shelf.objects.has(id));
     const byId = collection.bulk?.byId;
+    await shelf.paging;
     const earned = shelf.asked.size * ROWS_PER_READ;
     const isDue = shelf.asked.size >= READS_BEFORE_LIST[byId ? "byId" : "otherwise"] && earned >= 2 * shelf.rowsListed;
     if (isDue && !shelf.listedAll && missing().length > 0) {
-      const { found, marker } = await this.#list(cloud, collection, { limit: earned, marker: shelf.marker });
-      Object.assign(shelf, { marker, listedAll: !marker, rowsListed: shelf.rowsListed + found });
+      shelf.paging = this.#list(cloud, collection, { limit: earned, marker: shelf.marker }).then(
+        ({ found, marker }) => {
+          Object.assign(shelf, { marker, listedAll: !marker, rowsListed: shelf.rowsListed + found });
+        },
+      );
     }
-    if (byId && missing().length > 1) await this.#list(cloud, collection, { id: missing() });
+    // These reads may be the last, so they do not wait for a page if they can be asked for by id.
+    if (!byId) await shelf.paging;
+    else if (missing().length > 1) await this.#list(cloud, collection, { id: missing() });
   }
 
   async #list(cloud: Cloud, collection: Collection, query: Query): Promise<{ found: number; marker?: string }> {

@@ -77,18 +77,29 @@ export class Finder {
     throw new Refusal(`More than one object has ${wanted.join(", ")}: ${abridge(ids).join(", ")}.`);
   }
 
+  /** Starts the list now that `find` will need, so that it does not wait for the objects that come before. */
+  prepare(definition: ResourceDefinition): void {
+    if (definition.find && !definition.find.parent)
+      this.#list(definition.type, definition.find, undefined).catch(() => {});
+  }
+
   async named({ target, name }: Named): Promise<string> {
     const found = await this.find(target.resource.definition, { name }, "usable");
     if (!found) throw new Refusal(`No ${target.kind} is named ${JSON.stringify(name)}.`);
     return found.id;
   }
 
+  #list(type: string, find: NaturalKey<Fields>, parent: string | undefined): Promise<Candidate[]> {
+    return cached(this.#lists, [type, parent], () =>
+      find.candidates(this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`), parent),
+    );
+  }
+
   #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Candidate[]>> {
     const { type } = definition;
     return cached(this.#indexes, [type, parent, key.names], async () => {
-      const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`);
       const index = new Map<string, Candidate[]>();
-      for (const candidate of await cached(this.#lists, [type, parent], () => key.find.candidates(cloud, parent))) {
+      for (const candidate of await this.#list(type, key.find, parent)) {
         const text = keyText(definition, key, candidate.values);
         const same = index.get(text) ?? [];
         same.push(candidate);

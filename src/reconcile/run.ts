@@ -51,6 +51,8 @@ class StackRun {
   }
 
   plan(): Promise<void> {
+    const sought = this.#objects.filter((each) => each.lifecycle !== "ignore" && !this.findings.has(each));
+    for (const { definition } of sought) this.#stage.finder.prepare(definition);
     return walk(this.#objects, this.#edges, this.#options.parallelism, async (declared) => {
       const finding =
         this.findings.get(declared) ??

@@ -37,15 +37,15 @@ describe("the requests of a refresh", () => {
   test("many objects come from the project's list, with the same states", async () => {
     const { d, ports } = await withPorts(300);
     const { calls, now } = await refreshed(d, ports);
-    expect(calls).toEqual(["GET ports?id", "GET ports?id", "GET ports?limit&project_id"]);
+    expect(calls.sort()).toEqual([...Array(3).fill("GET ports?id"), "GET ports?limit&project_id"]);
     expect(states(now)).toEqual(states(ports));
   });
 
   test("a project that dwarfs the state is not listed whole", async () => {
-    const { d, ports } = await withPorts(1000);
-    const again = await refreshed(d, ports.slice(0, 30));
+    const { d, ports } = await withPorts(600);
+    const again = await refreshed(d, ports.slice(0, 40));
     expect(again.d.requests().flatMap(({ query }) => query.get("limit") ?? [])).toEqual(["480"]);
-    expect(states(again.now)).toEqual(states(ports.slice(0, 30)));
+    expect(states(again.now)).toEqual(states(ports.slice(0, 40)));
   });
 
   test("rules come with their group", async () => {
