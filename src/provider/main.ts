@@ -1,14 +1,11 @@
-import { setFlagsFromString } from "node:v8";
 import { withoutMessage } from "../cloud/http/secrets.ts";
-import { Provider } from "./service.ts";
 import { log } from "./wire/log.ts";
-import { serve } from "./wire/server.ts";
+import { type ProviderService, serve } from "./wire/server.ts";
 
 /** The encoded schema in base64. The build fills it in, since encoding it would slow every command. */
 declare const PREBUILT_SCHEMA: string;
-
-// Optimising the HTTP parser's WebAssembly costs more than a run could win back.
-setFlagsFromString("--liftoff-only");
+/** The environment variables under which the prebuilt schema does not hold. */
+declare const SCHEMA_VARIABLES: string[];
 
 process.on("uncaughtException", (error) => {
   // The engines show users what follows "panic:".
@@ -16,4 +13,29 @@ process.on("uncaughtException", (error) => {
   process.exit(2);
 });
 
-void serve(new Provider({ log }, () => Buffer.from(PREBUILT_SCHEMA, "base64")));
+let loaded: Promise<ProviderService> | undefined;
+
+/** One launch of every command asks only for the schema, and so loads no definition. */
+function provider(): Promise<ProviderService> {
+  loaded ??= import("./service.ts").then(({ Provider }) => new Provider({ log }));
+  return loaded;
+}
+
+void serve({
+  getProviderSchema: async () =>
+    SCHEMA_VARIABLES.some((name) => process.env[name])
+      ? (await provider()).getProviderSchema()
+      : Buffer.from(PREBUILT_SCHEMA, "base64"),
+  getMetadata: async () => (await provider()).getMetadata(),
+  stopProvider: async () => (await provider()).stopProvider(),
+  validateProviderConfig: async (request) => (await provider()).validateProviderConfig(request),
+  validateResourceConfig: async (request) => (await provider()).validateResourceConfig(request),
+  validateDataResourceConfig: async (request) => (await provider()).validateDataResourceConfig(request),
+  upgradeResourceState: async (request) => (await provider()).upgradeResourceState(request),
+  configureProvider: async (request) => (await provider()).configureProvider(request),
+  readResource: async (request) => (await provider()).readResource(request),
+  planResourceChange: async (request) => (await provider()).planResourceChange(request),
+  applyResourceChange: async (request) => (await provider()).applyResourceChange(request),
+  importResourceState: async (request) => (await provider()).importResourceState(request),
+  readDataSource: async (request) => (await provider()).readDataSource(request),
+});

@@ -60,9 +60,10 @@ function block({ doc, fields }: Described, env: NodeJS.ProcessEnv): wire.Schema_
   };
 }
 
-/** Whether an environment variable stands in for a required argument, which makes that argument optional. */
-export function dependsOnEnvironment(env: NodeJS.ProcessEnv): boolean {
-  return [...resources.values()].some(({ fields }) => Object.values(fields).some(({ spec }) => isRelaxed(spec, env)));
+/** The environment variables that can stand in for a required argument, which makes that argument optional. */
+export function schemaVariables(): string[] {
+  const fields = [...resources.values()].flatMap((definition) => Object.values(definition.fields));
+  return fields.flatMap(({ spec }) => (spec.mode === "required" && spec.env) || []);
 }
 
 export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {

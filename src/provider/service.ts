@@ -13,7 +13,7 @@ import { Configuration } from "./configuration.ts";
 import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
 import { memoryIn, withMemory } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
-import { dependsOnEnvironment, encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
+import { encodeProviderSchema, SERVER_CAPABILITIES, schemaVariables } from "./schema.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 import type { ProviderService } from "./wire/server.ts";
 
@@ -68,7 +68,9 @@ export class Provider implements ProviderService {
 
   getProviderSchema(): Uint8Array {
     const { env } = this.#configuration;
-    return this.#prebuiltSchema && !dependsOnEnvironment(env) ? this.#prebuiltSchema() : encodeProviderSchema(env);
+    return this.#prebuiltSchema && !schemaVariables().some((name) => env[name])
+      ? this.#prebuiltSchema()
+      : encodeProviderSchema(env);
   }
 
   validateProviderConfig({

@@ -1,4 +1,5 @@
 import { createSecureServer } from "node:http2";
+import { devNull } from "node:os";
 import { createIdentity } from "./certificate.ts";
 import * as wire from "./generated/tfplugin6.ts";
 import { answerCall, type Method } from "./grpc.ts";
@@ -8,7 +9,7 @@ import { listen } from "./listen.ts";
 export interface ProviderService {
   getMetadata(): Promise<wire.GetMetadata_Response>;
   /** The response, already encoded. */
-  getProviderSchema(): Uint8Array;
+  getProviderSchema(): Uint8Array | Promise<Uint8Array>;
   validateProviderConfig(request: wire.ValidateProviderConfig_Request): Promise<wire.ValidateProviderConfig_Response>;
   validateResourceConfig(request: wire.ValidateResourceConfig_Request): Promise<wire.ValidateResourceConfig_Response>;
   validateDataResourceConfig(
@@ -90,6 +91,19 @@ function liveAsLongAsTheEngine(): void {
   for (const pipe of [process.stdout, process.stderr]) pipe.on("error", () => process.exit(1));
 }
 
+/**
+ * The first TLS context makes Node parse its default authorities, which none of ours trusts. The executable passes
+ * `--use-openssl-ca`, under which an empty file can stand in for them.
+ */
+function withoutDefaultAuthorities<T>(create: () => T): T {
+  const named = process.env.SSL_CERT_FILE;
+  process.env.SSL_CERT_FILE = devNull;
+  const created = create();
+  if (named === undefined) delete process.env.SSL_CERT_FILE;
+  else process.env.SSL_CERT_FILE = named;
+  return created;
+}
+
 /** Serves the engine that started this process. Resolves after the handshake; the process exits when the engine is done. */
 export async function serve(service: ProviderService): Promise<void> {
   if (process.env.TF_PLUGIN_MAGIC_COOKIE !== MAGIC_COOKIE) {
@@ -104,14 +118,16 @@ export async function serve(service: ProviderService): Promise<void> {
 
   const { key, cert, der } = createIdentity();
   const methods = methodsByPath(service);
-  const server = createSecureServer({
-    key,
-    cert,
-    ca: engineCertificate,
-    requestCert: true,
-    rejectUnauthorized: true,
-    maxSessionMemory: 1024, // in MB; past the default of 10, large values make Node refuse calls
-  });
+  const server = withoutDefaultAuthorities(() =>
+    createSecureServer({
+      key,
+      cert,
+      ca: engineCertificate,
+      requestCert: true,
+      rejectUnauthorized: true,
+      maxSessionMemory: 1024, // in MB; past the default of 10, large values make Node refuse calls
+    }),
+  );
   server.on("stream", (stream, { ":path": path = "" }) => {
     // Exiting before the connection closes would lose the reply.
     if (path === SHUTDOWN) stream.session?.on("close", () => process.exit(0));
