@@ -7,6 +7,8 @@ import { plainValues } from "./plain.ts";
 import type { Assembly } from "./rest-operations.ts";
 
 export interface RestKeyOptions<R extends Row, F extends Fields> extends KeyOptions<F> {
+  /** Every row, where that is cheaper to have than the collection's own list. */
+  rows?(cloud: Cloud): Promise<R[]>;
   /** The values of key fields that are no plain key of the row. */
   values?(row: R): KeyValues;
   /** For a change that does not end by itself. */
@@ -46,7 +48,8 @@ export function restKey(
     async candidates(cloud, parent) {
       const place = options.parent ? { [options.parent]: parent } : {};
       const home = within?.(place) ?? collection;
-      const rows = (await listedOnce(cloud, home)).filter((row) => row.provisioning_status !== "DELETED");
+      const all = await (options.rows?.(cloud) ?? listedOnce(cloud, home));
+      const rows = all.filter((row) => row.provisioning_status !== "DELETED");
       return rows.map((row) => {
         const found = candidateOf(home, row, { ...plainValues(keyFields, row), ...place, ...options.values?.(row) });
         return {

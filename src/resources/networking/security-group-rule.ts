@@ -1,6 +1,8 @@
 import { addressGroups, securityGroupRules, securityGroups } from "../../api/network.ts";
+import { toRow } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
 import { ipPrefix, ipVersionOf } from "../../kit/addresses.ts";
+import { listedOnce } from "../../kit/candidates.ts";
 import { description, tenantId } from "../../kit/neutron.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -110,6 +112,11 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
       }),
   }))
   .findBy([["security_group_id", "direction", "ethertype"]], {
+    // Neutron lists the groups with their rules far faster than the rules alone.
+    rows: async (cloud) =>
+      (await listedOnce(cloud, securityGroups))
+        .flatMap((group) => group.security_group_rules)
+        .map((rule) => toRow(securityGroupRules, rule)),
     also: ["protocol", "port_range_min", "port_range_max", ...namesOf(remotes)],
     normal: (rule) => ({
       ...rule,
