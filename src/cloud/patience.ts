@@ -6,7 +6,8 @@ import { pause } from "./http/waiting.ts";
 const FIRST_PAUSE = 0.4;
 const LONGEST_PAUSE = 8;
 const SHORTEST_PAUSE_MS = 2;
-const GROWTH = 1.4;
+/** A wait then overshoots by a tenth of its length, on average. */
+const GROWTH = 1.2;
 
 /** Rejects if the signal ends it. */
 export type Sleep = (ms: number, signal: AbortSignal | undefined) => Promise<void>;
