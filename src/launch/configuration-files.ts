@@ -1,0 +1,173 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
+import * as v from "valibot";
+import { type Block, type Literal, outlineHcl } from "./hcl-outline.ts";
+
+/** An `openstack_*` resource, data source or ephemeral resource, or a block that configures the provider. */
+export interface Declaration {
+  readonly kind: "resource" | "data" | "ephemeral" | "provider";
+  /** For a provider block, the provider's local name. */
+  readonly type: string;
+  /** For a provider block, its alias or `""`. */
+  readonly name: string;
+  /** Relative to the root, like every path here. */
+  readonly file: string;
+  /** Its arguments and nested blocks. Only plain text, `null` and objects have a value. */
+  readonly arguments: ReadonlyMap<string, Literal>;
+}
+
+export interface VersionConstraint {
+  readonly text: string;
+  readonly file: string;
+}
+
+export interface Configuration {
+  readonly files: string[];
+  readonly declarations: Declaration[];
+  /** Every `source` under which a module requires the provider, as written. */
+  readonly sources: string[];
+  readonly constraints: VersionConstraint[];
+  /** Addresses of the module calls that `init` has yet to install. */
+  readonly missingModules: string[];
+}
+
+type Outlined = Pick<Block, "type" | "labels" | "arguments"> & { readonly blocks: Outlined[] };
+type Located = Outlined & { readonly file: string };
+
+const SOURCE = /^(?:[^/]+\/)?terraform-provider-openstack\/openstack$/i;
+const JSON_LABELS = { resource: 2, data: 2, ephemeral: 2, provider: 1, module: 1, terraform: 0 };
+const MANIFEST = v.object({ Modules: v.array(v.object({ Key: v.string(), Dir: v.string() })) });
+
+/** Terraform reads no `.tofu` files. */
+export const isTerraform = (engine: string): boolean => basename(engine).startsWith("terraform");
+
+/** Where the engine keeps a root's modules and providers. */
+export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string => resolve(root, env.TF_DATA_DIR || ".terraform");
+
+const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
+
+function parseJson(path: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error(`${path} is not valid JSON.`); // the parser's message may quote a secret
+  }
+}
+
+/** In JSON, an array of objects may stand wherever an object does. */
+const objectsIn = (value: unknown): object[] => [value].flat().filter((each) => typeof each === "object" && !!each) as object[];
+const entriesIn = (object: object): [string, Literal][] => Object.entries(object).filter(([key]) => key !== "//");
+
+function jsonBlocks(type: string, value: unknown, labelCount: number, labels: string[] = []): Outlined[] {
+  return objectsIn(value).flatMap((object) => {
+    const entries = entriesIn(object);
+    if (labels.length < labelCount) {
+      return entries.flatMap(([label, inner]) => jsonBlocks(type, inner, labelCount, [...labels, label]));
+    }
+    const blocks = jsonBlocks("required_providers", new Map(entries).get("required_providers"), 0);
+    return [{ type, labels, arguments: new Map(entries), blocks }];
+  });
+}
+
+function blocksIn(root: string, file: string): Located[] {
+  const text = readText(resolve(root, file));
+  const blocks: Outlined[] = file.endsWith(".json")
+    ? objectsIn(parseJson(file, text)).flatMap((top) =>
+        Object.entries(JSON_LABELS).flatMap(([type, count]) => jsonBlocks(type, Reflect.get(top, type), count)),
+      )
+    : outlineHcl(file, text).blocks;
+  // A `check` block may hold a data source.
+  return blocks.flatMap((block) => (block.type === "check" ? block.blocks : block)).map((block) => ({ ...block, file }));
+}
+
+/** A module's files in the engine's order, which has overrides last. `x.tofu` hides `x.tf`. */
+function filesIn(root: string, folder: string, engine: string): string[] {
+  const extension = isTerraform(engine) ? /\.tf(\.json)?$/ : /\.(tf|tofu)(\.json)?$/;
+  const isFile = (name: string): boolean => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile() ?? false;
+  const names = new Set(readdirSync(folder).filter((name) => extension.test(name) && name[0] !== "." && isFile(name)));
+  const isHidden = (name: string): boolean => /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, ".tofu"));
+  const isOverride = (name: string): number => Number(/(^|_)override\.(tf|tofu)(\.json)?$/.test(name));
+  return [...names]
+    .filter((name) => !isHidden(name))
+    .sort()
+    .sort((a, b) => isOverride(a) - isOverride(b))
+    .map((name) => relative(root, join(folder, name)));
+}
+
+function installedModules(root: string, env: NodeJS.ProcessEnv): Map<string, string> {
+  const path = join(dataFolder(root, env), "modules", "modules.json");
+  const manifest = existsSync(path) ? parseJson(path, readText(path)) : undefined;
+  return new Map(v.is(MANIFEST, manifest) ? manifest.Modules.map(({ Key, Dir }) => [Key, resolve(root, Dir)]) : []);
+}
+
+const textOf = (value: Literal): string | undefined => (typeof value === "string" ? value : undefined);
+
+function argumentsOf(block: Outlined): Map<string, Literal> {
+  const nested = block.blocks.map(({ type, labels }) => (type === "dynamic" ? (labels[0] ?? type) : type));
+  return new Map([...nested.map((name) => [name, undefined] as const), ...block.arguments]);
+}
+
+/** Adds what one module's blocks say. Where an override file repeats something, the last word counts. */
+function collect(blocks: Located[], found: Configuration): void {
+  const required = new Map<string, { source?: string; version?: string; file: string }>();
+  for (const { type, blocks: inner, file } of blocks) {
+    const lists = type === "terraform" ? inner.filter((block) => block.type === "required_providers") : [];
+    for (const [name, value] of lists.flatMap((list) => [...list.arguments])) {
+      const { source, version } = typeof value === "object" && value ? value : { source: undefined, version: value };
+      required.set(name, { source: textOf(source), version: textOf(version), file });
+    }
+  }
+  const localNames = new Set(required.has("openstack") ? [] : ["openstack"]);
+  for (const [name, { source, version, file }] of required) {
+    if (source === undefined && name === "openstack") localNames.add(name);
+    if (source === undefined || !SOURCE.test(source)) continue;
+    localNames.add(name);
+    found.sources.push(source);
+    if (version?.trim()) found.constraints.push({ text: version.trim(), file });
+  }
+
+  const pinnedInBlocks = new Map<string, VersionConstraint>();
+  for (const block of blocks) {
+    const { type: kind, file } = block;
+    const [type = "", name = ""] = block.labels;
+    if (kind === "provider" && localNames.has(type)) {
+      const alias = textOf(block.arguments.get("alias")) ?? "";
+      found.declarations.push({ kind, type, name: alias, file, arguments: argumentsOf(block) });
+      const text = textOf(block.arguments.get("version"))?.trim();
+      if (text) pinnedInBlocks.set(`${type}.${alias}`, { text, file });
+    } else if ((kind === "resource" || kind === "data" || kind === "ephemeral") && type.startsWith("openstack_")) {
+      found.declarations.push({ kind, type, name, file, arguments: argumentsOf(block) });
+    }
+  }
+  found.constraints.push(...pinnedInBlocks.values());
+}
+
+/** Each module call's name and source, which is `undefined` if an expression gives it. */
+function moduleCalls(blocks: Located[]): Map<string, string | undefined> {
+  const calls = blocks.filter((block) => block.type === "module" && block.arguments.has("source"));
+  return new Map(calls.map((call) => [call.labels[0] ?? "", textOf(call.arguments.get("source"))]));
+}
+
+/** Reads what a root and its local and installed modules say about OpenStack, as `engine` would see them. */
+export function readConfiguration(root: string, engine: string, env: NodeJS.ProcessEnv): Configuration {
+  const found: Configuration = { files: [], declarations: [], sources: [], constraints: [], missingModules: [] };
+  const installed = installedModules(root, env);
+  const visited = new Set<string>();
+  const visit = (folder: string, path: string[]): void => {
+    if (visited.has(realpathSync(folder))) return;
+    visited.add(realpathSync(folder));
+    const files = filesIn(root, folder, engine);
+    const blocks = files.flatMap((file) => blocksIn(root, file));
+    found.files.push(...files);
+    collect(blocks, found);
+    for (const [name, source] of moduleCalls(blocks)) {
+      const child = [...path, name];
+      const isLocal = source !== undefined && /^\.\.?\//.test(source) && !source.includes("${");
+      const target = isLocal ? resolve(folder, source) : installed.get(child.join("."));
+      if (target && existsSync(target)) visit(target, child);
+      else found.missingModules.push(child.map((each) => `module.${each}`).join("."));
+    }
+  };
+  visit(resolve(root), []);
+  return found;
+}
