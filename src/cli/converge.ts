@@ -1,10 +1,9 @@
 import { constants } from "node:os";
-import { createInterface } from "node:readline";
 import { type ObjectReport, type Report, Stack } from "../index.ts";
 import { withProgress } from "./converge-progress.ts";
 import { asJson, outcome, preview, problems } from "./converge-view.ts";
 import { runStackFile } from "./stack-file.ts";
-import { messageOf, printable } from "./terminal.ts";
+import { confirm, messageOf, printable } from "./terminal.ts";
 
 export interface ConvergeOptions {
   yes?: boolean;
@@ -31,15 +30,6 @@ function abortOnSignal(): AbortSignal {
   };
   for (const name of signals) process.on(name, stop);
   return controller.signal;
-}
-
-async function confirm(question: string, signal: AbortSignal): Promise<boolean> {
-  process.stderr.write(`\n${question} Type "yes" to go on: `);
-  // The terminal itself edits the line, so that Ctrl-C stays a signal.
-  const lines = createInterface({ input: process.stdin, terminal: false, signal });
-  const { value = "" } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  return /^y(es)?$/i.test(value.trim());
 }
 
 /** The cloud tells a generated private key only once, and this command prints no secret. */

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import { styleText } from "node:util";
 
 export type Style = Parameters<typeof styleText>[0];
@@ -24,4 +25,13 @@ export function printable(text: string): string {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export async function confirm(question: string, signal?: AbortSignal): Promise<boolean> {
+  process.stderr.write(`\n${question} Type "yes" to go on: `);
+  // The terminal itself edits the line, so that Ctrl-C stays a signal.
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+  const { value = "" } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return /^y(es)?$/i.test(value.trim());
 }
