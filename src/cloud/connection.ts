@@ -24,6 +24,8 @@ export interface ConnectionOptions {
   stallMs?: number | undefined;
   /** The silence after which a service is probed. The waits for a lost service and after an interrupt scale with it. */
   quietMs?: number | undefined;
+  /** How long the passing failures of a login are retried. */
+  loginMs?: number | undefined;
 }
 
 export const isWrite = ({ method }: Pick<ApiRequest, "method">): boolean => method !== "GET" && method !== "HEAD";
@@ -39,15 +41,18 @@ export class Connection {
   readonly #client: HttpClient;
   readonly #session: Session;
   readonly #downloads: Transport;
+  readonly #closing = new AbortController();
   #hasWritten = false;
 
-  /** Reads and checks the settings. It logs in only if `delayed_auth` is false. */
+  /** Reads and checks the settings. It waits for a login only if `delayed_auth` is false. */
   static async open(args: ProviderArguments, options: ConnectionOptions = {}): Promise<Connection> {
     const { env = process.env, cwd = process.cwd(), log = (): void => {} } = options;
     const settings = await resolveSettings(args, { env, cwd }, log);
     const connection = new Connection(settings, env, log, options);
     try {
       if (!settings.delayedAuth) await connection.identity();
+      // The first request that needs the token reports a failure.
+      else if (connection.#session.isUrgent) connection.identity().catch(() => {});
     } catch (error) {
       await connection.close();
       throw error;
@@ -57,7 +62,7 @@ export class Connection {
 
   private constructor(settings: Settings, env: NodeJS.ProcessEnv, log: Log, options: ConnectionOptions) {
     const { tls, maxRetries, noCacheHeader } = settings;
-    const { backoffMs = 250, stallMs, quietMs = 10_000 } = options;
+    const { backoffMs = 250, stallMs, quietMs = 10_000, loginMs = 120_000 } = options;
     this.region = settings.region;
     this.env = env;
     this.log = log;
@@ -71,8 +76,16 @@ export class Connection {
       stallMs,
       quietMs,
     });
-    this.#session = new Session(settings, this.#client);
     this.#downloads = new Transport(tls, env, "anyone");
+    const line = { ...this.#retries, transport: this.#downloads, log, stallMs, closing: this.#closing.signal };
+    this.#session = new Session(settings, this.#client, line, loginMs);
+  }
+
+  /** Each setting in force with its source, and sentences on what was set aside. Neither holds a secret. */
+  describe(): { used: string[]; ignored: readonly string[] } {
+    const { credentials, origins } = this.#settings;
+    const { authUrl, ignored } = credentials;
+    return { used: [`URL ${authUrl.value} from ${authUrl.source}`, ...this.#session.parts, ...origins], ignored };
   }
 
   get hasWritten(): boolean {
@@ -107,6 +120,7 @@ export class Connection {
 
   /** Ends whatever is still in flight. */
   async close(): Promise<void> {
+    this.#closing.abort();
     await Promise.all([this.#client.close(), this.#downloads.close()]);
   }
 

@@ -1,131 +1,95 @@
 import { CloudError } from "../errors.ts";
-import type { ApiReply } from "../http/messages.ts";
-import { type Credentials, type Reference, reference, refuseIdentityV2, type Scope } from "../settings/credentials.ts";
+import { type Credentials, refuseIdentityV2 } from "../settings/credentials.ts";
 import { first, type Setting } from "../settings/layer.ts";
-
-/** A request to Keystone, below its v3 base. */
-export interface LoginRequest {
-  method: "GET" | "POST";
-  path: readonly string[];
-  headers?: Record<string, string>;
-  body?: unknown;
-}
-
-/** A way to log in, with its settings checked. */
-export interface Login {
-  /** Who logs in to what, and where each part came from. It holds no secret. */
-  parts: readonly string[];
-  secrets: readonly string[];
-  /** Logging in again gives a token that lives longer. */
-  renewable: boolean;
-  /** Ends with Keystone's reply that describes the token. */
-  run(send: (request: LoginRequest) => Promise<ApiReply>): Promise<ApiReply>;
-}
+import {
+  applicationCredential,
+  type FactorReader,
+  factorLogin,
+  isReceipt,
+  password,
+  token,
+  tokenLogin,
+  totp,
+} from "./factors.ts";
+import { type Login, missing, required } from "./login.ts";
+import { accessTokenLogin, clientCredentialsLogin, oidcPasswordLogin } from "./oidc.ts";
+import { findPasscode, PASSCODE_ADVICE } from "./passcode.ts";
 
 interface LoginMethod {
   /** The values of `auth_type` that select it. */
   authTypes: readonly string[];
   /** The settings that select it when there is no `auth_type`. */
-  selectedBy: readonly string[];
+  selectedBy?: readonly string[];
+  /** Set if `auth_methods` may name it. */
+  factor?: FactorReader;
   prepare(credentials: Credentials): Login;
 }
 
-const TOKENS = ["auth", "tokens"];
-
-function describe(what: string, { by, value, source, domain }: Reference): string[] {
-  const named = `${what} ${by === "id" ? "id " : ""}"${value}" from ${source}`;
-  return domain ? [named, ...describe(`${what} domain`, domain)] : [named];
+/** A token that was got with a passcode stands in for it, so that one entry of clouds.yaml serves for both. */
+function withPasscode(credentials: Credentials, prepare: () => Login): Login {
+  return !findPasscode(credentials) && first(credentials.layers, "token") ? tokenLogin(credentials) : prepare();
 }
 
-function describeScope(scope: Scope | undefined): string[] {
-  if (!scope) return ["no project"];
-  return scope.kind === "system" ? [`system scope from ${scope.source}`] : describe(scope.kind, scope.target);
+function byFactors(factors: readonly FactorReader[], credentials: Credentials): Login {
+  const prepare = (): Login => factorLogin(factors, credentials);
+  return factors.includes(totp) ? withPasscode(credentials, prepare) : prepare();
 }
 
-function toJson({ by, value, domain }: Reference): Record<string, unknown> {
-  return { [by]: value, domain: domain && toJson(domain) };
+function alone(factor: FactorReader): Pick<LoginMethod, "factor" | "prepare"> {
+  return { factor, prepare: (credentials) => byFactors([factor], credentials) };
 }
 
-function scopeJson(scope: Scope): Record<string, unknown> {
-  if (scope.kind === "system") return { system: { all: true } };
-  return { [scope.kind === "trust" ? "OS-TRUST:trust" : scope.kind]: toJson(scope.target) };
-}
-
-function tokenRequest(method: string, proof: unknown, scope: Scope | undefined): LoginRequest {
-  const auth = { identity: { methods: [method], [method]: proof }, scope: scope && scopeJson(scope) };
-  return { method: "POST", path: TOKENS, body: { auth } };
-}
-
-function missing(what: string, { authUrl, ignored }: Credentials): never {
-  throw new CloudError([`Cannot log in to ${authUrl.value} without ${what}.`, ...ignored].join(" "));
-}
-
-function required(key: string, credentials: Credentials): Setting {
-  const places = `${key} in the provider block or clouds.yaml, or OS_${key.toUpperCase()}`;
-  return first(credentials.layers, key) ?? missing(places, credentials);
-}
-
-function requiredUser(credentials: Credentials): Reference {
-  const places = "user_name or user_id in the provider block, username in clouds.yaml, or OS_USERNAME";
-  return credentials.user ?? missing(`a user: ${places}`, credentials);
-}
-
-function tokenLogin(credentials: Credentials): Login {
-  const { scope } = credentials;
-  const { value, source } = required("token", credentials);
-  const token = value.trim();
-  return {
-    parts: [`token from ${source}`, ...(scope ? describeScope(scope) : [])],
-    secrets: [token],
-    renewable: false,
-    async run(send) {
-      if (scope) return send(tokenRequest("token", { id: token }, scope));
-      // Keystone refuses to exchange some tokens, such as those of application credentials.
-      const subject = { "x-subject-token": token };
-      const reply = await send({ method: "GET", path: TOKENS, headers: { ...subject, "x-auth-token": token } });
-      return { ...reply, headers: { ...reply.headers, ...subject } };
-    },
-  };
-}
-
-function applicationCredentialLogin(credentials: Credentials): Login {
-  const credential =
-    reference(credentials.layers, "application_credential_id", "application_credential_name") ??
-    missing("application_credential_id or application_credential_name", credentials);
-  const secret = required("application_credential_secret", credentials);
-  const user = credential.by === "name" ? requiredUser(credentials) : undefined;
-  const proof = { ...toJson(credential), secret: secret.value, user: user && toJson(user) };
-  const owner = user ? describe("user", user) : [];
-  return {
-    parts: [...describe("application credential", credential), ...owner, `secret from ${secret.source}`],
-    secrets: [secret.value],
-    renewable: true,
-    // The credential brings its own project, and Keystone refuses a scope beside it.
-    run: (send) => send(tokenRequest("application_credential", proof, undefined)),
-  };
-}
-
+/** The provider block has no `auth_type`, so a password is joined by a passcode when Keystone asks for one. */
 function passwordLogin(credentials: Credentials): Login {
-  const password = required("password", credentials);
-  const user = requiredUser(credentials);
-  const proof = { user: { ...toJson(user), password: password.value } };
+  const login = factorLogin([password], credentials);
+  const passcode = findPasscode(credentials);
+  if (!passcode && !first(credentials.layers, "token")) return login;
   return {
-    parts: [...describe("user", user), `password from ${password.source}`, ...describeScope(credentials.scope)],
-    secrets: [password.value],
-    renewable: true,
-    run: (send) => send(tokenRequest("password", proof, credentials.scope)),
+    ...login,
+    ...(passcode && {
+      parts: [...login.parts, `passcode, if Keystone asks for one, from ${passcode.source}`],
+      perishable: true,
+      advice: PASSCODE_ADVICE,
+    }),
+    run: (send, identityProvider) =>
+      login.run(send, identityProvider).catch((error: unknown) => {
+        if (!isReceipt(error) || !error.detail.includes("totp")) throw error;
+        const second = byFactors([password, totp], credentials);
+        identityProvider.secrets.add(second.secrets);
+        return second.run(send, identityProvider);
+      }),
   };
+}
+
+function multiFactorLogin(credentials: Credentials): Login {
+  const { value, source } = required("auth_methods", credentials);
+  const names = value.split(/[\s,]+/).filter(Boolean);
+  const factors = names.map((name) => METHODS.find(({ authTypes }) => authTypes.includes(name))?.factor);
+  if (factors.length > 0 && factors.every((factor) => factor !== undefined)) return byFactors(factors, credentials);
+  const known = METHODS.flatMap(({ factor, authTypes }) => (factor ? authTypes.slice(0, 1) : []));
+  throw new CloudError(`Expected some of ${known.join(", ")} in ${source}, not "${value}".`);
 }
 
 /** Within one source, an earlier method beats a later one. */
 const METHODS: readonly LoginMethod[] = [
-  { authTypes: ["token", "v3token"], selectedBy: ["token"], prepare: tokenLogin },
+  { authTypes: ["v3token", "token"], selectedBy: ["token"], factor: token, prepare: tokenLogin },
   {
     authTypes: ["v3applicationcredential", "applicationcredential"],
     selectedBy: ["application_credential_id", "application_credential_name", "application_credential_secret"],
-    prepare: applicationCredentialLogin,
+    ...alone(applicationCredential),
   },
-  { authTypes: ["password", "v3password"], selectedBy: ["password"], prepare: passwordLogin },
+  { authTypes: ["v3password", "password"], selectedBy: ["password"], factor: password, prepare: passwordLogin },
+  { authTypes: ["v3totp", "totp"], ...alone(totp) },
+  { authTypes: ["v3multifactor"], prepare: multiFactorLogin },
+  { authTypes: ["v3oidcclientcredentials"], prepare: clientCredentialsLogin },
+  {
+    authTypes: ["v3oidcpassword"],
+    prepare(credentials) {
+      const prepare = (): Login => oidcPasswordLogin(credentials);
+      return first(credentials.layers, "idp_otp_key") ? withPasscode(credentials, prepare) : prepare();
+    },
+  },
+  { authTypes: ["v3oidcaccesstoken"], prepare: accessTokenLogin },
 ];
 
 function methodNamed({ value, source }: Setting): LoginMethod {
@@ -140,10 +104,12 @@ function methodNamed({ value, source }: Setting): LoginMethod {
 export function prepareLogin(credentials: Credentials): Login {
   for (const layer of credentials.layers) {
     const authType = layer.get("auth_type");
-    const method = authType
-      ? methodNamed(authType)
-      : METHODS.find(({ selectedBy }) => selectedBy.some((key) => layer.has(key)));
+    if (authType) {
+      const login = methodNamed(authType).prepare(credentials);
+      return { ...login, parts: [`auth type "${authType.value}" from ${authType.source}`, ...login.parts] };
+    }
+    const method = METHODS.find(({ selectedBy = [] }) => selectedBy.some((key) => layer.has(key)));
     if (method) return method.prepare(credentials);
   }
-  return missing("a password (OS_PASSWORD), a token or an application credential", credentials);
+  return missing("a password (OS_PASSWORD), a token, an application credential or an auth_type", credentials);
 }

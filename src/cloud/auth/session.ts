@@ -4,11 +4,16 @@ import type { ApiReply } from "../http/messages.ts";
 import { buildUrl } from "../http/urls.ts";
 import { unlessAborted } from "../http/waiting.ts";
 import type { Settings } from "../settings/settings.ts";
+import { isReceipt } from "./factors.ts";
 import { type Identity, parseIdentity } from "./identity.ts";
-import { type Login, type LoginRequest, prepareLogin } from "./methods.ts";
+import { IdentityProvider, type Line, RefusedError } from "./identity-provider.ts";
+import type { Login, LoginRequest } from "./login.ts";
+import { prepareLogin } from "./methods.ts";
 
 const RENEW_BEFORE_MS = 120_000;
-const LOGIN_DEADLINE_MS = 120_000;
+const ADD_A_METHOD =
+  "Put a passcode in OS_PASSCODE beside the password, or set auth_type to v3multifactor and list the auth_methods.";
+const SPENT = "The token has expired, and its passcode cannot be used again. Run the command again with a new one.";
 
 interface Held {
   identity: Identity;
@@ -21,16 +26,30 @@ interface Held {
 export class Session {
   readonly #settings: Settings;
   readonly #client: HttpClient;
+  readonly #line: Line;
+  readonly #loginMs: number;
   readonly #login: Login;
   #held: Held | undefined;
   #pending: Promise<Identity> | undefined;
   #failure: { error: CloudError; until: number } | undefined;
 
-  constructor(settings: Settings, client: HttpClient) {
+  constructor(settings: Settings, client: HttpClient, line: Line, loginMs: number) {
+    this.#line = line;
+    this.#loginMs = loginMs;
     this.#settings = settings;
     this.#client = client;
     this.#login = prepareLogin(settings.credentials);
     client.secrets.add(this.#login.secrets);
+  }
+
+  /** Who logs in to what, and where each part came from. It holds no secret. */
+  get parts(): readonly string[] {
+    return this.#login.parts;
+  }
+
+  /** The proof may have expired by the time that a request needs the token. */
+  get isUrgent(): boolean {
+    return this.#login.perishable === true;
   }
 
   async identity(signal?: AbortSignal): Promise<Identity> {
@@ -45,7 +64,10 @@ export class Session {
   /** Drops a token that a service refused, unless it is already replaced. Returns whether another can be had. */
   reject(token: string): boolean {
     if (!this.#settings.allowReauth) return false;
-    if (this.#held?.identity.token === token) this.#held = undefined;
+    if (this.#held?.identity.token !== token) return true;
+    // One service's refusal must not cost the others a token that may be the last.
+    if (this.#login.perishable) this.#held.renewAt = 0;
+    else this.#held = undefined;
     return true;
   }
 
@@ -61,37 +83,43 @@ export class Session {
   }
 
   async #logIn(): Promise<Held> {
+    const { perishable, renewable } = this.#login;
+    if (perishable && !renewable && this.#held) throw new CloudError(SPENT);
+    const deadline = Date.now() + this.#loginMs;
     try {
-      const reply = await this.#login.run((request) => this.#send(request));
+      const identityProvider = new IdentityProvider(this.#line, this.#client.secrets, deadline);
+      const reply = await this.#login.run((request) => this.#send(request, deadline), identityProvider);
       const identity = parseIdentity(reply.headers["x-subject-token"], reply.body);
       this.#client.secrets.add([identity.token]);
       // Keystone's clock may differ from ours.
       const lifetime = identity.expiresAt - (Date.parse(reply.headers.date ?? "") || Date.now());
       const expiresAt = Date.now() + lifetime;
-      const renews = this.#login.renewable && this.#settings.allowReauth;
+      const renews = renewable && this.#settings.allowReauth;
       return { identity, expiresAt, renewAt: renews ? expiresAt - Math.min(RENEW_BEFORE_MS, lifetime / 2) : Infinity };
     } catch (cause) {
       if (!(cause instanceof CloudError) || cause instanceof InterruptedError) throw cause;
       const { authUrl, ignored } = this.#settings.credentials;
       const used = [`URL from ${authUrl.source}`, ...this.#login.parts].map((part) => `  ${part}`);
+      // Repeating a wrong password for every resource would lock the account.
+      const refused =
+        cause instanceof RefusedError || (cause instanceof ApiError && cause.status === 401 && cause.fromService);
+      const advice = isReceipt(cause) ? ADD_A_METHOD : (refused && this.#login.advice) || [];
       // Never an ApiError: a caller would take Keystone's 404 for that of its own object.
       const error = new CloudError(
-        [`Login to ${authUrl.value} failed. ${cause.message}`, ...used, ...ignored].join("\n"),
+        [`Login to ${authUrl.value} failed. ${cause.message}`, used, ignored, advice].flat().join("\n"),
       );
-      // Repeating a wrong password for every resource would lock the account.
-      const refused = cause instanceof ApiError && cause.status === 401 && cause.fromService;
       this.#failure = { error, until: refused ? Infinity : Date.now() + this.#client.longestPauseMs };
       throw error;
     }
   }
 
-  #send({ path, ...request }: LoginRequest): Promise<ApiReply> {
+  #send({ path, ...request }: LoginRequest, deadline: number): Promise<ApiReply> {
     return this.#client.send({
       ...request,
       service: "identity",
       url: buildUrl(this.#settings.credentials.authUrl.value, path),
       repeatable: true,
-      deadline: Date.now() + LOGIN_DEADLINE_MS,
+      deadline,
     });
   }
 }

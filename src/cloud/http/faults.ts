@@ -24,6 +24,10 @@ function shape<T>(schema: v.GenericSchema<unknown, T>, read: (body: T) => Said |
 
 const SHAPES = {
   keystone: shape(v.object({ error: coded }), ({ error }) => ({ detail: error.message })),
+  receipt: shape(v.object({ required_auth_methods: v.array(v.array(v.string())) }), (body) => ({
+    type: "AuthReceipt",
+    detail: `This user must log in with ${body.required_auth_methods.map((rule) => rule.join(" and ")).join(", or ")}`,
+  })),
   neutron: shape(
     v.object({ NeutronError: v.object({ type: optional, message: v.string(), detail: v.nullish(v.unknown()) }) }),
     (body) => {

@@ -8,6 +8,7 @@ export interface ProviderArguments {
   cacert_file?: string | undefined;
   cert?: string | undefined;
   cloud?: string | undefined;
+  clouds_file?: string | undefined;
   default_domain?: string | undefined;
   delayed_auth?: boolean | undefined;
   disable_no_cache_header?: boolean | undefined;

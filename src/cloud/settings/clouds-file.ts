@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { CloudError } from "../errors.ts";
 import type { Log } from "../http/messages.ts";
 import { home, readText, type Surroundings, userPath } from "./files.ts";
@@ -25,23 +25,46 @@ function searchFolders(where: Surroundings): string[] {
   return [...new Set([cwd, ...parents.flatMap((parent) => (parent ? [join(parent, "openstack")] : []))])];
 }
 
+function pathsIn(folders: readonly string[], stem: string): string[] {
+  return folders.flatMap((folder) => ["yaml", "yml", "json"].map((suffix) => join(folder, `${stem}.${suffix}`)));
+}
+
 /** Only the first file found is read. */
-async function findFile(stem: string, named: string | undefined, where: Surroundings): Promise<ConfigFile | undefined> {
-  const paths = searchFolders(where).flatMap((folder) =>
-    ["yaml", "yml", "json"].map((suffix) => join(folder, `${stem}.${suffix}`)),
-  );
-  for (const path of named ? [userPath(named, where), ...paths] : paths) {
+async function findFile(paths: readonly string[]): Promise<ConfigFile | undefined> {
+  for (const path of paths) {
     const text = await readText(path);
     if (text !== undefined) return { path, root: await parseYaml(path, text) };
   }
   return undefined;
 }
 
+/** clouds.yaml and secure.yaml, and the folders to search for profiles. */
+async function findFiles(
+  chosen: Setting | undefined,
+  where: Surroundings,
+): Promise<{ files: ConfigFile[]; folders: string[] }> {
+  const named = (path: string | undefined): string[] => (path ? [userPath(path, where)] : []);
+  const usual = searchFolders(where);
+  const [path] = named(chosen?.value);
+  const clouds = await findFile(
+    path ? [path] : [...named(where.env.OS_CLIENT_CONFIG_FILE), ...pathsIn(usual, "clouds")],
+  );
+  if (chosen && !clouds) {
+    // A value that does not look like a path may be the file's text, with its passwords.
+    const shown = /[\n{]/.test(chosen.value) ? "" : ` ${path}`;
+    throw new CloudError(`Cannot read the file${shown} that ${chosen.source} names. Give the path of a clouds.yaml.`);
+  }
+  // Many clouds call their entry "openstack", so a secure.yaml found elsewhere may hold another cloud's password.
+  const near = path ? [dirname(path)] : usual;
+  const secure = await findFile([...named(where.env.OS_CLIENT_SECURE_FILE), ...pathsIn(near, "secure")]);
+  return { files: [clouds, secure].filter((file) => file !== undefined), folders: [...new Set([...near, ...usual])] };
+}
+
 /** Where an entry has these both beside `auth` and inside it, the `openstack` command takes the outer one. */
 const OUTER_WINS = /^(project_(id|name)|(user_|project_)?domain_(id|name)|token)$/;
 /** Keys that cannot be skipped when YAML reads their value as a list or a mapping. */
 const TEXT_ONLY =
-  /^(password|token|username|auth_url|application_credential_.*|(.*_)?(project|domain|user)_(id|name))$/;
+  /^(pass(word|code)|(access_)?token|client_(id|secret)|username|auth_url|application_credential_.*|(.*_)?(project|domain|user)_(id|name))$/;
 
 function scalars(mapping: YamlNode | undefined): Map<string, Setting> {
   const settings = new Map<string, Setting>();
@@ -49,6 +72,8 @@ function scalars(mapping: YamlNode | undefined): Map<string, Setting> {
     const key = canonicalName(name);
     if (typeof node.value === "string") {
       if (node.value !== "") settings.set(key, { value: node.value, source: node.source });
+    } else if (key === "auth_methods" && Array.isArray(node.value)) {
+      settings.set(key, { value: node.value.join(","), source: node.source });
     } else if (node.value !== null && TEXT_ONLY.test(key)) {
       throw new CloudError(`Expected text at ${node.source}. Put the value in quotes.`);
     }
@@ -108,20 +133,17 @@ function missingCloud(cloud: Setting, files: readonly ConfigFile[], where: Surro
 /** One entry of clouds.yaml, merged with its profile, secure.yaml and the values of its region. */
 export async function cloudLayer(
   cloud: Setting,
-  region: Setting | undefined,
+  { region, file }: { region: Setting | undefined; file: Setting | undefined },
   where: Surroundings,
   log: Log,
 ): Promise<Layer> {
-  const files = [
-    await findFile("clouds", where.env.OS_CLIENT_CONFIG_FILE, where),
-    await findFile("secure", where.env.OS_CLIENT_SECURE_FILE, where),
-  ].filter((file) => file !== undefined);
+  const { files, folders } = await findFiles(file, where);
   const own = files.flatMap(({ root }) => root.get("clouds")?.get(cloud.value) ?? []);
   if (own.length === 0) throw missingCloud(cloud, files, where);
 
   const ownSettings = flatten(own);
   const profileName = ownSettings.get("profile") ?? ownSettings.get("cloud");
-  const profiles = profileName && (await findFile("clouds-public", undefined, where));
+  const profiles = profileName && (await findFile(pathsIn(folders, "clouds-public")));
   const profile = profileName && profiles?.root.get("public-clouds")?.get(profileName.value);
   const parts = [profile, ...own];
 

@@ -32,7 +32,7 @@ async function resolve(args, env = {}, files = { "clouds.yaml": CLOUDS }) {
   const { identity, scope } = (await prepareLogin(settings.credentials).run(async (request) => request)).body.auth;
   const { name, password, domain } = identity.password?.user ?? {};
   const login = [settings.credentials.authUrl.value, name, password, scope?.project?.id ?? scope?.project?.name];
-  return { ...settings, login, scope, domain, methods: identity.methods, warnings };
+  return { ...settings, login, scope, domain, identity, warnings };
 }
 
 const A = ["https://a.example:5000/v3", "ada", "secret-a", "web"];
@@ -90,6 +90,7 @@ describe("sources", () => {
       scope: { project: { name: "p", domain: { name: "d" } } },
     });
     expect((await resolve({}, { ...OPENRC, OS_DEFAULT_DOMAIN: "x" })).domain).toEqual({ id: "x" });
+    expect((await resolve({}, { ...OPENRC, OS_TRUST_ID: "t" })).scope).toEqual({ "OS-TRUST:trust": { id: "t" } });
     expect((await resolve({ system_scope: true }, OPENRC)).scope).toEqual({ system: { all: true } });
     const env = { ...OPENRC, OS_PROJECT_ID: "", OS_SYSTEM_SCOPE: "all" };
     expect((await resolve({}, env)).scope).toEqual({ system: { all: true } });
@@ -98,10 +99,13 @@ describe("sources", () => {
   test.each([
     [{}, {}, "No cloud is configured"],
     [{ cloud: "z" }, {}, /"z", named by the provider argument cloud.*has "a", "b"/],
+    [{ cloud: "a", clouds_file: "none.yaml" }, {}, /none.yaml that the provider argument clouds_file/],
+    [{ cloud: "a", clouds_file: CLOUDS }, {}, /^Cannot read the file that the provider argument clouds_file/],
+    [{ clouds_file: "clouds.yaml" }, OPENRC, "set cloud or OS_CLOUD"],
     [{ swauth: true }, OPENRC, "Swift's own login"],
     [{ auth_url: "https://c.example/v2.0/" }, OPENRC, "Identity v2"],
     [{}, { ...OPENRC, OS_AUTH_TYPE: "v2password" }, "Identity v2"],
-    [{}, { OS_AUTH_URL: C[0], OS_AUTH_TYPE: "v3oidcpassword" }, '"v3oidcpassword" in OS_AUTH_TYPE is not supported'],
+    [{}, { OS_AUTH_URL: C[0], OS_AUTH_TYPE: "v3samlpassword" }, '"v3samlpassword" in OS_AUTH_TYPE is not supported'],
     [{ auth_url: "c.example:5000" }, {}, /https:\/\/ .* auth_url/],
     [{ endpoint_type: "outer" }, OPENRC, "endpoint_type"],
     [{ endpoint_overrides: { network: "c.example/v2.0" } }, OPENRC, 'endpoint_overrides["network"]'],
@@ -176,6 +180,28 @@ describe("clouds.yaml", () => {
     expect(first).toMatchObject({ region: "one", login: ["https://one.example/v3", "ada", "new", "web"] });
     expect(first.route("network").interface).toBe("admin");
     expect((await resolve({ cloud: "a", region: "two" }, env, files)).login[0]).toBe("https://other.example/v3");
+  });
+
+  test("is the one that clouds_file names, with no secure.yaml but its own", async () => {
+    const files = {
+      "clouds.yaml": "clouds: [",
+      "team/prod.yaml": CLOUDS,
+      ".config/openstack/secure.yaml": "clouds: {a: {auth: {password: for-another-cloud}}}",
+    };
+    const env = { OS_CLIENT_CONFIG_FILE: "clouds.yaml", OS_CLOUD: "a" };
+    expect((await resolve({ clouds_file: "team/prod.yaml" }, env, files)).login).toEqual(A);
+    const beside = { ...files, "team/secure.yaml": "clouds: {a: {auth: {password: new}}}" };
+    expect((await resolve({ clouds_file: "~/team/prod.yaml", cloud: "a" }, env, beside)).login).toEqual(
+      A.with(2, "new"),
+    );
+  });
+
+  test.each(["[v3password, v3totp]", "v3password, v3totp"])("takes the auth_methods %s", async (methods) => {
+    const files = withEntry(`auth_type: v3multifactor\n    auth_methods: ${methods}\n    passcode: 001234`);
+    const { identity } = await resolve({ cloud: "a" }, {}, files);
+    expect(identity).toMatchObject({ methods: ["password", "totp"], totp: { user: { passcode: "001234" } } });
+    const fresh = await resolve({ cloud: "a" }, { OS_PASSCODE: "654321" }, files);
+    expect(fresh.identity.totp.user.passcode).toBe("654321");
   });
 
   test("takes the first of regions over region_name, and says so", async () => {

@@ -5,6 +5,7 @@ import type { ProviderArguments } from "./arguments.ts";
 import { type Credentials, resolveCredentials } from "./credentials.ts";
 import type { Surroundings } from "./files.ts";
 import { first, flag } from "./layer.ts";
+import { describeOrigins } from "./origins.ts";
 import { type Route, resolveRoute } from "./routes.ts";
 import { gatherSources } from "./sources.ts";
 import { resolveTls, type TlsSettings } from "./tls.ts";
@@ -18,6 +19,8 @@ export interface Settings {
   delayedAuth: boolean;
   noCacheHeader: boolean;
   maxRetries: number;
+  /** Where the settings other than the credentials came from. */
+  origins: readonly string[];
 }
 
 /** Merges the provider block, clouds.yaml and the environment, and checks the result without using the network. */
@@ -43,5 +46,6 @@ export async function resolveSettings(args: ProviderArguments, where: Surroundin
     delayedAuth: flag(first(sources.general, "delayed_auth")) ?? true,
     noCacheHeader: !args.disable_no_cache_header,
     maxRetries,
+    origins: describeOrigins(sources),
   };
 }

@@ -41,20 +41,23 @@ export async function gatherSources(args: ProviderArguments, where: Surroundings
   const variables = environmentLayer(where.env);
   const exported = !block.has("cloud");
   const selfContained = exported && block.has("auth_url") && SECRET_KEYS.some((key) => block.has(key));
+  const cloudsFile = block.get("clouds_file");
+  if (cloudsFile && !first([block, variables], "cloud")) {
+    throw new CloudError("The provider argument clouds_file needs the name of an entry: set cloud or OS_CLOUD.");
+  }
 
   const entry = async (chooser: Layer, needed: boolean): Promise<Layer> => {
     const cloud = chooser.get("cloud");
+    const choice = { region: first([block, variables], "region_name"), file: needed ? cloudsFile : undefined };
     try {
-      return cloud
-        ? await cloudLayer(cloud, first([block, variables], "region_name"), where, needed ? log : (): void => {})
-        : EMPTY_LAYER;
+      return cloud ? await cloudLayer(cloud, choice, where, needed ? log : (): void => {}) : EMPTY_LAYER;
     } catch (error) {
       if (needed || !(error instanceof CloudError)) throw error;
       log("debug", `OS_CLOUD is not needed and cannot be used: ${error.message}`);
       return EMPTY_LAYER;
     }
   };
-  const exportedEntry = await entry(variables, exported && !selfContained);
+  const exportedEntry = await entry(variables, exported && (!selfContained || cloudsFile !== undefined));
   const chosenEntry = exported ? exportedEntry : await entry(block, true);
 
   const authUrl = first([block, chosenEntry, variables], "auth_url");

@@ -1,0 +1,132 @@
+import * as v from "valibot";
+import { CloudError } from "../errors.ts";
+import { parseJson } from "../http/faults.ts";
+import type { Log } from "../http/messages.ts";
+import { OversizedReplyError, readWhole, statusText, type WholeReply } from "../http/replies.ts";
+import { judgeStatus, Retries, type RetrySettings, type Trouble } from "../http/retries.ts";
+import type { Secrets } from "../http/secrets.ts";
+import { Cutter, timeLimits } from "../http/time-limits.ts";
+import { NetworkError, type Outgoing, type Transport } from "../http/transport.ts";
+import { redirectTarget, withoutCredentials } from "../http/urls.ts";
+import { pause } from "../http/waiting.ts";
+
+const MAX_REDIRECTS = 5;
+
+export interface Line extends RetrySettings {
+  /** One that presents no client certificate. */
+  transport: Transport;
+  log: Log;
+  stallMs: number | undefined;
+  closing: AbortSignal;
+}
+
+/** The identity provider said no to the credentials, so asking again could only lock the account. */
+export class RefusedError extends CloudError {}
+
+type Request = Pick<Outgoing, "method" | "url" | "headers" | "body">;
+
+const oauthError = v.object({ error: v.string(), error_description: v.nullish(v.string()) });
+const jsonOf = ({ bytes }: WholeReply): unknown => parseJson(new TextDecoder().decode(bytes))?.value;
+
+/** The requests of one login to an OpenID Connect provider, which is no part of the cloud and never gets its token. */
+export class IdentityProvider {
+  readonly secrets: Secrets;
+  readonly #line: Line;
+  readonly #deadline: number;
+  #heard = false;
+
+  constructor(line: Line, secrets: Secrets, deadline: number) {
+    this.secrets = secrets;
+    this.#line = line;
+    this.#deadline = deadline;
+  }
+
+  get(url: URL): Promise<Record<string, unknown>> {
+    return this.#send({ method: "GET", url, headers: {} });
+  }
+
+  post(url: URL, form: Record<string, string>, headers: Record<string, string>): Promise<Record<string, unknown>> {
+    const type = { "content-type": "application/x-www-form-urlencoded" };
+    return this.#send({ method: "POST", url, headers: { ...headers, ...type }, body: `${new URLSearchParams(form)}` });
+  }
+
+  async #send(request: Request): Promise<Record<string, unknown>> {
+    const retries = new Retries(this.#line, this.#deadline);
+    const failure = (reason: string): string => {
+      const tries = retries.failures > 1 ? ` (${retries.failures} tries)` : "";
+      const asked = `${request.method} ${withoutCredentials(request.url)}`;
+      return `At the identity provider, ${asked}: ${reason.replace(/\.$/, "")}${tries}.`;
+    };
+    const retry = async (trouble: Trouble | undefined, reason: string, retryAfter?: string): Promise<void> => {
+      const delay = trouble && retries.next(trouble, retryAfter);
+      if (delay === undefined) throw new CloudError(failure(reason));
+      await pause(delay, this.#line.closing);
+    };
+    for (;;) {
+      let reply: WholeReply;
+      try {
+        reply = await this.#exchange(request, retries.failures);
+      } catch (error) {
+        if (error instanceof OversizedReplyError) throw new CloudError(failure(error.message));
+        if (!(error instanceof NetworkError)) throw error;
+        const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
+        await retry(error.lasting ? undefined : this.#heard ? "passing" : "unreachable", reason);
+        continue;
+      }
+      const { status, headers } = reply;
+      const body = jsonOf(reply);
+      if (status === 200 && v.is(v.record(v.string(), v.unknown()), body) && !("error" in body)) return body;
+      const reason = this.#explain(reply, body, request.url);
+      if (request.method === "POST" && [400, 401, 403].includes(status)) throw new RefusedError(failure(reason));
+      const unreadable = status === 200 && body === undefined;
+      await retry(unreadable ? "strange" : judgeStatus(status, true).trouble, reason, headers["retry-after"]);
+    }
+  }
+
+  /** Only OAuth's own error fields are quoted: any other body may hold a token that we do not know yet. */
+  #explain({ status, headers }: WholeReply, body: unknown, url: URL): string {
+    const target = redirectTarget(status, headers.location, url);
+    if (target) {
+      const shown = this.secrets.scrub(withoutCredentials(target));
+      return `${statusText(status)}: a redirect to ${shown} was not followed. If that is the right address, configure it`;
+    }
+    if (!v.is(oauthError, body)) {
+      return `${statusText(status)} with a body that is not OAuth's JSON (${headers["content-type"] ?? "no content type"})`;
+    }
+    const said = this.secrets.scrub([body.error, body.error_description].filter(Boolean).join(": "));
+    return `${statusText(status)}: ${said.replace(/\s+/g, " ").slice(0, 1000)}`;
+  }
+
+  async #exchange(request: Request, failures: number): Promise<WholeReply> {
+    let { url } = request;
+    for (let hops = 0; ; hops++) {
+      const reply = await this.#once({ ...request, url }, failures);
+      const target = redirectTarget(reply.status, reply.headers.location, url);
+      const keepsMethod = request.method === "GET" || reply.status >= 307;
+      if (target?.origin !== url.origin || !keepsMethod || hops === MAX_REDIRECTS) return reply;
+      url = target;
+    }
+  }
+
+  async #once(request: Request, failures: number): Promise<WholeReply> {
+    const { transport, log, closing } = this.#line;
+    const { stallMs, totalMs } = timeLimits("login", this.#deadline - Date.now(), failures, this.#line.stallMs);
+    const headers = { accept: "application/json", "user-agent": "stackwright", ...request.headers };
+    const cutter = new Cutter();
+    cutter.after(totalMs, "the time for a login has passed");
+    cutter.onInterrupt(closing, 0);
+    const started = performance.now();
+    let result = "failed";
+    try {
+      const download = await transport.send({ ...request, headers, stallMs, signal: cutter.signal });
+      this.#heard = true;
+      const reply = await readWhole(download, request.method);
+      result = String(reply.status);
+      return reply;
+    } finally {
+      cutter.close();
+      const took = Math.round(performance.now() - started);
+      log("debug", `${request.method} ${withoutCredentials(request.url)} ${result} ${took} ms`);
+    }
+  }
+}
