@@ -56,6 +56,12 @@ function placeForOverrides(path: string, hcl: string): number | undefined {
   return place;
 }
 
+/** The words and strings of a CLI configuration file, without its comments. */
+export function wordsIn(file: ConfigFile): string[] {
+  const tokens = [...asHcl(file).matchAll(TOKEN)].map(([token]) => token);
+  return tokens.filter((token) => !/^[#/]/.test(token)).map((token) => token.replaceAll('"', ""));
+}
+
 /** Joins the user's CLI configuration files into one that also maps provider addresses to folders. */
 export function withDevOverrides(files: ConfigFile[], overrides: Record<string, string>): string {
   const ours = `\n${toHcl({ dev_overrides: overrides })}`;

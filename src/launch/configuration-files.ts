@@ -12,7 +12,7 @@ export interface Declaration {
   readonly name: string;
   /** Relative to the root, like every path here. */
   readonly file: string;
-  /** Its arguments and nested blocks. Only plain text, `null` and objects have a value. */
+  /** Its arguments and nested blocks. A block's value holds its own arguments. */
   readonly arguments: ReadonlyMap<string, Literal>;
 }
 
@@ -36,13 +36,15 @@ type Located = Outlined & { readonly file: string };
 
 const SOURCE = /^(?:[^/]+\/)?terraform-provider-openstack\/openstack$/i;
 const JSON_LABELS = { resource: 2, data: 2, ephemeral: 2, provider: 1, module: 1, terraform: 0 };
+const JSON_NESTED = new Map(Object.entries({ required_providers: 0, lifecycle: 0, dynamic: 1 }));
 const MANIFEST = v.object({ Modules: v.array(v.object({ Key: v.string(), Dir: v.string() })) });
 
 /** Terraform reads no `.tofu` files. */
 export const isTerraform = (engine: string): boolean => basename(engine).startsWith("terraform");
 
 /** Where the engine keeps a root's modules and providers. */
-export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string => resolve(root, env.TF_DATA_DIR || ".terraform");
+export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string =>
+  resolve(root, env.TF_DATA_DIR || ".terraform");
 
 const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
 
@@ -55,17 +57,19 @@ function parseJson(path: string, text: string): unknown {
 }
 
 /** In JSON, an array of objects may stand wherever an object does. */
-const objectsIn = (value: unknown): object[] => [value].flat().filter((each) => typeof each === "object" && !!each) as object[];
+const objectsIn = (value: unknown): object[] =>
+  [value].flat().filter((each) => typeof each === "object" && !!each) as object[];
 const entriesIn = (object: object): [string, Literal][] => Object.entries(object).filter(([key]) => key !== "//");
 
-function jsonBlocks(type: string, value: unknown, labelCount: number, labels: string[] = []): Outlined[] {
+function jsonBlocks(type: string, value: unknown, labelCount: number | undefined, labels: string[] = []): Outlined[] {
+  if (labelCount === undefined) return [];
   return objectsIn(value).flatMap((object) => {
     const entries = entriesIn(object);
     if (labels.length < labelCount) {
       return entries.flatMap(([label, inner]) => jsonBlocks(type, inner, labelCount, [...labels, label]));
     }
-    const blocks = jsonBlocks("required_providers", new Map(entries).get("required_providers"), 0);
-    return [{ type, labels, arguments: new Map(entries), blocks }];
+    const blocks = entries.flatMap(([name, inner]) => jsonBlocks(name, inner, JSON_NESTED.get(name)));
+    return [{ type, labels, arguments: new Map(entries.filter(([name]) => !JSON_NESTED.has(name))), blocks }];
   });
 }
 
@@ -77,7 +81,9 @@ function blocksIn(root: string, file: string): Located[] {
       )
     : outlineHcl(file, text).blocks;
   // A `check` block may hold a data source.
-  return blocks.flatMap((block) => (block.type === "check" ? block.blocks : block)).map((block) => ({ ...block, file }));
+  return blocks
+    .flatMap((block) => (block.type === "check" ? block.blocks : block))
+    .map((block) => ({ ...block, file }));
 }
 
 /** A module's files in the engine's order, which has overrides last. `x.tofu` hides `x.tf`. */
@@ -85,7 +91,8 @@ function filesIn(root: string, folder: string, engine: string): string[] {
   const extension = isTerraform(engine) ? /\.tf(\.json)?$/ : /\.(tf|tofu)(\.json)?$/;
   const isFile = (name: string): boolean => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile() ?? false;
   const names = new Set(readdirSync(folder).filter((name) => extension.test(name) && name[0] !== "." && isFile(name)));
-  const isHidden = (name: string): boolean => /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, ".tofu"));
+  const isHidden = (name: string): boolean =>
+    /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, ".tofu"));
   const isOverride = (name: string): number => Number(/(^|_)override\.(tf|tofu)(\.json)?$/.test(name));
   return [...names]
     .filter((name) => !isHidden(name))
@@ -103,8 +110,10 @@ function installedModules(root: string, env: NodeJS.ProcessEnv): Map<string, str
 const textOf = (value: Literal): string | undefined => (typeof value === "string" ? value : undefined);
 
 function argumentsOf(block: Outlined): Map<string, Literal> {
-  const nested = block.blocks.map(({ type, labels }) => (type === "dynamic" ? (labels[0] ?? type) : type));
-  return new Map([...nested.map((name) => [name, undefined] as const), ...block.arguments]);
+  const nested = block.blocks.map((inner): [string, Literal] =>
+    inner.type === "dynamic" ? [inner.labels[0] ?? "", undefined] : [inner.type, Object.fromEntries(inner.arguments)],
+  );
+  return new Map([...nested, ...block.arguments]);
 }
 
 /** Adds what one module's blocks say. Where an override file repeats something, the last word counts. */
@@ -113,8 +122,8 @@ function collect(blocks: Located[], found: Configuration): void {
   for (const { type, blocks: inner, file } of blocks) {
     const lists = type === "terraform" ? inner.filter((block) => block.type === "required_providers") : [];
     for (const [name, value] of lists.flatMap((list) => [...list.arguments])) {
-      const { source, version } = typeof value === "object" && value ? value : { source: undefined, version: value };
-      required.set(name, { source: textOf(source), version: textOf(version), file });
+      const given = new Map(typeof value === "object" ? entriesIn(value ?? {}) : [["version", value]]);
+      required.set(name, { source: textOf(given.get("source")), version: textOf(given.get("version")), file });
     }
   }
   const localNames = new Set(required.has("openstack") ? [] : ["openstack"]);

@@ -14,7 +14,7 @@ function isProgram(path: string): boolean {
   }
 }
 
-function firstOnPath(names: string[], env: NodeJS.ProcessEnv): string | undefined {
+export function firstOnPath(names: string[], env: NodeJS.ProcessEnv): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
   return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isProgram);
 }

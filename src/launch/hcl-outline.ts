@@ -1,5 +1,5 @@
-/** An argument's value, as far as it can be known without evaluating anything. Otherwise it is `undefined`. */
-export type Literal = string | null | undefined | { readonly [key: string]: Literal };
+/** A value as JSON would give it, or `undefined` where that takes evaluating. A lone name or number is text. */
+export type Literal = string | boolean | null | undefined | Literal[] | { readonly [key: string]: Literal };
 
 export interface Body {
   readonly arguments: Map<string, Literal>;
@@ -15,9 +15,10 @@ export interface Block extends Body {
 }
 
 /** Blanks and comments, then one token: a heredoc's first line, a word, a comparison or any character. */
-const TOKEN = /(?:[ \t\r\uFEFF]|#[^\n]*|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$))*(<<-?[\p{L}_][\p{L}\p{N}_-]*\r?\n|[\p{L}\p{N}_-]+|==|[\s\S]|$)/uy;
+const TOKEN =
+  /(?:[ \t\r\uFEFF]|#[^\n]*|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$))*(<<-?[\p{L}_][\p{L}\p{N}_-]*\r?\n|[\p{L}\p{N}_-]+|==|[\s\S]|$)/uy;
 const STRING_MARK = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
-const WORD = /^[\p{L}_]/u;
+const WORD = /^[\p{L}\p{N}_]/u;
 const OPENERS = new Set(["(", "[", "{"]);
 const CLOSERS = new Set([")", "]", "}"]);
 const ENDS = new Set(["", "\n", ",", ...CLOSERS]);
@@ -78,7 +79,10 @@ class Reader {
     if (isTemplate) return undefined;
     return this.#text
       .slice(start + 1, this.position - 1)
-      .replace(/\\u([\da-f]{4})|\\(["\\])/gi, (_, code, same) => same ?? String.fromCharCode(Number.parseInt(code, 16)));
+      .replace(
+        /\\u([\da-f]{4})|\\(["\\])/gi,
+        (_, code, same) => same ?? String.fromCharCode(Number.parseInt(code, 16)),
+      );
   }
 
   #heredoc(opening: string, start: number): string | undefined {
@@ -117,12 +121,25 @@ function readObject(reader: Reader): Literal {
   return Object.fromEntries(members);
 }
 
-/** Reads what follows the current `=`. */
+function readList(reader: Reader): Literal {
+  const start = reader.start;
+  const elements: Literal[] = [];
+  while (!at(reader, "]")) {
+    if (at(reader, "", ")", "}")) reader.fail("a bracket is never closed", start);
+    elements.push(readValue(reader));
+  }
+  return elements.filter((element) => element !== undefined);
+}
+
+/** Reads what follows the current token. */
 function readValue(reader: Reader): Literal {
   reader.next();
   let value: Literal;
-  if (at(reader, "{", '"', "null")) {
-    value = at(reader, "{") ? readObject(reader) : at(reader, "null") ? null : reader.string;
+  if (at(reader, "{", "[", '"') || WORD.test(reader.token)) {
+    if (at(reader, "{")) value = readObject(reader);
+    else if (at(reader, "[")) value = readList(reader);
+    else if (at(reader, "true", "false", "null")) value = JSON.parse(reader.token);
+    else value = at(reader, '"') ? reader.string : reader.token;
     reader.next();
   }
   if (ENDS.has(reader.token)) return value;

@@ -44,7 +44,8 @@ function parseJson(text: string): unknown {
 function instancesIn(text: string): StateInstance[] {
   if (text.trim() === "") return [];
   const state = parseJson(text);
-  if (!v.is(v.looseObject({}), state)) throw new Error("The engine's `state pull` printed something other than a state.");
+  if (!v.is(v.looseObject({}), state))
+    throw new Error("The engine's `state pull` printed something other than a state.");
   const parsed = v.safeParse(STATE, { resources: state.resources ?? [] });
   if (!parsed.success) throw new Error("The state has a format that Stackwright does not know.");
   return parsed.output.resources
@@ -55,7 +56,14 @@ function instancesIn(text: string): StateInstance[] {
         const index = instance.index_key === undefined ? "" : `[${JSON.stringify(instance.index_key)}]`;
         const address = [module, kind === "data" && kind, type, name].filter(Boolean).join(".") + index;
         const secret = parseJson(Buffer.from(instance.private, "base64").toString());
-        return { address, kind, type, name, attributes: instance.attributes, private: v.is(members, secret) ? secret : {} };
+        return {
+          address,
+          kind,
+          type,
+          name,
+          attributes: instance.attributes,
+          private: v.is(members, secret) ? secret : {},
+        };
       }),
     );
 }
