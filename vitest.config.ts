@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{src,test,scripts}/**/*.test.ts"],
-    exclude: ["**/node_modules/**", "**/*.real.test.ts"],
+    exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**"],
     globalSetup: ["test/support/global-setup.ts"],
     setupFiles: ["test/support/forget-user-cloud.ts"],
     // Workers mostly wait for an engine, so the main process needs no core of its own.

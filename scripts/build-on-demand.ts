@@ -51,11 +51,10 @@ function embedded(bytes: Buffer): string {
   return `unpack(() => {//${packed.toString("base64")}\n}, ${bytes.length})`;
 }
 
-function loader(name: string, code: string): string {
+function loader(name: string, code: string, shipsWithNode: boolean): string {
   const source = `(function(module, exports, require) {${code}\n})`;
-  const runtime = JSON.stringify(new Script(RUNTIME).runInThisContext());
-  const bytecode =
-    PRECOMPILED.test(name) && `${RUNTIME} === ${runtime} ? ${embedded(bytecodeOf(name, source))} : undefined`;
+  const fits = shipsWithNode || `${RUNTIME} === ${JSON.stringify(new Script(RUNTIME).runInThisContext())}`;
+  const bytecode = PRECOMPILED.test(name) && `${fits} ? ${embedded(bytecodeOf(name, source))} : undefined`;
   const options = `{ filename: ${JSON.stringify(name)}, cachedData: ${bytecode || undefined} }`;
   return `new (require("node:vm").Script)(${embedded(Buffer.from(source))}.toString(), ${options}).runInThisContext()`;
 }
@@ -64,6 +63,12 @@ function loader(name: string, code: string): string {
 export class Parts {
   readonly bundles: Metafile[] = [];
   readonly #loaders = new Map<string, string>();
+  readonly #shipsWithNode: boolean;
+
+  /** `shipsWithNode`: the program goes inside a copy of this very Node, so its bytecode fits at any path. */
+  constructor({ shipsWithNode = false } = {}) {
+    this.#shipsWithNode = shipsWithNode;
+  }
 
   readonly plugin: Plugin = {
     name: "on-demand",
@@ -77,7 +82,7 @@ export class Parts {
         const contents = path === "undici" ? LEAN_UNDICI : `module.exports = require(${JSON.stringify(path)});`;
         const built = await build({ ...BUNDLING, stdin: { contents, resolveDir }, plugins: [this.plugin] });
         this.bundles.push(built.metafile);
-        this.#loaders.set(path, loader(path, built.outputFiles[0]?.text ?? ""));
+        this.#loaders.set(path, loader(path, built.outputFiles[0]?.text ?? "", this.#shipsWithNode));
         const part = `require(${JSON.stringify(`part:${path}`)})`;
         // Checks cannot await an import, so re2js is loaded when its class is first touched.
         return {

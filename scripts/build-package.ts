@@ -30,8 +30,9 @@ export const { converge } = createRequire(import.meta.url)("./converge.cjs");\n`
 /** Compiles the command line and the library, with its types, into dist/lib. Types are checked by `npm run typecheck`. */
 export function buildPackage(): Promise<void> {
   return withTemporaryFolder(async (folder) => {
-    const tsc = join(ROOT, "node_modules", ".bin", "tsc");
-    execFileSync(tsc, ["--project", "tsconfig.build.json", "--outDir", folder], { cwd: ROOT, stdio: "inherit" });
+    const tsc = join(ROOT, "node_modules", "typescript", "bin", "tsc"); // Windows cannot execute the one in .bin
+    const args = [tsc, "--project", "tsconfig.build.json", "--outDir", folder];
+    execFileSync(process.execPath, args, { cwd: ROOT, stdio: "inherit" });
     await bundleConverge(folder);
     const built = new Set(await modulesIn(folder));
     for (const file of built) {

@@ -30,9 +30,11 @@ const LAUNCHER = `#!/bin/sh
 if (process.env.STACKWRIGHT_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.env.STACKWRIGHT_CA_CERTS;
 `;
 
-/** Builds the provider executable into a folder that `dev_overrides` can point at. */
-export async function buildProvider(folder = PROVIDER_FOLDER, entryPoint = "src/provider/main.ts"): Promise<void> {
-  const parts = new Parts();
+/** The provider as one CommonJS program that requires only Node's own modules. */
+export async function bundleProvider(
+  parts: Parts,
+  entryPoint = "src/provider/main.ts",
+): Promise<{ program: string; libraryLicences: string }> {
   const { outputFiles, metafile } = await build({
     ...BUNDLING,
     entryPoints: [entryPoint],
@@ -42,10 +44,14 @@ export async function buildProvider(folder = PROVIDER_FOLDER, entryPoint = "src/
       SCHEMA_VARIABLES: JSON.stringify(schemaVariables()),
     },
   });
+  return { program: parts.around(outputFiles[0]?.text ?? ""), libraryLicences: licences([metafile, ...parts.bundles]) };
+}
+
+/** Builds the provider executable into a folder that `dev_overrides` can point at. */
+export async function buildProvider(folder = PROVIDER_FOLDER, entryPoint?: string): Promise<void> {
+  const { program, libraryLicences } = await bundleProvider(new Parts(), entryPoint);
   // Without this file, Node would take the bundle for a module, like the package around it.
   await writeAtomically(join(folder, "package.json"), '{ "type": "commonjs" }\n');
-  await writeAtomically(join(folder, "THIRD-PARTY-LICENSES"), licences([metafile, ...parts.bundles]));
-  for (const { text } of outputFiles) {
-    await writeAtomically(join(folder, "terraform-provider-openstack"), LAUNCHER + parts.around(text), 0o755);
-  }
+  await writeAtomically(join(folder, "THIRD-PARTY-LICENSES"), libraryLicences);
+  await writeAtomically(join(folder, "terraform-provider-openstack"), LAUNCHER + program, 0o755);
 }

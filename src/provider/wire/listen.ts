@@ -25,5 +25,7 @@ async function listenOnLoopback(server: Server): Promise<string> {
 
 /** Listens on a private Unix socket or, failing that, on loopback. Returns the handshake's `network|address`. */
 export function listen(server: Server): Promise<string> {
+  // On Windows, Node takes a path for a named pipe, which the engines cannot dial.
+  if (process.platform === "win32") return listenOnLoopback(server);
   return listenOnSocket(server).catch(() => listenOnLoopback(server));
 }
