@@ -4,6 +4,8 @@ import { execEngine } from "../launch/exec.ts";
 import { VERSION } from "../launch/package.ts";
 import { adoptCommand } from "./adopt.ts";
 import type { ConvergeOptions } from "./converge.ts";
+import type { DoctorOptions } from "./doctor.ts";
+import type { InstallOptions, UninstallOptions } from "./install.ts";
 import { messageOf, printable } from "./terminal.ts";
 
 function parsePort(text: string): number {
@@ -36,6 +38,26 @@ program
   });
 
 program
+  .command("install")
+  .description("make plain tofu and terraform use Stackwright in this folder")
+  .option("--engine <program>", "the engine to check with: tofu, terraform, or a path to either", parseName)
+  .option("--from <file>", "another build of the provider: a release zip or an executable", parseName)
+  .action(async (options: InstallOptions) => {
+    const { runInstall } = await import("./install.ts");
+    await runInstall(options);
+  });
+
+program
+  .command("uninstall")
+  .description("put this folder back as it was before install")
+  .option("--engine <program>", "the engine to read the state with", parseName)
+  .option("-y, --yes", "go on even if upstream would refuse or replace something")
+  .action(async (options: UninstallOptions) => {
+    const { runUninstall } = await import("./install.ts");
+    process.exitCode = await runUninstall(options);
+  });
+
+program
   .command("converge")
   .description("make the cloud match a TypeScript stack file, with no state file")
   .argument("<file>", "a file whose default export declares the objects")
@@ -52,6 +74,18 @@ program
   });
 
 program.addCommand(adoptCommand().copyInheritedSettings(program));
+
+program
+  .command("doctor")
+  .description("check the login, the cloud and this folder before a switch; it changes nothing")
+  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD and the provider blocks", parseName)
+  .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
+  .option("--engine <engine>", "tofu, terraform, or a path to either, to read the state", parseName)
+  .action(async (options: DoctorOptions) => {
+    const { doctor } = await import("./doctor.ts");
+    // An engine that never gave the state must not keep us waiting.
+    process.exit(await doctor(options));
+  });
 
 program
   .command("sandbox")

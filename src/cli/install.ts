@@ -1,0 +1,53 @@
+import { basename } from "node:path";
+import { VERSION } from "../launch/package.ts";
+import { install } from "../switch/install.ts";
+import { readRecord } from "../switch/record.ts";
+import { siteOf } from "../switch/site.ts";
+import { uninstall } from "../switch/uninstall.ts";
+import { confirm, printable } from "./terminal.ts";
+
+export interface InstallOptions {
+  engine?: string;
+  from?: string;
+}
+
+export interface UninstallOptions {
+  engine?: string;
+  yes?: boolean;
+}
+
+const print = (...lines: string[]): void => console.log(printable(lines.join("\n")));
+
+function table(changed: Map<string, string>): string[] {
+  const width = Math.max(...[...changed.keys()].map((path) => path.length));
+  return ["Changed:", ...[...changed].map(([path, what]) => `  ${path.padEnd(width)}  ${what}`), ""];
+}
+
+export async function runInstall({ engine, from }: InstallOptions): Promise<void> {
+  const site = siteOf(process.cwd(), engine, process.env);
+  const { changed, version, ready, engine: asked } = await install(site, from);
+  print(
+    ...(changed.size > 0 ? table(changed) : ["Nothing needed changing."]),
+    `Checked with ${asked}: this folder's OpenStack provider is ${from ?? `Stackwright ${VERSION}`}, as version ${version}.`,
+    `Next: ${basename(site.engine)} ${ready ? "plan" : "init"}`,
+  );
+}
+
+/** Returns the exit status. */
+export async function runUninstall({ engine, yes }: UninstallOptions): Promise<number> {
+  const site = siteOf(process.cwd(), engine, process.env);
+  const record = readRecord(site.root);
+  const obstacles = record ? await (await import("../switch/obstacles.ts")).findObstacles(site) : [];
+  if (obstacles.length > 0) {
+    print("Before you go back to upstream:", ...obstacles.map((each) => `  ${each.replaceAll("\n", "\n    ")}`), "");
+    if (!yes && !(process.stdin.isTTY && (await confirm("Uninstall anyway?")))) {
+      console.error("Nothing was changed. Settle these first, or run again with --yes.");
+      return 1;
+    }
+  }
+  const changed = await uninstall(site, record);
+  const name = basename(site.engine);
+  if (changed.size === 0) print("Stackwright is not installed in this folder.");
+  else print(...table(changed), `Next: ${name} init, then ${name} plan. Read that plan before you apply it.`);
+  return 0;
+}

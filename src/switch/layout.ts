@@ -1,0 +1,28 @@
+// Where an installation keeps what, relative to the root module.
+import { join } from "node:path";
+
+export const PROVIDER = "terraform-provider-openstack/openstack";
+export const EXECUTABLE = "terraform-provider-openstack";
+
+/** The engines install a provider that they find here from here, and ask no registry about it. */
+export const MIRROR = "terraform.d/plugins";
+
+export const HOME = "terraform.d/stackwright";
+export const RECORD = `${HOME}/install.json`;
+/** This machine's copy of the provider. It hides itself from Git. */
+export const PROGRAM_FOLDER = `${HOME}/provider`;
+/** By registry host, the packages of upstream that the mirror held. */
+export const SET_ASIDE = `${HOME}/upstream`;
+
+export const mirrorFolder = (host: string): string => join(MIRROR, host, PROVIDER);
+
+/** A relative path, after each of its parents. */
+export const foldersDownTo = (path: string): string[] =>
+  path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+
+/** A root module, and how its user runs the engine. */
+export interface Site {
+  readonly root: string;
+  readonly engine: string;
+  readonly env: NodeJS.ProcessEnv;
+}
