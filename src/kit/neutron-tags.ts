@@ -15,7 +15,7 @@ export function neutronTag(doc: string): Field<string> {
 }
 
 /** Neutron's database ignores case, and takes minutes to say so. */
-const distinctInAnyCase = (tags: string[]): string | undefined =>
+export const distinctInAnyCase = (tags: string[]): string | undefined =>
   new Set(tags.map((tag) => tag.toLowerCase())).size < new Set(tags).size
     ? "must not hold two tags that differ only in case"
     : undefined;

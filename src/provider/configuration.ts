@@ -3,6 +3,9 @@ import { Connection, type ConnectionOptions, type Log } from "../cloud/connectio
 import { CloudError } from "../cloud/errors.ts";
 import type { Diagnostic } from "../engine/diagnostic.ts";
 import { present } from "../engine/present.ts";
+import { withDefaultTags } from "../kit/default-tags.ts";
+import type { ResourceDefinition } from "../schema/definition.ts";
+import { elementsOf } from "../schema/meaning.ts";
 import { holdsUnknown, type Values } from "../schema/values.ts";
 import { providerBlock } from "./provider-block.ts";
 
@@ -13,6 +16,7 @@ export class Configuration {
   readonly #stop = new AbortController();
   #account: Account | undefined;
   #unknown: string[] = [];
+  #defaultTags: readonly string[] | undefined = [];
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
@@ -20,7 +24,8 @@ export class Configuration {
   }
 
   /** While a setting is unknown nothing is opened, since the environment could name another project in its place. */
-  async apply(config: Values): Promise<Diagnostic[]> {
+  async apply({ default_tags: tags, ...config }: Values): Promise<Diagnostic[]> {
+    this.#defaultTags = holdsUnknown(tags) ? undefined : elementsOf(tags).filter((tag) => typeof tag === "string");
     this.#unknown = Object.keys(config).filter((name) => holdsUnknown(config[name]));
     if (this.#unknown.length > 0) return [];
     const warnings: Diagnostic[] = [];
@@ -32,6 +37,11 @@ export class Configuration {
     const connection = await Connection.open(present(providerBlock.fields, config), { ...this.#options, log });
     this.#account = new Account(connection, this.#stop.signal);
     return warnings;
+  }
+
+  /** The definition as this provider block has it work. */
+  applyTo(definition: ResourceDefinition): ResourceDefinition {
+    return withDefaultTags(definition, this.#defaultTags);
   }
 
   /** Why the cloud cannot be reached yet, if it cannot. */

@@ -1,8 +1,11 @@
+import { novaTag } from "../kit/default-tags.ts";
+import { distinctInAnyCase } from "../kit/neutron-tags.ts";
 import type { Declaration } from "../schema/definition.ts";
 import { bool, int, string } from "../schema/field.ts";
 
 const fields = {
   cloud: string("The entry of `clouds.yaml` to use."),
+  clouds_file: string("The path of the `clouds.yaml` to read, in place of the usual search."),
   auth_url: string("The URL of the identity service."),
   region: string("The region of resources that name none."),
   user_name: string("The user to log in as."),
@@ -33,6 +36,9 @@ const fields = {
   delayed_auth: bool("Logs in at the first request instead of at the start. It is on by default."),
   disable_no_cache_header: bool("Leaves out the header that tells proxies not to cache."),
   enable_logging: bool("Has no effect: `TF_LOG=debug` always shows each request."),
+  default_tags: novaTag("Tags for every object that has `all_tags`. They show there, and not in `tags`.")
+    .set()
+    .check(distinctInAnyCase),
   swauth: bool("Not supported: `true` is refused."),
 };
 

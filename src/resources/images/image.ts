@@ -3,6 +3,7 @@ import { images } from "../../api/image.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import type { Listing } from "../../cloud/listing.ts";
+import { allTags } from "../../kit/default-tags.ts";
 import { plainBody, plainChanges } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
@@ -36,6 +37,7 @@ const fields = {
   hidden: bool("Whether lists leave it out.").api("os_hidden").default(false),
   visibility: string("Who may use it.").default("private").oneOf("public", "private", "shared", "community"),
   tags: string("Its tags.").set(),
+  all_tags: allTags,
   checksum: string("The MD5 of its data.").computed(),
   size_bytes: int("The size of its data.").api("size").computed(),
   status: string("Its status, such as `active`.").computed(),
@@ -45,7 +47,17 @@ const fields = {
   created_at: string("When it was created.").computed(),
   updated_at: string("When it was last changed.")
     .computed()
-    .follows("name", "min_disk_gb", "min_ram_mb", "protected", "hidden", "visibility", "tags", "properties"),
+    .follows(
+      "name",
+      "min_disk_gb",
+      "min_ram_mb",
+      "protected",
+      "hidden",
+      "visibility",
+      "tags",
+      "all_tags",
+      "properties",
+    ),
 };
 
 const isPlain = (name: string): name is keyof typeof fields => name in fields;

@@ -7,7 +7,7 @@ export const tenantId = string("The project that owns it. Only an administrator 
   .forceNew();
 
 /** A plain field: Octavia takes the whole set in the object's own requests. */
-export const tags = string("All its tags.")
+export const tags = string("All its tags, apart from the provider's `default_tags`.")
   .check((tag) => ([...tag].length <= 255 ? undefined : "must be at most 255 characters long"))
   .set();
 

@@ -4,6 +4,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError } from "../../cloud/errors.ts";
 import { ipAddress } from "../../kit/addresses.ts";
 import { blockedError } from "../../kit/blockers.ts";
+import { allTags } from "../../kit/default-tags.ts";
 import { description, name } from "../../kit/neutron.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
@@ -19,6 +20,7 @@ const fields = {
   admin_state_up: adminStateUp,
   tenant_id: tenantId,
   tags,
+  all_tags: allTags,
   vip_subnet_id: ref(subnets, "The subnet of its address, the VIP.").auto().forceNew(),
   vip_network_id: ref(networks, "The network of the VIP.").auto().forceNew(),
   vip_port_id: ref(ports, "The port of the VIP. By default Octavia makes one.").auto().forceNew(),

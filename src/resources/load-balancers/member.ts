@@ -2,6 +2,7 @@ import { members, pools } from "../../api/load-balancer.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { failureOf } from "../../cloud/status.ts";
+import { allTags } from "../../kit/default-tags.ts";
 import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { createBody } from "../../kit/rest-operations.ts";
@@ -36,6 +37,7 @@ const single = restResource("openstack_lb_member_v2", members(""), {
     weight: memberFields.weight.auto(),
     tenant_id: tenantId,
     tags,
+    all_tags: allTags,
   },
   within: (values) => members(values.pool_id ?? ""),
   timeouts: childTimeouts,

@@ -1,4 +1,5 @@
 import { listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
+import { allTags } from "../../kit/default-tags.ts";
 import { description, name } from "../../kit/neutron.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -55,6 +56,7 @@ export const pool = queued(
       admin_state_up: adminStateUp,
       tenant_id: tenantId,
       tags,
+      all_tags: allTags,
       protocol: string("The protocol spoken to the members.")
         .oneOf("TCP", "UDP", "HTTP", "HTTPS", "PROXY", "PROXYV2", "SCTP")
         .required()

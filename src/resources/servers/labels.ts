@@ -1,5 +1,6 @@
 import { servers } from "../../api/compute.ts";
 import { unlessGone } from "../../cloud/cloud.ts";
+import { novaTag } from "../../kit/default-tags.ts";
 import { claiming, isAmong, swap, within, without } from "../../kit/members.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
@@ -17,9 +18,7 @@ export const metadata = ownMetadata(servers, async (cloud, id, dropped, wanted) 
 
 export const tags = part(servers, {
   fields: {
-    tags: string("The server's tags. Any that others add are left alone.")
-      .check((tag) => (/^[^,/]{1,60}$/u.test(tag) ? undefined : 'must be 1 to 60 characters other than "," and "/"'))
-      .set(),
+    tags: novaTag("The server's tags. Any that others add are left alone.").set(),
     all_tags: string("Every tag on the server.").set().computed().follows("tags"),
   },
   plan(draft) {

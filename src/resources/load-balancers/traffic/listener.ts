@@ -1,5 +1,6 @@
 import { listeners, loadBalancers, pools } from "../../../api/load-balancer.ts";
 import { ipPrefix } from "../../../kit/addresses.ts";
+import { allTags } from "../../../kit/default-tags.ts";
 import { part } from "../../../kit/part.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
 import { between } from "../../../kit/text-fields.ts";
@@ -43,6 +44,7 @@ export const listener = queued(
       admin_state_up: adminStateUp,
       tenant_id: tenantId,
       tags,
+      all_tags: allTags,
     },
     timeouts: childTimeouts,
   })

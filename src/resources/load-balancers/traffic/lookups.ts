@@ -9,7 +9,7 @@ import { monitor } from "./monitor.ts";
 export const listenerLookup = lookup(listener, {
   doc: "Finds one listener, by name or by id.",
   filters: ["protocol", "protocol_port"],
-  outputs: namesOf(listener.fields).filter((name) => !["tenant_id", "loadbalancer_id"].includes(name)),
+  outputs: namesOf(listener.fields).filter((name) => !["tenant_id", "loadbalancer_id", "all_tags"].includes(name)),
   fields: {
     listener_id: string("Its id.").api("id").auto().conflicts("name"),
     name: string("Its name.").auto(),
