@@ -103,7 +103,8 @@ export class Session {
       // Repeating a wrong password for every resource would lock the account.
       const refused =
         cause instanceof RefusedError || (cause instanceof ApiError && cause.status === 401 && cause.fromService);
-      const advice = isReceipt(cause) ? ADD_A_METHOD : (refused && this.#login.advice) || [];
+      const isTurnedOff = /unsupported method/.test(cause.message);
+      const advice = isReceipt(cause) ? ADD_A_METHOD : (refused && !isTurnedOff && this.#login.advice) || [];
       // Never an ApiError: a caller would take Keystone's 404 for that of its own object.
       const error = new CloudError(
         [`Login to ${authUrl.value} failed. ${cause.message}`, used, ignored, advice].flat().join("\n"),

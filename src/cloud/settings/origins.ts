@@ -18,6 +18,6 @@ export function describeOrigins({ general, routing }: Sources): string[] {
     ...[...routeKeys].flatMap((key) => (LOGIN_KEY.test(key) ? [] : line(routing, key, !key.includes("endpoint")))),
     ...["insecure", "verify"].flatMap((key) => line(verification, key, true)),
     ...["cacert", "cert", "key"].flatMap((key) => line(general, key, false)),
-    ...["allow_reauth", "delayed_auth", "max_retries"].flatMap((key) => line(general, key, true)),
+    ...["allow_reauth", "max_retries"].flatMap((key) => line(general, key, true)),
   ];
 }

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { unlessAborted } from "../cloud/http/waiting.ts";
+import { type Declaration, readConfiguration } from "../launch/configuration-files.ts";
+import { readState, type StateInstance } from "../launch/state.ts";
+import { abridged, type Finding, finding } from "./findings.ts";
+
+export interface Folder {
+  root: string;
+  engine: string;
+  env: NodeJS.ProcessEnv;
+}
+
+interface Inspected<T> {
+  items: readonly T[];
+  findings: Finding[];
+}
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export function inspectConfiguration({ root, engine, env }: Folder): Inspected<Declaration> & { exists: boolean } {
+  try {
+    const { files, declarations, missingModules } = readConfiguration(root, engine, env);
+    if (files.length === 0)
+      return { exists: false, items: [], findings: [finding("note", "It has no configuration.")] };
+    const findings = [finding("ok", `Read ${counted(files.length, "configuration file")}.`)];
+    if (missingModules.length > 0) {
+      findings.push(finding("warning", `Not installed, so not checked: ${abridged(missingModules)}. Run init first.`));
+    }
+    return { exists: true, items: declarations, findings };
+  } catch (error) {
+    const failure = finding("problem", `Cannot read the configuration. ${(error as Error).message}`);
+    return { exists: true, items: [], findings: [failure] };
+  }
+}
+
+export async function inspectState(
+  { root, engine, env }: Folder,
+  hasConfiguration: boolean,
+  limitMs: number,
+): Promise<Inspected<StateInstance>> {
+  if (!hasConfiguration && !existsSync(join(root, "terraform.tfstate"))) return { items: [], findings: [] };
+  const limit = AbortSignal.timeout(limitMs);
+  try {
+    const items = await unlessAborted(readState(root, engine, env), limit);
+    return { items, findings: [finding("ok", `The state has ${counted(items.length, "OpenStack object")}.`)] };
+  } catch (error) {
+    const reason = limit.aborted ? `${engine} gave none within ${limitMs / 1000} s.` : (error as Error).message;
+    return { items: [], findings: [finding("warning", `The state was not checked.\n${reason}`)] };
+  }
+}

@@ -1,0 +1,89 @@
+// What a folder uses that the provider lacks.
+import type { Declaration } from "../launch/configuration-files.ts";
+import type { StateInstance } from "../launch/state.ts";
+import { formerTypes } from "../resources/former.ts";
+import { dataSources, resources } from "../resources/index.ts";
+import type { Fields } from "../schema/field.ts";
+import { abridged, type Finding, finding } from "./findings.ts";
+
+type Kinded = Pick<Declaration, "kind" | "type">;
+
+const GUIDE = "docs/guides/from-1x.md";
+const META_ARGUMENT = /^(count|for_each|provider|depends_on|lifecycle|provisioner|connection|dynamic|alias|version)$/;
+
+/** The data sources that upstream removed after 1.x. */
+const SUCCESSORS = new Map([
+  ["data.openstack_blockstorage_snapshot_v2", "data.openstack_blockstorage_snapshot_v3"],
+  ["data.openstack_blockstorage_volume_v2", "data.openstack_blockstorage_volume_v3"],
+  ["data.openstack_fw_policy_v1", "data.openstack_fw_policy_v2"],
+]);
+
+const labelOf = ({ kind, type }: Kinded): string => (kind === "resource" ? type : `${kind}.${type}`);
+
+function fieldsOf({ kind, type }: Kinded): Fields | undefined {
+  return kind === "resource"
+    ? resources.get(type)?.fields
+    : kind === "data"
+      ? dataSources.get(type)?.fields
+      : undefined;
+}
+
+function grouped(pairs: readonly (readonly [string, string])[]): [string, string[]][] {
+  const groups = new Map<string, string[]>();
+  for (const [key, member] of pairs) groups.get(key)?.push(member) ?? groups.set(key, [member]);
+  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+}
+
+/** `stops` is unset for a type that is only in the state and has a way out of it. */
+function lackingType(label: string, places: readonly string[], stops: boolean): Finding {
+  const where = `Used by: ${abridged(places)}`;
+  const successor = formerTypes.get(label)?.successor ?? SUCCESSORS.get(label);
+  const level = stops ? "problem" : "warning";
+  if (!successor) return finding(level, `Stackwright lacks ${label}.`, [where]);
+  const way =
+    typeof successor === "string"
+      ? `Use ${successor} in its place`
+      : `A moved block carries it to ${successor.to.type} without touching the cloud`;
+  return finding(level, `${label} is from upstream's 1.x, and neither its 3.x nor Stackwright has it.`, [
+    where,
+    `${way}: see ${GUIDE}.`,
+  ]);
+}
+
+function unknownArguments(declarations: readonly Declaration[], providerFields: Fields): Finding[] {
+  const pairs = declarations.flatMap((block) => {
+    const isProvider = block.kind === "provider";
+    const fields = isProvider ? providerFields : fieldsOf(block);
+    const names = [...block.arguments.keys()].filter((name) => fields && !Object.hasOwn(fields, name));
+    const owner = isProvider ? "The provider block" : labelOf(block);
+    return names.flatMap((name) =>
+      META_ARGUMENT.test(name) ? [] : [[`${owner} has no argument "${name}".`, block.file] as const],
+    );
+  });
+  return grouped(pairs).map(([text, files]) =>
+    finding("problem", text, [`Used by: ${abridged(files)}`, `If it is from upstream's 1.x, see ${GUIDE}.`]),
+  );
+}
+
+export function checkTypes(
+  declarations: readonly Declaration[],
+  instances: readonly StateInstance[],
+  providerFields: Fields,
+): Finding[] {
+  const blocks = declarations.filter(({ kind }) => kind !== "provider");
+  const declared = new Set(blocks.map(labelOf));
+  const lacks = (each: Kinded): boolean => !fieldsOf(each);
+  const lacking = grouped([
+    ...blocks.filter(lacks).map((block) => [labelOf(block), block.file] as const),
+    ...instances.filter(lacks).map((each) => [labelOf(each), `${each.address} in the state`] as const),
+  ]);
+  const stops = (label: string): boolean =>
+    declared.has(label) || !(label.startsWith("data.") || formerTypes.has(label));
+  const all = new Set([...declared, ...instances.map(labelOf)]).size;
+  const had = `Stackwright has ${all - lacking.length} of the ${all} OpenStack types in use.`;
+  return [
+    ...(all > 0 ? [finding(lacking.length === 0 ? "ok" : "note", had)] : []),
+    ...lacking.map(([label, places]) => lackingType(label, places, stops(label))),
+    ...unknownArguments(declarations, providerFields),
+  ];
+}
