@@ -32,6 +32,7 @@ void serve({
   validateResourceConfig: async (request) => (await provider()).validateResourceConfig(request),
   validateDataResourceConfig: async (request) => (await provider()).validateDataResourceConfig(request),
   upgradeResourceState: async (request) => (await provider()).upgradeResourceState(request),
+  moveResourceState: async (request) => (await provider()).moveResourceState(request),
   configureProvider: async (request) => (await provider()).configureProvider(request),
   readResource: async (request) => (await provider()).readResource(request),
   planResourceChange: async (request) => (await provider()).planResourceChange(request),

@@ -1,3 +1,4 @@
+import { type FormerType, formerTypes } from "../resources/former.ts";
 import { dataSources, resources } from "../resources/index.ts";
 import type { Declaration } from "../schema/definition.ts";
 import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
@@ -5,7 +6,14 @@ import { mapValues } from "../schema/values.ts";
 import { providerBlock } from "./provider-block.ts";
 import * as wire from "./wire/generated/tfplugin6.ts";
 
-export const SERVER_CAPABILITIES: wire.ServerCapabilities = { planDestroy: false, getProviderSchemaOptional: true };
+export const SERVER_CAPABILITIES: wire.ServerCapabilities = {
+  planDestroy: false,
+  getProviderSchemaOptional: true,
+  moveResourceState: true,
+};
+
+/** Upstream's, in 1.x as in 3.x. A higher one would block the way back. */
+export const SCHEMA_VERSION = 0;
 
 /** A block that only the cloud fills in is an attribute, as it is in upstream's schema. */
 export function isBlock(spec: Spec): boolean {
@@ -60,6 +68,32 @@ function block({ doc, fields }: Described, env: NodeJS.ProcessEnv): wire.Schema_
   };
 }
 
+/** Takes any value under these names. */
+function lenientBlock(names: string, blocks: Readonly<Record<string, string>> = {}): wire.Schema_Block {
+  const flags = { required: false, optional: true, computed: false, sensitive: false, deprecated: false };
+  return {
+    description: "",
+    deprecated: false,
+    attributes: names.split(" ").map((name) => ({ name, type: Buffer.from('"dynamic"'), description: "", ...flags })),
+    blockTypes: Object.entries(blocks).map(([typeName, members]) => ({
+      typeName,
+      block: lenientBlock(members),
+      nesting: wire.Schema_NestedBlock_NestingMode.LIST,
+      minItems: 0,
+      maxItems: 0,
+    })),
+  };
+}
+
+/**
+ * A removed type is declared so that the provider gets to name the way forward. An engine that finds an undeclared
+ * type in a state asks no provider, and blames itself for a bug.
+ */
+function formerSchema(former: FormerType): wire.Schema {
+  const lenient = lenientBlock(`region ${former.arguments}`, { ...former.blocks, timeouts: "create update delete" });
+  return { version: SCHEMA_VERSION, block: { ...lenient, description: "Removed.", deprecated: true } };
+}
+
 /** The environment variables that can stand in for a required argument, which makes that argument optional. */
 export function schemaVariables(): string[] {
   const fields = [...resources.values()].flatMap((definition) => Object.values(definition.fields));
@@ -67,11 +101,13 @@ export function schemaVariables(): string[] {
 }
 
 export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
-  // Upstream's schema version, since a higher one would block the way back.
-  const schema = (described: Described): wire.Schema => ({ version: 0, block: block(described, env) });
+  const schema = (described: Described): wire.Schema => ({ version: SCHEMA_VERSION, block: block(described, env) });
   return wire.GetProviderSchema_Response.encode({
     provider: schema(providerBlock),
-    resourceSchemas: mapValues(Object.fromEntries(resources), schema),
+    resourceSchemas: {
+      ...mapValues(Object.fromEntries(formerTypes), formerSchema),
+      ...mapValues(Object.fromEntries(resources), schema),
+    },
     dataSourceSchemas: mapValues(Object.fromEntries(dataSources), schema),
     serverCapabilities: SERVER_CAPABILITIES,
     diagnostics: [],

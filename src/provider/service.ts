@@ -14,6 +14,7 @@ import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts"
 import { memoryIn, withMemory } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
 import { encodeProviderSchema, SERVER_CAPABILITIES, schemaVariables } from "./schema.ts";
+import { attributesIn, moveState, wayForward } from "./stored-state.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 import type { ProviderService } from "./wire/server.ts";
 
@@ -24,7 +25,7 @@ const LEGACY = { legacyTypeSystem: true };
 
 function named<T>(definitions: ReadonlyMap<string, T>, type: string): T {
   const definition = definitions.get(type);
-  if (!definition) throw new CloudError(`Stackwright has no type ${type}.`);
+  if (!definition) throw new CloudError(wayForward(type) ?? `Stackwright has no type ${type}.`);
   return definition;
 }
 
@@ -103,6 +104,7 @@ export class Provider implements ProviderService {
 
   upgradeResourceState({
     typeName,
+    version,
     rawState,
   }: wire.UpgradeResourceState_Request): Promise<wire.UpgradeResourceState_Response> {
     return answering<wire.UpgradeResourceState_Response>(
@@ -110,18 +112,25 @@ export class Provider implements ProviderService {
       { upgradedState: undefined },
       () => {
         const { fields } = named(resources, typeName);
-        if (!rawState?.json.length)
-          throw new CloudError("It was written by Terraform 0.11 or earlier. Apply it once with upstream first.");
-        const state = conform(fields, JSON.parse(Buffer.from(rawState.json).toString()));
-        return { upgradedState: encode(fields, state), diagnostics: [] };
+        return { upgradedState: encode(fields, conform(fields, attributesIn(rawState, version))), diagnostics: [] };
       },
     );
+  }
+
+  moveResourceState(request: wire.MoveResourceState_Request): Promise<wire.MoveResourceState_Response> {
+    const { sourceTypeName, targetTypeName, sourcePrivate } = request;
+    const unmoved = { targetState: undefined, targetPrivate: sourcePrivate };
+    return answering<wire.MoveResourceState_Response>(`Cannot move ${sourceTypeName}`, unmoved, () => {
+      const definition = named(resources, targetTypeName);
+      const moved = reply(definition, moveState(definition, request), sourcePrivate);
+      return { targetState: moved.newState, targetPrivate: moved.private, diagnostics: moved.diagnostics };
+    });
   }
 
   readResource(request: wire.ReadResource_Request): Promise<wire.ReadResource_Response> {
     const unchanged = { newState: request.currentState, private: request.private };
     return answering(`Cannot read ${request.typeName}`, unchanged, async () => {
-      const definition = named(resources, request.typeName);
+      const definition = this.#configuration.applyTo(named(resources, request.typeName));
       const state = decode(definition.fields, request.currentState);
       const { obstacle } = this.#configuration;
       if (!state) return { ...unchanged, diagnostics: [] };
@@ -149,7 +158,7 @@ export class Provider implements ProviderService {
       requiresReplace: [],
     };
     return answering<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, () => {
-      const definition = named(resources, request.typeName);
+      const definition = this.#configuration.applyTo(named(resources, request.typeName));
       const { fields } = definition;
       const config = decode(fields, request.config);
       if (!config) return { ...base, diagnostics: [] };
@@ -173,7 +182,7 @@ export class Provider implements ProviderService {
   applyResourceChange(request: wire.ApplyResourceChange_Request): Promise<wire.ApplyResourceChange_Response> {
     const unchanged = { ...LEGACY, newState: request.priorState, private: request.plannedPrivate };
     return answering<wire.ApplyResourceChange_Response>(`Cannot apply ${request.typeName}`, unchanged, async () => {
-      const definition = named(resources, request.typeName);
+      const definition = this.#configuration.applyTo(named(resources, request.typeName));
       return { ...LEGACY, ...reply(definition, await this.#apply(definition, request), request.plannedPrivate) };
     });
   }
@@ -183,7 +192,7 @@ export class Provider implements ProviderService {
       `Cannot import ${typeName}`,
       { importedResources: [] },
       async () => {
-        const definition = named(resources, typeName);
+        const definition = this.#configuration.applyTo(named(resources, typeName));
         const outcome = await importObject(definition, this.#configuration.account, id);
         const { newState, private: memory, diagnostics } = reply(definition, outcome, NOTHING);
         return {

@@ -16,6 +16,7 @@ export interface ProviderService {
     request: wire.ValidateDataResourceConfig_Request,
   ): Promise<wire.ValidateDataResourceConfig_Response>;
   upgradeResourceState(request: wire.UpgradeResourceState_Request): Promise<wire.UpgradeResourceState_Response>;
+  moveResourceState(request: wire.MoveResourceState_Request): Promise<wire.MoveResourceState_Response>;
   configureProvider(request: wire.ConfigureProvider_Request): Promise<wire.ConfigureProvider_Response>;
   readResource(request: wire.ReadResource_Request): Promise<wire.ReadResource_Response>;
   planResourceChange(request: wire.PlanResourceChange_Request): Promise<wire.PlanResourceChange_Response>;
@@ -55,6 +56,9 @@ export function methodsByPath(service: ProviderService): Map<string, Method> {
     ),
     UpgradeResourceState: unary(wire.UpgradeResourceState_Request, wire.UpgradeResourceState_Response, (r) =>
       service.upgradeResourceState(r),
+    ),
+    MoveResourceState: unary(wire.MoveResourceState_Request, wire.MoveResourceState_Response, (r) =>
+      service.moveResourceState(r),
     ),
     ConfigureProvider: unary(wire.ConfigureProvider_Request, wire.ConfigureProvider_Response, (r) =>
       service.configureProvider(r),
