@@ -1,6 +1,6 @@
 import { CloudError } from "../errors.ts";
 import { type Credentials, refuseIdentityV2 } from "../settings/credentials.ts";
-import { first, type Setting } from "../settings/layer.ts";
+import { first, firstWith, type Layer, type Setting } from "../settings/layer.ts";
 import {
   applicationCredential,
   type FactorReader,
@@ -100,15 +100,27 @@ function methodNamed({ value, source }: Setting): LoginMethod {
   throw new CloudError(`The auth type "${value}" in ${source} is not supported. Use one of: ${known}.`);
 }
 
+/** A password given by itself is that of a weaker source's user, and must go where that source sends passwords. */
+function authTypeOfUser(layer: Layer, { layers }: Credentials): Setting | undefined {
+  const authType = firstWith(layers, ["username", "user_id"]).get("auth_type");
+  const applies =
+    methodSelectedIn(layer)?.factor === password && /^v3(oidcpassword|multifactor)$/.test(authType?.value ?? "");
+  return applies ? authType : undefined;
+}
+
+function methodSelectedIn(layer: Layer): LoginMethod | undefined {
+  return METHODS.find(({ selectedBy = [] }) => selectedBy.some((key) => layer.has(key)));
+}
+
 /** The strongest source that names an auth type, or holds a method's settings, picks the method. */
 export function prepareLogin(credentials: Credentials): Login {
   for (const layer of credentials.layers) {
-    const authType = layer.get("auth_type");
+    const authType = layer.get("auth_type") ?? authTypeOfUser(layer, credentials);
     if (authType) {
       const login = methodNamed(authType).prepare(credentials);
       return { ...login, parts: [`auth type "${authType.value}" from ${authType.source}`, ...login.parts] };
     }
-    const method = METHODS.find(({ selectedBy = [] }) => selectedBy.some((key) => layer.has(key)));
+    const method = methodSelectedIn(layer);
     if (method) return method.prepare(credentials);
   }
   return missing("a password (OS_PASSWORD), a token, an application credential or an auth_type", credentials);

@@ -77,6 +77,16 @@ describe("OpenID Connect", () => {
     expect(idp.seen).toEqual([]);
   });
 
+  test("a password in the block goes to the identity provider, unless the block has its own user", async () => {
+    const { open, idp, keystone } = await federation();
+    const variables = { OS_AUTH_TYPE: "v3oidcpassword", OS_USERNAME: "sso" };
+    await (await open(variables, { user_name: "", password: "for-sso" })).identity();
+    await (await open(variables, { password: "local" })).identity();
+    expect(idp.seen.map(form)).toMatchObject([{ username: "sso", password: "for-sso" }]);
+    expect(JSON.stringify(keystone.seen)).not.toContain("for-sso");
+    expect(keystone.seen.at(-1).body).toContain('"local"');
+  });
+
   test("finds the token endpoint in the discovery document", async () => {
     const { open, idp, discovery } = await federation();
     idp.script(reply(302, "", { location: "/moved" }), reply(200, { token_endpoint: `${idp.url}/found` }), granted);
