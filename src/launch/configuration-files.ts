@@ -12,7 +12,7 @@ export interface Declaration {
   readonly name: string;
   /** Relative to the root, like every path here. */
   readonly file: string;
-  /** Its arguments and nested blocks. A block's value holds its own arguments. */
+  /** Its arguments and nested blocks. Blocks of one type are a list of their arguments, unless one is dynamic. */
   readonly arguments: ReadonlyMap<string, Literal>;
 }
 
@@ -110,10 +110,17 @@ function installedModules(root: string, env: NodeJS.ProcessEnv): Map<string, str
 const textOf = (value: Literal): string | undefined => (typeof value === "string" ? value : undefined);
 
 function argumentsOf(block: Outlined): Map<string, Literal> {
-  const nested = block.blocks.map((inner): [string, Literal] =>
-    inner.type === "dynamic" ? [inner.labels[0] ?? "", undefined] : [inner.type, Object.fromEntries(inner.arguments)],
-  );
-  return new Map([...nested, ...block.arguments]);
+  const nested = new Map<string, Literal[]>();
+  for (const inner of block.blocks.filter(({ type }) => type !== "dynamic")) {
+    if (!nested.has(inner.type)) nested.set(inner.type, []);
+    nested.get(inner.type)?.push(Object.fromEntries(inner.arguments));
+  }
+  const dynamic = block.blocks.filter(({ type }) => type === "dynamic").map(({ labels }) => labels[0] ?? "");
+  return new Map<string, Literal>([
+    ...nested,
+    ...block.arguments,
+    ...dynamic.map((name) => [name, undefined] as const),
+  ]);
 }
 
 /** Adds what one module's blocks say. Where an override file repeats something, the last word counts. */

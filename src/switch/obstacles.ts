@@ -1,23 +1,13 @@
 // What stands in the way of going back to upstream.
-import { isUnclaimed, unseenArguments } from "../engine/claims.ts";
 import { askEngine } from "../launch/ask-engine.ts";
 import { type Declaration, readConfiguration } from "../launch/configuration-files.ts";
 import { readState, type StateInstance } from "../launch/state.ts";
-import { resources } from "../resources/index.ts";
-import { isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
-import { membersOf } from "../schema/meaning.ts";
-import { isBlank } from "../schema/values.ts";
 import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
+import { replacementReasons } from "./imported.ts";
 import type { Site } from "./layout.ts";
 
 /** The engine's own, which any block may have. */
 const META_ARGUMENTS = "alias version count for_each provider depends_on lifecycle provisioner connection".split(" ");
-
-/** Arguments whose change replaces the object upstream, though not always here. */
-const REPLACING_UPSTREAM: Readonly<Record<string, string[]>> = {
-  openstack_compute_instance_v2: ["availability_zone_hints", "block_device", "network", "scheduler_hints"],
-  openstack_compute_volume_attach_v2: ["multiattach", "vendor_options"],
-};
 
 const keyOf = ({ kind, type }: Pick<Declaration, "kind" | "type">): string =>
   kind === "resource" ? type : kind === "provider" ? kind : `${kind}.${type}`;
@@ -34,49 +24,17 @@ function inConfiguration(declaration: Declaration): string[] {
   return added.length > 0 ? [`${subject}: upstream has no argument ${added.join(", ")}.`] : [];
 }
 
-function replacesUpstream(type: string, name: string, spec: Spec): boolean {
-  const members = Object.values(nestedFields(spec) ?? {});
-  return Boolean(
-    spec.forceNew || members.some((member) => member.spec.forceNew) || REPLACING_UPSTREAM[type]?.includes(name),
-  );
-}
-
-function ignores({ arguments: values }: Declaration, name: string): boolean {
-  const ignored = [membersOf(values.get("lifecycle")).ignore_changes].flat();
-  return ignored.includes(name) || ignored.includes("all");
-}
-
-/** An import leaves state and configuration at odds in two ways that only we accept. */
-function afterImport(
-  { address, type, attributes, private: kept }: StateInstance,
-  declarations: Declaration[],
-): string[] {
-  const memory = membersOf(kept.stackwright);
-  const reasons = Object.entries(resources.get(type)?.fields ?? {}).flatMap(([name, { spec }]) => {
-    if (!isUnclaimed(memory, name) || !replacesUpstream(type, name, spec)) return [];
-    const heeded = declarations.filter((declaration) => !ignores(declaration, name));
-    const sets = ({ arguments: values }: Declaration): boolean =>
-      values.has(name) && ![null, false, "", spec.default ?? null].includes(values.get(name) as never);
-    const isEmpty = isBlank(attributes[name]) || attributes[name] === spec.default;
-    const isHidden = spec.local || unseenArguments.get(memory)?.includes(name);
-    if (isEmpty) return isHidden && heeded.some(sets) ? [`the state lacks ${name}`] : [];
-    return !isCloudChosen(spec) && heeded.some((each) => !sets(each)) ? [`the configuration omits ${name}`] : [];
-  });
-  return reasons.length > 0 ? [`${address}: imported, and upstream would replace it: ${reasons.join(", ")}.`] : [];
-}
-
 function inState(instances: StateInstance[], declarations: Declaration[]): string[] {
   // By type and name alone, so a block is taken for its namesakes in other modules too.
   const blocks = new Map<string, Declaration[]>();
   for (const each of declarations)
     blocks.set(`${keyOf(each)}.${each.name}`, [...(blocks.get(`${keyOf(each)}.${each.name}`) ?? []), each]);
-  return instances
-    .filter(({ kind }) => kind === "resource")
-    .flatMap((instance) =>
-      instance.type in UPSTREAM_ARGUMENTS
-        ? afterImport(instance, blocks.get(`${instance.type}.${instance.name}`) ?? [])
-        : [`${instance.address} in the state: upstream cannot open it.`],
-    );
+  return instances.flatMap((instance) => {
+    const { address, name } = instance;
+    if (!(keyOf(instance) in UPSTREAM_ARGUMENTS)) return [`${address} in the state: upstream cannot open it.`];
+    const reasons = replacementReasons(instance, blocks.get(`${keyOf(instance)}.${name}`) ?? []);
+    return reasons.length > 0 ? [`${address}: imported, and upstream would replace it: ${reasons.join(", ")}.`] : [];
+  });
 }
 
 async function inWorkspaces({ root, engine, env }: Site, declarations: Declaration[]): Promise<string[]> {

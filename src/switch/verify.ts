@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { askEngine } from "../launch/ask-engine.ts";
 import { wordsIn } from "../launch/cli-config.ts";
@@ -21,12 +21,12 @@ const mirrorRemedy = (
 
   filesystem_mirror {
     path    = "${MIRROR}"
-    include = ["*/${PROVIDER}"]
+    include = ["${PROVIDER}"]
   }
 
 and to each of its other methods, such as \`direct\`:
 
-  exclude = ["*/${PROVIDER}"]
+  exclude = ["${PROVIDER}"]
 
 Every folder that uses OpenStack with that file then needs \`stackwright install\`. To switch only this one, make the change in a copy, and name the copy in TF_CLI_CONFIG_FILE.
 ${OR_EXEC}`;
@@ -71,7 +71,7 @@ async function servesOurs(engine: string, folder: string, env: NodeJS.ProcessEnv
 function rivalRemedy(site: Site, version: string | undefined): string {
   const installation = configWith("provider_installation", site);
   const remedy = installation
-    ? `In ${installation.path}, add exclude = ["*/${PROVIDER}"] to every installation method but the mirror ${MIRROR}.`
+    ? `In ${installation.path}, add exclude = ["${PROVIDER}"] to every installation method but the mirror ${MIRROR}.`
     : `Remove ${PROVIDER} from the engine's other local mirrors, such as ~/.terraform.d/plugins and ~/.local/share/terraform/plugins.`;
   return `\`init -upgrade\` would install upstream ${version} in place of Stackwright. ${remedy}`;
 }
@@ -89,6 +89,7 @@ export function verifyFreshInit(site: Site, { sources, constraints }: Configurat
       const required = { terraform: { required_providers: { openstack: { source: sources[0], version } } } };
       writeFileSync(join(folder, "main.tf.json"), JSON.stringify(required));
       symlinkSync(resolve(root, "terraform.d"), join(folder, "terraform.d"));
+      mkdirSync(join(folder, "cache"));
       const named = site.env.TF_CLI_CONFIG_FILE || site.env.TERRAFORM_CONFIG;
       const env = {
         ...Object.fromEntries(

@@ -48,7 +48,7 @@ test.each([
       "resource",
       "openstack_d",
       "real",
-      { size: undefined, network: undefined, lifecycle: { ignore_changes: ["size"] } },
+      { size: undefined, network: undefined, lifecycle: [{ ignore_changes: ["size"] }] },
     ],
     ["data", "openstack_e", "scoped", {}],
     ["ephemeral", "openstack_f", "x", {}],

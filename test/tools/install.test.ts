@@ -161,6 +161,18 @@ test.each([
   expect(snapshot(root)).toEqual(before);
 });
 
+test("the block that install asks for makes it work beside another mirror", async () => {
+  const { home, there } = user("~> 3.0.0");
+  const config = (first, more) =>
+    writeFiles(home, {
+      ".terraformrc": `provider_installation {\n${first}\nfilesystem_mirror {\npath = "${home}/registry"\n${more}\n}\n}\n`,
+    });
+  config("", "");
+  const { message } = await there().catch((error) => error);
+  config(/filesystem_mirror \{.*?\}/s.exec(message)[0], /exclude = .*/.exec(message)[0]);
+  expect(await there()).toMatchObject({ version: "3.0.0+stackwright" });
+});
+
 test("a provider that does not start is rolled back, to upstream's package too", async () => {
   const { home, root, initUpstream, there } = user("3.0.0", { broken: "#!/bin/sh\nexit 1\n" });
   expect(await initUpstream()).toEqual(SUCCESS);
@@ -192,6 +204,11 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
       resource "openstack_compute_instance_v2" "hidden" { user_data = "x" }
       resource "openstack_compute_instance_v2" "omitted" { rebuild_on_image_change = true }
       resource "openstack_compute_instance_v2" "created" { user_data = "x" }
+      resource "openstack_compute_instance_v2" "disk" {
+        block_device { source_type = "image" }
+        network { name = "lan" }
+      }
+      resource "openstack_networking_secgroup_rule_v2" "zero" {}
       resource "openstack_compute_instance_v2" "ignored" {
         user_data = "x"
         lifecycle { ignore_changes = [user_data] }
@@ -201,6 +218,12 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
       server("omitted", { key_pair: "k" }, hidden),
       server("created", {}),
       server("ignored", {}, hidden),
+      server(
+        "disk",
+        { block_device: [{ source_type: "volume" }], network: [{ name: "lan" }] },
+        { unclaimed: ["block_device", "network"] },
+      ),
+      stored("networking_secgroup_rule_v2", "zero", { port_range_min: 0 }, { unclaimed: ["port_range_min"] }),
     ),
     "stack/terraform.tfstate.d/staging/terraform.tfstate": state(stored("networking_port_manage_v2", "ports", {})),
   });
@@ -210,6 +233,7 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
     'provider "openstack" in more.tf: upstream has no argument default_tags.',
     "data.openstack_networking_ports_v2.all in more.tf: upstream has no such type.",
     "openstack_compute_instance_v2.omitted in more.tf: upstream has no argument rebuild_on_image_change.",
+    "In the workspace default, openstack_compute_instance_v2.disk: imported, and upstream would replace it: its block_device blocks differ from the state.",
     "In the workspace default, openstack_compute_instance_v2.hidden: imported, and upstream would replace it: the state lacks user_data.",
     "In the workspace default, openstack_compute_instance_v2.omitted: imported, and upstream would replace it: the configuration omits key_pair.",
     "In the workspace staging, openstack_networking_port_manage_v2.ports in the state: upstream cannot open it.",
