@@ -29,7 +29,9 @@ function inState(instances: StateInstance[], declarations: Declaration[]): strin
   const blocks = new Map<string, Declaration[]>();
   for (const each of declarations)
     blocks.set(`${keyOf(each)}.${each.name}`, [...(blocks.get(`${keyOf(each)}.${each.name}`) ?? []), each]);
-  return instances.flatMap((instance) => {
+  // The engines drop a data source from the state by themselves.
+  const objects = instances.filter(({ kind }) => kind === "resource");
+  return objects.flatMap((instance) => {
     const { address, name } = instance;
     if (!(keyOf(instance) in UPSTREAM_ARGUMENTS)) return [`${address} in the state: upstream cannot open it.`];
     const reasons = replacementReasons(instance, blocks.get(`${keyOf(instance)}.${name}`) ?? []);
