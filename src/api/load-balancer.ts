@@ -41,17 +41,14 @@ export const listeners = octavia(
   row({ ...common, loadbalancers: ids, default_pool_id: maybeText, l7policies: ids }),
 );
 
-export const pools = octavia(
-  "pool",
-  ["pools"],
-  "pool",
-  row({
-    ...common,
-    loadbalancers: ids,
-    listeners: ids,
-    session_persistence: v.nullish(v.object({ type: maybeText, cookie_name: maybeText })),
-  }),
-);
+const poolShape = row({
+  ...common,
+  loadbalancers: ids,
+  listeners: ids,
+  session_persistence: v.nullish(v.object({ type: maybeText, cookie_name: maybeText })),
+});
+export type Pool = v.InferOutput<typeof poolShape>;
+export const pools = octavia("pool", ["pools"], "pool", poolShape);
 
 const memberShape = row({ ...common, address: v.string(), protocol_port: v.number(), monitor_address: maybeText });
 type Member = v.InferOutput<typeof memberShape>;

@@ -1,6 +1,6 @@
 import { type Fields, isCloudChosen, type Spec } from "../schema/field.ts";
 import { elementsOf, isOrdered, membersOf, pairUp, sameMeaning } from "../schema/meaning.ts";
-import { isBlank, isRecord, isUnknown, mapValues, UNSEEN, type Value, type Values } from "../schema/values.ts";
+import { isBlank, isRecord, isUnknown, isZero, mapValues, UNSEEN, type Value, type Values } from "../schema/values.ts";
 
 /** Unset as upstream stores what it has read. Outputs and templates rely on `""` in place of null. */
 function zeroOf({ shape }: Spec): Value {
@@ -34,8 +34,10 @@ function align(spec: Spec, element: Spec, had: Value[], seen: unknown[]): [Value
 function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
   const { shape } = spec;
   if (seen === UNSEEN) {
-    return had === null ? (spec.default ?? (isCloudChosen(spec) ? zeroOf(spec) : null)) : withoutUnknowns(spec, had);
+    if (had !== null) return withoutUnknowns(spec, had);
+    return spec.default ?? (isCloudChosen(spec) || spec.unsetAs === "zero" ? zeroOf(spec) : null);
   }
+  if (spec.unsetAs === "null" && had === null && isZero(seen)) return null;
   if (shape.kind === "object") return absorb(shape.fields, membersOf(had), membersOf(seen));
   if (!("of" in shape)) return had !== null && sameMeaning(spec, had, seen) ? had : ((seen ?? zeroOf(spec)) as Value);
   if (isBlank(seen)) return had === null && !isCloudChosen(spec) ? null : zeroOf(spec);

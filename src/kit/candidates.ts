@@ -11,6 +11,8 @@ export interface RestKeyOptions<R extends Row, F extends Fields> extends KeyOpti
   rows?(cloud: Cloud): Promise<R[]>;
   /** The values of key fields that are no plain key of the row. */
   values?(row: R): KeyValues;
+  /** What an import would leave out. */
+  known?(row: R): Candidate["known"];
   /** For a change that does not end by itself. */
   pending?(row: R): Candidate["pending"];
 }
@@ -55,6 +57,7 @@ export function restKey(
         return {
           ...found,
           importId: parent && `${parent}/${row.id}`,
+          known: options.known?.(row) ?? {},
           pending: options.pending?.(row) ?? found.pending,
         };
       });

@@ -29,6 +29,7 @@ export interface Spec {
   readonly unseen?: boolean;
   readonly zeroIsUnset?: boolean;
   readonly zeroIsValue?: boolean;
+  readonly unsetAs?: "null" | "zero";
   readonly clearable?: boolean;
   readonly sticky?: boolean;
   readonly unordered?: boolean;
@@ -130,6 +131,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   /** `false`, `""` and `[]` differ from unset, which definitions see as `undefined`. Not for state that upstream writes. */
   zeroIsValue(): Field<T | undefined, M, A> {
     return this.#with({ zeroIsValue: true });
+  }
+
+  /** How upstream's state spells this scalar when unset, where that is not zero once read and null while unseen. */
+  unsetAs(spelling: "null" | "zero"): Field<T, M, A> {
+    return this.#with({ unsetAs: spelling });
   }
 
   /** `""`, `[]` or `{}` asks for no value, where omitting the argument keeps the cloud's. */

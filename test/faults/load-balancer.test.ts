@@ -212,6 +212,13 @@ test("an imported default pool fits a configuration that names either parent", a
   const byListener = { ...configs[POOL], loadbalancer_id: null, listener_id };
   const { id } = await d.create(POOL, byListener);
   for (const config of [byListener, configs[POOL]]) await (await d.import(POOL, id)).settles(config);
+  // With both in the state, upstream would replace the pool whichever the configuration names.
+  const it = await d.import(POOL, id);
+  expect(it.state).toMatchObject({ listener_id, loadbalancer_id: null });
+  await it.updates({ ...configs[POOL], name: "renamed" });
+  expect((await it.plan({ ...configs[POOL], loadbalancer_id: "another" })).action).toBe("replace");
+  const alone = await d.create(POOL, configs[POOL]);
+  expect((await d.import(POOL, alone.id)).state).toMatchObject({ listener_id: null, loadbalancer_id: lb.id });
 });
 
 test("a load balancer is found by each kind of tag filter", async () => {

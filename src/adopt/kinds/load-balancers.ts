@@ -33,6 +33,7 @@ const pool = listed("openstack_lb_pool_v2", pools, {
   topic,
   // The listener names its pool, so the reverse would be a cycle.
   omit: ["listener_id"],
+  tailor: (row) => ({ loadbalancer_id: row.loadbalancers[0]?.id }),
   describe: (row) => ({ parent: row.loadbalancers[0]?.id }),
 });
 

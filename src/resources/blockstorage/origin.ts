@@ -15,7 +15,7 @@ export const origin = part(volumes, {
       .forceNew(),
     snapshot_id: ref(snapshots, "The snapshot to start from.").conflicts("source_vol_id", "backup_id").forceNew(),
     source_vol_id: ref(volumes, "The volume to clone.").api("source_volid").conflicts("backup_id").forceNew(),
-    backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew(),
+    backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew().unsetAs("zero"),
   },
   uses: { metadata: string("").map() },
   plan(draft) {

@@ -1,29 +1,42 @@
-import { listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
+import * as v from "valibot";
+import { listeners, loadBalancers, type Pool, pools } from "../../api/load-balancer.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { description, name } from "../../kit/neutron.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
-import { UNSEEN } from "../../schema/values.ts";
+import { memo } from "../../schema/memory.ts";
+import { UNSEEN, type Values } from "../../schema/values.ts";
 import { adminStateUp, childTimeouts, tags, tenantId } from "./fields.ts";
 import { queued, rootOfListener, rootOfPool } from "./queue.ts";
 
 const secrets = { name: "secret" } as const;
 
+/** The load balancer of a pool that was imported under its listener. */
+const importedRoot = memo("root", v.string());
+
 const parent = part(pools, {
   fields: {
-    loadbalancer_id: ref(loadBalancers, "The load balancer that it belongs to.").forceNew().conflicts("listener_id"),
-    listener_id: ref(listeners, "The listener whose default pool it becomes.").forceNew(),
+    loadbalancer_id: ref(loadBalancers, "The load balancer that it belongs to.")
+      .forceNew()
+      .conflicts("listener_id")
+      .unsetAs("null"),
+    listener_id: ref(listeners, "The listener whose default pool it becomes.").forceNew().unsetAs("null"),
   },
   rules: {
     loadbalancer_id: (want) => !(want.loadbalancer_id || want.listener_id) && "is required, unless listener_id is set",
   },
   createBody: ({ want }) => ({ loadbalancer_id: want.loadbalancer_id, listener_id: want.listener_id }),
-  // An import cannot tell which of the two the configuration names, so it offers both.
-  read: (row, { known }) =>
-    known.loadbalancer_id || known.listener_id
-      ? { loadbalancer_id: UNSEEN, listener_id: UNSEEN }
-      : { loadbalancer_id: row.loadbalancers[0]?.id, listener_id: row.listeners[0]?.id },
+  // An import cannot tell which of the two the configuration names. It records the nearer, and accepts either.
+  plan(draft) {
+    const root = importedRoot.get(draft.memory);
+    if (root && draft.config.loadbalancer_id === root) draft.keep("loadbalancer_id", "listener_id");
+  },
+  read({ loadbalancers: [root], listeners: [listener] }, { known, memory }) {
+    if (known.loadbalancer_id || known.listener_id) return { loadbalancer_id: UNSEEN, listener_id: UNSEEN };
+    importedRoot.set(memory, listener && root?.id);
+    return { loadbalancer_id: listener ? undefined : root?.id, listener_id: listener?.id };
+  },
 });
 
 export const persistenceBlock = block("Sends a client to the same member each time.", {
@@ -46,6 +59,10 @@ const persistence = part(pools, {
   },
   read: (row) => ({ persistence: row.session_persistence ? [row.session_persistence] : [] }),
 });
+
+function parentsOf({ loadbalancers: [root], listeners: [listener] }: Pool): Values {
+  return { loadbalancer_id: root?.id ?? null, listener_id: listener?.id ?? null };
+}
 
 export const pool = queued(
   restResource("openstack_lb_pool_v2", pools, {
@@ -89,5 +106,6 @@ export const pool = queued(
   (cloud, { loadbalancer_id, listener_id }, id) =>
     loadbalancer_id ?? (id ? rootOfPool(cloud, id) : listener_id && rootOfListener(cloud, listener_id)),
 ).findBy([["name", "loadbalancer_id"], ["listener_id"]], {
-  values: (row) => ({ loadbalancer_id: row.loadbalancers[0]?.id, listener_id: row.listeners[0]?.id }),
+  values: parentsOf,
+  known: parentsOf,
 });

@@ -22,6 +22,8 @@ const password = part(securityServices, {
   fields: { password: string("The user's password.").sensitive() },
   createBody: ({ want }) => ({ password: want.password }),
   updateBody: ({ want }) => ({ password: want.password ?? "" }),
+  // A removed one is stored as "", as upstream stores it.
+  update: async ({ want, record }) => record({ password: want.password ?? "" }),
   // Manila shows it. One that somebody set outside the configuration is left alone, and out of the state.
   read(row, { known, unclaimed }) {
     const ours = known.password !== undefined || unclaimed("password");

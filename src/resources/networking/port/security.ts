@@ -1,7 +1,7 @@
 import { type Port, ports, securityGroups } from "../../../api/network.ts";
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { canonicalMac, canonicalPrefix, ipPrefix, macAddress } from "../../../kit/addresses.ts";
-import { swap, within } from "../../../kit/members.ts";
+import { isAmong, swap, within } from "../../../kit/members.ts";
 import { part } from "../../../kit/part.ts";
 import { block, bool, ref } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
@@ -14,6 +14,18 @@ async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
   return groups.filter((group) => group.name === "default").map((group) => group.id);
 }
 
+/** An import lists the port's groups, unless they are what omitting the argument gives. */
+async function importedGroups(cloud: Cloud, { security_groups: all, tenant_id }: Port): Promise<string[]> {
+  if (all.length !== 1) return all;
+  const [usual] = await cloud.named(
+    securityGroups,
+    "default",
+    { name: "default", tenant_id },
+    ({ name }) => name === "default",
+  );
+  return usual?.id === all[0] ? [] : all;
+}
+
 export const groups = part(ports, {
   fields: {
     security_group_ids: ref(
@@ -22,7 +34,7 @@ export const groups = part(ports, {
     )
       .set()
       .conflicts("no_security_groups"),
-    no_security_groups: bool("Keeps every group off it."),
+    no_security_groups: bool("Keeps every group off it.").unsetAs("null"),
     all_security_group_ids: ref(securityGroups, "Every group on it, whoever added it.")
       .set()
       .computed()
@@ -31,6 +43,9 @@ export const groups = part(ports, {
   plan(draft) {
     const alreadySo = draft.unclaimed("no_security_groups") && draft.prior?.all_security_group_ids.length === 0;
     if (draft.config.no_security_groups === true && alreadySo) draft.keep("no_security_groups");
+    const [all, listed] = [draft.prior?.all_security_group_ids ?? [], draft.config.security_group_ids];
+    const listsAll = Array.isArray(listed) && listed.length === all.length && isAmong(listed, all);
+    if (draft.unclaimed("security_group_ids") && listsAll) draft.keep("security_group_ids");
   },
   createBody: ({ want: { security_group_ids: ids, no_security_groups } }) => ({
     security_groups: no_security_groups || ids.length > 0 ? ids : undefined,
@@ -41,14 +56,19 @@ export const groups = part(ports, {
     const drop = prior.security_group_ids.length > 0 ? prior.security_group_ids : await defaultGroups(cloud, port);
     return { security_groups: swap(port.security_groups, drop, want.security_group_ids) };
   },
-  read: ({ security_groups: all }, { known, unclaimed }) => ({
-    security_group_ids: unclaimed("security_group_ids") ? all : within(all, known.security_group_ids),
-    no_security_groups:
-      known.no_security_groups || unclaimed("no_security_groups")
-        ? known.no_security_groups && all.length === 0
-        : UNSEEN,
-    all_security_group_ids: all,
-  }),
+  async read(port, { cloud, known, unclaimed }) {
+    const all = port.security_groups;
+    return {
+      security_group_ids: unclaimed("security_group_ids")
+        ? await importedGroups(cloud, port)
+        : within(all, known.security_group_ids),
+      no_security_groups:
+        known.no_security_groups || unclaimed("no_security_groups")
+          ? known.no_security_groups && all.length === 0
+          : UNSEEN,
+      all_security_group_ids: all,
+    };
+  },
 });
 
 export const pair = {

@@ -1,0 +1,46 @@
+// State is spelt as upstream spells it, so that outputs agree and upstream plans nothing on it.
+import { expect, test } from "vitest";
+import { driver } from "../support/driver.ts";
+import { lan, newGroup, PORT, show } from "./networking.ts";
+
+test("an imported port with only the default group states no group and no flag", async () => {
+  const d = await driver();
+  const config = { network_id: (await lan(d)).network_id };
+  const { id, state } = await d.create(PORT, config);
+  const it = await d.import(PORT, id);
+  expect(it.state).toMatchObject({ security_group_ids: null, no_security_groups: null, no_fixed_ip: null });
+  await it.settles({ ...config, security_group_ids: state.all_security_group_ids });
+  for (const flag of ["no_security_groups", "no_fixed_ip"]) {
+    expect((await it.plan({ ...config, [flag]: true })).changed).toContain(flag);
+  }
+  const security_group_ids = [await newGroup(d)];
+  await it.updates({ ...config, security_group_ids });
+  expect((await show("ports", id)).security_groups).toEqual(security_group_ids);
+  expect((await d.import(PORT, id)).state.security_group_ids).toEqual(security_group_ids);
+});
+
+test("an imported volume has an empty backup_id, as a created one does", async () => {
+  const d = await driver();
+  const created = await d.create("blockstorage_volume_v3", { size: 1 });
+  const imported = await d.import("blockstorage_volume_v3", created.id);
+  expect([created.state.backup_id, imported.state.backup_id]).toEqual(["", ""]);
+  await imported.settles({ size: 1, backup_id: "one-that-cinder-no-longer-tells" });
+});
+
+test("a security service's password is null until set, and empty once removed", async () => {
+  const d = await driver();
+  const it = await d.create("sharedfilesystem_securityservice_v2", { type: "ldap" });
+  expect(it.state.password).toBeNull();
+  await it.updates({ type: "ldap", password: "hunter2" });
+  await it.updates({ type: "ldap" });
+  expect(it.state.password).toBe("");
+});
+
+test("an unused share network is found by the zeros that its own state holds", async () => {
+  const d = await driver();
+  const { network_id, subnet_id } = await lan(d);
+  const type = "sharedfilesystem_sharenetwork_v2";
+  const { id, state } = await d.create(type, { neutron_net_id: network_id, neutron_subnet_id: subnet_id });
+  expect(state).toMatchObject({ ip_version: 0, segmentation_id: 0 });
+  expect((await d.data(type, { neutron_net_id: network_id, ip_version: 0, segmentation_id: 0 })).id).toBe(id);
+});
