@@ -26,7 +26,8 @@ export interface FormerType {
 function describeRule(rule: Values): string {
   const remote = rule.self ? "this group" : rule.from_group_id || rule.cidr || "anywhere";
   const ports = Number(rule.from_port) > 0 ? ` ${rule.from_port} to ${rule.to_port}` : "";
-  return `  ${rule.id}  ${rule.ip_protocol || "any protocol"}${ports} from ${remote}`;
+  // An update that failed leaves a rule in the state without its id.
+  return `  ${rule.id || "(no id)"}  ${rule.ip_protocol || "any protocol"}${ports} from ${remote}`;
 }
 
 function inlineRules({ rule }: Values): string | undefined {
