@@ -8,7 +8,8 @@ import { bundleProvider } from "../build-provider.ts";
 import { FUSE } from "./node.ts";
 
 type Inject = (path: string, name: string, data: Buffer, options: Record<string, string>) => Promise<void>;
-const { inject }: { inject: Inject } = createRequire(import.meta.url)("postject");
+const require = createRequire(import.meta.url);
+const { inject }: { inject: Inject } = require("postject"); // it ships no types
 
 /** A copy of the running Node with the provider inside. */
 export function buildExecutable(): Promise<{ executable: Buffer; libraryLicences: string }> {

@@ -11,7 +11,7 @@ export const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 type BuildSettings = Readonly<Record<string, unknown>>;
 
 /** What a Node loads from the machine, by the settings that it was built with. */
-export function sharedParts(settings: BuildSettings): string[] {
+function sharedParts(settings: BuildSettings): string[] {
   const libraries = Object.keys(settings)
     .filter((name) => name.startsWith("node_shared") && String(settings[name]) === "true")
     .map((name) => name.slice("node_shared_".length) || "libnode");

@@ -7,7 +7,7 @@ import { floatingIp } from "./networking/floating-ip.ts";
 import { securityGroup } from "./networking/security-group.ts";
 
 /** Both types name one object by one id, and attributes of the same name mean the same. */
-export interface Move {
+interface Move {
   readonly to: ResourceDefinition;
   /** Arguments that only the new type has, that the cloud cannot tell, and whose change would replace the object. */
   readonly trusted?: readonly string[];

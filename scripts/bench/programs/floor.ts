@@ -30,5 +30,6 @@ void serve({
   getMetadata: refuse,
   applyResourceChange: refuse,
   importResourceState: refuse,
+  moveResourceState: refuse,
   readDataSource: refuse,
 });
