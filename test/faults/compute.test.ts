@@ -145,7 +145,7 @@ describe("a key pair", () => {
   test.each([`${PUBLIC_KEY}\n`, `${PUBLIC_KEY}\r\n`, `\uFEFF${PUBLIC_KEY} \r\n\r\n`])("settles as %j", async (text) => {
     const { d, it, config } = await made(KEYPAIR, { public_key: text });
     expect(it.state.public_key).toBe(text);
-    expect((await nova.get(`os-keypairs/${it.id}`)).keypair.public_key).toBe(PUBLIC_KEY);
+    expect((await nova.get(`os-keypairs/${it.id}`)).keypair.public_key).toBe(`${PUBLIC_KEY}\n`);
     await it.settles(config);
     await it.settles({ ...config, public_key: PUBLIC_KEY });
     await (await d.import(KEYPAIR, it.id)).settles(config);

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { resources } from "../../src/resources/index.ts";
 import { isZero, mapValues } from "../../src/schema/values.ts";
+import { testCloud } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
 import { exists, lan, NETWORK, newGroup, PORT, publicId, ROUTER, RULE, samples } from "./networking.ts";
 
@@ -52,4 +53,18 @@ test("a rule whose ICMP code of 0 upstream never sent is not replaced", async ()
 test("a state of the wrong shape is an error that names the attribute", async () => {
   const d = await driver();
   await expect(d.open(NETWORK, { id: "x", tags: "a" }).refresh()).rejects.toThrow(/tags is not of the expected type/);
+});
+
+test("a port's addresses keep the order of the state, and a new port's take the cloud's", async () => {
+  const d = await driver();
+  const { network_id, subnet_id } = await lan(d);
+  const config = { network_id, fixed_ip: ["10.0.0.20", "10.0.0.10"].map((ip_address) => ({ subnet_id, ip_address })) };
+  const { state, id } = await d.create(PORT, config);
+  const { port } = await (await testCloud()).http("network").get(`ports/${id}`);
+  expect(state.all_fixed_ips).toEqual(port.fixed_ips.map((each) => each.ip_address));
+  for (const all_fixed_ips of [state.all_fixed_ips, state.all_fixed_ips.toReversed()]) {
+    const it = d.open(PORT, { ...state, all_fixed_ips });
+    await it.settles(config);
+    expect(it.state.all_fixed_ips).toEqual(all_fixed_ips);
+  }
 });

@@ -19,6 +19,9 @@ const owner = memo("owner", v.string());
 /** Without what an editor adds: a byte order mark, carriage returns and a final newline. */
 const bareKey = (text: string): string => text.trim().replaceAll("\r\n", "\n");
 
+/** A .pub file ends with a newline. Nova keeps it, and upstream would replace a pair that came back without. */
+const keyToSend = (text: string): string => bareKey(text) + (text.endsWith("\n") ? "\n" : "");
+
 /** It never quotes the text, which may be a private key given by mistake. */
 function keyProblem(text: string): string | undefined {
   if (/PRIVATE KEY-----|^PuTTY-User-Key-File/.test(text)) return "holds a private key. Give the .pub file instead";
@@ -113,7 +116,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
   },
   async create(op) {
     const { name, user_id } = op.want;
-    const public_key = op.want.public_key && bareKey(op.want.public_key);
+    const public_key = op.want.public_key && keyToSend(op.want.public_key);
     const body = { name, public_key, user_id, ...(await valueSpecs.createBody?.(op)) };
     // Only from 2.92 on may a name hold these.
     const microversion = public_key && /[.@]/.test(name) ? "2.92" : undefined;

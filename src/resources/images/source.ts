@@ -7,7 +7,7 @@ import { waitFor } from "../../cloud/status.ts";
 import { part } from "../../kit/part.ts";
 import { bool, string } from "../../schema/field.ts";
 import type { FinishOp } from "../../schema/operations.ts";
-import { UNSEEN } from "../../schema/values.ts";
+import { UNKNOWN, UNSEEN } from "../../schema/values.ts";
 import { decoderFor } from "./data/decompress.ts";
 import { download } from "./data/download.ts";
 import { chunksOf } from "./data/file-chunks.ts";
@@ -40,14 +40,19 @@ async function openLocal(path: string): Promise<FileHandle> {
   throw new CloudError(`Cannot read local_file_path: ${JSON.stringify(path)} is a folder.`);
 }
 
-function openSource({ cloud, want }: FinishOp<typeof fields>): Promise<FileHandle> {
+function cacheFolder({ cloud, want }: FinishOp<typeof fields>): string {
+  return want.image_cache_path ?? join(cloud.connection.env.HOME ?? homedir(), ".terraform", "image_cache");
+}
+
+function openSource(op: FinishOp<typeof fields>): Promise<FileHandle> {
+  const { cloud, want } = op;
   if (!want.image_source_url) return openLocal(want.local_file_path ?? "");
   return download(cloud, {
     url: want.image_source_url,
     username: want.image_source_username,
     password: want.image_source_password,
     decompress: want.decompress ?? false,
-    folder: want.image_cache_path ?? join(cloud.connection.env.HOME ?? homedir(), ".terraform", "image_cache"),
+    folder: cacheFolder(op),
   });
 }
 
@@ -83,6 +88,8 @@ export const source = part(images, {
   },
   plan(draft) {
     if (draft.prior) return;
+    // The state holds the default, as upstream expects. It depends on the machine that applies.
+    if (!draft.config.image_cache_path) draft.set("image_cache_path", UNKNOWN);
     const { local_file_path, image_source_url, image_source_username, image_source_password } = draft.config;
     if (!local_file_path && !image_source_url) draft.refuse("local_file_path", "or image_source_url must be set");
     if (draft.config.web_download === true && [image_source_username, image_source_password].some(isText)) {
@@ -95,6 +102,7 @@ export const source = part(images, {
     return undefined;
   },
   async afterCreate(op) {
+    op.record({ image_cache_path: cacheFolder(op) });
     const { web_download, image_source_url } = op.want;
     if (web_download && image_source_url) return webDownload(op.cloud, op.id, image_source_url);
     const file = await openSource(op);

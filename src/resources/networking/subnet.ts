@@ -105,10 +105,9 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
       .auto()
       .forceNew(),
     ipv6_ra_mode: raMode,
-    segment_id: ref(
-      segments,
-      "The network segment that it is on. Neutron can set it once, and never clear it.",
-    ).sticky(),
+    segment_id: ref(segments, "The network segment that it is on. Neutron can set it once, and never clear it.")
+      .sticky()
+      .unsetAs("zero"),
     service_types: serviceType.list().unordered().auto(),
   },
   timeouts: neutronTimeouts,

@@ -29,7 +29,7 @@ scenario("key pairs, and who owns them", {
       replaces: ["subject"],
       async check({ fetch, state, cloud }) {
         const { public_key, fingerprint, user_id } = await fetch("subject");
-        expect([public_key, state("subject").private_key]).toEqual([PUBLIC_KEY, ""]);
+        expect([public_key, state("subject").private_key]).toEqual([`${PUBLIC_KEY}\n`, ""]);
         expect(state("data.found")).toMatchObject({ public_key, fingerprint, user_id });
         const me = state("data.me");
         expect(me).toMatchObject({

@@ -39,8 +39,13 @@ function nextAddresses(want: readonly Entry[], prior: readonly Entry[], port: Po
 export const fixedIps = part(ports, {
   fields: {
     fixed_ip: fixedIp.list().conflicts("no_fixed_ip"),
-    no_fixed_ip: bool("Gives it no address."),
-    all_fixed_ips: string("Every address that it has.").list().computed().follows("fixed_ip", "no_fixed_ip"),
+    no_fixed_ip: bool("Gives it no address.").unsetAs("null"),
+    // Unordered, so that an index means the same address on every read, whichever provider wrote the state.
+    all_fixed_ips: string("Every address that it has.")
+      .list()
+      .unordered()
+      .computed()
+      .follows("fixed_ip", "no_fixed_ip"),
   },
   plan(draft) {
     const { prior, config } = draft;
@@ -71,8 +76,7 @@ export const fixedIps = part(ports, {
     return {
       fixed_ip: unclaimed("fixed_ip") ? fixed_ips : drifted,
       no_fixed_ip: known.no_fixed_ip || unclaimed("no_fixed_ip") ? known.no_fixed_ip && fixed_ips.length === 0 : UNSEEN,
-      // In the order of the blocks, so that an index means the same address on every read.
-      all_fixed_ips: [...held, ...others].flatMap((address) => address?.ip_address ?? []),
+      all_fixed_ips: fixed_ips.map((address) => address.ip_address),
     };
   },
 });
