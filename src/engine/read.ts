@@ -71,14 +71,14 @@ export async function importObject(
   }
 }
 
-/** The arguments that the configuration states come back as they were written. */
+/** The arguments that the configuration states come back as they were written, unless they are `widened`. */
 export async function readData(definition: DataSourceDefinition, account: Account, config: Values): Promise<Outcome> {
   const run = new Run(account, definition.type, { state: config, memory: {} });
   const { fields } = definition;
   try {
     const seen = await definition.read({ ...run.op, want: present(fields, config) });
     const state = absorb(fields, config, { region: run.op.cloud.region, ...seen });
-    const stated = Object.entries(fields).filter(([name, { spec }]) => isStated(spec, config[name]));
+    const stated = Object.entries(fields).filter(([name, { spec }]) => !spec.widened && isStated(spec, config[name]));
     for (const [name] of stated) state[name] = config[name] ?? null;
     return run.outcome(state);
   } catch (error) {

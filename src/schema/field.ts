@@ -32,6 +32,7 @@ export interface Spec {
   readonly unsetAs?: "null" | "zero";
   readonly clearable?: boolean;
   readonly sticky?: boolean;
+  readonly widened?: boolean;
   readonly unordered?: boolean;
   readonly minItems?: number;
   readonly maxItems?: number;
@@ -146,6 +147,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   /** Omitting it keeps the cloud's value, as with `auto`, but the schema does not call it computed. */
   sticky(): Field<T, M, A> {
     return this.#with({ sticky: true });
+  }
+
+  /** A data source's filter by some members, which then gives all that the object has. */
+  widened(): Field<T, M, A> {
+    return this.#with({ widened: true });
   }
 
   /** A list whose order means nothing to the cloud. */

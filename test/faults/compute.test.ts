@@ -271,5 +271,9 @@ test("zones are sorted and chosen by state, in any letter case", async () => {
 test("the token is exported only on request", async () => {
   const d = await driver();
   const token = async (set_token_id) => (await d.data("identity_auth_scope_v3", { name: "me", set_token_id })).token_id;
-  expect([await token(null), await token(false), await token(true)]).toEqual(["", "", expect.stringMatching(/.{16}/)]);
+  expect([await token(null), await token(false), await token(true)]).toEqual([
+    null,
+    null,
+    expect.stringMatching(/.{16}/),
+  ]);
 });

@@ -1,5 +1,6 @@
 // State is spelt as upstream spells it, so that outputs agree and upstream plans nothing on it.
 import { expect, test } from "vitest";
+import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
 import { lan, newGroup, PORT, show } from "./networking.ts";
 
@@ -43,4 +44,33 @@ test("an unused share network is found by the zeros that its own state holds", a
   const { id, state } = await d.create(type, { neutron_net_id: network_id, neutron_subnet_id: subnet_id });
   expect(state).toMatchObject({ ip_version: 0, segmentation_id: 0 });
   expect((await d.data(type, { neutron_net_id: network_id, ip_version: 0, segmentation_id: 0 })).id).toBe(id);
+});
+
+test("a port whose fixed_ip blocks are all empty has no address", async () => {
+  const d = await driver();
+  const { network_id, subnet_id } = await lan(d);
+  const bare = { network_id, fixed_ip: [{ ip_address: "" }] };
+  const it = await d.create(PORT, bare);
+  expect((await show("ports", it.id)).fixed_ips).toEqual([]);
+  await (await d.import(PORT, it.id)).settles(bare);
+  for (const fixed_ip of [[{ subnet_id }], [{ subnet_id }, { ip_address: "10.0.0.77" }]]) {
+    await it.updates({ network_id, fixed_ip });
+    expect(it.state.all_fixed_ips).toHaveLength(fixed_ip.length);
+    await it.updates(bare);
+    expect((await show("ports", it.id)).fixed_ips).toEqual([]);
+  }
+});
+
+test("an object found by one of its tags gives them all", async () => {
+  const d = await driver();
+  const labels = { name: uniqueName(), tags: ["blue", "green"] };
+  const lb = await d.create("lb_loadbalancer_v2", { ...labels, vip_subnet_id: (await lan(d)).subnet_id });
+  const child = { ...labels, loadbalancer_id: lb.id, protocol: "TCP" };
+  await d.create("lb_listener_v2", { ...child, protocol_port: 22 });
+  await d.create("lb_pool_v2", { ...child, lb_method: "SOURCE_IP" });
+  const data = { container_format: "bare", disk_format: "raw", local_file_path: import.meta.filename };
+  await d.create("images_image_v2", { ...labels, ...data });
+  for (const type of ["lb_loadbalancer_v2", "lb_listener_v2", "lb_pool_v2", "images_image_v2"]) {
+    expect((await d.data(type, { ...labels, tags: ["green"] })).tags.toSorted(), type).toEqual(labels.tags);
+  }
 });

@@ -79,7 +79,7 @@ export const imageLookup = lookup(image, {
   ],
   fields: {
     ...fields,
-    tags: fields.tags.auto(),
+    tags: string("Tags that it must all have. It gives all its tags.").set().auto().widened(),
     most_recent: bool("Takes the newest of several matches.").default(false).local(),
   },
   query,

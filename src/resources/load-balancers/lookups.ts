@@ -12,7 +12,7 @@ import { memberFields } from "./member-fields.ts";
 import { persistenceBlock, pool } from "./pool.ts";
 
 const name = string("Its name.").auto();
-const tags = string("Tags that it must all have. Unset, it gives all its tags.").list().auto().local();
+const tags = string("Tags that it must all have. It gives all its tags.").list().auto().widened().local();
 
 const hasAll = (row: { tags: string[] }, wanted: string[]): boolean => wanted.every((tag) => row.tags.includes(tag));
 const hasAny = (row: { tags: string[] }, wanted: string[]): boolean => wanted.some((tag) => row.tags.includes(tag));

@@ -15,7 +15,7 @@ export const listenerLookup = lookup(listener, {
     name: string("Its name.").auto(),
     loadbalancer_id: ref(loadBalancers, "Its load balancer.").auto().local(),
     protocol_port: listener.fields.protocol_port.zeroIsUnset().auto(),
-    tags: string("Tags that it must have. Omitted, it gives all its tags.").list().unordered().auto(),
+    tags: string("Tags that it must have. It gives all its tags.").list().auto().widened(),
     tls_versions: string("The TLS versions that it accepts.").list().computed(),
     alpn_protocols: string("The protocols that it offers by ALPN.").list().computed(),
     default_pool: string("Always empty: use `default_pool_id`.").computed().local(),

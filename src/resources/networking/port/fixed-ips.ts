@@ -10,10 +10,15 @@ const entry = {
   subnet_id: ref(subnets, "The subnet to take it from.").sticky(),
   ip_address: ipAddress("The address. Left out, the cloud picks one, which `all_fixed_ips` shows.").sticky(),
 };
-const fixedIp = block("An address to give it. With none, the cloud picks one for each IP version.", entry);
+const fixedIp = block(
+  "An address to give it. With none, the cloud picks one for each IP version. Blocks that are all empty give it no address.",
+  entry,
+);
 type Entry = State<typeof entry>;
 
 const stated = (entries: readonly Entry[]): Entry[] => entries.filter((each) => each.subnet_id || each.ip_address);
+
+const areAllEmpty = (entries: readonly Entry[]): boolean => entries.length > 0 && stated(entries).length === 0;
 
 /** For each entry, the address that it stands for; and the addresses that no entry stands for. */
 function account<A extends Entry>(
@@ -53,6 +58,12 @@ export const fixedIps = part(ports, {
     if (config.no_fixed_ip === true && draft.unclaimed("no_fixed_ip") && prior.all_fixed_ips.length === 0)
       draft.keep("no_fixed_ip");
     if (holdsUnknown(config.fixed_ip)) return;
+    if (areAllEmpty(config.fixed_ip as Entry[])) {
+      // An empty block would otherwise pass for any address that the port has.
+      if (prior.all_fixed_ips.length === 0) draft.keep("fixed_ip");
+      else draft.set("fixed_ip", config.fixed_ip);
+      return;
+    }
     const { held, others } = account(stated(config.fixed_ip as Entry[]), stated(prior.fixed_ip));
     const met =
       held.length > 0 &&
@@ -61,11 +72,12 @@ export const fixedIps = part(ports, {
     if (met) draft.keep("fixed_ip");
   },
   createBody({ want }) {
+    if (want.no_fixed_ip || areAllEmpty(want.fixed_ip)) return { fixed_ips: [] };
     const entries = stated(want.fixed_ip);
-    return { fixed_ips: want.no_fixed_ip ? [] : entries.length > 0 ? entries : undefined };
+    return { fixed_ips: entries.length > 0 ? entries : undefined };
   },
   updateBody({ want, prior }, port) {
-    if (want.no_fixed_ip) return { fixed_ips: [] };
+    if (want.no_fixed_ip || areAllEmpty(want.fixed_ip)) return { fixed_ips: [] };
     const entries = stated(want.fixed_ip);
     return entries.length > 0 ? { fixed_ips: nextAddresses(entries, stated(prior.fixed_ip), port) } : undefined;
   },
