@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
-import { lan, newGroup, PORT, show } from "./networking.ts";
+import { lan, newGroup, PORT, SUBNET, show } from "./networking.ts";
 
 test("an imported port with only the default group states no group and no flag", async () => {
   const d = await driver();
@@ -73,4 +73,13 @@ test("an object found by one of its tags gives them all", async () => {
   for (const type of ["lb_loadbalancer_v2", "lb_listener_v2", "lb_pool_v2", "images_image_v2"]) {
     expect((await d.data(type, { ...labels, tags: ["green"] })).tags.toSorted(), type).toEqual(labels.tags);
   }
+});
+
+test("omitting a subnet's service_types keeps them, and an empty list clears them", async () => {
+  const d = await driver();
+  const config = { network_id: (await lan(d)).network_id, cidr: "10.7.0.0/24" };
+  const it = await d.create(SUBNET, { ...config, service_types: ["compute:nova"] });
+  await it.settles(config);
+  await it.updates({ ...config, service_types: [] });
+  expect((await show("subnets", it.id)).service_types).toEqual([]);
 });

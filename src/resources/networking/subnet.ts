@@ -108,7 +108,7 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
     segment_id: ref(segments, "The network segment that it is on. Neutron can set it once, and never clear it.")
       .sticky()
       .unsetAs("zero"),
-    service_types: serviceType.list().unordered().auto(),
+    service_types: serviceType.list().unordered().auto().clearable(),
   },
   timeouts: neutronTimeouts,
   blockers: ({ cloud, id, prior }) =>
