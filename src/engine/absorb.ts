@@ -33,11 +33,12 @@ function align(spec: Spec, element: Spec, had: Value[], seen: unknown[]): [Value
 
 function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
   const { shape } = spec;
+  const isUnset = (had === null || isUnknown(had)) && (seen === UNSEEN || isZero(seen));
+  if (spec.unsetAs === "null" && isUnset) return null;
   if (seen === UNSEEN) {
     if (had !== null) return withoutUnknowns(spec, had);
     return spec.default ?? (isCloudChosen(spec) || spec.unsetAs === "zero" ? zeroOf(spec) : null);
   }
-  if (spec.unsetAs === "null" && had === null && isZero(seen)) return null;
   if (shape.kind === "object") return absorb(shape.fields, membersOf(had), membersOf(seen));
   if (!("of" in shape)) return had !== null && sameMeaning(spec, had, seen) ? had : ((seen ?? zeroOf(spec)) as Value);
   if (isBlank(seen)) return had === null && !isCloudChosen(spec) ? null : zeroOf(spec);

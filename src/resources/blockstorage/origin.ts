@@ -39,8 +39,8 @@ export const origin = part(volumes, {
 const namedHints = {
   different_host: ref(volumes, "Volumes whose back ends to avoid.").list().forceNew(),
   same_host: ref(volumes, "Volumes whose back end to share.").list().forceNew(),
-  query: string("A condition on the back end, in the syntax of Cinder's JSON filter.").forceNew(),
-  local_to_instance: ref({ name: "server" }, "The server whose host should hold it.").forceNew(),
+  query: string("A condition on the back end, in the syntax of Cinder's JSON filter.").forceNew().unsetAs("zero"),
+  local_to_instance: ref({ name: "server" }, "The server whose host should hold it.").forceNew().unsetAs("zero"),
 };
 
 export const placement = part(volumes, {

@@ -9,13 +9,13 @@ import { isBlank, isKnown, UNSEEN } from "../../schema/values.ts";
 import { serverFields } from "./fields.ts";
 
 const hintFields = {
-  group: ref(serverGroups, "Server group to join."),
+  group: ref(serverGroups, "Server group to join.").unsetAs("zero"),
   different_host: ref(servers, "Servers whose hosts to avoid.").list(),
   same_host: ref(servers, "Servers whose host to share.").list(),
   query: string('A condition on the host, such as `[">=", "$free_ram_mb", "1024"]`.').list(),
-  target_cell: string("Cell to start in."),
+  target_cell: string("Cell to start in.").unsetAs("zero"),
   different_cell: string("Cells to avoid.").list(),
-  build_near_host_ip: string("Subnet that the host's address must be in, such as `192.0.2.1/24`."),
+  build_near_host_ip: string("Subnet that the host's address must be in, such as `192.0.2.1/24`.").unsetAs("zero"),
   additional_properties: string("Further hints, for the cloud's own filters.").map(),
 };
 type Hint = State<typeof hintFields>;
