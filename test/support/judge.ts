@@ -12,6 +12,8 @@ const identity = ({ type, attributes }: Instance): string => `${type} ${attribut
 export class Judge {
   /** What was thrown, kept until the scenario has cleaned up. */
   readonly failures: unknown[] = [];
+  /** What an apply has left in the state, with "data." before a data source. */
+  readonly typesRun = new Set<string>();
   readonly #expect: ExpectStatic;
   readonly #workspace: Workspace;
   readonly #scene: Scene;
@@ -42,6 +44,7 @@ export class Judge {
     const run = await this.#workspace.apply();
     if (!run.ok) throw new Error(`${label}: the apply failed\n${run.errors.join("\n\n")}`);
     this.#isConsistent(label, run);
+    for (const { type, managed } of this.#workspace.instances()) this.typesRun.add(managed ? type : `data.${type}`);
     return run;
   }
 

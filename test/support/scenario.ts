@@ -43,16 +43,18 @@ interface Scenario<Given> {
 }
 
 /** What plays and judges a scenario. */
-interface Rig {
-  workspace(env: Env, cloud: TestCloud, context: TestContext): Workspace;
+export interface Rig {
+  /** Follows the title, where several rigs play each scenario. */
+  suffix?: string;
+  workspace(env: Env, cloud: TestCloud, context: TestContext, steps: Step<never>[]): Workspace;
   Judge: typeof Judge;
 }
 
-let rig: Rig = { workspace: (env) => new Workspace(env), Judge };
+let rigs: Rig[] = [{ workspace: (env) => new Workspace(env), Judge }];
 
-/** Plays this test file's scenarios in another way, as the fault sweep does. */
-export function useRig(other: Rig): void {
-  rig = other;
+/** Plays this test file's scenarios in other ways, one after the other, as the fault sweep does. */
+export function useRig(...others: Rig[]): void {
+  rigs = others;
 }
 
 async function play<Given>(
@@ -96,6 +98,10 @@ async function play<Given>(
 }
 
 export function scenario<Given = object>(title: string, definition: Scenario<Given>): void {
+  for (const rig of rigs) register(title + (rig.suffix ?? ""), definition, rig);
+}
+
+function register<Given>(title: string, definition: Scenario<Given>, rig: Rig): void {
   test(title, async (context) => {
     const { expect, skip, onTestFinished } = context;
     const { needs = [] } = definition;
@@ -104,7 +110,7 @@ export function scenario<Given = object>(title: string, definition: Scenario<Giv
     if (lacking) skip(`needs ${lacking}`);
 
     const user = needs.find((need) => need === "admin" || need === "service") ?? "demo";
-    const workspace = rig.workspace(cloud.env(user), cloud, context);
+    const workspace = rig.workspace(cloud.env(user), cloud, context, definition.steps);
     // Vitest runs these last in first out, each even if the test or an earlier one failed.
     const scene = createScene(cloud, user, workspace, (cleanUp) => onTestFinished(async () => void (await cleanUp())));
     const judge = new rig.Judge(expect, workspace, scene);
@@ -115,6 +121,7 @@ export function scenario<Given = object>(title: string, definition: Scenario<Giv
       judge.failures.push(error);
     }
     await judge.destroys();
+    context.task.meta.types = [...judge.typesRun];
     if (judge.failures.length > 0) throw new AggregateError(judge.failures, "the scenario failed");
   });
 }

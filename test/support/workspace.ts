@@ -22,6 +22,8 @@ export interface Instance {
   /** Whether it stands for something in the cloud that the provider manages. */
   managed: boolean;
   attributes: Json;
+  /** The provider's private state, in base64. */
+  private?: string;
 }
 
 export interface Run {
@@ -59,6 +61,10 @@ const isManaged = (resource: Json): boolean => resource.mode === "managed" && re
 
 export class Workspace {
   readonly folder = mkdtempSync(join(inject("runFolder"), "workspace-"));
+  /** The folder of another provider, which the engine then launches in place of ours. */
+  peerFolder: string | undefined;
+  /** An engine command that takes longer is interrupted. */
+  limitMs: number | undefined;
   readonly #env: Env;
   readonly #makeProvider: MakeProvider | undefined;
 
@@ -83,8 +89,9 @@ export class Workspace {
 
   /** Points the engine at the built executable, or else returns the provider that it is to attach to. */
   async #provider() {
-    if (launchesProvider() && !this.#makeProvider) {
-      const overrides = `dev_overrides {\n    "${SOURCE}" = ${JSON.stringify(await providerFolder())}\n  }`;
+    if (this.peerFolder || (launchesProvider() && !this.#makeProvider)) {
+      const folder = this.peerFolder ?? (await providerFolder());
+      const overrides = `dev_overrides {\n    "${SOURCE}" = ${JSON.stringify(folder)}\n  }`;
       this.write("cli.tfrc", `provider_installation {\n  ${overrides}\n}\n`);
       return undefined;
     }
@@ -99,6 +106,8 @@ export class Workspace {
     const child = spawn(await enginePath(), args, {
       cwd: this.folder,
       stdio: ["ignore", "pipe", "pipe"],
+      timeout: this.limitMs,
+      killSignal: "SIGINT",
       env: {
         ...cleanEnvironment(),
         NODE_EXTRA_CA_CERTS: undefined, // slows every launch of the provider
@@ -147,11 +156,12 @@ export class Workspace {
 
   instances(): Instance[] {
     return this.#state().resources.flatMap((resource: Json) =>
-      resource.instances.map(({ index_key, attributes }: Json) => {
+      resource.instances.map(({ index_key, ...stored }: Json) => {
         const mode = resource.mode === "data" ? "data." : "";
         const local = resource.name + (index_key === undefined ? "" : `[${JSON.stringify(index_key)}]`);
         const address = `${resource.module ? `${resource.module}.` : ""}${mode}${resource.type}.${local}`;
-        return { address, name: mode + local, type: resource.type, managed: isManaged(resource), attributes };
+        const held = { attributes: stored.attributes, private: stored.private };
+        return { address, name: mode + local, type: resource.type, managed: isManaged(resource), ...held };
       }),
     );
   }

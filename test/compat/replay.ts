@@ -1,0 +1,79 @@
+// One resource as upstream wrote it, with the cloud's replies to our refresh, so that we can read it without a cloud.
+import { Account } from "../../src/cloud/account.ts";
+import type { ApiReply, ApiRequest, Connection } from "../../src/cloud/connection.ts";
+import { ApiError } from "../../src/cloud/errors.ts";
+import { refresh } from "../../src/engine/read.ts";
+import type { Outcome, Stored } from "../../src/engine/run.ts";
+import { conform } from "../../src/provider/codec.ts";
+import { memoryIn } from "../../src/provider/private-state.ts";
+import { resources } from "../../src/resources/index.ts";
+import type { ResourceDefinition } from "../../src/schema/definition.ts";
+import type { Json } from "../support/http.ts";
+
+export interface Sample {
+  type: string;
+  /** The scenario, step and resource. */
+  from: string;
+  /** Whether upstream had just created it, so that its state owes nothing to an earlier one. */
+  created: boolean;
+  config: Json;
+  state: Json;
+  private: Json;
+  login: { userId: string; projectId: string | undefined };
+  /** By request. */
+  replies: Record<string, { status: number; body?: Json; refusal?: Json }>;
+}
+
+export const definitionOf = ({ type }: Sample): ResourceDefinition => resources.get(type) as ResourceDefinition;
+
+export function storedIn(sample: Sample): Stored {
+  const memory = memoryIn(Buffer.from(JSON.stringify(sample.private)));
+  return { state: conform(definitionOf(sample).fields, sample.state), memory };
+}
+
+function keyOf({ service, method, path, query = {}, unversioned }: ApiRequest): string {
+  const filters = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+  return [method, service, unversioned ? "(root)" : "", path.join("/"), ...filters.sort()].filter(Boolean).join(" ");
+}
+
+function accountOf(sample: Sample, request: Connection["request"]): Account {
+  const connection = {
+    region: sample.state.region || undefined,
+    env: {},
+    log: () => {},
+    backoffMs: 1,
+    hasWritten: true, // so that no read is answered from a list of other objects
+    identity: async () => sample.login,
+    offers: async () => true,
+    request,
+  };
+  return new Account(connection as unknown as Connection);
+}
+
+/** Fills in the sample's replies by refreshing it through this connection. */
+export function record(sample: Sample, connection: Connection): Promise<Outcome> {
+  const account = accountOf(sample, async (request) => {
+    try {
+      const reply = await connection.request(request);
+      sample.replies[keyOf(request)] = { status: reply.status, body: structuredClone(reply.body) };
+      return reply;
+    } catch (error) {
+      if (error instanceof ApiError) {
+        const { status, type, detail, fromService } = error;
+        sample.replies[keyOf(request)] = { status, refusal: { type, detail, fromService } };
+      }
+      throw error;
+    }
+  });
+  return refresh(definitionOf(sample), account, storedIn(sample));
+}
+
+/** A cloud that gives the sample's replies. Any other request fails. */
+export function replaying(sample: Sample): Account {
+  return accountOf(sample, async (request): Promise<ApiReply> => {
+    const reply = sample.replies[keyOf(request)];
+    if (!reply) throw new Error(`"${keyOf(request)}" was not recorded: run npm run compare with --record`);
+    if (reply.refusal) throw new ApiError(reply.refusal.detail, { status: reply.status, ...reply.refusal });
+    return { status: reply.status, body: structuredClone(reply.body), headers: {}, requestId: undefined };
+  });
+}

@@ -1,0 +1,18 @@
+import { type Rig, useRig } from "../support/scenario.ts";
+import type { Side } from "./recording.ts";
+import { Stage } from "./stage.ts";
+import { Witness } from "./witness.ts";
+
+function rigFor(side: Side): Rig {
+  const suffix = ` [${side}]`;
+  return {
+    suffix,
+    Judge: Witness,
+    workspace(env, _cloud, { task }, steps) {
+      const title = task.name.slice(0, -suffix.length);
+      return new Stage(env, { title, side, name: "", stepCount: steps.length, steps: [] });
+    },
+  };
+}
+
+useRig(rigFor("peer"), rigFor("ours"));

@@ -1,0 +1,15 @@
+// Started by `npm run compare`, which provides the peer and the folder for the recordings.
+import { defineConfig } from "vitest/config";
+import base from "./vitest.config.ts";
+import real from "./vitest.real.config.ts";
+
+export default defineConfig({
+  test: {
+    // Only a sandbox needs a fresh worker for each file.
+    ...(process.env.STACKWRIGHT_COMPARE_SANDBOX ? base.test : { ...real.test, isolate: false }),
+    include: ["test/scenarios/**/*.test.ts", "test/side-by-side/plain/*.ts"],
+    setupFiles: ["test/support/forget-user-cloud.ts", "test/side-by-side/setup.ts"],
+    testTimeout: 1_800_000,
+    hookTimeout: 600_000,
+  },
+});
