@@ -35,13 +35,19 @@ function proposeStated(spec: Spec, config: Value, prior: Value | undefined): Val
   return spec.stored && typeof config === "string" && config !== prior ? spec.stored(config) : config;
 }
 
+/** A collection that leaves the configuration becomes empty and not null, as upstream plans it. */
+function omitted({ shape, zeroIsValue }: Spec, prior: Value | undefined): Value {
+  if (prior === undefined || zeroIsValue || !("of" in shape)) return null;
+  return shape.kind === "map" ? {} : [];
+}
+
 /** The value to plan for one field. `prior` is `undefined` for a new object; its spelling stays if the meaning does. */
 export function propose(spec: Spec, config: Value, prior: Value | undefined): Value {
   if (isUnknown(config)) return config;
   const stated = isStated(spec, config);
   if (!stated && isCloudChosen(spec)) return prior === undefined ? UNKNOWN : prior;
   if (!stated && spec.sticky && prior !== undefined) return prior;
-  const value = stated ? proposeStated(spec, config, prior) : (config ?? spec.default ?? null);
+  const value = stated ? proposeStated(spec, config, prior) : (config ?? spec.default ?? omitted(spec, prior));
   return prior !== undefined && sameMeaning(spec, value, prior) ? prior : value;
 }
 

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
-import { lan, newGroup, PORT, SUBNET, show } from "./networking.ts";
+import { lan, NETWORK, newGroup, PORT, SUBNET, show } from "./networking.ts";
 
 test("an imported port with only the default group states no group and no flag", async () => {
   const d = await driver();
@@ -82,4 +82,12 @@ test("omitting a subnet's service_types keeps them, and an empty list clears the
   await it.settles(config);
   await it.updates({ ...config, service_types: [] });
   expect((await show("subnets", it.id)).service_types).toEqual([]);
+});
+
+test("tags are null until set, and an empty set once removed", async () => {
+  const it = await (await driver()).create(NETWORK, {});
+  expect(it.state.tags).toBeNull();
+  await it.updates({ tags: ["blue"] });
+  expect((await it.updates({})).planned.tags).toEqual([]);
+  expect(it.state.tags).toEqual([]);
 });

@@ -10,10 +10,7 @@ const entry = {
   subnet_id: ref(subnets, "The subnet to take it from.").sticky(),
   ip_address: ipAddress("The address. Left out, the cloud picks one, which `all_fixed_ips` shows.").sticky(),
 };
-const fixedIp = block(
-  "An address to give it. With none, the cloud picks one for each IP version. Blocks that are all empty give it no address.",
-  entry,
-);
+const fixedIp = block("An address to give it. With none, the cloud picks one for each IP version.", entry);
 type Entry = State<typeof entry>;
 
 const stated = (entries: readonly Entry[]): Entry[] => entries.filter((each) => each.subnet_id || each.ip_address);
@@ -44,7 +41,7 @@ function nextAddresses(want: readonly Entry[], prior: readonly Entry[], port: Po
 export const fixedIps = part(ports, {
   fields: {
     fixed_ip: fixedIp.list().conflicts("no_fixed_ip"),
-    no_fixed_ip: bool("Gives it no address.").unsetAs("null"),
+    no_fixed_ip: bool("Gives it no address, as do `fixed_ip` blocks that are all empty.").unsetAs("null"),
     // Unordered, so that an index means the same address on every read, whichever provider wrote the state.
     all_fixed_ips: string("Every address that it has.")
       .list()
