@@ -45,6 +45,7 @@ const poolShape = row({
   ...common,
   loadbalancers: ids,
   listeners: ids,
+  alpn_protocols: v.nullish(texts),
   session_persistence: v.nullish(v.object({ type: maybeText, cookie_name: maybeText })),
 });
 export type Pool = v.InferOutput<typeof poolShape>;

@@ -205,6 +205,19 @@ describe("members", () => {
   });
 });
 
+test("an empty alpn_protocols turns ALPN off, in a new pool and in an old one", async () => {
+  const { d, configs } = await stack();
+  const config = { ...configs[POOL], tls_enabled: true };
+  const none = { ...config, alpn_protocols: [] };
+  const [old, fresh] = [await d.create(POOL, config), await d.create(POOL, none)];
+  expect(old.state.alpn_protocols).toContain("h2");
+  await old.updates(none);
+  for (const it of [old, fresh]) {
+    expect((await octavia.get(`lbaas/pools/${it.id}`)).pool.alpn_protocols).toBeNull();
+    for (const each of [none, config]) await it.settles(each);
+  }
+});
+
 test("an imported default pool fits a configuration that names either parent", async () => {
   const { d, lb, configs } = await stack();
   const body = { listener: { loadbalancer_id: lb.id, protocol: "HTTP", protocol_port: 80 } };

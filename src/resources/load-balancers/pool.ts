@@ -8,7 +8,7 @@ import { block, bool, ref, string } from "../../schema/field.ts";
 import { memo } from "../../schema/memory.ts";
 import { UNSEEN, type Values } from "../../schema/values.ts";
 import { adminStateUp, childTimeouts, tags, tenantId } from "./fields.ts";
-import { queued, rootOfListener, rootOfPool } from "./queue.ts";
+import { inTurn, queued, rootOfListener, rootOfPool } from "./queue.ts";
 
 const secrets = { name: "secret" } as const;
 
@@ -60,6 +60,30 @@ const persistence = part(pools, {
   read: (row) => ({ persistence: row.session_persistence ? [row.session_persistence] : [] }),
 });
 
+/** Octavia refuses an empty list. Null clears it in an update, and stands for the default in a create. */
+const alpn = part(pools, {
+  fields: {
+    alpn_protocols: string("The ALPN protocols offered to the members. `[]` offers none.")
+      .oneOf("http/1.0", "http/1.1", "h2")
+      .set()
+      .auto()
+      .zeroIsValue()
+      .follows("tls_enabled"),
+  },
+  uses: { tls_enabled: bool("") },
+  createBody: ({ want: { alpn_protocols } }) => (alpn_protocols?.length ? { alpn_protocols } : undefined),
+  async afterCreate({ cloud, id, want }) {
+    if (!want.tls_enabled || want.alpn_protocols?.length !== 0) return;
+    await inTurn(
+      cloud,
+      await rootOfPool(cloud, id),
+      async () => void (await cloud.update(pools, id, { alpn_protocols: null })),
+    );
+  },
+  updateBody: ({ want: { alpn_protocols } }) => ({ alpn_protocols: alpn_protocols?.length ? alpn_protocols : null }),
+  read: (row) => ({ alpn_protocols: row.alpn_protocols === undefined ? UNSEEN : (row.alpn_protocols ?? []) }),
+});
+
 function parentsOf({ loadbalancers: [root], listeners: [listener] }: Pool): Values {
   return { loadbalancer_id: root?.id ?? null, listener_id: listener?.id ?? null };
 }
@@ -92,16 +116,12 @@ export const pool = queued(
         .set()
         .auto()
         .follows("tls_enabled"),
-      alpn_protocols: string("The ALPN protocols offered to the members.")
-        .oneOf("http/1.0", "http/1.1", "h2")
-        .set()
-        .auto()
-        .follows("tls_enabled"),
     },
     timeouts: childTimeouts,
   })
     .with(parent)
-    .with(persistence),
+    .with(persistence)
+    .with(alpn),
   // A pool outlives its listener, so one that exists is asked itself.
   (cloud, { loadbalancer_id, listener_id }, id) =>
     loadbalancer_id ?? (id ? rootOfPool(cloud, id) : listener_id && rootOfListener(cloud, listener_id)),

@@ -99,7 +99,9 @@ export const pools: Collection = {
     return pool;
   },
   update({ db }, row, changes) {
-    const settled = settle({ ...row, ...changes });
+    const merged = { ...row, ...changes };
+    // Unlike the versions and the ciphers, the protocols get no default in an update.
+    const settled = { ...settle(merged), alpn_protocols: merged.alpn_protocols };
     db.lock(row.root);
     return db.change("pools", row.id, settled);
   },
