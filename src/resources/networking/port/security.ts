@@ -16,7 +16,7 @@ async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
 
 /** An import lists the port's groups, unless they are what omitting the argument gives. */
 async function importedGroups(cloud: Cloud, { security_groups: all, tenant_id }: Port): Promise<string[]> {
-  if (all.length !== 1) return all;
+  if (all.length !== 1 || typeof tenant_id !== "string") return all;
   const [usual] = await cloud.named(
     securityGroups,
     "default",
