@@ -77,9 +77,7 @@ export async function readData(definition: DataSourceDefinition, account: Accoun
   const { fields } = definition;
   try {
     const seen = await definition.read({ ...run.op, want: present(fields, config) });
-    // There is no earlier value to keep, so what the cloud hides is unset, as upstream gives it.
-    const told = mapValues(seen, (value) => (value === UNSEEN ? undefined : value));
-    const state = absorb(fields, config, { region: run.op.cloud.region, ...told });
+    const state = absorb(fields, config, { region: run.op.cloud.region, ...seen });
     const stated = Object.entries(fields).filter(([name, { spec }]) => !spec.widened && isStated(spec, config[name]));
     for (const [name] of stated) state[name] = config[name] ?? null;
     return run.outcome(state);

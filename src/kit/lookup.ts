@@ -33,10 +33,10 @@ interface LookupDeclaration<R extends Row, F extends Fields, Own extends Fields>
 
 /** A resource's field in a data source: its type and meaning stay, and what concerns writing it goes. */
 function recast(
-  { doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset }: Spec,
+  { doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset, unsetAs }: Spec,
   mode: Mode,
 ): Field<unknown> {
-  return new Field({ doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset, mode });
+  return new Field({ doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset, unsetAs, mode });
 }
 
 export function pickFields(from: Fields, names: readonly string[], modeOf: (name: string) => Mode): Fields {

@@ -36,6 +36,10 @@ function matchesPlanned(planned: string, key: string, actual: Json): boolean {
   const found = new RegExp(String.raw`[{ ]"${key}":cty\.(\w+)(?:\((${STRING}|[^)]*)\))?`).exec(planned);
   const [, kind = "", argument = ""] = found ?? [];
   if (kind === "UnknownVal") return true;
+  if (kind === "ListVal") {
+    const elements = actual?.map((each: Json) => `cty.StringVal(${JSON.stringify(each)})`).join(", ");
+    return planned.includes(`"${key}":cty.ListVal([]cty.Value{${elements}})`);
+  }
   if (kind === "True") return actual === true;
   const value = /^(String|NumberInt)Val$/.test(kind) ? JSON.parse(argument) : undefined;
   return value ? value === actual : /^(NullVal|False|StringVal|NumberIntVal|\w+ValEmpty)$/.test(kind) && isZero(actual);

@@ -37,7 +37,7 @@ scenario("key pairs, and who owns them", {
           user_id,
           project_id: await cloud.projectId(),
           domain_id: "",
-          token_id: "",
+          token_id: null,
         });
         expect(me.roles.map((role) => role.role_name)).toContain("member");
         expect(me.service_catalog.find(({ type }) => type === "compute").endpoints[0].url).toMatch(/^http/);
