@@ -1,4 +1,4 @@
-import { externalNetworkId } from "../../scenarios/networking/support.ts";
+import { externalNetworkId, ownExternalNetwork, qosPolicy } from "../../scenarios/networking/support.ts";
 import { scenario } from "../../support/scenario.ts";
 
 const routerAndGroup = (name, description, gateway) => `
@@ -20,6 +20,26 @@ scenario("a plain router and group, changed and looked up", {
     { hcl: ({ name }) => routerAndGroup(name, "first", null) },
     { hcl: ({ name, externalId }) => routerAndGroup(name, "second", externalId) },
   ],
+});
+
+const gateway = ({ name, externalId, roomy, policy }, description) => `
+  resource "openstack_networking_router_v2" "router" {
+    name                   = "${name}"
+    description            = "${description}"
+    distributed            = true
+    external_network_id    = "${externalId}"
+    external_qos_policy_id = "${policy}"
+    enable_snat            = false
+    external_fixed_ip {
+      subnet_id  = "${roomy}"
+      ip_address = "198.51.100.10"
+    }
+  }`;
+
+scenario("a plain gateway with every setting", {
+  needs: ["admin"],
+  given: async (scene) => ({ policy: await qosPolicy(scene), ...(await ownExternalNetwork(scene)) }),
+  steps: [{ hcl: (given) => gateway(given, "first") }, { hcl: (given) => gateway(given, "second") }],
 });
 
 const ipv6 = ({ name }) => `
