@@ -1,9 +1,11 @@
 // Writes the reference pages. `npm run docs -- port router` touches only those of types whose names hold such a word.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { pages, ROOT, stalePages } from "./docs/pages.ts";
+import { compatibilityPage } from "./docs/compatibility.ts";
+import { ROOT, pages as reference, stalePages } from "./docs/pages.ts";
 import { writeAtomically } from "./write-atomically.ts";
 
+const pages = [...reference, compatibilityPage];
 const words = process.argv.slice(2);
 const isChosen = ({ type }: { type: string }): boolean =>
   words.length === 0 || words.some((word) => type.includes(word));

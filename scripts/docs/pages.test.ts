@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { block, int, string } from "../../src/schema/field.ts";
 import { Workspace } from "../../test/support/workspace.ts";
+import { compatibilityPage } from "./compatibility.ts";
 import { fieldSection } from "./fields.ts";
 import { pages, providerPage, ROOT, stalePages } from "./pages.ts";
 
 describe("the reference is current (if not, run `npm run docs`)", () => {
-  for (const page of pages) {
+  for (const page of [...pages, compatibilityPage]) {
     test(page.path, () => {
       expect(readFileSync(join(ROOT, page.path), "utf8")).toBe(page.render());
     });
