@@ -33,6 +33,7 @@ function align(spec: Spec, element: Spec, had: Value[], seen: unknown[]): [Value
 
 function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
   const { shape } = spec;
+  if (spec.writeOnly) return null;
   if (seen === UNSEEN) {
     if (had !== null) return withoutUnknowns(spec, had);
     return spec.default ?? (isCloudChosen(spec) || spec.unsetAs === "zero" ? zeroOf(spec) : null);

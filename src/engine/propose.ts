@@ -37,6 +37,7 @@ function proposeStated(spec: Spec, config: Value, prior: Value | undefined): Val
 
 /** The value to plan for one field. `prior` is `undefined` for a new object; its spelling stays if the meaning does. */
 export function propose(spec: Spec, config: Value, prior: Value | undefined): Value {
+  if (spec.writeOnly) return null;
   if (isUnknown(config)) return config;
   const stated = isStated(spec, config);
   if (!stated && isCloudChosen(spec)) return prior === undefined ? UNKNOWN : prior;

@@ -30,7 +30,7 @@ function wanted(fields: Fields, { config, planned }: Change, prior: Values | und
   const values = mapValues(fields, ({ spec }, name) => {
     const value = planned[name] ?? null;
     const configured = config[name] ?? null;
-    if (spec.stored && typeof configured === "string") return configured;
+    if (spec.writeOnly || (spec.stored && typeof configured === "string")) return configured;
     if (spec.mode === "computed") return null;
     return spec.mode === "auto" && !isStated(spec, configured) && sameMeaning(spec, value, prior?.[name])
       ? null

@@ -22,6 +22,7 @@ export interface Spec {
   readonly env?: string;
   readonly forceNew?: boolean;
   readonly sensitive?: boolean;
+  readonly writeOnly?: boolean;
   readonly deprecated?: string;
   readonly apiKey?: string;
   readonly ref?: string;
@@ -103,6 +104,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
 
   sensitive(): Field<T, M, A> {
     return this.#with({ sensitive: true });
+  }
+
+  /** In `want` on create and update, but null in every plan and state, so it is never `changed`. Not within a block. */
+  writeOnly(): Field<T, M, A> {
+    return this.#with({ writeOnly: true });
   }
 
   deprecated(advice: string): Field<T, M, A> {
