@@ -1,0 +1,69 @@
+// A link between objects that has no id of its own, such as a role assignment or a project's access to a flavor.
+import { type Cloud, unlessGone } from "../cloud/cloud.ts";
+import { CloudError } from "../cloud/errors.ts";
+import { exactlyOnce } from "../cloud/exactly-once.ts";
+import { type Declaration, type Resource, resource } from "../schema/definition.ts";
+import type { Fields } from "../schema/field.ts";
+import type { Name, Seen, State } from "../schema/inferred.ts";
+
+interface GrantDeclaration<F extends Fields> extends Declaration<F> {
+  /** What messages call it, such as "role assignment". */
+  readonly name: string;
+  /** Its id is these fields, joined by slashes. One that is unset leaves its place empty. */
+  readonly idParts: readonly Name<NoInfer<F>>[];
+  /** Here and in `revoke`, the service's "not found" means that it is not there. */
+  exists(cloud: Cloud, ends: State<NoInfer<F>>): Promise<boolean>;
+  give(cloud: Cloud, ends: State<NoInfer<F>>): Promise<unknown>;
+  revoke(cloud: Cloud, ends: State<NoInfer<F>>): Promise<unknown>;
+}
+
+/** Every field must be text, `forceNew` and part of the id. */
+export function grant<F extends Fields>(type: string, declaration: GrantDeclaration<F>): Resource<F> {
+  const { doc, fields, rules = {}, name, idParts, give, revoke } = declaration;
+  const format = idParts.map((part) => `<${part.replaceAll("_", " ")}>`).join("/");
+  const exists = async (cloud: Cloud, ends: State<F>): Promise<boolean> =>
+    (await unlessGone(declaration.exists(cloud, ends))) ?? false;
+
+  function parse(id: string): State<F> | undefined {
+    const texts = id.split("/");
+    const ends = Object.fromEntries(idParts.map((part, index) => [part, texts[index] || undefined])) as State<F>;
+    const complete = idParts.every((part) => ends[part] || fields[part]?.spec.mode !== "required");
+    const sound = Object.values<(want: State<F>) => unknown>(rules).every((rule) => !rule(ends));
+    return texts.length === idParts.length && complete && sound ? ends : undefined;
+  }
+
+  function endsOf(id: string): State<F> {
+    const ends = parse(id);
+    if (!ends) throw new CloudError(`The id ${JSON.stringify(id)} does not have the form ${format}.`);
+    return ends;
+  }
+
+  return resource(type, {
+    doc,
+    fields,
+    rules,
+    importId: { format, parse: (id) => parse(id) && { id } },
+    async create({ cloud, want }) {
+      const id = idParts.map((part) => want[part] ?? "").join("/");
+      const ends = endsOf(id);
+      // "Not found" is the expected answer here, so it must not be waited out as a new parent's lag.
+      const aside = cloud.aside(cloud.patience.deadline - Date.now(), cloud.patience.signal);
+      if (await exists(aside, ends)) {
+        throw new CloudError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
+      }
+      await exactlyOnce(cloud, { send: () => give(cloud, ends), tookEffect: () => exists(aside, ends) });
+      return id;
+    },
+    async read({ cloud, id }) {
+      const ends = endsOf(id);
+      return (await exists(cloud, ends)) ? (ends as Seen<F>) : undefined;
+    },
+    delete({ cloud, id }) {
+      const ends = endsOf(id);
+      return exactlyOnce(cloud, {
+        send: () => unlessGone(revoke(cloud, ends)),
+        tookEffect: async () => !(await exists(cloud, ends)),
+      });
+    },
+  });
+}
