@@ -137,8 +137,8 @@ export class Cloud {
 
   /** A request to a path below a collection, such as an object's action. It is a GET unless told otherwise. */
   call(collection: Collection, below: readonly string[], options: CallOptions = {}): Promise<ApiReply> {
-    const { service, path, microversion } = collection;
-    return this.request({ method: "GET", microversion, ...options, service, path: [...path, ...below] });
+    const { service, path, microversion, actsFor } = collection;
+    return this.request({ method: "GET", microversion, actsFor, ...options, service, path: [...path, ...below] });
   }
 
   /** Says that this operation made the object, so that a first "not found" is not believed. */
@@ -209,8 +209,8 @@ export class Cloud {
     return snapshot && enough === Infinity ? snapshot.list(this, collection, query, load) : load();
   }
 
-  page({ service, microversion, path, listPath }: Collection, query: Query): Promise<ApiReply> {
-    return this.request({ service, method: "GET", path: listPath ?? path, microversion, query });
+  page({ service, microversion, path, listPath, actsFor }: Collection, query: Query): Promise<ApiReply> {
+    return this.request({ service, method: "GET", path: listPath ?? path, microversion, actsFor, query });
   }
 
   /** The rows of a list that `fit` a name. Operations that want the same share a single match. */

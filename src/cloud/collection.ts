@@ -60,6 +60,10 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly shape: v.GenericSchema<unknown, R>;
   /** The key that identifies an object, where it is not `id`. */
   readonly idKey?: string;
+  /** That key holds a URL, of which only the last segment counts. */
+  readonly idInUrl?: boolean;
+  /** The project in whose name the requests are made, for Designate. */
+  readonly actsFor?: string | undefined;
   /** The microversion for reads, and the lowest for writes. */
   readonly microversion?: string;
   /** The microversion that each key of a written body needs. */
@@ -90,8 +94,11 @@ export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown
 }
 
 /** Equal for collections whose reads give the same rows. */
-export function collectionKey(region: string | undefined, { service, microversion, path }: Collection): string {
-  return JSON.stringify([region, service, microversion, path]);
+export function collectionKey(
+  region: string | undefined,
+  { service, microversion, path, actsFor }: Collection,
+): string {
+  return JSON.stringify([region, service, microversion, path, actsFor]);
 }
 
 export function wrap(collection: Collection, body: Body): Body {
@@ -110,7 +117,14 @@ export function shownIn(collection: Collection, { body, requestId }: ApiReply): 
 
 export function idOf(collection: Collection, object: Body): string {
   const id = v.object({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()) });
-  return parseReply(id, { id: object[collection.idKey ?? "id"] }, `a ${collection.name}`).id;
+  const shown = object[collection.idKey ?? "id"];
+  const bare = collection.idInUrl && typeof shown === "string" ? idInUrl(shown) : shown;
+  return parseReply(id, { id: bare }, `a ${collection.name}`).id;
+}
+
+/** The id that a reference such as `https://host/v1/secrets/<id>` ends in. Its host is never contacted. */
+export function idInUrl(url: string): string {
+  return url.trim().split("/").findLast(Boolean) ?? "";
 }
 
 export function toRow<R extends Row>(collection: Collection<R>, object: Body): R {

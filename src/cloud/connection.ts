@@ -97,6 +97,10 @@ export class Connection {
     this.#hasWritten ||= isWrite(request);
     const { root, base } = await this.#locate(request.service, region, request.signal);
     const url = buildUrl(request.unversioned ? root : base, path, query);
+    const { actsFor } = request;
+    if (actsFor && actsFor !== (await this.identity(request.signal)).projectId) {
+      request.headers = { ...request.headers, "x-auth-sudo-project-id": actsFor };
+    }
     return this.#client.send({ ...request, url, root: buildUrl(root, []), tokens: this.#session });
   }
 

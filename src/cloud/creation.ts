@@ -56,7 +56,7 @@ export async function createOnce(context: Context, creation: Creation): Promise<
   const { collection, sent, within } = creation;
   const { projectId } = await cloud.connection.identity(cloud.patience.signal);
   const stated = [sent.project_id, sent.tenant_id].find((each): each is string => typeof each === "string" && !!each);
-  const project = collection.recovery?.inheritsProject ? undefined : (stated ?? projectId);
+  const project = collection.recovery?.inheritsProject ? undefined : (stated ?? collection.actsFor ?? projectId);
   const listing = creation.listing ?? restListing(collection, sent, project, within);
   const book = ledger.book(cloud.region, collection);
   const counted = await census(cloud, book, listing);

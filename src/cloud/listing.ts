@@ -28,7 +28,7 @@ export function restListing(collection: Collection, sent: Body, project: string 
   const narrow = NEUTRON_FILTERS.flatMap((key) => (filters && sent[key] ? [[key, String(sent[key])]] : []));
   const fields = service === "network" || service === "load-balancer" ? (collection.idKey ?? "id") : undefined;
   return {
-    scope: JSON.stringify(scope),
+    scope: JSON.stringify([scope, collection.actsFor]),
     ids: async (cloud) => (await cloud.list({ ...loose, listPath: path }, { ...scope, fields })).map(({ id }) => id),
     rows: async (cloud) =>
       (await cloud.list(loose, { ...scope, ...Object.fromEntries(narrow) })).filter(

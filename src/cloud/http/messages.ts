@@ -22,6 +22,8 @@ export interface ApiRequest {
   upload?: { open(): Readable; length?: number | undefined } | undefined;
   headers?: Record<string, string> | undefined;
   microversion?: string | undefined;
+  /** The project in whose name Designate is asked. Any but the token's own takes an administrator. */
+  actsFor?: string | undefined;
   /** The path is below the service's root rather than its versioned base (version discovery). */
   unversioned?: boolean | undefined;
   /** May be resent when the outcome is unknown. Default: true except for POST. */

@@ -1,0 +1,73 @@
+import * as v from "valibot";
+import type { Cloud } from "../cloud/cloud.ts";
+import { type Body, type Collection, parseReply, type Row } from "../cloud/collection.ts";
+import { ANYTHING } from "../cloud/likeness.ts";
+import { anyObject, maybeText, row, texts } from "./shapes.ts";
+
+/** Barbican shows no ids, only URLs that end in them. */
+function barbican<R extends Row, Name extends string>(
+  name: Name,
+  kind: string,
+  shape: v.GenericSchema<unknown, R>,
+  facts: Partial<Collection<R, Name>>,
+): Collection<R, Name> {
+  return {
+    name,
+    service: "key-manager",
+    path: [`${kind}s`],
+    listEnvelope: `${kind}s`,
+    idKey: `${kind}_ref`,
+    idInUrl: true,
+    pagedByOffset: true,
+    shape,
+    ...facts,
+  };
+}
+
+const times = { created: maybeText, updated: maybeText };
+const textMap = v.record(v.string(), v.string());
+
+/** `content_types` is absent until the secret has a payload. */
+const secretShape = row({ ...times, expiration: maybeText, content_types: v.nullish(textMap) });
+export type Secret = v.InferOutput<typeof secretShape>;
+
+export const secrets = barbican("secret", "secret", secretShape, {
+  recovery: {
+    rewritten: ["expiration"],
+    blank: ["algorithm", "bit_length", "mode", "expiration", "content_types"],
+    shows: ({ payload_content_type: type }) => ({ content_types: type && { default: type } }),
+  },
+});
+
+export const secretMetadata = v.object({ metadata: textMap });
+
+export const holdsText = (secret: Secret): boolean => secret.content_types?.default?.startsWith("text/") === true;
+
+/** A secret's payload: text as it is, and anything else in base64. `undefined` if it has none. */
+export async function readPayload(cloud: Cloud, secret: Secret): Promise<string | undefined> {
+  const accept = secret.content_types?.default;
+  if (!accept) return undefined;
+  const { body } = await cloud.call(secrets, [secret.id, "payload"], { headers: { accept } });
+  return parseReply(v.instance(Buffer), body, "a payload").toString(holdsText(secret) ? "utf8" : "base64");
+}
+
+const containerShape = row({
+  ...times,
+  secret_refs: v.nullish(v.array(v.object({ name: maybeText, secret_ref: v.string() })), []),
+  consumers: v.nullish(v.array(v.object({ name: maybeText, URL: maybeText })), []),
+});
+
+export const secretContainers = barbican("secret container", "container", containerShape, {
+  recovery: { blank: ["secret_refs"] },
+});
+
+const orderShape = row({ ...times, meta: anyObject, error_reason: maybeText });
+
+export const orders = barbican("order", "order", orderShape, {
+  recovery: { shows: ({ meta }) => ({ meta: { ...(meta as Body), expiration: ANYTHING } }) },
+  fault: (order) => order.error_reason ?? undefined,
+});
+
+export const accessList = v.object({
+  read: v.optional(v.object({ ...times, "project-access": v.boolean(), users: v.optional(texts, []) })),
+});

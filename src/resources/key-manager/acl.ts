@@ -1,0 +1,58 @@
+import { accessList } from "../../api/key-manager.ts";
+import { unlessHidden } from "../../cloud/cloud.ts";
+import { type Collection, parseReply, type Row } from "../../cloud/collection.ts";
+import { type Part, part } from "../../kit/part.ts";
+import { utcTime } from "../../kit/timestamps.ts";
+import { block, bool, string } from "../../schema/field.ts";
+import { elementsOf, membersOf, satisfies } from "../../schema/meaning.ts";
+import type { FinishOp } from "../../schema/operations.ts";
+import { isUnknown, UNSEEN } from "../../schema/values.ts";
+
+const readers = block("Who may read it.", {
+  project_access: bool("Whether the project's members may. Its creator always may.").default(true),
+  users: string("The ids of users who may, in whatever project.").set(),
+  created_at: string("When the list was made.").computed(),
+  updated_at: string("When the list last changed.").computed(),
+});
+
+const fields = {
+  acl: block("Its access list. Removing the block leaves the list as it is.", {
+    read: readers.list().items({ max: 1 }).auto(),
+  })
+    .list()
+    .items({ max: 1 })
+    .auto(),
+};
+
+const readOf = (acl: unknown): unknown => membersOf(elementsOf(acl)[0]).read;
+
+/** The access list of a secret or a container. */
+export function acl<R extends Row>(collection: Collection<R>): Part<R, typeof fields> {
+  const write = async ({ cloud, id, want }: FinishOp<typeof fields>): Promise<void> => {
+    const [read] = want.acl[0]?.read ?? [];
+    if (!read) return;
+    const body = { read: { "project-access": read.project_access, users: read.users } };
+    await cloud.call(collection, [id, "acl"], { method: "PUT", body });
+  };
+  return part(collection, {
+    fields,
+    plan(draft) {
+      const asked = readOf(draft.config.acl);
+      if (!draft.prior || isUnknown(draft.config.acl) || isUnknown(asked)) return;
+      // The timestamps lie two blocks deep, where the plan would count them as a change.
+      const [planned] = elementsOf(readOf(draft.planned("acl")));
+      const [present] = elementsOf(readOf(draft.prior.acl));
+      if (elementsOf(asked).length === 0 || (present && satisfies(readers.spec, planned, present))) draft.keep("acl");
+    },
+    afterCreate: write,
+    update: write,
+    async read({ id }, { cloud }) {
+      const reply = await unlessHidden(cloud.call(collection, [id, "acl"]));
+      if (!reply) return { acl: UNSEEN };
+      const { read } = parseReply(accessList, reply.body, "an access list");
+      if (!read) return { acl: [] };
+      const times = { created_at: utcTime(read.created), updated_at: utcTime(read.updated) };
+      return { acl: [{ read: [{ project_access: read["project-access"], users: read.users, ...times }] }] };
+    },
+  });
+}

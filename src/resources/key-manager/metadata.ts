@@ -1,0 +1,48 @@
+import { type Secret, secretMetadata, secrets } from "../../api/key-manager.ts";
+import { type Cloud, unlessGone, unlessHidden } from "../../cloud/cloud.ts";
+import { type Collection, parseReply } from "../../cloud/collection.ts";
+import { ApiError } from "../../cloud/errors.ts";
+import { ownMetadata } from "../../kit/metadata.ts";
+import { part } from "../../kit/part.ts";
+import { UNSEEN } from "../../schema/values.ts";
+
+type Metadata = Record<string, string>;
+
+/** `undefined` if a policy hides it. */
+export async function readMetadata(cloud: Cloud, id: string): Promise<Metadata | undefined> {
+  const reply = await unlessHidden(cloud.call(secrets, [id, "metadata"]));
+  return reply && parseReply(secretMetadata, reply.body, "a secret's metadata").metadata;
+}
+
+/** Key by key, so that others' keys stay. Barbican keeps keys in lower case. */
+async function write(cloud: Cloud, id: string, dropped: readonly string[], wanted: Metadata): Promise<void> {
+  for (const key of dropped) {
+    await unlessGone(cloud.call(secrets, [id, "metadata", key.toLowerCase()], { method: "DELETE" }));
+  }
+  for (const [key, value] of Object.entries(wanted)) {
+    const body = { key: key.toLowerCase(), value };
+    try {
+      await cloud.call(secrets, [id, "metadata"], { method: "POST", body, repeatable: true });
+    } catch (error) {
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
+      await cloud.call(secrets, [id, "metadata", body.key], { method: "PUT", body });
+    }
+  }
+}
+
+const { fields, plan, update, read } = ownMetadata(secrets as Collection<Secret & { metadata: Metadata }>, write);
+
+/** A secret's metadata is no part of its row. */
+export const metadata = part(secrets, {
+  fields,
+  plan,
+  update,
+  afterCreate: ({ cloud, id, want }) => write(cloud, id, [], want.metadata),
+  async read(secret, op) {
+    const all = await readMetadata(op.cloud, secret.id);
+    if (!all) return { metadata: UNSEEN, all_metadata: UNSEEN };
+    const spellings = new Map(Object.keys(op.known.metadata).map((key) => [key.toLowerCase(), key]));
+    const respelt = Object.entries(all).map(([key, value]) => [spellings.get(key) ?? key, value]);
+    return { ...(await read({ ...secret, metadata: Object.fromEntries(respelt) }, op)), all_metadata: all };
+  },
+});
