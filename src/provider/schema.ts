@@ -1,6 +1,6 @@
 import { type FormerType, formerTypes } from "../resources/former.ts";
-import { dataSources, resources } from "../resources/index.ts";
-import type { Declaration } from "../schema/definition.ts";
+import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
+import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
 import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
 import { mapValues } from "../schema/values.ts";
 import { providerBlock } from "./provider-block.ts";
@@ -11,9 +11,6 @@ export const SERVER_CAPABILITIES: wire.ServerCapabilities = {
   getProviderSchemaOptional: true,
   moveResourceState: true,
 };
-
-/** Upstream's, in 1.x as in 3.x. A higher one would block the way back. */
-export const SCHEMA_VERSION = 0;
 
 /** A block that only the cloud fills in is an attribute, as it is in upstream's schema. */
 export function isBlock(spec: Spec): boolean {
@@ -38,6 +35,7 @@ function attribute(name: string, spec: Spec, env: NodeJS.ProcessEnv): wire.Schem
     optional: !required && spec.mode !== "computed",
     computed: isCloudChosen(spec),
     sensitive: spec.sensitive ?? false,
+    writeOnly: spec.writeOnly ?? false,
     deprecated: spec.deprecated !== undefined,
   };
 }
@@ -70,7 +68,14 @@ function block({ doc, fields }: Described, env: NodeJS.ProcessEnv): wire.Schema_
 
 /** Takes any value under these names. */
 function lenientBlock(names: string, blocks: Readonly<Record<string, string>> = {}): wire.Schema_Block {
-  const flags = { required: false, optional: true, computed: false, sensitive: false, deprecated: false };
+  const flags = {
+    required: false,
+    optional: true,
+    computed: false,
+    sensitive: false,
+    writeOnly: false,
+    deprecated: false,
+  };
   return {
     description: "",
     deprecated: false,
@@ -91,7 +96,7 @@ function lenientBlock(names: string, blocks: Readonly<Record<string, string>> = 
  */
 function formerSchema(former: FormerType): wire.Schema {
   const lenient = lenientBlock(`region ${former.arguments}`, { ...former.blocks, timeouts: "create update delete" });
-  return { version: SCHEMA_VERSION, block: { ...lenient, description: "Removed.", deprecated: true } };
+  return { version: 0, block: { ...lenient, description: "Removed.", deprecated: true } };
 }
 
 /** The environment variables that can stand in for a required argument, which makes that argument optional. */
@@ -101,7 +106,10 @@ export function schemaVariables(): string[] {
 }
 
 export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
-  const schema = (described: Described): wire.Schema => ({ version: SCHEMA_VERSION, block: block(described, env) });
+  const schema = (described: Described & Pick<ResourceDefinition, "upgrades">): wire.Schema => ({
+    version: described.upgrades?.length ?? 0,
+    block: block(described, env),
+  });
   return wire.GetProviderSchema_Response.encode({
     provider: schema(providerBlock),
     resourceSchemas: {
@@ -109,6 +117,7 @@ export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
       ...mapValues(Object.fromEntries(resources), schema),
     },
     dataSourceSchemas: mapValues(Object.fromEntries(dataSources), schema),
+    ephemeralResourceSchemas: mapValues(Object.fromEntries(ephemeralResources), schema),
     serverCapabilities: SERVER_CAPABILITIES,
     diagnostics: [],
   }).finish();

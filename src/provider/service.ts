@@ -1,13 +1,11 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
 import { plan } from "../engine/plan.ts";
-import { importObject, readData, refresh } from "../engine/read.ts";
+import { importObject, openEphemeral, readData, refresh } from "../engine/read.ts";
 import type { Outcome } from "../engine/run.ts";
-import { validate } from "../engine/validate.ts";
 import { create, destroy, update } from "../engine/write.ts";
-import { dataSources, resources } from "../resources/index.ts";
-import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
+import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
+import type { ResourceDefinition } from "../schema/definition.ts";
 import { conform, decode, encode } from "./codec.ts";
 import { Configuration } from "./configuration.ts";
 import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
@@ -15,6 +13,7 @@ import { memoryIn, withMemory } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
 import { encodeProviderSchema, SERVER_CAPABILITIES, schemaVariables } from "./schema.ts";
 import { attributesIn, moveState, wayForward } from "./stored-state.ts";
+import { validating } from "./validation.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 import type { ProviderService } from "./wire/server.ts";
 
@@ -27,16 +26,6 @@ function named<T>(definitions: ReadonlyMap<string, T>, type: string): T {
   const definition = definitions.get(type);
   if (!definition) throw new CloudError(wayForward(type) ?? `Stackwright has no type ${type}.`);
   return definition;
-}
-
-function validating(
-  declaration: () => Declaration<Fields>,
-  config: wire.DynamicValue | undefined,
-): Promise<{ diagnostics: wire.Diagnostic[] }> {
-  return answering("Cannot check the configuration", {}, () => {
-    const values = decode(declaration().fields, config);
-    return { diagnostics: values ? toWireDiagnostics(validate(declaration(), values)) : [] };
-  });
 }
 
 function reply(
@@ -63,7 +52,11 @@ export class Provider implements ProviderService {
 
   async getMetadata(): Promise<wire.GetMetadata_Response> {
     const list = (types: Iterable<string>): { typeName: string }[] => [...types].map((typeName) => ({ typeName }));
-    const offered = { resources: list(resources.keys()), dataSources: list(dataSources.keys()) };
+    const offered = {
+      resources: list(resources.keys()),
+      dataSources: list(dataSources.keys()),
+      ephemeralResources: list(ephemeralResources.keys()),
+    };
     return { ...offered, serverCapabilities: SERVER_CAPABILITIES, diagnostics: [] };
   }
 
@@ -77,17 +70,23 @@ export class Provider implements ProviderService {
   validateProviderConfig({
     config,
   }: wire.ValidateProviderConfig_Request): Promise<wire.ValidateProviderConfig_Response> {
-    return validating(() => ({ doc: providerBlock.doc, fields: providerBlock.fields }), config);
+    return validating(() => ({ doc: providerBlock.doc, fields: providerBlock.fields }), { config });
   }
 
   validateResourceConfig(request: wire.ValidateResourceConfig_Request): Promise<wire.ValidateResourceConfig_Response> {
-    return validating(() => named(resources, request.typeName), request.config);
+    return validating(() => named(resources, request.typeName), request);
   }
 
   validateDataResourceConfig(
     request: wire.ValidateDataResourceConfig_Request,
   ): Promise<wire.ValidateDataResourceConfig_Response> {
-    return validating(() => named(dataSources, request.typeName), request.config);
+    return validating(() => named(dataSources, request.typeName), request);
+  }
+
+  validateEphemeralResourceConfig(
+    request: wire.ValidateEphemeralResourceConfig_Request,
+  ): Promise<wire.ValidateEphemeralResourceConfig_Response> {
+    return validating(() => named(ephemeralResources, request.typeName), request);
   }
 
   configureProvider({ config }: wire.ConfigureProvider_Request): Promise<wire.ConfigureProvider_Response> {
@@ -111,8 +110,10 @@ export class Provider implements ProviderService {
       `Cannot open the state of ${typeName}`,
       { upgradedState: undefined },
       () => {
-        const { fields } = named(resources, typeName);
-        return { upgradedState: encode(fields, conform(fields, attributesIn(rawState, version))), diagnostics: [] };
+        const definition = named(resources, typeName);
+        const { fields } = definition;
+        const state = conform(fields, attributesIn(rawState, version, definition));
+        return { upgradedState: encode(fields, state), diagnostics: [] };
       },
     );
   }
@@ -218,6 +219,16 @@ export class Provider implements ProviderService {
         return { state: encode(fields, state), diagnostics: toWireDiagnostics(diagnostics) };
       },
     );
+  }
+
+  openEphemeralResource(request: wire.OpenEphemeralResource_Request): Promise<wire.OpenEphemeralResource_Response> {
+    const unopened = { result: undefined };
+    return answering<wire.OpenEphemeralResource_Response>(`Cannot open ${request.typeName}`, unopened, async () => {
+      const definition = named(ephemeralResources, request.typeName);
+      const config = decode(definition.fields, request.config) ?? {};
+      const { state, diagnostics } = await openEphemeral(definition, this.#configuration.account, config);
+      return { result: encode(definition.fields, state), diagnostics: toWireDiagnostics(diagnostics) };
+    });
   }
 
   #apply(definition: ResourceDefinition, request: wire.ApplyResourceChange_Request): Promise<Outcome> {

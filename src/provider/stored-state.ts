@@ -11,19 +11,23 @@ import type { Memory } from "../schema/memory.ts";
 import type { Values } from "../schema/values.ts";
 import { conform } from "./codec.ts";
 import { memoryIn } from "./private-state.ts";
-import { SCHEMA_VERSION } from "./schema.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 
-export function attributesIn(rawState: wire.RawState | undefined, version: number): Values {
-  if (version > SCHEMA_VERSION) {
+export function attributesIn(
+  rawState: wire.RawState | undefined,
+  version: number,
+  { upgrades = [] }: ResourceDefinition,
+): Values {
+  if (version > upgrades.length) {
     throw new CloudError(
-      `A newer provider wrote it, with schema version ${version}, and this one knows only ${SCHEMA_VERSION}. ` +
+      `A newer provider wrote it, with schema version ${version}, and this one knows only ${upgrades.length}. ` +
         "Upgrade Stackwright, or go back to the provider that wrote it.",
     );
   }
   if (!rawState?.json.length)
     throw new CloudError("It was written by Terraform 0.11 or earlier. Apply it once with upstream first.");
-  return membersOf(JSON.parse(Buffer.from(rawState.json).toString()));
+  const stored = membersOf(JSON.parse(Buffer.from(rawState.json).toString()));
+  return upgrades.slice(version).reduce((attributes, upgrade) => upgrade(attributes), stored);
 }
 
 /** What to do about a type that upstream has removed; `undefined` for any other. */
@@ -55,7 +59,7 @@ function whyNotMove(source: string, target: string): string {
 export function moveState(target: ResourceDefinition, request: wire.MoveResourceState_Request): Outcome {
   const { sourceTypeName: source } = request;
   const memory: Memory = memoryIn(request.sourcePrivate);
-  const read = (): Values => attributesIn(request.sourceState, request.sourceSchemaVersion);
+  const read = (): Values => attributesIn(request.sourceState, request.sourceSchemaVersion, target);
   // The engines also ask when only the provider's address changes.
   if (source === target.type) return { state: conform(target.fields, read()), memory, diagnostics: [] };
 

@@ -3,7 +3,7 @@ import { block, type Fields, string } from "./field.ts";
 import type { Known, Seen } from "./inferred.ts";
 import type { NaturalKey } from "./natural-key.ts";
 import type { FindOp, Operations, Rules } from "./operations.ts";
-import { mapValues } from "./values.ts";
+import { mapValues, type Values } from "./values.ts";
 
 /** The operations that a `timeouts` block can name, with their defaults. */
 export type Timeouts = Readonly<Partial<Record<"create" | "update" | "delete", string>>>;
@@ -25,6 +25,8 @@ export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly timeouts?: Timeouts;
   /** `false` if the object cannot be imported. By default the import id is the object's id. */
   readonly importId?: ImportId<NoInfer<F>> | false;
+  /** The steps from each earlier version of upstream's state to the next. Their number is the state's version. */
+  readonly upgrades?: readonly ((stored: Values) => Values)[];
   /** How the reconciler finds the object, having no state. */
   readonly find?: NaturalKey<NoInfer<F>>;
 }
@@ -33,9 +35,14 @@ export interface DataSourceDeclaration<F extends Fields> extends Declaration<F> 
   read(op: FindOp<NoInfer<F>>): Promise<Seen<NoInfer<F>> & { id: string }>;
 }
 
+export interface EphemeralDeclaration<F extends Fields> extends Declaration<F> {
+  read(op: FindOp<NoInfer<F>>): Promise<Seen<NoInfer<F>>>;
+}
+
 /** A resource as the engine takes it: without its types, and with `id`, `region` and `timeouts` among its fields. */
 export type ResourceDefinition = ResourceDeclaration<Fields> & Operations<Fields> & { readonly type: string };
 export type DataSourceDefinition = DataSourceDeclaration<Fields> & { readonly type: string };
+export type EphemeralDefinition = EphemeralDeclaration<Fields> & { readonly type: string };
 
 export interface Resource<F extends Fields = Fields> {
   readonly fields: F;
@@ -71,4 +78,9 @@ export function dataSource<F extends Fields>(
   declaration: DataSourceDeclaration<F>,
 ): DataSourceDefinition {
   return { ...declaration, type, fields: { id, region, ...declaration.fields } } as unknown as DataSourceDefinition;
+}
+
+/** Defines an ephemeral resource: a read whose result the engines keep out of plans and state. It holds nothing open. */
+export function ephemeral<F extends Fields>(type: string, declaration: EphemeralDeclaration<F>): EphemeralDefinition {
+  return { ...declaration, type } as unknown as EphemeralDefinition;
 }

@@ -6,7 +6,7 @@ import { decode, encode } from "../../src/provider/codec.ts";
 import { providerBlock } from "../../src/provider/provider-block.ts";
 import { Provider } from "../../src/provider/service.ts";
 import { type Diagnostic, Diagnostic_Severity } from "../../src/provider/wire/generated/tfplugin6.ts";
-import { dataSources, resources } from "../../src/resources/index.ts";
+import { dataSources, ephemeralResources, resources } from "../../src/resources/index.ts";
 import type { Fault, LoggedRequest } from "../../src/sandbox/index.ts";
 import type { Fields, Spec } from "../../src/schema/field.ts";
 import { holdsUnknown, isRecord, isUnknown, isZero } from "../../src/schema/values.ts";
@@ -29,6 +29,7 @@ interface Plan extends Report {
 }
 
 const NOTHING = new Uint8Array();
+const CAPABILITIES = { writeOnlyAttributesAllowed: true };
 const isError = ({ severity }: Diagnostic): boolean => severity === Diagnostic_Severity.ERROR;
 
 /** Runs calls until one reports an error, as an engine does. */
@@ -78,6 +79,14 @@ function contradictions(fields: Fields, planned: Json, actual: Json, loosely: bo
   return Object.entries(fields)
     .filter(([name, { spec }]) => !bearsOut(spec, planned[name], actual[name], loosely))
     .map(([name]) => `${name}: ${JSON.stringify(planned[name])} became ${JSON.stringify(actual[name])}`);
+}
+
+/** The engines refuse a plan or a state that holds a write-only value. */
+function decodeKept(fields: Fields, value: Json): Json {
+  const values = decode(fields, value);
+  const kept = Object.keys(values ?? {}).filter((name) => fields[name].spec.writeOnly && values?.[name] !== null);
+  expect(kept, "write-only values").toEqual([]);
+  return values;
 }
 
 /** One resource instance. A method throws on an error diagnostic; its `try` variant returns it. */
@@ -192,7 +201,7 @@ export class Instance {
   }
 
   #store(state: Json, remembered: Uint8Array): void {
-    this.state = decode(this.#fields, state);
+    this.state = decodeKept(this.#fields, state);
     this.#private = this.state ? remembered : NOTHING;
     this.tainted &&= this.state !== undefined;
   }
@@ -201,7 +210,8 @@ export class Instance {
     if (!this.state) return;
     const typeName = this.#typeName;
     const rawState = { json: Buffer.from(JSON.stringify(this.state)), flatmap: {} };
-    const upgrade = await this.#provider.upgradeResourceState({ typeName, version: 0, rawState });
+    const version = resources.get(typeName)?.upgrades?.length ?? 0;
+    const upgrade = await this.#provider.upgradeResourceState({ typeName, version, rawState });
     note(upgrade);
     const currentState = upgrade.upgradedState;
     const read = await this.#provider.readResource({ typeName, currentState, private: this.#private });
@@ -212,12 +222,12 @@ export class Instance {
   async #plan(values: Json, prior: Json, note): Promise<Json> {
     const [typeName, fields] = [this.#typeName, this.#fields];
     const config = encodeConfig(fields, values);
-    note(await this.#provider.validateResourceConfig({ typeName, config }));
+    note(await this.#provider.validateResourceConfig({ typeName, config, clientCapabilities: CAPABILITIES }));
     const ask = async (priorState: Json) => {
       const request = { typeName, config, proposedNewState: config, priorPrivate: this.#private };
       const reply = await this.#provider.planResourceChange({ ...request, priorState: encode(fields, priorState) });
       note(reply);
-      return { ...reply, planned: decode(fields, reply.plannedState) as Json };
+      return { ...reply, planned: decodeKept(fields, reply.plannedState) };
     };
     const { planned, plannedPrivate, requiresReplace } = await ask(prior);
     const changed = Object.keys(fields).filter((name) => !isDeepStrictEqual(planned[name], prior?.[name] ?? null));
@@ -285,6 +295,21 @@ export class Driver {
     });
     orThrow(reading);
     return state;
+  }
+
+  async ephemeral(type: string, values: Json = {}): Promise<Json> {
+    const typeName = `openstack_${type}`;
+    const { fields } = ephemeralResources.get(typeName) as Json;
+    const config = encodeConfig(fields, values);
+    let result: Json;
+    const opening = await reporting(async (note) => {
+      note(await this.provider.validateEphemeralResourceConfig({ typeName, config }));
+      const reply = await this.provider.openEphemeralResource({ typeName, config });
+      note(reply);
+      result = decode(fields, reply.result);
+    });
+    orThrow(opening);
+    return result;
   }
 
   async stop(): Promise<void> {
