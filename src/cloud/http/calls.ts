@@ -34,7 +34,8 @@ export function requestHeaders(call: Call, token: string | undefined, noCache: b
   const headers: Record<string, string> = { accept: "application/json", "user-agent": "stackwright" };
   if (noCache) headers["cache-control"] = "no-cache";
   if (call.body !== undefined) headers["content-type"] = "application/json";
-  if (call.upload) headers["content-type"] = "application/octet-stream";
+  // Swift keeps the type with the object, and guesses it from the name if none is given.
+  if (call.upload && call.service !== "object-store") headers["content-type"] = "application/octet-stream";
   if (call.upload?.length !== undefined) headers["content-length"] = String(call.upload.length);
   if (call.microversion) Object.assign(headers, SERVICES[call.service].microversionHeaders?.(call.microversion));
   for (const [name, value] of Object.entries(call.headers ?? {})) headers[name.toLowerCase()] = value;

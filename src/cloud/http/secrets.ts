@@ -1,5 +1,5 @@
 const SECRET_NAME =
-  /pass(word|phrase|code)?$|secret$|token$|payload|user_data|private_key|personality|psk|blob|[-_]sig$|temp.url.key|authorization/i;
+  /pass(word|phrase|code)?$|secret$|token$|payload|user_data|private_key|personality|psk|blob|[-_]sig$|temp.url.key|sync.key|authorization/i;
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
