@@ -1,7 +1,10 @@
 import type { Service } from "../http.ts";
+import { computeAdmin, imageSharing, volumeAdmin } from "./admin.ts";
 import { attachments } from "./attachments.ts";
 import { compute } from "./compute.ts";
+import { dns } from "./dns.ts";
 import { image } from "./image.ts";
+import { keyManager } from "./key-manager.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { network } from "./network.ts";
 import type { ObjectType } from "./object-type.ts";
@@ -16,8 +19,13 @@ const TABLES: [Service, Record<string, ObjectType>][] = [
   ["compute", attachments],
   ["load-balancer", loadBalancer],
   ["share", share],
+  ["dns", dns],
+  ["key-manager", keyManager],
   ["image", image],
   ["volume", volume],
+  ["volume", volumeAdmin],
+  ["compute", computeAdmin],
+  ["image", imageSharing],
 ];
 
 export function objectType(resourceType: string): ObjectType & { service: Service } {

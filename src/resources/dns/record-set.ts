@@ -1,0 +1,53 @@
+import { dnsZones, recordSets } from "../../api/dns.ts";
+import type { Collection } from "../../cloud/collection.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { lowerCase } from "../../kit/text-fields.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { int, ref, string } from "../../schema/field.ts";
+import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
+
+const lifetime = part(recordSets(), {
+  fields: { ttl: int("The time to live in seconds; 0 for the zone's.").auto() },
+  createBody: ({ want }) => ({ ttl: want.ttl || undefined }),
+  updateBody: ({ want }) => ({ ttl: want.ttl || null }),
+  read: ({ ttl }) => ({ ttl: Number(ttl ?? 0) }),
+});
+
+const home = ({ zone_id, project_id }: Readonly<Record<string, unknown>>): Collection =>
+  recordSets(String(zone_id), project_id as string | undefined);
+
+/** The resource's id is `<zone id>/<id>`. */
+const byOwnId = <Op extends { id: string }>(op: Op): Op => ({ ...op, id: op.id.slice(op.id.indexOf("/") + 1) });
+
+export const recordSet = restResource("openstack_dns_recordset_v2", recordSets(), {
+  doc: "The records of one name and type in a DNS zone.",
+  fields: {
+    zone_id: ref(dnsZones(), "Its zone.").required().forceNew().local(),
+    name: string("Its full name, with the final dot.").canonical(lowerCase).required().forceNew(),
+    type: string("The records' type, such as `A` or `MX`.").auto().forceNew(),
+    records: string("The records, as a zone file has them.").set().required(),
+    description: string("Its description."),
+    ...statusCheck,
+  },
+  within: home,
+  timeouts: TIMEOUTS,
+  importId: {
+    format: "[<project id>/]<zone id>/<record set id>",
+    parse(text) {
+      const [, project_id, id, zone_id] = /^(?:([^/]+)\/)?(([^/]+)\/[^/]+)$/.exec(text) ?? [];
+      return id ? { id, known: { zone_id, project_id } } : undefined;
+    },
+  },
+})
+  .with(owner)
+  .with(lifetime)
+  .with(valueSpecs)
+  .override(awaitingStatus(home, ["records", "description", "ttl"]))
+  .override((base) => ({
+    create: async (op) => `${op.want.zone_id}/${await base.create(op)}`,
+    finish: (op) => base.finish(byOwnId(op)),
+    read: (op) => base.read(byOwnId(op)),
+    update: (op) => base.update(byOwnId(op)),
+    delete: (op) => base.delete(byOwnId(op)),
+  }));

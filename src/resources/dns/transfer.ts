@@ -1,0 +1,62 @@
+import { dnsZones, transferAccepts, transferRequests } from "../../api/dns.ts";
+import { unlessHidden } from "../../cloud/cloud.ts";
+import { unwrap } from "../../cloud/collection.ts";
+import { createBody } from "../../kit/rest-operations.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { ref, string } from "../../schema/field.ts";
+import { awaitingStatus, statusCheck, TIMEOUTS } from "./shared.ts";
+
+const offer = restResource("openstack_dns_transfer_request_v2", transferRequests, {
+  doc: "Offers a DNS zone to another project.",
+  fields: {
+    zone_id: ref(dnsZones(), "The zone.").required().forceNew(),
+    target_project_id: string("The only project that may accept. By default any that has the key may.")
+      .auto()
+      .forceNew(),
+    key: string("What the other project needs to accept. The cloud picks it.").auto().forceNew(),
+    description: string("Its description."),
+    ...statusCheck,
+  },
+  timeouts: TIMEOUTS,
+}).with(valueSpecs);
+
+export const transferRequest = offer
+  .override(awaitingStatus(() => transferRequests, ["description"], ["ACTIVE", "COMPLETE"]))
+  .override(() => ({
+    plan(draft) {
+      if (typeof draft.config.key === "string" && draft.config.key !== draft.prior?.key) {
+        draft.refuse("key", "cannot be chosen: the cloud picks it");
+      }
+    },
+    async create(op) {
+      const { cloud, want } = op;
+      const { key: _, ...sent } = await createBody(offer.assembly, op);
+      const request = { method: "POST", body: { ...sent, zone_id: undefined } } as const;
+      const send = async (): Promise<typeof sent> =>
+        unwrap(
+          transferRequests,
+          (await cloud.call(dnsZones(), [want.zone_id, "tasks", "transfer_requests"], request)).body,
+        );
+      return (await cloud.createBy({ collection: transferRequests, sent, send })).id;
+    },
+  }));
+
+export const transferAccept = restResource("openstack_dns_transfer_accept_v2", transferAccepts, {
+  doc: "Takes over a DNS zone that another project has offered. Destroying it does not give the zone back.",
+  fields: {
+    zone_transfer_request_id: ref(transferRequests, "The offer.").required().forceNew(),
+    key: string("The offer's key.").required().forceNew().unseen(),
+    ...statusCheck,
+  },
+  timeouts: TIMEOUTS,
+})
+  .with(valueSpecs)
+  .override(awaitingStatus(() => transferAccepts, [], ["COMPLETE"]))
+  .override(() => ({
+    // It has no delete of its own: it goes with the offer, which only the offering project may delete.
+    async delete({ cloud, prior }) {
+      if (!prior.disable_status_check)
+        await unlessHidden(cloud.delete(transferRequests, prior.zone_transfer_request_id));
+    },
+  }));

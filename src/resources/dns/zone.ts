@@ -1,0 +1,60 @@
+import { dnsZones } from "../../api/dns.ts";
+import { part } from "../../kit/part.ts";
+import { asText } from "../../kit/plain.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { lowerCase } from "../../kit/text-fields.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { int, string } from "../../schema/field.ts";
+import { isBlank, UNSEEN } from "../../schema/values.ts";
+import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
+
+const contact = part(dnsZones(), {
+  fields: { email: string("Its contact's address, which a primary zone needs.").sticky() },
+  createBody: ({ want }) => ({ email: want.email }),
+  updateBody: ({ want }) => ({ email: want.email }),
+  // A secondary zone shows the operator's address, whatever was sent.
+  read: ({ type, email }) => ({ email: type === "SECONDARY" ? UNSEEN : email }),
+});
+
+const attributes = part(dnsZones(), {
+  fields: { attributes: string("Hints for the choice of its pool, such as `pool_id`.").map().forceNew() },
+  createBody: ({ want }) => ({ attributes: isBlank(want.attributes) ? undefined : want.attributes }),
+  read(zone, { known, unclaimed }) {
+    // Attributes that the cloud adds must not replace the zone with all its records.
+    const ours = Object.entries(zone.attributes).filter(
+      ([key]) => unclaimed("attributes") || Object.hasOwn(known.attributes, key),
+    );
+    return { attributes: Object.fromEntries(ours.map(([key, value]) => [key, asText(value)])) };
+  },
+});
+
+const home = ({ project_id }: Readonly<Record<string, unknown>>): ReturnType<typeof dnsZones> =>
+  dnsZones(project_id as string | undefined);
+
+export const zone = restResource("openstack_dns_zone_v2", dnsZones(), {
+  doc: "A DNS zone.",
+  fields: {
+    name: string("Its name, with the final dot.").canonical(lowerCase).required().forceNew(),
+    type: string("A secondary zone copies its records from `masters`.").oneOf("PRIMARY", "SECONDARY").auto().forceNew(),
+    description: string("Its description."),
+    ttl: int("The time to live, in seconds, of records that state none.").zeroIsUnset().auto(),
+    masters: string("A secondary zone's sources, each an address with an optional port.")
+      .canonical((text) => text.replace(/^([^:]*):53$/, "$1"))
+      .set(),
+    ...statusCheck,
+  },
+  within: home,
+  timeouts: TIMEOUTS,
+  importId: {
+    format: "<id>[:<project id>]",
+    parse(text) {
+      const [id = "", project_id, ...rest] = text.split(":");
+      return rest.length === 0 ? { id, known: { project_id } as object } : undefined;
+    },
+  },
+})
+  .with(owner)
+  .with(contact)
+  .with(attributes)
+  .with(valueSpecs)
+  .override(awaitingStatus(home, ["email", "description", "ttl", "masters"]));
