@@ -24,6 +24,8 @@ export interface Recovery {
   shows?(sent: Body): Body;
   /** What a list needs to show every object. */
   readonly query?: Query;
+  /** Keys of the request that its lists are filtered by, where a whole list is too long or leaves some objects out. */
+  readonly narrowBy?: readonly string[];
   /** The object belongs to its parent's project, whoever makes it. */
   readonly inheritsProject?: boolean;
   /** A server error that is the service's own word that it made nothing. */

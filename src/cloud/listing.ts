@@ -24,7 +24,13 @@ export function restListing(collection: Collection, sent: Body, project: string 
   const loose = { ...collection, shape: anyRow };
   // Neutron refuses a filter that a collection lacks, and only its top-level ones all have a project.
   const filters = service === "network" && path.length === 1;
-  const scope = { ...recovery?.query, ...within, ...(filters && { project_id: project }) };
+  const stated = recovery?.narrowBy?.flatMap((key) => (sent[key] ? [[key, String(sent[key])] as const] : [])) ?? [];
+  const scope = {
+    ...recovery?.query,
+    ...Object.fromEntries(stated),
+    ...within,
+    ...(filters && { project_id: project }),
+  };
   const narrow = NEUTRON_FILTERS.flatMap((key) => (filters && sent[key] ? [[key, String(sent[key])]] : []));
   const fields = service === "network" || service === "load-balancer" ? (collection.idKey ?? "id") : undefined;
   return {

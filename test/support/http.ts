@@ -146,6 +146,11 @@ export class Http {
     return bodyOf(await this.request("GET", path, undefined, headers), `GET ${path}`);
   }
 
+  /** Keystone's description of the token in use. */
+  async ownToken(): Promise<Json> {
+    return this.get("auth/tokens?nocatalog", { "x-subject-token": (await this.#session()).token });
+  }
+
   /** Like `get`, but a 404 gives undefined. */
   async find(path: string, headers?: Env): Promise<Json> {
     const reply = await this.request("GET", path, undefined, headers);

@@ -2,8 +2,10 @@ import * as v from "valibot";
 import { type Keypair, keypairs } from "../../api/compute-catalog.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { type Body, parseReply, toRow, unwrap } from "../../cloud/collection.ts";
+import type { Created } from "../../cloud/creation.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import type { Listing } from "../../cloud/listing.ts";
+import { createForSecret } from "../../kit/generated-secret.ts";
 import { describeFilter } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
@@ -42,10 +44,6 @@ async function namesOfPairs(cloud: Cloud, user_id: string | undefined): Promise<
   return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair.name);
 }
 
-const MOST_GENERATIONS = 5;
-const DISCARD_MS = 30_000;
-
-/** Only the reply holds a generated private key, so a pair whose reply was lost is deleted and made again. */
 async function createPair(cloud: Cloud, body: Body, microversion: string | undefined): Promise<Body> {
   const name = String(body.name);
   const user_id = typeof body.user_id === "string" ? body.user_id : undefined;
@@ -57,19 +55,14 @@ async function createPair(cloud: Cloud, body: Body, microversion: string | undef
       return row ? [row] : [];
     },
   };
-  for (let generation = 1; ; generation++) {
-    const { object, recovered } = await cloud.create(keypairs, body, { microversion }, listing);
-    if (!recovered || body.public_key) return object;
-    const lost = `The private key of the key pair ${JSON.stringify(name)} was lost with the reply`;
-    // It is deleted even after an interrupt, since nobody could use it.
-    await cloud
-      .aside(DISCARD_MS)
-      .delete(keypairs, name, { query: { user_id } })
-      .catch((error: Error) => {
-        throw new CloudError(`${lost}. Delete the pair before you apply again: ${error.message}`);
-      });
-    if (generation === MOST_GENERATIONS) throw new CloudError(`${lost} ${generation} times. The pair was deleted.`);
-  }
+  const create = (): Promise<Created> => cloud.create(keypairs, body, { microversion }, listing);
+  if (body.public_key) return (await create()).object;
+  return createForSecret(cloud, {
+    secret: `private key of the key pair ${JSON.stringify(name)}`,
+    holder: "pair",
+    create,
+    discard: (through) => through.delete(keypairs, name, { query: { user_id } }),
+  });
 }
 
 const name = string("Its name, which is unique among one user's key pairs.").required();

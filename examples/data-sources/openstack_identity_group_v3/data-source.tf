@@ -1,0 +1,3 @@
+data "openstack_identity_group_v3" "operators" {
+  name = "operators"
+}

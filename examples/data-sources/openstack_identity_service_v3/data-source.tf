@@ -1,0 +1,3 @@
+data "openstack_identity_service_v3" "compute" {
+  type = "compute"
+}

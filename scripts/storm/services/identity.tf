@@ -1,0 +1,85 @@
+data "openstack_identity_auth_scope_v3" "identity_scope" {
+  name = "storm"
+}
+
+resource "openstack_identity_project_v3" "identity_main" {
+  name = "${var.name}-identity-main"
+  tags = ["storm"]
+}
+
+resource "openstack_identity_project_v3" "identity_child" {
+  name      = "${var.name}-identity-child"
+  parent_id = openstack_identity_project_v3.identity_main.id
+}
+
+resource "openstack_identity_user_v3" "identity_main" {
+  count              = 2
+  name               = "${var.name}-identity-${count.index}"
+  default_project_id = openstack_identity_project_v3.identity_main.id
+  extra              = { email = "storm@example.org" }
+}
+
+resource "openstack_identity_group_v3" "identity_main" {
+  name = "${var.name}-identity-main"
+}
+
+resource "openstack_identity_user_membership_v3" "identity_main" {
+  count    = 2
+  user_id  = openstack_identity_user_v3.identity_main[count.index].id
+  group_id = openstack_identity_group_v3.identity_main.id
+}
+
+resource "openstack_identity_role_v3" "identity_main" {
+  name = "${var.name}-identity-main"
+}
+
+resource "openstack_identity_role_assignment_v3" "identity_main" {
+  count      = 2
+  user_id    = openstack_identity_user_v3.identity_main[count.index].id
+  project_id = openstack_identity_project_v3.identity_main.id
+  role_id    = openstack_identity_role_v3.identity_main.id
+}
+
+resource "openstack_identity_inherit_role_assignment_v3" "identity_main" {
+  group_id   = openstack_identity_group_v3.identity_main.id
+  project_id = openstack_identity_project_v3.identity_main.id
+  role_id    = openstack_identity_role_v3.identity_main.id
+}
+
+resource "openstack_identity_ec2_credential_v3" "identity_main" {
+  count      = 2
+  user_id    = openstack_identity_user_v3.identity_main[0].id
+  project_id = openstack_identity_project_v3.identity_main.id
+}
+
+resource "openstack_identity_application_credential_v3" "identity_main" {
+  name  = "${var.name}-identity-main"
+  roles = ["reader"]
+}
+
+resource "openstack_identity_service_v3" "identity_main" {
+  name = "${var.name}-identity-main"
+  type = "${var.name}-identity-made-up"
+}
+
+resource "openstack_identity_endpoint_v3" "identity_main" {
+  name            = "${var.name}-identity-main"
+  service_id      = openstack_identity_service_v3.identity_main.id
+  endpoint_region = data.openstack_identity_auth_scope_v3.identity_scope.region
+  url             = "http://127.0.0.1:9/"
+}
+
+resource "openstack_identity_registered_limit_v3" "identity_main" {
+  service_id    = openstack_identity_service_v3.identity_main.id
+  resource_name = "widgets"
+  default_limit = 10
+  description   = "${var.name}-identity-main"
+}
+
+resource "openstack_identity_limit_v3" "identity_main" {
+  project_id     = var.project_id
+  service_id     = openstack_identity_service_v3.identity_main.id
+  resource_name  = openstack_identity_registered_limit_v3.identity_main.resource_name
+  resource_limit = 5
+  description    = "${var.name}-identity-main"
+}

@@ -1,0 +1,85 @@
+import { accessRulesOf, applicationCredentialsOf } from "../../api/identity.ts";
+import { unlessHidden } from "../../cloud/cloud.ts";
+import type { Created } from "../../cloud/creation.ts";
+import { createForSecret } from "../../kit/generated-secret.ts";
+import { without } from "../../kit/members.ts";
+import { plainBody, plainValues } from "../../kit/plain.ts";
+import { lowerCase } from "../../kit/text-fields.ts";
+import { resource } from "../../schema/definition.ts";
+import { block, bool, string } from "../../schema/field.ts";
+import type { Seen } from "../../schema/inferred.ts";
+import { currentUserId, description } from "./fields.ts";
+import { inUtc, isTime } from "./times.ts";
+
+const plain = {
+  name: string("Its name, which is unique among the user's credentials.").required().forceNew(),
+  description: description.forceNew(),
+  unrestricted: bool("Lets it make and delete other credentials and trusts.").default(false).forceNew(),
+  secret: string("Its secret. Without it, Keystone generates one, of which the state holds the only copy, unencrypted.")
+    .auto()
+    .sensitive()
+    .unseen()
+    .forceNew(),
+  project_id: string("The project that it logs in to, which is the provider's.").computed(),
+  access_rules: block("The only requests that it may make. Without any, its roles alone decide.", {
+    id: string("The rule's id.").computed(),
+    service: string("The service's type, such as `compute`.").required(),
+    method: string("The HTTP method.").required().oneOf("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"),
+    path: string("The path, in which `*` stands for one segment and `**` for any number.").required(),
+  })
+    .set()
+    .forceNew(),
+};
+
+export const applicationCredential = resource("openstack_identity_application_credential_v3", {
+  doc: "A login for a program, on behalf of the provider's user and in the provider's project.",
+  fields: {
+    ...plain,
+    roles: string("The names of its roles, by default all of the user's. It also has the roles that these imply.")
+      .canonical(lowerCase)
+      .set()
+      .auto()
+      .forceNew(),
+    expires_at: string("When it stops working, such as `2030-01-31T12:00:00Z`.")
+      .canonical(inUtc)
+      .check((text) => (isTime(text) ? undefined : "must be a time with a zone, such as 2030-01-31T12:00:00Z"))
+      .forceNew(),
+  },
+  async create({ cloud, want, record }) {
+    const collection = applicationCredentialsOf(await currentUserId(cloud));
+    const create = (): Promise<Created> =>
+      cloud.create(collection, {
+        ...plainBody(plain, want),
+        roles: want.roles.length > 0 ? want.roles.map((name) => ({ name })) : undefined,
+        expires_at: want.expires_at && inUtc(want.expires_at),
+      });
+    if (want.secret) return (await create()).id;
+    const { id, secret } = await createForSecret(cloud, {
+      secret: `secret of the application credential ${JSON.stringify(want.name)}`,
+      holder: "credential",
+      create,
+      discard: (through, lost) => through.delete(collection, lost),
+    });
+    if (typeof secret === "string") record({ secret });
+    return String(id);
+  },
+  async read({ cloud, id, known }) {
+    const row = await cloud.get(applicationCredentialsOf(await currentUserId(cloud)), id);
+    if (!row) return undefined;
+    const held = row.roles.map(({ name }) => name);
+    // Roles cannot be added later, so those beyond the ones asked for are implied by them.
+    const asAsked = known.roles.length > 0 && without(known.roles, held, lowerCase).length === 0;
+    return {
+      ...(plainValues(plain, row) as Seen<typeof plain>),
+      roles: asAsked ? known.roles : held,
+      expires_at: row.expires_at && inUtc(row.expires_at),
+    };
+  },
+  async delete({ cloud, id, prior }) {
+    const userId = await currentUserId(cloud);
+    await cloud.delete(applicationCredentialsOf(userId), id);
+    // Rules outlive their credential. Keystone forbids deleting one that another credential shares.
+    for (const rule of prior.access_rules)
+      if (rule.id) await unlessHidden(cloud.delete(accessRulesOf(userId), rule.id));
+  },
+});
