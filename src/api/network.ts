@@ -156,11 +156,62 @@ export const floatingIps = neutron(
   { blank: ["port_id"] },
 );
 
-/** Kinds that fields refer to, and that no resource manages. */
-export const qosPolicies = { name: "QoS policy" } as const;
-export const subnetPools = { name: "subnet pool" } as const;
-export const segments = { name: "segment" } as const;
-export const addressGroups = { name: "address group" } as const;
+export const addressGroups = neutron("address group", "address_group", row({ addresses: texts }), [], {
+  blank: ["addresses"],
+});
+export const addressScopes = neutron("address scope", "address_scope", row({}));
+export const subnetPools = neutron("subnet pool", "subnetpool", row({ tags, prefixes: texts }), [], {
+  // Neutron merges adjacent prefixes.
+  rewritten: ["prefixes"],
+  blank: ["address_scope_id"],
+});
+
+const subPort = v.object({ port_id: v.string(), segmentation_type: v.string(), segmentation_id: v.number() });
+export type SubPort = v.InferOutput<typeof subPort>;
+export const trunks = neutron("trunk", "trunk", row({ tags, sub_ports: v.array(subPort) }), ["status"], {
+  // The type `inherit` shows as what was inherited. The parent port is enough to know a trunk by.
+  rewritten: ["sub_ports"],
+});
+
+export const rbacPolicies = {
+  ...neutron("RBAC policy", "rbac_policy", row({})),
+  path: ["rbac-policies"],
+  listEnvelope: "rbac_policies",
+};
+
+export const qosPolicies = {
+  ...neutron("QoS policy", "policy", row({ tags })),
+  path: ["qos", "policies"],
+  // Below /qos, Neutron loses the body of a request for tags.
+  tagPath: ["policies"],
+  listEnvelope: "policies",
+};
+
+/** For objects that show no project of their own, and so are not listed by one. */
+function projectless<Name extends string>(name: Name, envelope: string, parent: string[] = []): Collection<Row, Name> {
+  const listEnvelope = `${envelope}s`;
+  const facts = { recovery: { inheritsProject: true }, synchronous: true };
+  return {
+    name,
+    service: "network",
+    path: [...parent, listEnvelope],
+    envelope,
+    listEnvelope,
+    shape: row({}),
+    ...facts,
+  };
+}
+
+export const segments = { ...projectless("segment", "segment"), refusedFilters: ["segmentation_id"] };
+export const networkQuotas = projectless("network quota", "quota");
+
+export function portForwardings(floatingIpId: string): Collection {
+  return projectless("port forwarding", "port_forwarding", [...floatingIps.path, floatingIpId]);
+}
+
+export function qosRules(kind: string, policyId: string): Collection {
+  return projectless(`QoS ${kind.replace("_", " ")} rule`, `${kind}_rule`, [...qosPolicies.path, policyId]);
+}
 
 const extensionList = v.object({ extensions: v.array(v.object({ alias: v.string() })) });
 

@@ -56,6 +56,8 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly path: readonly string[];
   /** The path that lists complete rows, where it is not `path`. */
   readonly listPath?: readonly string[];
+  /** The path that serves an object's tags, where it is not `path`. */
+  readonly tagPath?: readonly string[];
   /** The key that wraps one object; none where the service sends it bare. */
   readonly envelope?: string;
   readonly listEnvelope: string;

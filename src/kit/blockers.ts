@@ -4,7 +4,7 @@ import { ApiError, CloudError } from "../cloud/errors.ts";
 type Blockers = () => Promise<string[]> | undefined;
 
 /** Neutron's conflicts that no wait can clear. */
-const FINAL_CONFLICTS = ["OverQuota", "SecurityGroupCannotRemoveDefault"];
+const FINAL_CONFLICTS = ["OverQuota", "SecurityGroupCannotRemoveDefault", "TrunkDisabled"];
 
 const isInUse = (error: unknown): error is ApiError =>
   error instanceof ApiError && error.status === 409 && !FINAL_CONFLICTS.includes(error.type ?? "");

@@ -28,6 +28,8 @@ const fields = {
 /** In a URL, Neutron takes "/" for a separator, cuts off ".json", and garbles what is not ASCII. */
 const fitsInUrl = (tag: string): boolean => /^[ -~]+$/.test(tag) && !/\/|\.json$|^\.\.?$/.test(tag);
 
+const tagsOf = (collection: Collection): Collection => ({ ...collection, path: collection.tagPath ?? collection.path });
+
 /** Writes the whole set. Another such writer may put a stale set over ours, so ours is watched, and made again. */
 async function rewriteTags(
   cloud: Cloud,
@@ -43,7 +45,7 @@ async function rewriteTags(
   };
   const send = async (): Promise<unknown> => {
     const body = { tags: swap(await current(), drop, add) };
-    return cloud.call(collection, [id, "tags"], { method: "PUT", body, repeatable: false });
+    return cloud.call(tagsOf(collection), [id, "tags"], { method: "PUT", body, repeatable: false });
   };
   const goal = `the tags of the ${collection.name} ${id} to stay as written`;
   await cloud.patience.until(goal, async () => {
@@ -64,10 +66,10 @@ export async function changeTags(
   const isAtomic = drop.every(fitsInUrl) && (addsInBulk || add.every(fitsInUrl));
   await cloud.lock(collection, id, async () => {
     if (!isAtomic) return rewriteTags(cloud, collection, id, drop, add);
-    for (const tag of drop) await unlessGone(cloud.call(collection, [id, "tags", tag], { method: "DELETE" }));
+    for (const tag of drop) await unlessGone(cloud.call(tagsOf(collection), [id, "tags", tag], { method: "DELETE" }));
     if (addsInBulk)
-      await cloud.call(collection, [id, "tags"], { method: "POST", body: { tags: add }, repeatable: true });
-    else for (const tag of add) await cloud.call(collection, [id, "tags", tag], { method: "PUT" });
+      await cloud.call(tagsOf(collection), [id, "tags"], { method: "POST", body: { tags: add }, repeatable: true });
+    else for (const tag of add) await cloud.call(tagsOf(collection), [id, "tags", tag], { method: "PUT" });
   });
 }
 
@@ -79,7 +81,7 @@ export function neutronTags<R extends Tagged>(collection: Collection<R>): Part<R
       if (draft.unclaimed("tags") && isAmong(draft.config.tags, draft.prior?.all_tags ?? [])) draft.keep("tags");
     },
     async afterCreate({ cloud, id, want: { tags } }) {
-      if (tags.length > 0) await cloud.call(collection, [id, "tags"], { method: "PUT", body: { tags } });
+      if (tags.length > 0) await cloud.call(tagsOf(collection), [id, "tags"], { method: "PUT", body: { tags } });
     },
     update({ cloud, id, want, prior, unclaimed, record }) {
       const drop = unclaimed("tags") ? [] : without(prior.tags, want.tags);

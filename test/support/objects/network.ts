@@ -30,6 +30,14 @@ function takeGroupsOff(http: Http, port: Json, state: Json): Promise<unknown> {
   return http.put(`ports/${port.id}`, { port: { security_groups } });
 }
 
+/** An object below another, at the path that its state gives. */
+const nested = (path: (state: Json) => string, key: string): ObjectType => ({
+  fetch: async (http, state) => (await http.find(path(state)))?.[key],
+  remove: (http, state) => http.delete(path(state)),
+});
+
+const qosRule = (key: string): ObjectType => nested(({ id }) => `qos/policies/${id.replace("/", `/${key}s/`)}`, key);
+
 // A resource that is a part of another object fetches that object, as long as the part is in it.
 export const network: Record<string, ObjectType> = {
   openstack_networking_network_v2: collection("networks", "network"),
@@ -39,6 +47,28 @@ export const network: Record<string, ObjectType> = {
   openstack_networking_secgroup_v2: collection("security-groups", "security_group"),
   openstack_networking_secgroup_rule_v2: collection("security-group-rules", "security_group_rule"),
   openstack_networking_floatingip_v2: floatingIps,
+  openstack_networking_address_group_v2: collection("address-groups", "address_group"),
+  openstack_networking_addressscope_v2: collection("address-scopes", "address_scope"),
+  openstack_networking_subnetpool_v2: collection("subnetpools", "subnetpool"),
+  openstack_networking_segment_v2: collection("segments", "segment"),
+  openstack_networking_trunk_v2: collection("trunks", "trunk"),
+  openstack_networking_rbac_policy_v2: nested(({ id }) => `rbac-policies/${id}`, "rbac_policy"),
+  openstack_networking_qos_policy_v2: {
+    ...collection("qos/policies", "policy"),
+    list: async (http) => (await http.get("qos/policies")).policies,
+  },
+  openstack_networking_qos_bandwidth_limit_rule_v2: qosRule("bandwidth_limit_rule"),
+  openstack_networking_qos_dscp_marking_rule_v2: qosRule("dscp_marking_rule"),
+  openstack_networking_qos_minimum_bandwidth_rule_v2: qosRule("minimum_bandwidth_rule"),
+  openstack_networking_portforwarding_v2: nested(
+    ({ id, floatingip_id }) => `floatingips/${floatingip_id}/port_forwardings/${id}`,
+    "port_forwarding",
+  ),
+  openstack_networking_quota_v2: {
+    // Every project has limits, before and after: there is no object that could outlive a destroy.
+    fetch: async () => undefined,
+    remove: (http, { project_id }) => http.delete(`quotas/${project_id}`),
+  },
   openstack_networking_router_route_v2: routerRoutes((state) => [state]),
   openstack_networking_router_routes_v2: routerRoutes((state) => state.routes),
   openstack_networking_router_interface_v2: {

@@ -1,0 +1,4 @@
+data "openstack_networking_addressscope_v2" "campus" {
+  name       = "campus"
+  ip_version = 4
+}

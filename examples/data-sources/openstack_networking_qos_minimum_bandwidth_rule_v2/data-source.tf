@@ -1,0 +1,7 @@
+data "openstack_networking_qos_policy_v2" "bronze" {
+  name = "bronze"
+}
+
+data "openstack_networking_qos_minimum_bandwidth_rule_v2" "floor" {
+  qos_policy_id = data.openstack_networking_qos_policy_v2.bronze.id
+}

@@ -1,0 +1,7 @@
+data "openstack_identity_auth_scope_v3" "current" {
+  name = "current"
+}
+
+data "openstack_networking_quota_v2" "team" {
+  project_id = data.openstack_identity_auth_scope_v3.current.project_id
+}

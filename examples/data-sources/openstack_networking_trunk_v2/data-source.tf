@@ -1,0 +1,3 @@
+data "openstack_networking_trunk_v2" "host" {
+  name = "host"
+}

@@ -1,0 +1,5 @@
+resource "openstack_networking_qos_policy_v2" "bronze" {
+  name        = "bronze"
+  description = "For batch jobs"
+  shared      = true
+}

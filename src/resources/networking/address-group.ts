@@ -1,0 +1,40 @@
+import { addressGroups } from "../../api/network.ts";
+import { canonicalPrefix, ipPrefix } from "../../kit/addresses.ts";
+import { within, without } from "../../kit/members.ts";
+import { description, name, tenantId } from "../../kit/neutron.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { actOnMembers } from "./member-action.ts";
+
+const distinct = (addresses: readonly string[]): string[] => [...new Set(addresses.map(canonicalPrefix))];
+
+const members = part(addressGroups, {
+  fields: { addresses: ipPrefix("All of its addresses and CIDRs.").set().required() },
+  createBody: ({ want }) => ({ addresses: distinct(want.addresses) }),
+  // Adding comes first, so that a host whose prefix is only widened or narrowed never loses access.
+  async update({ cloud, id, want }) {
+    await actOnMembers(cloud, addressGroups, id, {
+      action: "add_addresses",
+      key: "addresses",
+      pending: ({ addresses }) => without(distinct(want.addresses), addresses, canonicalPrefix),
+    });
+    await actOnMembers(cloud, addressGroups, id, {
+      action: "remove_addresses",
+      key: "addresses",
+      pending: ({ addresses }) => without(addresses, want.addresses, canonicalPrefix),
+    });
+  },
+  // Several of the user's spellings may stand for one of Neutron's addresses.
+  read: ({ addresses }, { known }) => ({
+    addresses: [
+      ...within(known.addresses, addresses, canonicalPrefix),
+      ...without(addresses, known.addresses, canonicalPrefix),
+    ],
+  }),
+});
+
+export const addressGroup = restResource("openstack_networking_address_group_v2", addressGroups, {
+  doc: "A set of addresses that security group rules can name as their remote side.",
+  fields: { name, description, project_id: tenantId },
+  timeouts: { delete: "10m" },
+}).with(members);

@@ -1,0 +1,26 @@
+import { addressNumber, canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
+
+type Range = { first: bigint; end: bigint };
+
+function rangeOf(prefix: string): Range {
+  const [address = "", length] = canonicalPrefix(prefix).split("/");
+  const isV4 = ipVersionOf(address) === 4;
+  // IPv6 is moved past the end of IPv4, so that the two never meet.
+  const first = addressNumber(address) + (isV4 ? 0n : 2n ** 33n);
+  return { first, end: first + 2n ** BigInt((isV4 ? 32 : 128) - Number(length)) };
+}
+
+function coverage(prefixes: readonly string[]): string {
+  const merged: Range[] = [];
+  for (const range of prefixes.map(rangeOf).sort((a, b) => Number(a.first - b.first))) {
+    const last = merged.at(-1);
+    if (!last || last.end < range.first) merged.push(range);
+    else if (last.end < range.end) last.end = range.end;
+  }
+  return merged.map(({ first, end }) => `${first}-${end}`).join();
+}
+
+/** Whether two lists of prefixes hold the same addresses, however they are ordered and cut. */
+export function coverTheSame(one: readonly string[], other: readonly string[]): boolean {
+  return coverage(one) === coverage(other);
+}
