@@ -40,6 +40,7 @@ function inputNotes(name: string, spec: Spec, siblings: Fields, { managed }: Sco
     spec.maxItems && `At most ${spec.maxItems}.`,
     spec.default !== undefined && `Defaults to ${literal(spec.default)}.`,
     spec.env && `If it is omitted, the environment variable ${code(spec.env)} gives it.`,
+    spec.writeOnly && "It stays out of plans and state, and needs OpenTofu 1.11 or Terraform 1.11.",
     spec.requires && `Needs ${spec.requires.map(code).join(", ")}.`,
     conflicts.length > 0 && `Conflicts with ${conflicts.map(code).join(", ")}.`,
     managed && spec.forceNew && "**A change replaces the object.**",
@@ -54,6 +55,7 @@ function line(name: string, spec: Spec, siblings: Fields, scope: Scope): string 
     !readOnly && spec.mode === "auto" && "computed",
     !scope.readOnly && scope.prefix && readOnly && "read-only",
     spec.sensitive && "sensitive",
+    spec.writeOnly && "write-only",
   ];
   const sentences = [
     prose(spec.doc),

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { providerBlock } from "../../src/provider/provider-block.ts";
-import { dataSources, resources } from "../../src/resources/index.ts";
-import type { DataSourceDefinition, ResourceDefinition } from "../../src/schema/definition.ts";
+import { dataSources, ephemeralResources, resources } from "../../src/resources/index.ts";
+import type { ResourceDefinition } from "../../src/schema/definition.ts";
 import type { Fields } from "../../src/schema/field.ts";
 import { fieldSection, prose } from "./fields.ts";
 import { subcategory } from "./subcategory.ts";
@@ -14,6 +14,12 @@ const PREFIX = "openstack_";
 
 const RESOURCE = { title: "Resource", folder: "resources", file: "resource.tf", keyword: "resource" };
 const DATA_SOURCE = { title: "Data Source", folder: "data-sources", file: "data-source.tf", keyword: "data" };
+const EPHEMERAL = {
+  title: "Ephemeral Resource",
+  folder: "ephemeral-resources",
+  file: "ephemeral-resource.tf",
+  keyword: "ephemeral",
+};
 
 /** Paths start at the repository's root. */
 interface Page {
@@ -82,8 +88,8 @@ function resourcePage(definition: ResourceDefinition): Page {
   ]);
 }
 
-function dataSourcePage(definition: DataSourceDefinition): Page {
-  return typePage(DATA_SOURCE, definition, () => fieldSections(definition.fields, false));
+function readingPage(kind: typeof RESOURCE, definition: { type: string; doc: string; fields: Fields }): Page {
+  return typePage(kind, definition, () => fieldSections(definition.fields, false));
 }
 
 export const providerPage: Page = {
@@ -95,8 +101,8 @@ export const providerPage: Page = {
       "# OpenStack Provider",
       prose(providerBlock.doc),
       "[Authentication](authentication.md) gives each argument's variable and says which source wins. " +
-        "Each [resource](resources) and [data source](data-sources) has its own page. On those pages, an argument " +
-        "marked *computed* gets its value from the cloud or the provider when you omit it.",
+        "Each [resource](resources), [data source](data-sources) and [ephemeral resource](ephemeral-resources) has " +
+        "its own page. On those pages, an argument marked *computed* gets its value from the cloud or the provider when you omit it.",
       ...exampleSection(providerPage.example, 'provider "openstack"'),
       ...fieldSections(providerBlock.fields, false),
     ]),
@@ -105,13 +111,14 @@ export const providerPage: Page = {
 export const pages: readonly Page[] = [
   providerPage,
   ...[...resources.values()].map(resourcePage),
-  ...[...dataSources.values()].map(dataSourcePage),
+  ...[...dataSources.values()].map((definition) => readingPage(DATA_SOURCE, definition)),
+  ...[...ephemeralResources.values()].map((definition) => readingPage(EPHEMERAL, definition)),
 ];
 
 /** Pages on disk whose types are gone. */
 export function stalePages(): Pick<Page, "type" | "path">[] {
   const current = new Set(pages.map(({ path }) => path));
-  return [RESOURCE, DATA_SOURCE]
+  return [RESOURCE, DATA_SOURCE, EPHEMERAL]
     .map(({ folder }) => `docs/${folder}`)
     .filter((folder) => existsSync(join(ROOT, folder)))
     .flatMap((folder) =>

@@ -2,7 +2,7 @@
 import type { Declaration } from "../launch/configuration-files.ts";
 import type { StateInstance } from "../launch/state.ts";
 import { formerTypes } from "../resources/former.ts";
-import { dataSources, resources } from "../resources/index.ts";
+import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
 import type { Fields } from "../schema/field.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 
@@ -18,14 +18,12 @@ const SUCCESSORS = new Map([
   ["data.openstack_fw_policy_v1", "data.openstack_fw_policy_v2"],
 ]);
 
+const DEFINITIONS = { resource: resources, data: dataSources, ephemeral: ephemeralResources };
+
 const labelOf = ({ kind, type }: Kinded): string => (kind === "resource" ? type : `${kind}.${type}`);
 
 function fieldsOf({ kind, type }: Kinded): Fields | undefined {
-  return kind === "resource"
-    ? resources.get(type)?.fields
-    : kind === "data"
-      ? dataSources.get(type)?.fields
-      : undefined;
+  return kind === "provider" ? undefined : DEFINITIONS[kind].get(type)?.fields;
 }
 
 function grouped(pairs: readonly (readonly [string, string])[]): [string, string[]][] {

@@ -1,6 +1,7 @@
 import type { Account } from "../cloud/account.ts";
 import { CloudError } from "../cloud/errors.ts";
-import type { DataSourceDefinition, ResourceDefinition } from "../schema/definition.ts";
+import type { DataSourceDefinition, EphemeralDefinition, ResourceDefinition } from "../schema/definition.ts";
+import { isCloudChosen } from "../schema/field.ts";
 import { isStated } from "../schema/meaning.ts";
 import type { Op } from "../schema/operations.ts";
 import { mapValues, UNSEEN, type Values } from "../schema/values.ts";
@@ -83,5 +84,23 @@ export async function readData(definition: DataSourceDefinition, account: Accoun
     return run.outcome(state);
   } catch (error) {
     return run.outcome(undefined, failure(`Cannot read data source ${definition.type}`, error));
+  }
+}
+
+/** The engines refuse a result that departs from the configuration in any argument, even by `""` for null. */
+export async function openEphemeral(
+  definition: EphemeralDefinition,
+  account: Account,
+  config: Values,
+): Promise<Outcome> {
+  const run = new Run(account, definition.type, { state: config, memory: {} });
+  const { fields } = definition;
+  try {
+    const seen = absorb(fields, config, await definition.read({ ...run.op, want: present(fields, config) }));
+    return run.outcome(
+      mapValues(fields, ({ spec }, name) => config[name] ?? (isCloudChosen(spec) ? seen[name] : null) ?? null),
+    );
+  } catch (error) {
+    return run.outcome(undefined, failure(`Cannot open ${definition.type}`, error));
   }
 }

@@ -84,3 +84,10 @@ export function validate(declaration: Declaration<Fields>, config: Values): Diag
   const diagnostics = [...validateFields(declaration.fields, config, [])];
   return hasErrors(diagnostics) ? diagnostics : [...diagnostics, ...applyRules(declaration, config)];
 }
+
+/** For an engine without write-only arguments, which would save their values in its plan files. */
+export function refuseWriteOnly(fields: Fields, config: Values): Diagnostic[] {
+  const given = Object.keys(fields).filter((name) => fields[name]?.spec.writeOnly && config[name] !== null);
+  const problem = "is write-only, which needs OpenTofu 1.11 or Terraform 1.11. Upgrade the engine";
+  return given.map((name) => aboutArgument("error", [name], problem));
+}

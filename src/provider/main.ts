@@ -39,4 +39,6 @@ void serve({
   applyResourceChange: async (request) => (await provider()).applyResourceChange(request),
   importResourceState: async (request) => (await provider()).importResourceState(request),
   readDataSource: async (request) => (await provider()).readDataSource(request),
+  validateEphemeralResourceConfig: async (request) => (await provider()).validateEphemeralResourceConfig(request),
+  openEphemeralResource: async (request) => (await provider()).openEphemeralResource(request),
 });

@@ -9,6 +9,7 @@ import * as images from "./images/index.ts";
 import * as keyManager from "./key-manager/index.ts";
 import * as loadBalancers from "./load-balancers/index.ts";
 import * as networking from "./networking/index.ts";
+import * as objectStorage from "./object-storage/index.ts";
 import * as servers from "./servers/index.ts";
 import * as shares from "./shares/index.ts";
 
@@ -21,6 +22,7 @@ const services = [
   networking,
   servers,
   loadBalancers,
+  objectStorage,
   shares,
   dns,
   keyManager,

@@ -32,4 +32,6 @@ void serve({
   importResourceState: refuse,
   moveResourceState: refuse,
   readDataSource: refuse,
+  validateEphemeralResourceConfig: refuse,
+  openEphemeralResource: refuse,
 });

@@ -23,6 +23,10 @@ export interface ProviderService {
   applyResourceChange(request: wire.ApplyResourceChange_Request): Promise<wire.ApplyResourceChange_Response>;
   importResourceState(request: wire.ImportResourceState_Request): Promise<wire.ImportResourceState_Response>;
   readDataSource(request: wire.ReadDataSource_Request): Promise<wire.ReadDataSource_Response>;
+  validateEphemeralResourceConfig(
+    request: wire.ValidateEphemeralResourceConfig_Request,
+  ): Promise<wire.ValidateEphemeralResourceConfig_Response>;
+  openEphemeralResource(request: wire.OpenEphemeralResource_Request): Promise<wire.OpenEphemeralResource_Response>;
   stopProvider(): Promise<wire.StopProvider_Response>;
 }
 
@@ -74,6 +78,16 @@ export function methodsByPath(service: ProviderService): Map<string, Method> {
       service.importResourceState(r),
     ),
     ReadDataSource: unary(wire.ReadDataSource_Request, wire.ReadDataSource_Response, (r) => service.readDataSource(r)),
+    ValidateEphemeralResourceConfig: unary(
+      wire.ValidateEphemeralResourceConfig_Request,
+      wire.ValidateEphemeralResourceConfig_Response,
+      (r) => service.validateEphemeralResourceConfig(r),
+    ),
+    OpenEphemeralResource: unary(wire.OpenEphemeralResource_Request, wire.OpenEphemeralResource_Response, (r) =>
+      service.openEphemeralResource(r),
+    ),
+    // No ephemeral resource holds anything open.
+    CloseEphemeralResource: () => NOTHING,
     StopProvider: unary(IGNORED, wire.StopProvider_Response, () => service.stopProvider()),
   };
   const paths = new Map(Object.entries(methods).map(([name, method]) => [`/tfplugin6.Provider/${name}`, method]));

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { servers } from "../../api/compute.ts";
 import { part } from "../../kit/part.ts";
+import { writeOnlySecret } from "../../kit/write-only.ts";
 import { string } from "../../schema/field.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { atRest, writeBelow } from "./activity.ts";
@@ -38,17 +39,23 @@ export const userData = part(servers, {
 });
 
 export const adminPassword = part(servers, {
-  fields: { admin_pass: string("Password of the guest's administrator.").sensitive() },
-  createBody: ({ want }) => ({ adminPass: want.admin_pass }),
-  async update({ cloud, id, want: { admin_pass }, record }) {
-    if (admin_pass === undefined) return;
+  fields: {
+    admin_pass: string("Password of the guest's administrator.").sensitive(),
+    ...writeOnlySecret("admin_pass", "Password of the guest's administrator."),
+  },
+  createBody: ({ want }) => ({ adminPass: want.admin_pass ?? want.admin_pass_wo }),
+  async update({ cloud, id, want, prior, record }) {
+    const { admin_pass, admin_pass_wo_version } = want;
+    const password = admin_pass ?? want.admin_pass_wo;
+    // Moving the same password to the write-only form must work where the guest cannot change passwords.
+    if (password === undefined || password === prior.admin_pass) return;
     await wakeFrom(cloud, id, [...FROZEN, "SHUTOFF"]);
     await cloud.lock(servers, id, async () => {
       // Nothing shows whether a password was set, and setting it again changes nothing.
-      await writeBelow(cloud, id, "POST", ["action"], { changePassword: { adminPass: admin_pass } });
+      await writeBelow(cloud, id, "POST", ["action"], { changePassword: { adminPass: password } });
       await atRest(cloud, id);
     });
-    record({ admin_pass });
+    record({ admin_pass, admin_pass_wo_version });
   },
-  read: () => ({ admin_pass: UNSEEN }),
+  read: () => ({ admin_pass: UNSEEN, admin_pass_wo: UNSEEN, admin_pass_wo_version: UNSEEN }),
 });

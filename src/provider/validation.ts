@@ -1,0 +1,25 @@
+import { refuseWriteOnly, validate } from "../engine/validate.ts";
+import type { Declaration } from "../schema/definition.ts";
+import type { Fields } from "../schema/field.ts";
+import { decode } from "./codec.ts";
+import { answering, toWireDiagnostics } from "./diagnostics.ts";
+import type * as wire from "./wire/generated/tfplugin6.ts";
+
+interface Request {
+  readonly config: wire.DynamicValue | undefined;
+  readonly clientCapabilities?: wire.ClientCapabilities | undefined;
+}
+
+/** Answers any of the protocol's calls that check a block. */
+export function validating(
+  declaration: () => Declaration<Fields>,
+  { config, clientCapabilities }: Request,
+): Promise<{ diagnostics: wire.Diagnostic[] }> {
+  return answering("Cannot check the configuration", {}, () => {
+    const { fields } = declaration();
+    const values = decode(fields, config);
+    if (!values) return { diagnostics: [] };
+    const refused = clientCapabilities?.writeOnlyAttributesAllowed ? [] : refuseWriteOnly(fields, values);
+    return { diagnostics: toWireDiagnostics([...refused, ...validate(declaration(), values)]) };
+  });
+}
