@@ -3,10 +3,12 @@ import { computeAdmin, imageSharing, volumeAdmin } from "./admin.ts";
 import { attachments } from "./attachments.ts";
 import { compute } from "./compute.ts";
 import { dns } from "./dns.ts";
+import { identity } from "./identity.ts";
 import { image } from "./image.ts";
 import { keyManager } from "./key-manager.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { network } from "./network.ts";
+import { objectStore } from "./object-store.ts";
 import type { ObjectType } from "./object-type.ts";
 import { servers } from "./servers.ts";
 import { share } from "./share.ts";
@@ -19,8 +21,10 @@ const TABLES: [Service, Record<string, ObjectType>][] = [
   ["compute", attachments],
   ["load-balancer", loadBalancer],
   ["share", share],
+  ["object-store", objectStore],
   ["dns", dns],
   ["key-manager", keyManager],
+  ["identity", identity],
   ["image", image],
   ["volume", volume],
   ["volume", volumeAdmin],
