@@ -64,15 +64,19 @@ async function checkService(connection: Connection, service: Service, usage: Usa
   const used = ofService(service, usage.types);
   const uses = used.length > 0 ? [`This folder uses ${abridged(used)}.`] : [];
   const isOffered = await connection.offers(service).catch(() => true);
-  if (!isOffered && used.length === 0) return finding("note", `${name} is not offered.`);
+  const absent = finding("note", `${name} is not offered.`);
+  if (!isOffered && used.length === 0) return absent;
   try {
     const place = `${name} at ${await connection.endpoint(service)}`;
     return judgeVersions(service, place, await askVersions(connection, service, limitMs), usage);
   } catch (error) {
     if (!(error instanceof CloudError)) throw error;
+    // A catalog may list a service that answers only "not implemented", as the sandbox's does.
+    const exists = isOffered && !(error instanceof ApiError && error.status === 501);
+    if (!exists && used.length === 0) return absent;
     // Modules often hold resources with `count = 0` for services that a cloud lacks.
-    const stops = isOffered ? used.length > 0 : ofService(service, usage.live).length > 0;
-    const said = isOffered ? "does not work" : "is not offered";
+    const stops = exists ? used.length > 0 : ofService(service, usage.live).length > 0;
+    const said = exists ? "does not work" : "is not offered";
     return finding(stops ? "problem" : "warning", `${name} ${said}.`, [error.message, ...uses]);
   }
 }

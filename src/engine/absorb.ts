@@ -40,6 +40,7 @@ function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
   }
   if (spec.unsetAs === "null" && had === null && isZero(seen)) return null;
   if (shape.kind === "object") return absorb(shape.fields, membersOf(had), membersOf(seen));
+  if (!("of" in shape) && spec.zeroIsValue && (seen ?? null) === null) return null;
   if (!("of" in shape)) return had !== null && sameMeaning(spec, had, seen) ? had : ((seen ?? zeroOf(spec)) as Value);
   if (isBlank(seen)) return had === null && !isCloudChosen(spec) ? null : zeroOf(spec);
   if (shape.kind === "map") {

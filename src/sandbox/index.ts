@@ -21,6 +21,7 @@ import { seedFlavors } from "./nova/flavors.ts";
 import { nova } from "./nova/index.ts";
 import { NovaState } from "./nova/state.ts";
 import { octavia } from "./octavia/index.ts";
+import { UNMODELLED_SERVICES } from "./unmodelled.ts";
 
 export type { Fault, LoggedRequest, Snapshot };
 
@@ -93,7 +94,8 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
 
   const identity = new Identity();
   const stores = regions.map((name) => ({ name, store: new Store(transitionMs) }));
-  const services = stores.flatMap((region) => regionalServices({ ...region, origin: url, pageSize }));
+  const regional = stores.flatMap((region) => regionalServices({ ...region, origin: url, pageSize }));
+  const services = [...regional, ...UNMODELLED_SERVICES];
   const faults = new Faults();
   const requests: LoggedRequest[] = [];
   const app = buildApp([keystone(identity, url, regions, services), ...services], identity, faults, requests);

@@ -22,9 +22,11 @@ ${lines.join("")}};
 `).toMatchFileSnapshot("../../src/switch/generated/upstream-arguments.ts");
 });
 
-test("we add no argument inside a block, where uninstall does not look", () => {
+test("we add no argument inside a block of upstream's, where uninstall does not look", () => {
   const lines = Object.entries(decodeSchemas(encodeProviderSchema())).flatMap(([type, schema]) =>
-    differences(schema, upstream[type]),
+    differences(schema, upstream[type]).filter(
+      (line) => line.split(".")[0] in (upstream[type]?.block.block_types ?? {}),
+    ),
   );
   expect(lines.filter((line) => /^\w+\.[\w.]+: added .*(optional|required)/.test(line))).toEqual([]);
 });

@@ -19,6 +19,7 @@ import { routerRoute, routerRoutes, subnetRoute } from "./routes.ts";
 import { securityGroup, securityGroupLookup } from "./security-group.ts";
 import { securityGroupRule } from "./security-group-rule.ts";
 import { segment, segmentLookup } from "./segment.ts";
+import { securityGroupRuleSet } from "./security-group-rule-set.ts";
 import { subnet, subnetIds, subnetLookup } from "./subnet.ts";
 import { subnetPool, subnetPoolLookup } from "./subnet-pool.ts";
 import { trunk, trunkLookup } from "./trunk.ts";
@@ -43,6 +44,7 @@ export const resources: readonly Resource[] = [
   routerRoutes,
   securityGroup,
   securityGroupRule,
+  securityGroupRuleSet,
   segment,
   subnet,
   subnetPool,

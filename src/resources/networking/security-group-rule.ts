@@ -1,48 +1,31 @@
-import { addressGroups, securityGroupRules, securityGroups } from "../../api/network.ts";
+import { securityGroupRules, securityGroups } from "../../api/network.ts";
 import { toRow } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
-import { ipPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { listedOnce } from "../../kit/candidates.ts";
 import { description, tenantId } from "../../kit/neutron.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { between } from "../../kit/text-fields.ts";
-import { int, ref, string } from "../../schema/field.ts";
+import { ref } from "../../schema/field.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import type { Draft } from "../../schema/operations.ts";
 import { UNSEEN } from "../../schema/values.ts";
-import { canonicalProtocol, checkProtocol, isIcmp } from "./ip-protocols.ts";
+import {
+  coversAllPorts,
+  isAnywhere,
+  LAST_PORT,
+  normalTraffic,
+  portsBody,
+  portsProblem,
+  prefixProblem,
+  traffic,
+} from "./security-group-traffic.ts";
 
-const LAST_PORT = 65535;
-
-const protocol = string("The IP protocol, by name or number. Omit it for all.")
-  .canonical(canonicalProtocol)
-  .check(checkProtocol)
-  .forceNew();
-
-/** Neutron stores the whole range of ports as no range. */
-const coversAllPorts = (min: unknown, max: unknown): boolean => (!min && !max) || (min === 1 && max === LAST_PORT);
+const protocol = traffic.protocol.forceNew();
 
 const portRange = part(securityGroupRules, {
-  fields: {
-    port_range_min: int("The first port, or the ICMP type. `0` to `0` means all.")
-      .check(between(0, LAST_PORT))
-      .forceNew(),
-    port_range_max: int("The last port, or the ICMP code.").check(between(0, LAST_PORT)).forceNew(),
-  },
+  fields: { port_range_min: traffic.port_range_min.forceNew(), port_range_max: traffic.port_range_max.forceNew() },
   uses: { protocol },
-  rules: {
-    port_range_min({ port_range_min: min, port_range_max: max, protocol }) {
-      if (!min && !max) return undefined;
-      if (!protocol) return "needs protocol to be set";
-      if (isIcmp(protocol))
-        return (
-          (min === undefined || Math.max(min, max ?? 0) > 255) &&
-          "must be an ICMP type, and port_range_max a code, from 0 to 255"
-        );
-      return !(min && max && min <= max) && "must be at least 1, and port_range_max at least as high";
-    },
-  },
+  rules: { port_range_min: portsProblem },
   plan(draft) {
     const { prior } = draft;
     const unchanged =
@@ -51,8 +34,7 @@ const portRange = part(securityGroupRules, {
       coversAllPorts(draft.planned("port_range_min"), draft.planned("port_range_max"));
     if (unchanged) draft.keep("port_range_min", "port_range_max");
   },
-  createBody: ({ want: { port_range_min, port_range_max } }) =>
-    port_range_min || port_range_max ? { port_range_min, port_range_max } : undefined,
+  createBody: ({ want }) => portsBody(want),
   read({ port_range_min, port_range_max }, { known }) {
     const folded = !port_range_min && known.port_range_min === 1 && known.port_range_max === LAST_PORT;
     return folded ? { port_range_min: UNSEEN, port_range_max: UNSEEN } : { port_range_min, port_range_max };
@@ -60,20 +42,11 @@ const portRange = part(securityGroupRules, {
 });
 
 const remotes = {
-  remote_ip_prefix: ipPrefix("The addresses at the other end.")
-    .auto()
-    .forceNew()
-    .conflicts("remote_group_id", "remote_address_group_id"),
-  remote_group_id: ref(securityGroups, "The group of the ports at the other end.")
-    .auto()
-    .forceNew()
-    .conflicts("remote_address_group_id"),
-  remote_address_group_id: ref(addressGroups, "The address group at the other end.").auto().forceNew(),
+  remote_ip_prefix: traffic.remote_ip_prefix.auto().forceNew(),
+  remote_group_id: traffic.remote_group_id.auto().forceNew(),
+  remote_address_group_id: traffic.remote_address_group_id.auto().forceNew(),
 };
 
-const isAnywhere = (prefix: unknown): boolean => typeof prefix === "string" && prefix.endsWith("/0");
-
-/** A rule with no remote, such as Neutron's default ones, admits every address. */
 function keepAnywhere(draft: Draft<typeof remotes>): void {
   const { prior, config } = draft;
   const hadNoRemote = prior && !prior.remote_ip_prefix && !prior.remote_group_id && !prior.remote_address_group_id;
@@ -84,17 +57,14 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
   doc: "Allows one kind of traffic to or from the ports of a security group.",
   fields: {
     security_group_id: ref(securityGroups, "The group that it belongs to.").required().forceNew(),
-    direction: string("The direction, seen from the port.").oneOf("ingress", "egress").required().forceNew(),
-    ethertype: string("The IP version.").oneOf("IPv4", "IPv6").required().forceNew(),
+    direction: traffic.direction.forceNew(),
+    ethertype: traffic.ethertype.forceNew(),
     protocol,
     ...remotes,
     description: description.forceNew(),
     tenant_id: tenantId,
   },
-  rules: {
-    remote_ip_prefix: ({ remote_ip_prefix: prefix, ethertype }) =>
-      prefix && ethertype !== `IPv${ipVersionOf(prefix)}` && `must be an ${ethertype} range, as ethertype says`,
-  },
+  rules: { remote_ip_prefix: prefixProblem },
   timeouts: { delete: "10m" },
 })
   .with(portRange)
@@ -119,9 +89,7 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
         .map((rule) => toRow(securityGroupRules, rule)),
     also: ["protocol", "port_range_min", "port_range_max", ...namesOf(remotes)],
     normal: (rule) => ({
-      ...rule,
-      ...(coversAllPorts(rule.port_range_min, rule.port_range_max) && { port_range_min: null, port_range_max: null }),
-      ...(isAnywhere(rule.remote_ip_prefix) && { remote_ip_prefix: null }),
+      ...normalTraffic(rule),
       ...(rule.remote_address_group_id === UNSEEN && { remote_address_group_id: null }),
     }),
   });

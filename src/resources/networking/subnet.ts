@@ -1,70 +1,15 @@
 import { networks, segments, subnetPools, subnets } from "../../api/network.ts";
-import {
-  addressNumber,
-  canonicalAddress,
-  ipAddress,
-  ipVersionOf,
-  networkCidr,
-  offsetAddress,
-} from "../../kit/addresses.ts";
+import { canonicalAddress, ipAddress, ipVersionOf } from "../../kit/addresses.ts";
 import { idList } from "../../kit/id-list.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { blockingPorts, description, name, neutronTimeouts, sorting, sortQuery, tenantId } from "../../kit/neutron.ts";
 import { neutronTags } from "../../kit/neutron-tags.ts";
-import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { routeFields } from "../../kit/routes.ts";
 import { between, pattern, patternTest } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
-import type { State } from "../../schema/inferred.ts";
-import { isUnknown, UNKNOWN } from "../../schema/values.ts";
-
-const poolBounds = {
-  start: ipAddress("The first address.").required(),
-  end: ipAddress("The last address.").required(),
-};
-const pool = block("The ranges that ports take addresses from.", poolBounds);
-type Pool = State<typeof poolBounds>;
-
-/** Cuts the gateway out of the pool that holds it. */
-function poolsAround(pools: readonly Pool[], gateway: string): Pool[] {
-  const at = addressNumber(gateway);
-  return pools.flatMap(({ start, end }) => {
-    const [first, last] = [addressNumber(start), addressNumber(end)];
-    if (at < first || at > last) return [{ start, end }];
-    const before = at > first ? [{ start, end: offsetAddress(gateway, -1n) }] : [];
-    return at < last ? [...before, { start: offsetAddress(gateway, 1n), end }] : before;
-  });
-}
-
-const addressing = part(subnets, {
-  fields: {
-    gateway_ip: ipAddress("The default gateway. It defaults to the first address.")
-      .auto()
-      .conflicts("no_gateway")
-      .follows("no_gateway"),
-    no_gateway: bool("Gives the subnet no gateway.").default(false),
-    allocation_pool: pool.set().auto().follows("gateway_ip", "no_gateway"),
-  },
-  plan(draft) {
-    const { gateway_ip } = draft.config;
-    if (gateway_ip && draft.planned("no_gateway")) draft.set("no_gateway", isUnknown(gateway_ip) ? UNKNOWN : false);
-  },
-  createBody: ({ want }) => ({
-    gateway_ip: want.no_gateway ? null : want.gateway_ip,
-    allocation_pools: want.allocation_pool.length > 0 ? want.allocation_pool : undefined,
-  }),
-  updateBody({ want, changed }, row) {
-    const stated = changed("allocation_pool") ? want.allocation_pool : undefined;
-    if (!changed("gateway_ip", "no_gateway")) return { allocation_pools: stated };
-    if (want.no_gateway) return { gateway_ip: null, allocation_pools: stated };
-    const gateway = want.gateway_ip ?? offsetAddress(row.cidr.replace(/\/.*/, ""), 1n);
-    const leftToCloud = want.allocation_pool.length === 0;
-    return { gateway_ip: gateway, allocation_pools: leftToCloud ? poolsAround(row.allocation_pools, gateway) : stated };
-  },
-  read: (row) => ({ gateway_ip: row.gateway_ip, no_gateway: !row.gateway_ip, allocation_pool: row.allocation_pools }),
-});
+import { addressing, addressingInputs, pool } from "./subnet-addressing.ts";
 
 const ipv6Modes = ["slaac", "dhcpv6-stateful", "dhcpv6-stateless"];
 const raMode = string("How router advertisements are sent.")
@@ -81,7 +26,7 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
     description,
     tenant_id: tenantId,
     network_id: ref(networks, "The network that it is on.").required().forceNew(),
-    cidr: networkCidr("Its addresses. With a subnet pool it can be left out.").auto().forceNew(),
+    ...addressingInputs,
     prefix_length: int("The size to take from the subnet pool.")
       .check(between(1, 128))
       .api("prefixlen")
@@ -91,8 +36,6 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
       .conflicts("cidr")
       .requires("subnetpool_id"),
     subnetpool_id: ref(subnetPools, "The subnet pool to take its addresses from.").sticky().forceNew(),
-    ip_version: int("The IP version.").oneOf(4, 6).default(4).forceNew(),
-    enable_dhcp: bool("Whether hosts get their addresses by DHCP.").default(true),
     dns_nameservers: nameServer
       .list()
       .check((servers) =>

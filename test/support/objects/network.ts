@@ -46,6 +46,16 @@ export const network: Record<string, ObjectType> = {
   openstack_networking_router_v2: routers,
   openstack_networking_secgroup_v2: collection("security-groups", "security_group"),
   openstack_networking_secgroup_rule_v2: collection("security-group-rules", "security_group_rule"),
+  openstack_networking_secgroup_rules_v2: {
+    async fetch(http, { id }) {
+      const rules = (await http.find(`security-groups/${id}`))?.security_group.security_group_rules;
+      return rules?.length > 0 ? rules : undefined;
+    },
+    async remove(http, { id }) {
+      const { security_group } = await http.get(`security-groups/${id}`);
+      for (const rule of security_group.security_group_rules) await http.delete(`security-group-rules/${rule.id}`);
+    },
+  },
   openstack_networking_floatingip_v2: floatingIps,
   openstack_networking_address_group_v2: collection("address-groups", "address_group"),
   openstack_networking_addressscope_v2: collection("address-scopes", "address_scope"),

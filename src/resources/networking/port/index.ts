@@ -5,10 +5,11 @@ import { restResource } from "../../../kit/rest-resource.ts";
 import { lowerCase } from "../../../kit/text-fields.ts";
 import { valueSpecs } from "../../../kit/value-specs.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
+import { addressPairs } from "./address-pairs.ts";
 import { binding } from "./binding.ts";
 import { dhcpOptions } from "./dhcp-options.ts";
 import { fixedIps } from "./fixed-ips.ts";
-import { addressPairs, groups, ownMac } from "./security.ts";
+import { groups, ownMac } from "./security.ts";
 
 export const port = restResource("openstack_networking_port_v2", ports, {
   doc: "A connection to a network, with its addresses and security groups.",

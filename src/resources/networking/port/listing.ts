@@ -8,7 +8,14 @@ import { ownFilters } from "./filter.ts";
 import { port } from "./index.ts";
 
 /** Arguments that steer the port resource, and say nothing about a port. */
-const STEERING = ["no_fixed_ip", "no_security_groups", "security_group_ids", "tags", "value_specs"];
+const STEERING = [
+  "keep_other_address_pairs",
+  "no_fixed_ip",
+  "no_security_groups",
+  "security_group_ids",
+  "tags",
+  "value_specs",
+];
 
 const picked = pickFields(
   port.fields,

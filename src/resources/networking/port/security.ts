@@ -3,9 +3,9 @@ import type { Cloud } from "../../../cloud/cloud.ts";
 import { canonicalMac, canonicalPrefix, ipPrefix, macAddress } from "../../../kit/addresses.ts";
 import { isAmong, swap, within } from "../../../kit/members.ts";
 import { part } from "../../../kit/part.ts";
-import { block, bool, ref } from "../../../schema/field.ts";
+import { bool, ref } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
-import { holdsUnknown, UNSEEN } from "../../../schema/values.ts";
+import { UNSEEN } from "../../../schema/values.ts";
 
 /** The group that Neutron gave the port because none was named. */
 async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
@@ -83,33 +83,3 @@ export const pairKey =
   (portMac: string) =>
   ({ ip_address, mac_address }: Pair): string =>
     `${canonicalPrefix(ip_address)} ${canonicalMac(mac_address || portMac)}`;
-
-export const addressPairs = part(ports, {
-  fields: {
-    allowed_address_pairs: block("A further address that it may send from. These are all that it has.", pair).set(),
-  },
-  uses: { mac_address: ownMac },
-  plan(draft) {
-    const { prior } = draft;
-    const planned = draft.planned("allowed_address_pairs");
-    if (!prior || holdsUnknown(planned)) return;
-    const keys = (pairs: Pair[]): string =>
-      pairs
-        .map(pairKey(prior.mac_address ?? ""))
-        .sort()
-        .join();
-    if (keys(planned as Pair[]) === keys(prior.allowed_address_pairs)) draft.keep("allowed_address_pairs");
-  },
-  createBody: ({ want: { allowed_address_pairs: pairs } }) =>
-    pairs.length > 0 ? { allowed_address_pairs: pairs } : undefined,
-  updateBody: ({ want }) => ({ allowed_address_pairs: want.allowed_address_pairs }),
-  read(port, { known }) {
-    const key = pairKey(port.mac_address);
-    const spellings = new Map(known.allowed_address_pairs.map((each) => [key(each), each]));
-    const pairs = port.allowed_address_pairs.map(({ ip_address, mac_address }) => ({
-      ip_address,
-      mac_address: mac_address && mac_address !== port.mac_address ? mac_address : undefined,
-    }));
-    return { allowed_address_pairs: pairs.map((each) => spellings.get(key(each)) ?? each) };
-  },
-});

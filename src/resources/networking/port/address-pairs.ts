@@ -1,0 +1,90 @@
+import * as v from "valibot";
+import { ports } from "../../../api/network.ts";
+import { swap, within, without } from "../../../kit/members.ts";
+import { part } from "../../../kit/part.ts";
+import { block, bool } from "../../../schema/field.ts";
+import type { State } from "../../../schema/inferred.ts";
+import { type Memory, memo } from "../../../schema/memory.ts";
+import type { Draft } from "../../../schema/operations.ts";
+import { isKnown, UNSEEN } from "../../../schema/values.ts";
+import { ownMac, pair, pairKey } from "./security.ts";
+
+type Pair = State<typeof pair>;
+
+const fields = {
+  allowed_address_pairs: block(
+    "A further address that it may send from. These are all that it has, unless `keep_other_address_pairs` is set.",
+    pair,
+  ).set(),
+  keep_other_address_pairs: bool(
+    "Manages only the listed address pairs, and leaves alone those that others add, such as a CNI or a load balancer.",
+  )
+    .local()
+    .unsetAs("null"),
+};
+
+/** The pairs that were last written. Until `keep_other_address_pairs` is on, the state also lists others' pairs. */
+const written = memo(
+  "address pairs",
+  v.array(v.object({ ip_address: v.string(), mac_address: v.optional(v.string()) })),
+);
+
+const writtenIn = (memory: Readonly<Memory>): Pair[] => (written.get(memory) ?? []) as Pair[];
+const remember = (memory: Memory, pairs: Pair[]): void => written.set(memory, pairs.length > 0 ? pairs : undefined);
+
+function planPairs(draft: Draft<typeof fields & { mac_address: typeof ownMac }>): void {
+  const { prior } = draft;
+  if (!prior) return;
+  const keeps = draft.planned("keep_other_address_pairs");
+  if (prior.keep_other_address_pairs && !keeps) {
+    draft.warn("keep_other_address_pairs", "is turned off, so this apply removes every pair that is not listed");
+  }
+  // An import's pairs must not pass for ours.
+  if (keeps && !prior.keep_other_address_pairs) draft.set("allowed_address_pairs", draft.config.allowed_address_pairs);
+  const planned = draft.planned("allowed_address_pairs");
+  if (!isKnown<Pair[]>(planned)) return;
+  const key = pairKey(prior.mac_address ?? "");
+  const had = prior.allowed_address_pairs;
+  const [added, dropped] = [without(planned, had, key), without(had, planned, key)];
+  const staying = keeps === true ? without(dropped, writtenIn(draft.memory), key) : [];
+  const onlyOthers = prior.keep_other_address_pairs && keeps && draft.unclaimed("allowed_address_pairs");
+  if (added.length === 0 && (dropped.length === 0 || (onlyOthers && staying.length === dropped.length))) {
+    draft.keep("allowed_address_pairs");
+  } else if (staying.length > 0) {
+    const addresses = staying.map(({ ip_address }) => ip_address).join(", ");
+    draft.warn(
+      "allowed_address_pairs",
+      `no longer tracks these, which stay on the port as others' pairs: ${addresses}`,
+    );
+  }
+}
+
+export const addressPairs = part(ports, {
+  fields,
+  uses: { mac_address: ownMac },
+  plan: planPairs,
+  createBody({ want: { allowed_address_pairs: pairs }, memory }) {
+    remember(memory, pairs);
+    return pairs.length > 0 ? { allowed_address_pairs: pairs } : undefined;
+  },
+  updateBody({ want, prior, memory }, port) {
+    if (!want.keep_other_address_pairs) return { allowed_address_pairs: want.allowed_address_pairs };
+    const [present, key] = [port.allowed_address_pairs as Pair[], pairKey(port.mac_address)];
+    const own = within(prior.allowed_address_pairs, writtenIn(memory), key);
+    return { allowed_address_pairs: swap(present, own, want.allowed_address_pairs, key) };
+  },
+  update: async ({ want, memory }) => remember(memory, want.allowed_address_pairs),
+  read(port, { known }) {
+    const key = pairKey(port.mac_address);
+    const spellings = new Map(known.allowed_address_pairs.map((each) => [key(each), each]));
+    const all = port.allowed_address_pairs.map(({ ip_address, mac_address }) => ({
+      ip_address,
+      mac_address: mac_address && mac_address !== port.mac_address ? mac_address : undefined,
+    }));
+    const pairs = known.keep_other_address_pairs ? within(all, known.allowed_address_pairs, key) : all;
+    return {
+      allowed_address_pairs: pairs.map((each) => spellings.get(key(each)) ?? each),
+      keep_other_address_pairs: UNSEEN,
+    };
+  },
+});
