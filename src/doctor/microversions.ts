@@ -11,6 +11,7 @@ interface Need {
 /** The microversions that we send and cannot do without. A test holds this list to the source. */
 export const NEEDS: Readonly<Partial<Record<Service, readonly Need[]>>> = {
   compute: [
+    { version: "2.7", what: "flavor access", types: /_compute_flavor_access_/ },
     { version: "2.10", what: "key pairs", types: /_compute_keypair_/ },
     { version: "2.15", what: "server groups", types: /_compute_servergroup_/ },
     { version: "2.26", what: "servers", types: /_compute_instance_/ },

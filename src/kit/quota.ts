@@ -28,7 +28,7 @@ export function limit(objects: string, most = 2 ** 31 - 1): Field<number, "auto"
   return int(`The most ${objects}; -1 for no limit.`).check(between(-1, most)).auto();
 }
 
-const quotaId = (cloud: Cloud, project: string): string => `${project}/${cloud.region ?? ""}`;
+export const quotaId = (cloud: Cloud, project: string): string => `${project}/${cloud.region ?? ""}`;
 
 async function readLimits(quota: Quota, cloud: Cloud, project: string, known?: Values): Promise<Seen<Fields>> {
   const { body } = await cloud.call(quota.collection, [project], await quota.options?.(cloud, project));

@@ -1,8 +1,27 @@
 import type { DataSourceDefinition, Resource } from "../../schema/definition.ts";
+import { hostAttach } from "./host-attach.ts";
 import { snapshotLookup, volumeLookup, zonesLookup } from "./lookups.ts";
+import { qos } from "./qos.ts";
+import { volumeQuota, volumeQuotaLookup } from "./quota.ts";
+import { qosAssociation, volumeTypeAccess } from "./type-grants.ts";
 import { volume } from "./volume.ts";
 import { volumeAttach } from "./volume-attach.ts";
+import { volumeType } from "./volume-type.ts";
 
-export const resources: readonly Resource[] = [volume, volumeAttach];
+export const resources: readonly Resource[] = [
+  volume,
+  volumeAttach,
+  hostAttach,
+  volumeType,
+  volumeTypeAccess,
+  qos,
+  qosAssociation,
+  volumeQuota,
+];
 
-export const dataSources: readonly DataSourceDefinition[] = [volumeLookup, snapshotLookup, zonesLookup];
+export const dataSources: readonly DataSourceDefinition[] = [
+  volumeLookup,
+  snapshotLookup,
+  zonesLookup,
+  volumeQuotaLookup,
+];

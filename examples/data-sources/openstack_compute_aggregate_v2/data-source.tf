@@ -1,0 +1,3 @@
+data "openstack_compute_aggregate_v2" "gpu" {
+  name = "gpu"
+}

@@ -1,0 +1,9 @@
+resource "openstack_blockstorage_quotaset_v3" "analytics" {
+  project_id = "5f0c1d9e8a7b4c6d9e2f3a4b5c6d7e8f"
+  volumes    = 50
+  gigabytes  = 4000
+
+  volume_type_quota = {
+    gigabytes_fast = 500
+  }
+}

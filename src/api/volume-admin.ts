@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import type { Collection, Row } from "../cloud/collection.ts";
+import { maybeFlag, row } from "./shapes.ts";
+import { volumeTypes } from "./volume.ts";
+
+const specs = v.nullish(v.record(v.string(), v.nullable(v.string())));
+const typeShape = row({ is_public: maybeFlag, extra_specs: specs });
+
+/** Volume types as an administrator sees them. */
+export const managedVolumeTypes: Collection<v.InferOutput<typeof typeShape>, "volume type"> = {
+  ...volumeTypes,
+  shape: typeShape,
+  recovery: { query: { is_public: "None" } },
+};
+
+/** The projects that may use a private type. For a public one the list is "not found". */
+export function volumeTypeProjects(typeId: string): Collection {
+  return {
+    name: "volume type access",
+    service: "volume",
+    path: ["types", typeId, "os-volume-type-access"],
+    listEnvelope: "volume_type_access",
+    shape: row({}),
+    idKey: "project_id",
+  };
+}
+
+const qosShape = row({ specs });
+
+/** A request has the specs beside `name` and `consumer`, and a row has them under `specs`. */
+export const qosSpecs: Collection<v.InferOutput<typeof qosShape>, "volume QoS"> = {
+  name: "volume QoS",
+  service: "volume",
+  path: ["qos-specs"],
+  envelope: "qos_specs",
+  listEnvelope: "qos_specs",
+  shape: qosShape,
+  recovery: { blank: ["specs"], shows: ({ name: _name, consumer: _consumer, ...rest }) => ({ specs: rest }) },
+};
+
+/** The volume types that a QoS applies to. */
+export function qosAssociations(qosId: string): Collection {
+  return {
+    name: "QoS association",
+    service: "volume",
+    path: [...qosSpecs.path, qosId, "associations"],
+    listEnvelope: "qos_associations",
+    shape: row({}),
+  };
+}
+
+export const volumeQuotas: Collection<Row, "volume quota"> = {
+  name: "volume quota",
+  service: "volume",
+  path: ["os-quota-sets"],
+  envelope: "quota_set",
+  listEnvelope: "quota_sets",
+  shape: row({}),
+};

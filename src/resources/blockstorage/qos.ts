@@ -1,0 +1,49 @@
+import { qosSpecs } from "../../api/volume-admin.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
+import { within, without } from "../../kit/members.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { string } from "../../schema/field.ts";
+
+/** A request has the specs beside these keys. */
+const RESERVED_KEYS = ["name", "consumer"];
+
+const specs = part(qosSpecs, {
+  fields: { specs: string("All its limits, such as `read_iops_sec`.").map() },
+  rules: {
+    specs(want) {
+      const [reserved] = within(RESERVED_KEYS, Object.keys(want.specs));
+      return reserved && `cannot have the key "${reserved}", which is an argument of its own`;
+    },
+  },
+  createBody: ({ want }) => want.specs,
+  updateBody: ({ want }) => want.specs,
+  async update({ cloud, id, want, prior }) {
+    const dropped = without(Object.keys(prior.specs), Object.keys(want.specs));
+    if (dropped.length === 0) return;
+    // Cinder refuses a key that is already gone.
+    const left = async (): Promise<string[]> =>
+      within(dropped, Object.keys((await cloud.fetch(qosSpecs, id))?.specs ?? {}));
+    await exactlyOnce(cloud, {
+      async send() {
+        const keys = await left();
+        if (keys.length === 0) return;
+        await cloud.call(qosSpecs, [id, "delete_keys"], { method: "PUT", body: { keys }, repeatable: false });
+      },
+      tookEffect: async () => (await left()).length === 0,
+    });
+  },
+  read: (row) => ({ specs: row.specs }),
+});
+
+export const qos = restResource("openstack_blockstorage_qos_v3", qosSpecs, {
+  doc: "Performance limits for volume types. Managing one needs admin. Destroying it takes it off every type.",
+  fields: {
+    name: string("Its name.").required().forceNew(),
+    consumer: string("Who enforces the limits. A new one gets `back-end`; omitting it later keeps the value.")
+      .oneOf("front-end", "back-end", "both")
+      .sticky(),
+  },
+})
+  .with(specs)
+  .override(() => ({ delete: ({ cloud, id }) => cloud.delete(qosSpecs, id, { query: { force: "true" } }) }));
