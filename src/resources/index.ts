@@ -6,6 +6,7 @@ import * as dns from "./dns/index.ts";
 import * as identity from "./identity/index.ts";
 import { token } from "./identity/token.ts";
 import * as images from "./images/index.ts";
+import { ephemeralSecret } from "./key-manager/ephemeral-secret.ts";
 import * as keyManager from "./key-manager/index.ts";
 import * as loadBalancers from "./load-balancers/index.ts";
 import * as networking from "./networking/index.ts";
@@ -37,5 +38,5 @@ export const dataSources: ReadonlyMap<string, DataSourceDefinition> = new Map(
 );
 
 export const ephemeralResources: ReadonlyMap<string, EphemeralDefinition> = new Map(
-  [token].map((definition) => [definition.type, definition]),
+  [token, ephemeralSecret].map((definition) => [definition.type, definition]),
 );

@@ -1,0 +1,66 @@
+import { accountOf, head, type SwiftHeaders, write } from "../../api/object-store.ts";
+import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { CloudError } from "../../cloud/errors.ts";
+import { resource } from "../../schema/definition.ts";
+import { type Field, int, string } from "../../schema/field.ts";
+import {
+  isSigningKey,
+  metadataChanges,
+  metadataField,
+  metadataIn,
+  newPairs,
+  planMetadata,
+  readMetadata,
+  titled,
+} from "./metadata.ts";
+
+const figure = (doc: string): Field<number, "computed"> => int(doc).computed().follows("metadata");
+
+async function post(cloud: Cloud, projectId: string, headers: SwiftHeaders): Promise<void> {
+  if (Object.keys(headers).length > 0) await write(cloud, "POST", await accountOf(cloud, projectId), headers);
+}
+
+export const account = resource("openstack_objectstorage_account_v1", {
+  doc: "The metadata of a project's object storage account. A destroy removes its keys, but for `Quota-Bytes`, and no data.",
+  fields: {
+    project_id: string("The account's project. It defaults to the login's.").auto().forceNew(),
+    metadata: metadataField("Its metadata, such as `Temp-URL-Key` or, for an operator, `Quota-Bytes`."),
+    headers: string("The headers that describe it, without the keys for temporary URLs.")
+      .map()
+      .computed()
+      .follows("metadata"),
+    bytes_used: figure("The size of its objects, in bytes."),
+    quota_bytes: figure("The most bytes that it may hold, or 0 for no limit."),
+    container_count: figure("How many containers it has."),
+    object_count: figure("How many objects it has."),
+  },
+  importId: { format: "<project id>" },
+  plan: (draft) => planMetadata("account", draft),
+  async create({ cloud, want, warn }) {
+    const id = want.project_id ?? (await cloud.connection.identity()).projectId;
+    if (!id) throw new CloudError("The login has no project, so project_id must be set.");
+    const had = metadataIn("account", (await head(cloud, await accountOf(cloud, id))) ?? {});
+    const present = Object.fromEntries(had);
+    await post(cloud, id, metadataChanges("account", present, want.metadata, true));
+    const replaced = newPairs(present, want.metadata).flatMap(([key]) => (had.has(key) ? titled(key) : []));
+    if (replaced.length > 0) warn(`The account had other values under ${replaced.join(", ")}, which were replaced.`);
+    return id;
+  },
+  async read({ cloud, id, known, unclaimed }) {
+    const headers = await head(cloud, await accountOf(cloud, id));
+    if (!headers) return undefined;
+    const harmless = Object.entries(headers).filter(([name]) => !isSigningKey(name));
+    return {
+      project_id: id,
+      metadata: readMetadata("account", headers, known.metadata, unclaimed("metadata")),
+      headers: Object.fromEntries(harmless.map(([name, value]) => [titled(name), value])),
+      bytes_used: Number(headers["x-account-bytes-used"] ?? 0),
+      quota_bytes: Number(headers["x-account-meta-quota-bytes"]) || 0,
+      container_count: Number(headers["x-account-container-count"] ?? 0),
+      object_count: Number(headers["x-account-object-count"] ?? 0),
+    };
+  },
+  update: ({ cloud, id, prior, want, unclaimed }) =>
+    post(cloud, id, metadataChanges("account", prior.metadata, want.metadata, unclaimed("metadata"))),
+  delete: ({ cloud, id, prior }) => unlessGone(post(cloud, id, metadataChanges("account", prior.metadata, {}))),
+});

@@ -1,0 +1,34 @@
+// Names and header values, as Swift takes them.
+import { unescape as percentDecode } from "node:querystring";
+import { type Check, type Field, string } from "../../schema/field.ts";
+
+const isName: Check<string> = (name) => {
+  if (name === "") return "must not be empty";
+  if (name.includes("\0")) return "must not hold a null character";
+  return /^\.\.?$/.test(name) ? "must be more than a path's dots" : undefined;
+};
+
+export const objectName = (doc: string): Field<string, "required"> => string(doc).check(isName).required().forceNew();
+
+export const containerName = (doc: string): Field<string, "required"> =>
+  objectName(doc).check((name) => (name.includes("/") ? "must not hold a slash" : undefined));
+
+export const fitsHeader = (text: string): boolean => !/[^\t -~\u0080-\uffff]/.test(text);
+
+/** HTTP drops the blanks around a value. */
+export const trimmed = (text: string): string => text.trim();
+
+export const headerText = (doc: string): Field<string> =>
+  string(doc)
+    .canonical(trimmed)
+    .check((text) => (fitsHeader(text) ? undefined : "must be one line, without control characters"));
+
+/** A path for a header that Swift percent-decodes. Only what must be is encoded, so upstream reads the rest alike. */
+export function pathInHeader(path: string | undefined): string | undefined {
+  return path?.replace(/[%?&]|[^ -~\u0080-\uffff]|^ | $|(?<=^[^/]+\/)\//g, encodeURIComponent);
+}
+
+/** The way back. Upstream sends a path as it is typed, so one that is known is not decoded. */
+export function pathOfHeader(header: string | undefined, known: string | undefined): string | undefined {
+  return header && (header === known ? known : percentDecode(header));
+}

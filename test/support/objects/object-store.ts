@@ -1,0 +1,50 @@
+import type { Http, Json } from "../http.ts";
+import type { ObjectType } from "./object-type.ts";
+
+export const pathOf = (...names: string[]): string => names.map(encodeURIComponent).join("/");
+
+/** A reply's headers, as the text that Swift was sent. */
+export async function headersOf(http: Http, path: string): Promise<Json> {
+  const { status, headers } = await http.request("HEAD", path);
+  if (status === 404) return undefined;
+  if (status >= 300) throw new Error(`HEAD ${path} answered ${status}`);
+  return JSON.parse(Buffer.from(JSON.stringify(headers), "latin1").toString());
+}
+
+export async function removeContainer(http: Http, name: string): Promise<void> {
+  for (const entry of (await http.find(`${pathOf(name)}?versions&format=json`)) || []) {
+    await http.delete(`${pathOf(name, entry.name)}?version-id=${entry.version_id}`);
+  }
+  await http.delete(pathOf(name));
+}
+
+const keyHeaders = ({ metadata }: Json): string[] =>
+  Object.keys(metadata).map((key) => `x-account-meta-${key.toLowerCase()}`);
+
+export const objectStore: Record<string, ObjectType> = {
+  // An account always exists, so it counts as there while it has one of the resource's keys.
+  openstack_objectstorage_account_v1: {
+    async fetch(http, state) {
+      const headers = await headersOf(http, "");
+      return keyHeaders(state).some((name) => name in headers) ? headers : undefined;
+    },
+    remove: (http, state) => http.post("", undefined, Object.fromEntries(keyHeaders(state).map((name) => [name, ""]))),
+  },
+  openstack_objectstorage_container_v1: {
+    fetch: (http, { id }) => headersOf(http, pathOf(id)),
+    remove: (http, { id }) => removeContainer(http, id),
+    list: async (http) => (await http.get("?format=json")) || [],
+  },
+  openstack_objectstorage_object_v1: {
+    fetch: (http, state) => headersOf(http, pathOf(state.container_name, state.name)),
+    remove: (http, state) => http.delete(pathOf(state.container_name, state.name)),
+  },
+  openstack_objectstorage_tempurl_v1: {
+    async fetch(_, { url }) {
+      const reply = await fetch(url);
+      const text = await reply.text();
+      return reply.ok ? { text } : undefined;
+    },
+    remove: async () => {},
+  },
+};
