@@ -33,20 +33,23 @@ async function readService(cloud: Cloud, id: string): Promise<Record<"service_na
 
 const endpointInterface = string("Whom it is for.").default("public").oneOf("public", "internal", "admin");
 
+const endpointFields = {
+  name: string("Its name."),
+  service_id: ref(services, "Its service.").required(),
+  endpoint_region: string("The region that it serves. Keystone makes one that is missing.").api("region").required(),
+  interface: endpointInterface,
+  url: string("The URL.").required(),
+};
+
 export const endpoint = restResource("openstack_identity_endpoint_v3", endpoints, {
   doc: "A URL of a service in the catalog.",
-  fields: {
-    name: string("Its name."),
-    service_id: ref(services, "Its service.").required(),
-    endpoint_region: string("The region that it serves. Keystone makes one that is missing.").api("region").required(),
-    interface: endpointInterface,
-    url: string("The URL.").required(),
-  },
+  fields: endpointFields,
 }).with(
   part(endpoints, {
+    // The apply that changes an endpoint may also rename its service.
     fields: {
-      service_name: serviceName.computed().follows("service_id"),
-      service_type: serviceType.computed().follows("service_id"),
+      service_name: serviceName.computed().follows(...Object.keys(endpointFields)),
+      service_type: serviceType.computed().follows(...Object.keys(endpointFields)),
     },
     read: (row, { cloud }) => readService(cloud, row.service_id),
   }),

@@ -55,8 +55,14 @@ function explainConflict(error: unknown): never {
 }
 
 export const limit = restResource("openstack_identity_limit_v3", limits, {
-  doc: "Overrides a registered limit for one project or domain.",
+  doc: "Overrides a registered limit for one project or domain. Lowering it to 0, or removing its description, replaces it.",
   fields: limitFields,
 }).override(() => ({
+  plan(draft) {
+    // Keystone accepts an update to 0 or to no description, and ignores it.
+    for (const name of ["resource_limit", "description"] as const) {
+      if (draft.prior && draft.changed(name) && !draft.planned(name)) draft.replace(name);
+    }
+  },
   create: ({ cloud, want }) => createLimit(cloud, limits, plainBody(limitFields, want)).catch(explainConflict),
 }));

@@ -15,7 +15,11 @@ export const project = restResource("openstack_identity_project_v3", projects, {
   fields: {
     name: trimmedName("Its name, which is unique in its domain."),
     description,
-    domain_id: string("The domain that it is in, by default its parent's.").auto().forceNew(),
+    domain_id: string(
+      "The domain that it is in, which must be its parent's. It defaults to `default`, or the login's domain scope.",
+    )
+      .auto()
+      .forceNew(),
     parent_id: ref(projects, "The project that it is below, by default its domain.").auto().forceNew(),
     enabled: bool("Whether users can log in to it.").default(true),
     is_domain: bool("Makes it a domain.").default(false).forceNew(),

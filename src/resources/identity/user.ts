@@ -12,14 +12,17 @@ import { options } from "./user-options.ts";
 
 const password = part(users, {
   fields: {
-    password: string("Their password, which the state holds unencrypted. Removing the argument leaves it in force.")
+    password: string(
+      "Their password, which the state holds unencrypted. Removing the argument leaves it in force. The first apply after an import sets it.",
+    )
       .sensitive()
-      .unseen(),
+      .unsetAs("null"),
     ...writeOnlySecret("password", "Their password, kept out of plans and state."),
   },
   createBody: ({ want }) => ({ password: want.password ?? want.password_wo }),
   updateBody: ({ want }) => ({ password: want.password ?? want.password_wo }),
-  read: () => ({ password: UNSEEN, password_wo: UNSEEN, password_wo_version: UNSEEN }),
+  // After an import the password counts as unset. Taken on trust, its next change would go unsent.
+  read: (_, { known }) => ({ password: known.password, password_wo: UNSEEN, password_wo_version: UNSEEN }),
 });
 
 export const user = restResource("openstack_identity_user_v3", users, {

@@ -33,8 +33,8 @@ const catalog = (name, first) => `
     project_id     = openstack_identity_project_v3.project.id
     service_id     = openstack_identity_service_v3.service.id
     resource_name  = openstack_identity_registered_limit_v3.overridden.resource_name
-    resource_limit = ${first ? 5 : 0}
-    ${first ? `description = "${name}"` : ""}
+    resource_limit = ${first ? 5 : 7}
+    description    = "${name}-${first ? "one" : "two"}"
   }
   resource "openstack_identity_application_credential_v3" "generated" {
     name         = "${name}-generated"
@@ -89,7 +89,7 @@ scenario("a service with its endpoint and limits, and application credentials", 
         expect(await fetch("service")).toMatchObject({ type: `${name}-two`, enabled: false, description: "" });
         expect(await fetch("endpoint")).toMatchObject({ interface: "internal", url: "http://127.0.0.1:9/two" });
         expect(await fetch("free")).toMatchObject({ resource_name: "gizmos", default_limit: -1 });
-        expect(await fetch("limit")).toMatchObject({ resource_limit: 0, description: "" });
+        expect(await fetch("limit")).toMatchObject({ resource_limit: 7, description: `${name}-two` });
         const { access_rules } = await http("identity").get(`users/${state("data.me").user_id}/access_rules`);
         expect(access_rules.filter(({ service }) => service === name)).toMatchObject([{ path: "/two/**" }]);
       },

@@ -15,6 +15,7 @@ const directory = (name, first) => `
   }
   resource "openstack_identity_project_v3" "child" {
     name      = "${name}-child"
+    domain_id = openstack_identity_project_v3.domain.id
     parent_id = openstack_identity_project_v3.team.id
     enabled   = ${!first}
   }
@@ -22,7 +23,7 @@ const directory = (name, first) => `
     name               = "${name}"
     domain_id          = openstack_identity_project_v3.domain.id
     default_project_id = openstack_identity_project_v3.team.id
-    password           = "${first ? "first" : "second"}-Secret-1"
+    password           = ${first ? "null" : `"second-Secret-1"`}
     description        = "${first ? "New" : "Known"}"
     extra              = { email = "${first ? "a" : "b"}@example.org" }
 
@@ -94,6 +95,7 @@ scenario("a domain with its projects, users, groups and roles", {
   steps: [
     {
       hcl: ({ name }) => directory(name, true),
+      import: true,
       async check({ fetch, state, id }) {
         expect(await fetch("child")).toMatchObject({ parent_id: id("team"), domain_id: id("domain"), enabled: false });
         expect(await fetch("user")).toMatchObject({
@@ -130,5 +132,7 @@ scenario("a domain with its projects, users, groups and roles", {
       },
     },
   ],
+  // An imported user's password is set again, so only the first step imports with no changes.
+  import: false,
   recover: ["membership", "direct", "inherited", "keys"],
 });

@@ -1,0 +1,101 @@
+// What only a real Keystone shows, and a scenario cannot: lost replies, refusals and others' changes.
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Connection } from "../../src/cloud/connection.ts";
+import { OutcomeUnknownError } from "../../src/cloud/errors.ts";
+import { testCloud, uniqueName } from "../support/cloud.ts";
+import { driver } from "../support/driver.ts";
+import { logIn } from "../support/http.ts";
+
+async function asAdmin({ skip }) {
+  const cloud = await testCloud();
+  if (await cloud.lacks(["admin"])) skip("needs admin");
+  const admin = await driver({ user: "admin", provider: { default_tags: ["managed"] } });
+  const make = async (type, config) => {
+    const made = admin.resource(`identity_${type}_v3`);
+    onTestFinished(() => made.state && made.destroy());
+    return made.apply(config);
+  };
+  return { cloud, admin, make, name: uniqueName(), http: cloud.http("identity", "admin") };
+}
+
+/** The next POST is performed, and its reply is lost. */
+function loseNextReply() {
+  const send = Connection.prototype.request;
+  const spy = vi.spyOn(Connection.prototype, "request").mockImplementation(async function (this: Connection, request) {
+    const reply = await send.call(this, request);
+    if (request.method !== "POST") return reply;
+    spy.mockRestore();
+    throw new OutcomeUnknownError("The reply was lost.");
+  });
+}
+
+test("a lost reply leaves exactly one usable object", async (context) => {
+  const { cloud, make, name, http } = await asAdmin(context);
+  const makeUnanswered = (type, config) => {
+    loseNextReply();
+    return make(type, config);
+  };
+  const domain = await makeUnanswered("project", { name, is_domain: true });
+  const domain_id = domain.state.id;
+  await makeUnanswered("role", { name, domain_id });
+  const user = await makeUnanswered("user", { name, domain_id, password: "a-Secret-1", extra: { email: "a@b.org" } });
+  const keys = await makeUnanswered("ec2_credential", { user_id: user.state.id });
+  const { credentials } = await http.get(`users/${user.state.id}/credentials/OS-EC2`);
+  expect(credentials).toMatchObject([{ access: keys.state.id, secret: keys.state.secret }]);
+
+  const config = { name, roles: ["member"], expires_at: "2099-01-31T14:00:00+02:00" };
+  const credential = await makeUnanswered("application_credential", config);
+  const { id, secret, project_id } = credential.state;
+  const login = { OS_APPLICATION_CREDENTIAL_ID: id, OS_APPLICATION_CREDENTIAL_SECRET: secret };
+  expect((await logIn({ ...cloud.env("admin"), ...login })).projectId).toBe(project_id);
+  await credential.settles(config);
+});
+
+test("a user's write-only password, extra keys and rules", async (context) => {
+  const { cloud, admin, make, name, http } = await asAdmin(context);
+  const project = await make("project", { name, tags: ["own"] });
+  expect([project.state.tags, project.state.all_tags.sort()]).toEqual([["own"], ["managed", "own"]]);
+  const user = await make("user", {
+    name,
+    password_wo: "first-Secret-1",
+    password_wo_version: 1,
+    extra: { email: "a@example.org" },
+    multi_factor_auth_rule: [{ rule: ["password", "totp"] }],
+  });
+  const { id } = user.state;
+  await http.request("PATCH", `users/${id}`, { user: { desk: "12" } });
+  await user.updates({ name, password_wo: "second-Secret-1", password_wo_version: 2 });
+  expect(JSON.stringify(user.state)).not.toContain("Secret-1");
+  expect((await http.get(`users/${id}`)).user).toMatchObject({ email: null, desk: "12" });
+
+  const reader = await admin.data("identity_role_v3", { name: "reader" });
+  const ends = { user_id: id, project_id: project.state.id, role_id: reader.id };
+  const assignment = await make("role_assignment", ends);
+  await expect(make("role_assignment", ends)).rejects.toThrow(`.<name> ${assignment.state.id}`);
+
+  const env = { ...cloud.env("admin"), OS_USERNAME: name, OS_PASSWORD: "second-Secret-1", OS_PROJECT_NAME: name };
+  const own = await (await driver({ env })).data("identity_project_v3", { name });
+  expect(own.id).toBe(project.state.id);
+
+  const imported = await admin.import("identity_user_v3", id);
+  await imported.settles({ name });
+  await imported.updates({ name, password: "third-Secret-1" });
+  expect((await logIn({ ...env, OS_PASSWORD: "third-Secret-1" })).projectId).toBe(project.state.id);
+});
+
+test("a limit can be lowered to 0", async (context) => {
+  const { make, name, http } = await asAdmin(context);
+  const service = await make("service", { name, type: name });
+  const project = await make("project", { name });
+  const kind = { service_id: service.state.id, resource_name: "widgets" };
+  loseNextReply();
+  await make("registered_limit", { ...kind, default_limit: 10 });
+  const config = { ...kind, project_id: project.state.id };
+  const limit = await make("limit", { ...config, resource_limit: 5 });
+  await limit.apply({ ...config, resource_limit: 0 });
+  expect((await http.get(`limits/${limit.state.id}`)).limit.resource_limit).toBe(0);
+});
+
+test.each(["a/b/c", "d/p//u/r", "/p/g/u/r", "/p//u/", "///u/r"])("%s is no role assignment's id", async (id) => {
+  await expect((await driver()).import("identity_role_assignment_v3", id)).rejects.toThrow("must have the form");
+});
