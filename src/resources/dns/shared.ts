@@ -32,7 +32,7 @@ type Checked = typeof statusCheck;
  */
 export function awaitingStatus<F extends Checked>(
   home: (values: Known<F>) => Collection,
-  written: readonly Name<F>[],
+  written: readonly NoInfer<Name<F>>[],
   ready: readonly string[] = ["ACTIVE"],
 ): (base: RestOperations<F>) => Required<Pick<Operations<F>, "finish" | "update" | "delete">> {
   const settle = async ({ cloud, id, want }: FinishOp<F>): Promise<void> => {

@@ -28,7 +28,8 @@ export const dns: Record<string, ObjectType> = {
   openstack_dns_transfer_request_v2: at(({ id }) => `zones/tasks/transfer_requests/${id}`),
   openstack_dns_transfer_accept_v2: at(({ id }) => `zones/tasks/transfer_accepts/${id}`),
   openstack_dns_quota_v2: {
-    fetch: (http, { project_id }) => http.get(`quotas/${project_id}`, { "x-auth-all-projects": "true" }),
+    // Every project has limits, before and after.
+    fetch: async () => undefined,
     remove: (http, { project_id }) => http.delete(`quotas/${project_id}`, { "x-auth-all-projects": "true" }),
   },
 };

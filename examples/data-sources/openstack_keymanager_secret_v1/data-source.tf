@@ -1,0 +1,3 @@
+data "openstack_keymanager_secret_v1" "database" {
+  name = "database-password"
+}
