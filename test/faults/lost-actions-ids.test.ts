@@ -15,6 +15,8 @@ const piece = fc.oneof(
 );
 const junk = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(""));
 
+const qosRule = (a, b) => [`${a}/${b}`, { id: `${a}/${b}`, known: { qos_policy_id: a } }];
+
 /** What each parser makes of two ids and an address: the text, and its result. */
 const FORMS = {
   compute_keypair_v2: (a, b) => [`${a}/${b}`, { id: b, known: { user_id: a } }],
@@ -25,6 +27,10 @@ const FORMS = {
   lb_l7rule_v2: (a, b) => [`${a}/${b}`, { id: b, known: { l7policy_id: a } }],
   sharedfilesystem_share_access_v2: (a, b) => [`${a}/${b}`, { id: b, known: { share_id: a } }],
   networking_port_manage_v2: (a, b) => [`${a}, ${b},${a}`, { known: { port_ids: [...new Set([a, b])] } }],
+  networking_portforwarding_v2: (a, b) => [`${a}/${b}`, { id: b, known: { floatingip_id: a } }],
+  networking_qos_bandwidth_limit_rule_v2: qosRule,
+  networking_qos_dscp_marking_rule_v2: qosRule,
+  networking_qos_minimum_bandwidth_rule_v2: qosRule,
 };
 
 const importable = [...resources.values()].filter(({ importId }) => importId !== false);
