@@ -37,7 +37,8 @@ export async function readWhole({ status, headers, body }: Download, method: str
     }
   } catch (error) {
     body.destroy();
-    throw error instanceof OversizedReplyError ? error : new NetworkError(error, true);
+    // Barbican announces a body for some 204s, which can have none.
+    if (status !== 204) throw error instanceof OversizedReplyError ? error : new NetworkError(error, true);
   }
   const requestId = headers["x-openstack-request-id"] ?? headers["x-compute-request-id"] ?? headers["x-trans-id"];
   return { status, headers, bytes: Buffer.concat(chunks), requestId };
