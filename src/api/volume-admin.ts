@@ -25,7 +25,7 @@ export function volumeTypeProjects(typeId: string): Collection {
   };
 }
 
-const qosShape = row({ specs });
+const qosShape = row({ consumer: v.string(), specs });
 
 /** A request has the specs beside `name` and `consumer`, and a row has them under `specs`. */
 export const qosSpecs: Collection<v.InferOutput<typeof qosShape>, "volume QoS"> = {

@@ -27,7 +27,15 @@ const volumeShape = row({
   metadata,
   volume_image_metadata: v.nullish(anyObject),
   // `id` is the volume's own. `server_id` is null where the volume is attached to a bare host.
-  attachments: v.array(v.object({ id: v.string(), server_id: maybeText, device: maybeText })),
+  attachments: v.array(
+    v.object({
+      id: v.string(),
+      attachment_id: maybeText,
+      server_id: maybeText,
+      host_name: maybeText,
+      device: maybeText,
+    }),
+  ),
 });
 export type Volume = v.InferOutput<typeof volumeShape>;
 

@@ -37,7 +37,6 @@ const fields = {
   mount_point_base: string("Where a file system back end is mounted.").computed(),
 };
 
-const attachmentList = v.array(v.object({ attachment_id: v.string(), server_id: maybeText, host_name: maybeText }));
 const connectionReply = v.object({
   connection_info: v.object({
     data: v.nullish(anyObject, {}),
@@ -58,10 +57,10 @@ const lettersOf = (host: string): string => host.toLowerCase().replace(/[^a-z0-9
 /** The ids of a volume's attachments that may be to this host. Only an administrator is shown whose they are. */
 async function attachmentIds(cloud: Cloud, volumeId: string, host?: string): Promise<string[]> {
   const volume = await cloud.fetch(volumes, volumeId);
-  return parseReply(attachmentList, volume?.attachments ?? [], "a volume's attachments")
+  return (volume?.attachments ?? [])
     .filter(({ server_id }) => !server_id)
     .filter(({ host_name }) => !host || !host_name || lettersOf(host_name) === lettersOf(host))
-    .map(({ attachment_id }) => attachment_id);
+    .flatMap(({ attachment_id }) => attachment_id ?? []);
 }
 
 async function act(cloud: Cloud, volumeId: string, body: Body, repeatable: boolean): Promise<unknown> {
@@ -75,8 +74,12 @@ function connector(want: State<typeof fields>): Body {
 /** Gives the new attachment's id, which the reply does not tell. */
 async function attach(cloud: Cloud, want: State<typeof fields>): Promise<string> {
   const { volume_id, host_name, device = NO_DEVICE, attach_mode: mode } = want;
-  await restingVolume(cloud, volume_id);
-  const before = await attachmentIds(cloud, volume_id);
+  const { attachments, multiattach } = await restingVolume(cloud, volume_id);
+  // Cinder's own refusal can be a 500, which would be taken for a lost reply.
+  if (attachments.length > 0 && !multiattach) {
+    throw new CloudError(`The volume ${volume_id} is already attached, and its type does not allow multiattach.`);
+  }
+  const before = attachments.map(({ attachment_id }) => attachment_id);
   const added = async (through: Cloud): Promise<string[]> =>
     (await attachmentIds(through, volume_id, host_name)).filter((id) => !before.includes(id));
   await exactlyOnce(cloud, {

@@ -7,6 +7,22 @@ import { string } from "../../schema/field.ts";
 
 /** A request has the specs beside these keys. */
 const RESERVED_KEYS = ["name", "consumer"];
+const DEFAULT_CONSUMER = "back-end";
+
+const consumer = part(qosSpecs, {
+  fields: {
+    consumer: string("Who enforces the limits. A new one gets `back-end`; omitting it later keeps the value.")
+      .oneOf("front-end", "back-end", "both")
+      .sticky(),
+  },
+  createBody: ({ want }) => ({ consumer: want.consumer }),
+  updateBody: ({ want }) => ({ consumer: want.consumer }),
+  read(row, { known, unclaimed }) {
+    // The schema does not call it computed, so the cloud's default must not show up unasked.
+    const unasked = !known.consumer && !unclaimed("consumer") && row.consumer === DEFAULT_CONSUMER;
+    return { consumer: unasked ? undefined : row.consumer };
+  },
+});
 
 const specs = part(qosSpecs, {
   fields: { specs: string("All its limits, such as `read_iops_sec`.").map() },
@@ -40,10 +56,8 @@ export const qos = restResource("openstack_blockstorage_qos_v3", qosSpecs, {
   doc: "Performance limits for volume types. Managing one needs admin. Destroying it takes it off every type.",
   fields: {
     name: string("Its name.").required().forceNew(),
-    consumer: string("Who enforces the limits. A new one gets `back-end`; omitting it later keeps the value.")
-      .oneOf("front-end", "back-end", "both")
-      .sticky(),
   },
 })
+  .with(consumer)
   .with(specs)
   .override(() => ({ delete: ({ cloud, id }) => cloud.delete(qosSpecs, id, { query: { force: "true" } }) }));

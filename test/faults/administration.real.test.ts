@@ -1,0 +1,94 @@
+// Cases of the volume, aggregate and image sharing types that need a second user or a refusal.
+import { expect, onTestFinished, test } from "vitest";
+import { fileOf } from "../scenarios/images/support.ts";
+import { testCloud, uniqueName } from "../support/cloud.ts";
+import { driver } from "../support/driver.ts";
+
+async function asAdmin(skip) {
+  const cloud = await testCloud();
+  if (await cloud.lacks(["admin"])) skip("needs admin");
+  return { cloud, admin: await driver({ user: "admin" }), name: uniqueName() };
+}
+
+async function made(run, type, config) {
+  const instance = run.resource(type);
+  onTestFinished(() => instance.destroy());
+  return instance.apply(config);
+}
+
+test("a member attaches a volume to a host with no device, and a second attachment is refused", async () => {
+  const run = await driver();
+  const volume = await made(run, "blockstorage_volume_v3", { name: uniqueName(), size: 1 });
+  const config = { volume_id: volume.id, host_name: "Backup_1" };
+  const attachment = await made(run, "blockstorage_volume_attach_v3", config);
+  await attachment.settles(config);
+
+  const second = run.resource("blockstorage_volume_attach_v3");
+  expect((await second.tryApply(config)).errors.join()).toMatch(
+    /already attached, and its type does not allow multiattach/,
+  );
+  expect(second.state).toBeUndefined();
+  await attachment.settles(config);
+});
+
+test("a member reads its own limits", async () => {
+  const project_id = await (await testCloud()).projectId();
+  const { absolute } = (await (await testCloud()).http("compute").get("limits")).limits;
+  const limits = await (await driver()).data("compute_limits_v2", { project_id });
+  expect(limits).toMatchObject({ project_id, max_total_cores: absolute.maxTotalCores });
+});
+
+test("a member accepts and imports an image without naming itself", async ({ skip }) => {
+  const { cloud, admin, name } = await asAdmin(skip);
+  const formats = { container_format: "bare", disk_format: "raw", local_file_path: fileOf("disk") };
+  const { id: image_id } = await made(admin, "images_image_v2", { name, visibility: "shared", ...formats });
+  const member_id = await cloud.projectId();
+  const offer = await made(admin, "images_image_access_v2", { image_id, member_id });
+
+  const member = await driver();
+  const config = { image_id, status: "accepted" };
+  const answer = await member.create("images_image_access_accept_v2", config);
+  const imported = await member.import("images_image_access_accept_v2", image_id);
+  expect([answer.id, imported.id]).toEqual([offer.id, offer.id]);
+  await imported.settles(config);
+  await answer.destroy();
+  await offer.refresh();
+  expect(offer.state.status).toBe("rejected");
+});
+
+test("an aggregate keeps a zone that is dropped, or repeated in its metadata", async ({ skip }) => {
+  const { admin, name } = await asAdmin(skip);
+  const config = { name, zone: name, metadata: { availability_zone: name } };
+  const aggregate = await made(admin, "compute_aggregate_v2", config);
+  await aggregate.settles(config);
+  const other = await aggregate.tryPlan({ ...config, zone: "other" });
+  expect(other.errors.join()).toMatch(/only with the value of zone/);
+
+  expect((await aggregate.updates({ name })).warnings.join()).toMatch(/cannot take an aggregate's zone away/);
+  expect(aggregate.state.zone).toBe(name);
+});
+
+test("a QoS settles without a consumer, and specs and descriptions can be cleared", async ({ skip }) => {
+  const { cloud, admin, name } = await asAdmin(skip);
+  const qos = await made(admin, "blockstorage_qos_v3", { name, specs: { read_iops_sec: "1" } });
+  await qos.updates({ name });
+  const type = await made(admin, "blockstorage_volume_type_v3", { name, description: "a", extra_specs: { a: "1" } });
+  await type.updates({ name, description: "", extra_specs: {} });
+
+  const http = cloud.http("volume", "admin");
+  const [{ qos_specs }, { volume_type }] = [await http.get(`qos-specs/${qos.id}`), await http.get(`types/${type.id}`)];
+  expect([qos_specs.consumer, qos_specs.specs]).toEqual(["back-end", {}]);
+  expect([volume_type.description, volume_type.extra_specs]).toEqual(["", {}]);
+});
+
+test("the compute quota of a deleted project leaves the state", async ({ skip }) => {
+  const { cloud, admin, name } = await asAdmin(skip);
+  const identity = cloud.http("identity", "admin");
+  const { id } = (await identity.post("projects", { project: { name } })).project;
+  onTestFinished(() => identity.delete(`projects/${id}`));
+  const quota = await admin.create("compute_quotaset_v2", { project_id: id, cores: 1 });
+  await cloud.http("compute", "admin").delete(`os-quota-sets/${id}`);
+  await identity.delete(`projects/${id}`);
+  await quota.refresh();
+  expect(quota.state).toBeUndefined();
+});
