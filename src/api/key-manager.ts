@@ -41,7 +41,7 @@ export const secrets = barbican("secret", "secret", secretShape, {
 
 export const secretMetadata = v.object({ metadata: textMap });
 
-export const holdsText = (secret: Secret): boolean => secret.content_types?.default?.startsWith("text/") === true;
+const holdsText = (secret: Secret): boolean => secret.content_types?.default?.startsWith("text/") === true;
 
 /** A secret's payload: text as it is, and anything else in base64. `undefined` if it has none. */
 export async function readPayload(cloud: Cloud, secret: Secret): Promise<string | undefined> {

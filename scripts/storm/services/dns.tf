@@ -13,9 +13,13 @@ resource "openstack_dns_recordset_v2" "dns_host" {
   records = ["192.0.2.${count.index + 1}"]
 }
 
+resource "openstack_identity_project_v3" "dns_guest" {
+  name = "${var.name}-dns-guest"
+}
+
 resource "openstack_dns_zone_share_v2" "dns_share" {
   zone_id           = openstack_dns_zone_v2.dns_zone[0].id
-  target_project_id = md5(var.name)
+  target_project_id = openstack_identity_project_v3.dns_guest.id
 }
 
 resource "openstack_dns_transfer_request_v2" "dns_offer" {

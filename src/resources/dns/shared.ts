@@ -32,7 +32,7 @@ type Checked = typeof statusCheck;
  */
 export function awaitingStatus<F extends Checked>(
   home: (values: Known<F>) => Collection,
-  written: readonly NoInfer<Name<F>>[],
+  written: readonly string[],
   ready: readonly string[] = ["ACTIVE"],
 ): (base: RestOperations<F>) => Required<Pick<Operations<F>, "finish" | "update" | "delete">> {
   const settle = async ({ cloud, id, want }: FinishOp<F>): Promise<void> => {
@@ -42,7 +42,7 @@ export function awaitingStatus<F extends Checked>(
     finish: settle,
     async update(op) {
       await base.update(op);
-      if (op.changed(...written)) await settle(op);
+      if (op.changed(...(written as Name<F>[]))) await settle(op);
     },
     async delete({ cloud, id, prior }) {
       const collection = home(prior as Known<F>);
