@@ -94,6 +94,20 @@ describe("the cloud", () => {
     expect(found).toMatchObject({ problems: matching(...problems), warnings: matching(...warnings) });
   });
 
+  test("a service that only answers 501 is not offered", async () => {
+    const { check } = await clinic();
+    expect((await check()).text).toContain("note: Designate (dns) is not offered.");
+    const { warnings } = await check({ "main.tf": 'resource "openstack_dns_zone_v2" "z" {}' });
+    expect(warnings).toEqual(matching(/Designate \(dns\) is not offered.*not modelled/));
+  });
+
+  test("ephemeral resources are known, with their arguments", async () => {
+    const { check } = await clinic();
+    const { text, problems } = await check({ "main.tf": 'ephemeral "openstack_identity_token_v3" "t" { size = 1 }' });
+    expect(text).toContain("has 1 of the 1 OpenStack types");
+    expect(problems).toEqual(matching(/ephemeral.openstack_identity_token_v3 has no argument "size"/));
+  });
+
   test("a service that is not offered stops a switch only if the state has its objects", async () => {
     const { check } = await clinic();
     const without = { OS_COMPUTE_SERVICE_TYPE: "none" };

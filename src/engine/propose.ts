@@ -4,7 +4,10 @@ import { isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from
 
 function withDefaults(fields: Fields, block: Value): Value {
   if (!isRecord(block)) return block;
-  return mapValues(fields, ({ spec }, name) => block[name] ?? spec.default ?? null);
+  return mapValues(fields, ({ spec }, name) => {
+    const [value, inner] = [block[name] ?? spec.default ?? null, nestedFields(spec)];
+    return inner && Array.isArray(value) ? value.map((each) => withDefaults(inner, each)) : value;
+  });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { type Fields, isCloudChosen, type Spec } from "./field.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec } from "./field.ts";
 import { isBlank, isRecord, isUnknown, isZero, type Values } from "./values.ts";
 
 /** Whether a configuration says anything by this value. An unknown value may. */
@@ -53,11 +53,15 @@ export function sameMeaning(spec: Spec, one: unknown, other: unknown): boolean {
 
 /** Whether `actual` is all that `asked` asks for. Inside a block, what is left to the cloud may be anything. */
 export function satisfies(spec: Spec, asked: unknown, actual: unknown): boolean {
+  if ("of" in spec.shape && nestedFields(spec) && isOrdered(spec) && Array.isArray(asked)) {
+    const [{ of }, had] = [spec.shape, elementsOf(actual)];
+    return asked.length === had.length && asked.every((each, index) => satisfies(of, each, had[index]));
+  }
   if (spec.shape.kind !== "object" || isUnknown(asked)) return sameMeaning(spec, asked, actual);
   return Object.entries(spec.shape.fields).every(([name, { spec: member }]) => {
     const wish = membersOf(asked)[name];
     const leftOpen = member.mode === "computed" || (mayBeLeftOpen(member) && !isStated(member, wish));
-    return leftOpen || sameMeaning(member, wish, membersOf(actual)[name]);
+    return leftOpen || satisfies(member, wish, membersOf(actual)[name]);
   });
 }
 

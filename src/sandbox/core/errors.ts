@@ -13,8 +13,9 @@ export class ApiError extends Error {
   }
 }
 
+/** With a capital: in lower case the word is the password, which clients mask in errors. */
 export function notModelled(what: string): ApiError {
-  return new ApiError(501, "NotModelled", `${what} is not modelled by the Stackwright sandbox.`);
+  return new ApiError(501, "NotModelled", `${what} is not modelled by the Stackwright Sandbox.`);
 }
 
 export function unauthorized(message = "The request you have made requires authentication."): ApiError {

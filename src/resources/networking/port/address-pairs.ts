@@ -12,12 +12,10 @@ import { ownMac, pair, pairKey } from "./security.ts";
 type Pair = State<typeof pair>;
 
 const fields = {
-  allowed_address_pairs: block(
-    "A further address that it may send from. These are all that it has, unless `keep_other_address_pairs` is set.",
-    pair,
-  ).set(),
+  allowed_address_pairs: block("A further address that it may send from.", pair).set(),
   keep_other_address_pairs: bool(
-    "Manages only the listed address pairs, and leaves alone those that others add, such as a CNI or a load balancer.",
+    "Manages only the listed address pairs, and leaves alone those that others add, such as a CNI or a load balancer. " +
+      "Without it, the listed pairs are all that the port has.",
   )
     .local()
     .unsetAs("null"),

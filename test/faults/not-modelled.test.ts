@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { driver } from "../support/driver.ts";
+
+const id = "5b1c6d1e-0000-4000-8000-000000000001";
+
+test.each([
+  ["dns_zone_v2", { name: "example.org.", email: "a@example.org" }],
+  ["objectstorage_container_v1", { name: "files" }],
+  ["objectstorage_object_v1", { name: "a", container_name: "files", content: "b" }],
+  ["keymanager_secret_v1", { name: "key" }],
+  ["identity_project_v3", { name: "team" }],
+  ["identity_user_v3", { name: "kim" }],
+  ["identity_role_v3", { name: "auditor" }],
+  ["networking_quota_v2", { project_id: id, port: 5 }],
+  ["compute_quotaset_v2", { project_id: id, cores: 5 }],
+  ["blockstorage_quotaset_v3", { project_id: id, volumes: 5 }],
+  ["lb_quota_v2", { project_id: id, pool: 5 }],
+  ["networking_trunk_v2", { port_id: id }],
+  ["networking_addressscope_v2", { name: "scope" }],
+  ["networking_qos_bandwidth_limit_rule_v2", { qos_policy_id: id, max_kbps: 10 }],
+  [
+    "networking_portforwarding_v2",
+    {
+      floatingip_id: id,
+      internal_port_id: id,
+      internal_ip_address: "10.0.0.5",
+      internal_port: 80,
+      external_port: 80,
+      protocol: "tcp",
+    },
+  ],
+  ["compute_aggregate_v2", { name: "rack" }],
+  ["compute_flavor_access_v2", { flavor_id: "1", tenant_id: id }],
+  ["blockstorage_qos_v3", { name: "slow" }],
+  ["images_image_access_v2", { image_id: id, member_id: id }],
+])("the sandbox says at once that it does not model %s", async (type, config) => {
+  const d = await driver({ user: "admin" });
+  const resource = d.resource(type);
+  // A reply to HEAD has no body, so there the URL says it.
+  expect((await resource.tryApply(config)).errors.join()).toMatch(/not.modelled.by.the.(Stackwright )?sandbox/i);
+  expect(resource.state).toBeUndefined();
+  const refused = d.requests().flatMap(({ status, method, path }) => (status === 501 ? `${method} ${path}` : []));
+  expect(refused).toEqual([...new Set(refused)]);
+});
