@@ -45,7 +45,10 @@ function refuse(response: ServerResponse, status: number, reason = "The proxy co
 async function forward(origin: string, incoming: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
   // Without these, the cloud sees its own name and answers in plain text. A new connection is never a stale one.
   const { host, connection, "accept-encoding": encoding, ...headers } = incoming.headers;
+  if (headers["content-length"]) headers["content-length"] = String(body.length);
   const outgoing = request(origin, { method: incoming.method, path: incoming.url, headers, agent: false }).end(body);
+  // Designate and Barbican send bytes after some 204s, which Node reports once the reply is complete.
+  outgoing.on("error", () => {});
   const [reply] = await once(outgoing, "response");
   return reply;
 }
@@ -57,6 +60,13 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
   const listening = new Map<string, Promise<void>>();
   const fronts = new Map<string, string>();
   const disguise = (text: string): string => text.replace(ORIGIN, (origin) => fronts.get(origin) ?? origin);
+  const behind = (shown: string): string => [...fronts].find(([, each]) => each === shown)?.[0] ?? shown;
+
+  /** Barbican takes references to its own objects only under its own name. An upload has an ETag, or is no JSON. */
+  function undisguised({ headers }: IncomingMessage, body: Buffer): Buffer {
+    const isApiCall = headers["content-type"]?.includes("json") && !headers.etag;
+    return isApiCall ? Buffer.from(body.toString().replace(ORIGIN, behind)) : body;
+  }
 
   async function listen(origin: string): Promise<void> {
     const server = createServer({ keepAliveTimeout: 120_000 }, (incoming, response) => {
@@ -75,7 +85,8 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
 
   async function rewritten(reply: IncomingMessage): Promise<Buffer> {
     const body = await buffer(reply);
-    if (!reply.headers["content-type"]?.includes("json")) return body;
+    // Swift's JSON is users' own data.
+    if (!reply.headers["content-type"]?.includes("json") || reply.headers["x-trans-id"]) return body;
     const parsed: unknown = reply.headers["x-subject-token"] && JSON.parse(body.toString());
     if (v.is(catalogReply, parsed)) {
       for (const { url } of parsed.token.catalog.flatMap((service) => service.endpoints)) await front(url);
@@ -93,14 +104,19 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
     if (fault === "429" || fault === "503") return refuse(response, Number(fault));
     if (fault === "reset") return void incoming.socket.resetAndDestroy();
 
-    const reply = await forward(origin, incoming, sent);
+    const reply = await forward(origin, incoming, undisguised(incoming, sent));
     logged.status = reply.statusCode;
     const body = await rewritten(reply);
     if (fault === "lost, 504") return refuse(response, 504);
     if (fault === "lost, reset") return void incoming.socket.resetAndDestroy();
 
     const { connection, "transfer-encoding": chunked, "content-length": length, location, ...headers } = reply.headers;
-    response.writeHead(reply.statusCode ?? 502, { ...headers, ...(location && { location: disguise(location) }) });
+    response.writeHead(reply.statusCode ?? 502, {
+      ...headers,
+      ...(location && { location: disguise(location) }),
+      // Swift tells an object's size in this way.
+      ...(method === "HEAD" && length && { "content-length": length }),
+    });
     response.end(body);
     logged.answeredAt = performance.now();
   }
