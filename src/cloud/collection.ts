@@ -24,6 +24,8 @@ export interface Recovery {
   shows?(sent: Body): Body;
   /** What a list needs to show every object. */
   readonly query?: Query;
+  /** Keys of the request that its lists are filtered by, where a whole list is too long or leaves some objects out. */
+  readonly narrowBy?: readonly string[];
   /** The object belongs to its parent's project, whoever makes it. */
   readonly inheritsProject?: boolean;
   /** A server error that is the service's own word that it made nothing. */
@@ -54,12 +56,18 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly path: readonly string[];
   /** The path that lists complete rows, where it is not `path`. */
   readonly listPath?: readonly string[];
+  /** The path that serves an object's tags, where it is not `path`. */
+  readonly tagPath?: readonly string[];
   /** The key that wraps one object; none where the service sends it bare. */
   readonly envelope?: string;
   readonly listEnvelope: string;
   readonly shape: v.GenericSchema<unknown, R>;
   /** The key that identifies an object, where it is not `id`. */
   readonly idKey?: string;
+  /** That key holds a URL, of which only the last segment counts. */
+  readonly idInUrl?: boolean;
+  /** The project in whose name the requests are made, for Designate. */
+  readonly actsFor?: string | undefined;
   /** The microversion for reads, and the lowest for writes. */
   readonly microversion?: string;
   /** The microversion that each key of a written body needs. */
@@ -90,8 +98,11 @@ export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown
 }
 
 /** Equal for collections whose reads give the same rows. */
-export function collectionKey(region: string | undefined, { service, microversion, path }: Collection): string {
-  return JSON.stringify([region, service, microversion, path]);
+export function collectionKey(
+  region: string | undefined,
+  { service, microversion, path, actsFor }: Collection,
+): string {
+  return JSON.stringify([region, service, microversion, path, actsFor]);
 }
 
 export function wrap(collection: Collection, body: Body): Body {
@@ -110,7 +121,14 @@ export function shownIn(collection: Collection, { body, requestId }: ApiReply): 
 
 export function idOf(collection: Collection, object: Body): string {
   const id = v.object({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()) });
-  return parseReply(id, { id: object[collection.idKey ?? "id"] }, `a ${collection.name}`).id;
+  const shown = object[collection.idKey ?? "id"];
+  const bare = collection.idInUrl && typeof shown === "string" ? idInUrl(shown) : shown;
+  return parseReply(id, { id: bare }, `a ${collection.name}`).id;
+}
+
+/** The id that a reference such as `https://host/v1/secrets/<id>` ends in. Its host is never contacted. */
+export function idInUrl(url: string): string {
+  return url.trim().split("/").findLast(Boolean) ?? "";
 }
 
 export function toRow<R extends Row>(collection: Collection<R>, object: Body): R {

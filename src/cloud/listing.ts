@@ -24,11 +24,17 @@ export function restListing(collection: Collection, sent: Body, project: string 
   const loose = { ...collection, shape: anyRow };
   // Neutron refuses a filter that a collection lacks, and only its top-level ones all have a project.
   const filters = service === "network" && path.length === 1;
-  const scope = { ...recovery?.query, ...within, ...(filters && { project_id: project }) };
+  const stated = recovery?.narrowBy?.flatMap((key) => (sent[key] ? [[key, String(sent[key])] as const] : [])) ?? [];
+  const scope = {
+    ...recovery?.query,
+    ...Object.fromEntries(stated),
+    ...within,
+    ...(filters && { project_id: project }),
+  };
   const narrow = NEUTRON_FILTERS.flatMap((key) => (filters && sent[key] ? [[key, String(sent[key])]] : []));
   const fields = service === "network" || service === "load-balancer" ? (collection.idKey ?? "id") : undefined;
   return {
-    scope: JSON.stringify(scope),
+    scope: JSON.stringify([scope, collection.actsFor]),
     ids: async (cloud) => (await cloud.list({ ...loose, listPath: path }, { ...scope, fields })).map(({ id }) => id),
     rows: async (cloud) =>
       (await cloud.list(loose, { ...scope, ...Object.fromEntries(narrow) })).filter(

@@ -33,6 +33,7 @@ function align(spec: Spec, element: Spec, had: Value[], seen: unknown[]): [Value
 
 function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
   const { shape } = spec;
+  if (spec.writeOnly) return null;
   const isUnset = (had === null || isUnknown(had)) && (seen === UNSEEN || isZero(seen));
   if (spec.unsetAs === "null" && isUnset) return null;
   if (seen === UNSEEN) {
@@ -40,6 +41,7 @@ function absorbValue(spec: Spec, had: Value, seen: unknown): Value {
     return spec.default ?? (isCloudChosen(spec) || spec.unsetAs === "zero" ? zeroOf(spec) : null);
   }
   if (shape.kind === "object") return absorb(shape.fields, membersOf(had), membersOf(seen));
+  if (!("of" in shape) && spec.zeroIsValue && (seen ?? null) === null) return null;
   if (!("of" in shape)) return had !== null && sameMeaning(spec, had, seen) ? had : ((seen ?? zeroOf(spec)) as Value);
   if (isBlank(seen)) return had === null && !isCloudChosen(spec) ? null : zeroOf(spec);
   if (shape.kind === "map") {

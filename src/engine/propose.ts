@@ -4,7 +4,10 @@ import { isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from
 
 function withDefaults(fields: Fields, block: Value): Value {
   if (!isRecord(block)) return block;
-  return mapValues(fields, ({ spec }, name) => block[name] ?? spec.default ?? null);
+  return mapValues(fields, ({ spec }, name) => {
+    const [value, inner] = [block[name] ?? spec.default ?? null, nestedFields(spec)];
+    return inner && Array.isArray(value) ? value.map((each) => withDefaults(inner, each)) : value;
+  });
 }
 
 /**
@@ -43,6 +46,7 @@ function omitted({ shape, zeroIsValue }: Spec, prior: Value | undefined): Value 
 
 /** The value to plan for one field. `prior` is `undefined` for a new object; its spelling stays if the meaning does. */
 export function propose(spec: Spec, config: Value, prior: Value | undefined): Value {
+  if (spec.writeOnly) return null;
   if (isUnknown(config)) return config;
   const stated = isStated(spec, config);
   if (!stated && isCloudChosen(spec)) return prior === undefined ? UNKNOWN : prior;
