@@ -56,9 +56,10 @@ resource "openstack_networking_network_v2" "neutron_segmented" {
 }
 
 resource "openstack_networking_segment_v2" "neutron" {
-  name         = "${var.name}-neutron-segment"
-  network_id   = openstack_networking_network_v2.neutron_segmented.id
-  network_type = "geneve"
+  name             = "${var.name}-neutron-segment"
+  network_id       = openstack_networking_network_v2.neutron_segmented.id
+  network_type     = "vlan"
+  physical_network = "physnet2"
 }
 
 resource "openstack_networking_subnet_v2" "neutron" {

@@ -29,8 +29,7 @@ export const segment = restResource("openstack_networking_segment_v2", segments,
       .oneOf("flat", "geneve", "gre", "local", "vlan", "vxlan")
       .required()
       .forceNew(),
-    // Neutron picks one for a VLAN, and omitting it must not then replace the segment.
-    physical_network: string("The physical network that carries it.").sticky().forceNew(),
+    physical_network: string("The physical network that carries it.").forceNew(),
     segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().zeroIsUnset(),
     revision_number: revision_number.zeroIsUnset(),
   },

@@ -44,6 +44,9 @@ const subPorts = part(trunks, {
     admin_state_up: bool("While it is false, Neutron refuses to change the subports or delete the trunk.").sticky(),
     sub_port: block("A port whose traffic the parent port carries, tagged.", subPort).set(),
   },
+  plan(draft) {
+    if (!draft.prior && draft.planned("admin_state_up") === undefined) draft.set("admin_state_up", true);
+  },
   createBody: ({ want }) => ({ admin_state_up: want.admin_state_up, sub_ports: want.sub_port }),
   async update({ cloud, id, want, prior, changed }) {
     const admin_state_up = changed("admin_state_up") ? want.admin_state_up : undefined;
