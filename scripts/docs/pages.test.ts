@@ -49,9 +49,11 @@ test("every example is formatted, and valid to the engine", async () => {
       const source = join(example, "..");
       cpSync(join(ROOT, source), join(folder, source), { recursive: true });
       cpSync(join(folder, "versions.tf"), join(folder, source, "versions.tf"));
-      return `module "example_${index}" {\n  source = ${JSON.stringify(`./${source}`)}\n}\n`;
+      const variables = [...readFileSync(join(ROOT, example), "utf8").matchAll(/^variable "(\w+)"/gm)];
+      const inputs = variables.map(([, name]) => `\n  ${name} = var.unknown\n`).join("");
+      return `module "example_${index}" {\n  source = ${JSON.stringify(`./${source}`)}\n${inputs}}\n`;
     });
-  workspace.write("main.tf", modules.join("\n"));
+  workspace.write("main.tf", ['variable "unknown" {}\n', ...modules].join("\n"));
   cpSync(join(ROOT, providerPage.example), join(folder, "versions.tf"));
 
   expect(await workspace.engine("fmt", "-check", "-recursive")).toMatchObject({ ok: true, stdout: "", stderr: "" });
