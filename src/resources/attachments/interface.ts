@@ -2,13 +2,11 @@ import { serverInterfaces, servers } from "../../api/compute.ts";
 import { networks, ports } from "../../api/network.ts";
 import { canonicalAddress, ipAddress } from "../../kit/addresses.ts";
 import { attachInterface, detachInterface } from "../../kit/server-interfaces.ts";
+import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref } from "../../schema/field.ts";
 
-function split(id: string): { server: string; port: string } {
-  const [server = "", port = ""] = id.split("/");
-  return { server, port };
-}
+const ID_FORMAT = "<instance id>/<port id>";
 
 export const interfaceAttach = resource("openstack_compute_interface_attach_v2", {
   doc: "Attaches a NIC to a server, beside those of its `network` blocks.",
@@ -21,7 +19,7 @@ export const interfaceAttach = resource("openstack_compute_interface_attach_v2",
     fixed_ip: ipAddress("The address of the port that Nova makes.").auto().forceNew().conflicts("port_id"),
   },
   timeouts: { create: "10m", delete: "10m" },
-  importId: { format: "<instance id>/<port id>", parse: (id) => (/^[^/]+\/[^/]+$/.test(id) ? { id } : undefined) },
+  importId: { format: ID_FORMAT },
   plan(draft) {
     const { port_id, network_id } = draft.config;
     if (!draft.prior && !port_id && !network_id) draft.refuse("port_id", "or network_id is required");
@@ -31,12 +29,12 @@ export const interfaceAttach = resource("openstack_compute_interface_attach_v2",
     return `${instance_id}/${port}`;
   },
   async read({ cloud, id, known }) {
-    const { server, port } = split(id);
+    const [server, port] = splitId(id, ID_FORMAT);
     const nic = await cloud.get(serverInterfaces(server), port);
     if (!nic) return undefined;
     const addresses = nic.fixed_ips.map((ip) => canonicalAddress(ip.ip_address));
     const fixed_ip = addresses.find((address) => address === canonicalAddress(known.fixed_ip ?? "")) ?? addresses[0];
     return { instance_id: server, port_id: port, network_id: nic.net_id, fixed_ip };
   },
-  delete: ({ cloud, id }) => detachInterface(cloud, split(id).server, split(id).port),
+  delete: ({ cloud, id }) => detachInterface(cloud, ...splitId(id, ID_FORMAT)),
 });

@@ -6,6 +6,7 @@ import { type Body, parseReply } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
+import { splitId } from "../../kit/two-part-id.ts";
 import { restingVolume } from "../../kit/volumes.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref, string } from "../../schema/field.ts";
@@ -45,11 +46,7 @@ const connectionReply = v.object({
   }),
 });
 
-function parseId(id: string): { volumeId: string; attachmentId: string } {
-  const [, volumeId, attachmentId] = /^([^/]+)\/([^/]+)$/.exec(id) ?? [];
-  if (!volumeId || !attachmentId) throw new CloudError("The id must have the form <volume id>/<attachment id>.");
-  return { volumeId, attachmentId };
-}
+const ID_FORMAT = "<volume id>/<attachment id>";
 
 /** Cinder stores a host's name in lower case and with other punctuation. */
 const lettersOf = (host: string): string => host.toLowerCase().replace(/[^a-z0-9]/g, "");
@@ -109,12 +106,12 @@ export const hostAttach = resource("openstack_blockstorage_volume_attach_v3", {
     record({ ...rest, data: Object.fromEntries(texts) });
   },
   async read({ cloud, id }) {
-    const { volumeId, attachmentId } = parseId(id);
+    const [volumeId, attachmentId] = splitId(id, ID_FORMAT);
     const attached = (await attachmentIds(cloud, volumeId)).includes(attachmentId);
     return attached ? (plainValues(fields, {}) as Seen<typeof fields>) : undefined;
   },
   delete({ cloud, id, prior }) {
-    const { volumeId, attachmentId } = parseId(id);
+    const [volumeId, attachmentId] = splitId(id, ID_FORMAT);
     const isGone = async (): Promise<boolean> => !(await attachmentIds(cloud, volumeId)).includes(attachmentId);
     return cloud.lock(volumes, volumeId, async () => {
       if (await isGone()) return;

@@ -5,6 +5,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
 import { failureOf } from "../../cloud/status.ts";
 import { listedOnce } from "../../kit/candidates.ts";
+import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
@@ -35,11 +36,7 @@ const fields = {
     .unseen(),
 };
 
-function parseId(id: string): { serverId: string; volumeId: string } {
-  const [, serverId, volumeId] = /^([^/]+)\/([^/]+)$/.exec(id) ?? [];
-  if (!serverId || !volumeId) throw new CloudError("The id must have the form <server id>/<volume id>.");
-  return { serverId, volumeId };
-}
+const ID_FORMAT = "<server id>/<volume id>";
 
 const isTaken = ({ status, detail }: ApiError): boolean =>
   status === 400 && /already attached to instances/.test(detail);
@@ -64,7 +61,7 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
   doc: "Attaches a volume to a server.",
   fields,
   timeouts: { create: "10m", delete: "10m" },
-  importId: { format: "<server id>/<volume id>" },
+  importId: { format: ID_FORMAT },
   find: {
     by: [["instance_id", "volume_id"]],
     candidates: async (cloud) =>
@@ -107,7 +104,7 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
     }
   },
   async read({ cloud, id, memory }) {
-    const { serverId, volumeId } = parseId(id);
+    const [serverId, volumeId] = splitId(id, ID_FORMAT);
     const attachment = await cloud.get(volumeAttachments(serverId), volumeId);
     if (!attachment) return undefined;
     return {
@@ -120,7 +117,7 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
     };
   },
   delete({ cloud, id }) {
-    const { serverId, volumeId } = parseId(id);
+    const [serverId, volumeId] = splitId(id, ID_FORMAT);
     return detach(cloud, serverId, volumeId);
   },
 });

@@ -1,9 +1,9 @@
 import { images } from "../../api/image.ts";
 import { imageMembers } from "../../api/image-members.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch } from "../../kit/search.ts";
+import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
@@ -25,20 +25,14 @@ const fields = {
   schema: string("The path of the member's JSON schema.").computed(),
 };
 
-function parseId(id: string): { imageId: string; memberId: string } {
-  const [, imageId, memberId] = /^([^/]+)\/([^/]+)$/.exec(id) ?? [];
-  if (!imageId || !memberId) throw new CloudError(`The id must have the form ${ID_FORMAT}.`);
-  return { imageId, memberId };
-}
-
 async function readMember(cloud: Cloud, id: string): Promise<Seen<typeof fields> | undefined> {
-  const { imageId, memberId } = parseId(id);
+  const [imageId, memberId] = splitId(id, ID_FORMAT);
   const row = await cloud.get(imageMembers(imageId), memberId);
   return row && (plainValues(fields, row) as Seen<typeof fields>);
 }
 
 function setStatus(cloud: Cloud, id: string, status: string | undefined): Promise<void> {
-  const { imageId, memberId } = parseId(id);
+  const [imageId, memberId] = splitId(id, ID_FORMAT);
   return cloud.update(imageMembers(imageId), memberId, { status });
 }
 
@@ -62,7 +56,7 @@ export const imageAccess = resource("openstack_images_image_access_v2", {
   read: ({ cloud, id }) => readMember(cloud, id),
   update: ({ cloud, id, want }) => setStatus(cloud, id, want.status),
   delete({ cloud, id }) {
-    const { imageId, memberId } = parseId(id);
+    const [imageId, memberId] = splitId(id, ID_FORMAT);
     return cloud.delete(imageMembers(imageId), memberId);
   },
 });

@@ -7,6 +7,7 @@ import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { importBelow } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
@@ -41,13 +42,7 @@ const single = restResource("openstack_lb_member_v2", members(""), {
   },
   within: (values) => members(values.pool_id ?? ""),
   timeouts: childTimeouts,
-  importId: {
-    format: "<pool id>/<member id>",
-    parse(text) {
-      const [poolId, id, ...rest] = text.split("/");
-      return poolId && id && rest.length === 0 ? { id, known: { pool_id: poolId } } : undefined;
-    },
-  },
+  importId: importBelow("pool_id", "<pool id>/<member id>"),
 }).with(monitorAddress);
 
 export const member = queued(single, (cloud, values) => rootOfPool(cloud, values.pool_id))

@@ -5,6 +5,7 @@ import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { between, lowerCase } from "../../kit/text-fields.ts";
+import { importBelow } from "../../kit/two-part-id.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
 
@@ -34,11 +35,5 @@ export const portForwarding = restResource("openstack_networking_portforwarding_
   },
   within: ({ floatingip_id = "" }) => portForwardings(floatingip_id),
   timeouts: neutronTimeouts,
-  importId: {
-    format: "<floating IP id>/<forwarding id>",
-    parse(text) {
-      const [, floatingip_id, id] = /^([^/]+)\/([^/]+)$/.exec(text) ?? [];
-      return id ? { id, known: { floatingip_id } } : undefined;
-    },
-  },
+  importId: importBelow("floatingip_id", "<floating IP id>/<forwarding id>"),
 }).with(target);

@@ -6,6 +6,7 @@ import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { importBelow } from "../../kit/two-part-id.ts";
 import { ref, string } from "../../schema/field.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { actOnShare, explained, restingShare } from "./activity.ts";
@@ -51,13 +52,7 @@ export const shareAccess = restResource("openstack_sharedfilesystem_share_access
     access_level: string("Whether it may write too.").oneOf("rw", "ro").required().forceNew(),
     state: string("The rule's status, such as `active`.").computed(),
   },
-  importId: {
-    format: "<share id>/<rule id>",
-    parse(text) {
-      const [, share_id, id] = /^([^/]+)\/([^/]+)$/.exec(text) ?? [];
-      return id ? { id, known: { share_id } } : undefined;
-    },
-  },
+  importId: importBelow("share_id", "<share id>/<rule id>"),
   ready: ["active"],
   timeouts,
 })

@@ -1,6 +1,7 @@
 import { l7Policies, l7Rules } from "../../../api/load-balancer.ts";
 import { part } from "../../../kit/part.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
+import { importBelow } from "../../../kit/two-part-id.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
 import { adminStateUp, childTimeouts, tenantId } from "../fields.ts";
 import { queued, rootOfPolicy } from "../queue.ts";
@@ -65,13 +66,7 @@ export const l7Rule = queued(
     rules: { value: ({ value }) => !value && "must not be empty" },
     within: ({ l7policy_id = "" }) => l7Rules(l7policy_id),
     timeouts: childTimeouts,
-    importId: {
-      format: "<policy id>/<rule id>",
-      parse(text) {
-        const [l7policy_id, id, ...rest] = text.split("/");
-        return l7policy_id && id && rest.length === 0 ? { id, known: { l7policy_id } } : undefined;
-      },
-    },
+    importId: importBelow("l7policy_id", "<policy id>/<rule id>"),
   })
     .with(comparison)
     .with(parents),
