@@ -20,8 +20,10 @@ export interface Sample {
   state: Json;
   private: Json;
   login: { userId: string; projectId: string | undefined };
-  /** By request. */
-  replies: Record<string, { status: number; body?: Json; refusal?: Json }>;
+  /** Only where the refresh asks for its service's address. */
+  endpoint?: string;
+  /** By request. Headers are kept only for HEAD, whose reply has nothing else. */
+  replies: Record<string, { status: number; body?: Json; headers?: ApiReply["headers"]; refusal?: Json }>;
 }
 
 export const definitionOf = ({ type }: Sample): ResourceDefinition => resources.get(type) as ResourceDefinition;
@@ -36,7 +38,7 @@ function keyOf({ service, method, path, query = {}, unversioned }: ApiRequest): 
   return [method, service, unversioned ? "(root)" : "", path.join("/"), ...filters.sort()].filter(Boolean).join(" ");
 }
 
-function accountOf(sample: Sample, request: Connection["request"]): Account {
+function accountOf(sample: Sample, line: Pick<Connection, "request" | "endpoint">): Account {
   const connection = {
     region: sample.state.region || undefined,
     env: {},
@@ -45,17 +47,22 @@ function accountOf(sample: Sample, request: Connection["request"]): Account {
     hasWritten: true, // so that no read is answered from a list of other objects
     identity: async () => sample.login,
     offers: async () => true,
-    request,
+    ...line,
   };
   return new Account(connection as unknown as Connection);
 }
 
 /** Fills in the sample's replies by refreshing it through this connection. */
 export function record(sample: Sample, connection: Connection): Promise<Outcome> {
-  const account = accountOf(sample, async (request) => {
+  const endpoint: Connection["endpoint"] = async (service, region) => {
+    sample.endpoint = await connection.endpoint(service, region);
+    return sample.endpoint;
+  };
+  const request: Connection["request"] = async (request) => {
     try {
       const reply = await connection.request(request);
-      sample.replies[keyOf(request)] = { status: reply.status, body: structuredClone(reply.body) };
+      const content = request.method === "HEAD" ? { headers: reply.headers } : { body: structuredClone(reply.body) };
+      sample.replies[keyOf(request)] = { status: reply.status, ...content };
       return reply;
     } catch (error) {
       if (error instanceof ApiError) {
@@ -64,16 +71,22 @@ export function record(sample: Sample, connection: Connection): Promise<Outcome>
       }
       throw error;
     }
-  });
-  return refresh(definitionOf(sample), account, storedIn(sample));
+  };
+  return refresh(definitionOf(sample), accountOf(sample, { request, endpoint }), storedIn(sample));
 }
 
 /** A cloud that gives the sample's replies. Any other request fails. */
 export function replaying(sample: Sample): Account {
-  return accountOf(sample, async (request): Promise<ApiReply> => {
+  const request: Connection["request"] = async (request) => {
     const reply = sample.replies[keyOf(request)];
     if (!reply) throw new Error(`"${keyOf(request)}" was not recorded: run npm run compare with --record`);
     if (reply.refusal) throw new ApiError(reply.refusal.detail, { status: reply.status, ...reply.refusal });
-    return { status: reply.status, body: structuredClone(reply.body), headers: {}, requestId: undefined };
-  });
+    return {
+      status: reply.status,
+      body: structuredClone(reply.body),
+      headers: reply.headers ?? {},
+      requestId: undefined,
+    };
+  };
+  return accountOf(sample, { request, endpoint: async () => sample.endpoint ?? "" });
 }

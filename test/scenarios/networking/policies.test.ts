@@ -99,17 +99,15 @@ scenario("a project's quota, address space, QoS policy and grants", {
     const { id } = (await http("identity").post("projects", { project: { name } })).project;
     defer(() => http("identity").delete(`projects/${id}`));
     const limits = async () => (await http("network").get(`quotas/${id}`)).quota;
-    defer(async () => {
-      const afterDestroy = await limits();
-      await http("network").delete(`quotas/${id}`);
-      expect(afterDestroy.network).toBe(3);
-    });
+    defer(() => http("network").delete(`quotas/${id}`));
     return { project: id, limits };
   },
   steps: [
     {
       hcl: (scene) => configuration(scene, true),
-      async check({ fetch, id, state, limits, project }) {
+      async check({ fetch, id, state, limits, project, defer }) {
+        // A destroy leaves the limits as they are.
+        defer(async () => expect((await limits()).network).toBe(3));
         expect(await limits()).toMatchObject({ floatingip: 0, network: 3, port: 4, router: 5, subnet: 6 });
         expect(id("quota")).toBe(`${project}/${state("quota").region}`);
         expect((await fetch("group")).addresses.sort()).toEqual(["192.0.2.0/24", "198.51.100.7/32"]);
