@@ -1,9 +1,10 @@
-// Applies, plans and destroys 100 resources while one request in seven fails. See docs/reliability.md.
-import { Command } from "commander";
+// Applies, plans and destroys about 100 resources while one request in seven fails. See docs/reliability.md.
+import { Command, Option } from "commander";
 import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
 import { seededFaults } from "./rig/faults.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
+import { withCore, withServices } from "./storm/targets.ts";
 import { type Tally, weather } from "./storm/weather.ts";
 
 const ONE_IN = 7;
@@ -14,15 +15,17 @@ const options = new Command("npm run storm --")
   .option("--seeds <list>", "seeds, with commas", (list) => list.split(",").map(wholeNumber), [1, 2, 3, 4, 5])
   .option("--jobs <count>", "seeds to run side by side", wholeNumber, 1)
   .option("--sandbox", "use the sandbox instead of tools/devcloud")
+  .addOption(new Option("--services", "run scripts/storm/services as an administrator").conflicts("sandbox"))
   .option("--no-faults", "fail no request, as a control")
   .parse()
-  .opts<{ provider?: string; seeds: number[]; jobs: number; sandbox?: true; faults: boolean }>();
+  .opts<{ provider?: string; seeds: number[]; jobs: number; sandbox?: true; services?: true; faults: boolean }>();
 
 const interrupt = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort("Interrupted."));
 
 async function storm(provider: string): Promise<void> {
   const withProject = options.sandbox ? withSandboxProject : withDevcloudProject;
+  const withTarget = options.services ? withServices : withCore;
   const waiting = options.seeds.values();
   const tallies: Record<number, Tally> = {};
 
@@ -33,7 +36,9 @@ async function storm(provider: string): Promise<void> {
       const faults = options.faults ? seededFaults(seed, ONE_IN) : undefined;
       // Nothing may escape, or the other seeds would end without removing their projects.
       await withProject(async (project) => {
-        const tally = await weather(project, { provider, faults, signal: interrupt.signal, log });
+        const tally = await withTarget(project, (target) =>
+          weather(target, { provider, faults, signal: interrupt.signal, log }),
+        );
         tallies[seed] = tally;
         if (HARM.some((kind) => tally[kind] > 0)) process.exitCode = 1;
       }).catch((error: unknown) => {

@@ -6,13 +6,24 @@ import { loopbackUrl } from "./loopback.ts";
 export type Env = Record<string, string>;
 
 /** By catalog type, the version that its URL leaves out. */
-const VERSIONS = { identity: "/v3", network: "/v2.0", compute: "", volumev3: "", "load-balancer": "/v2" };
+const VERSIONS = {
+  identity: "/v3",
+  network: "/v2.0",
+  compute: "",
+  volumev3: "",
+  "load-balancer": "/v2",
+  image: "/v2",
+  dns: "/v2",
+  "key-manager": "/v1",
+  "object-store": "",
+};
 export type Service = keyof typeof VERSIONS;
 
 const endpoints = v.array(v.object({ interface: v.string(), url: v.string() }));
 export const catalogReply = v.object({
   token: v.object({
     project: v.optional(v.object({ id: v.string() })),
+    user: v.object({ id: v.string() }),
     catalog: v.array(v.object({ type: v.string(), endpoints })),
   }),
 });
@@ -23,7 +34,8 @@ const envelope = v.record(v.string(), v.unknown());
 
 export interface Client {
   projectId: string;
-  /** Throws on a refusal. What is already gone counts as deleted. */
+  userId: string;
+  /** Throws on a refusal. What is already gone counts as deleted. A bare list comes under `rows`. */
   send(service: Service, method: string, path: string, body?: object): Promise<Record<string, unknown>>;
   create(service: Service, path: string, key: string, values: object): Promise<Row>;
   list(service: Service, path: string, key: string): Promise<Row[]>;
@@ -33,7 +45,12 @@ async function call(method: string, url: string, token: string, body?: object): 
   const response = await fetch(loopbackUrl(url), {
     method,
     redirect: "error",
-    headers: { accept: "application/json", "content-type": "application/json", "x-auth-token": token },
+    headers: {
+      accept: "application/json",
+      "content-type": "application/json",
+      "x-auth-token": token,
+      ...(/\/attachments\b/.test(url) && { "openstack-api-version": "volume 3.27" }),
+    },
     body: body && JSON.stringify(body),
   });
   if (response.ok || (method === "DELETE" && response.status === 404)) return response;
@@ -45,7 +62,7 @@ export async function logIn(env: Env): Promise<Client> {
   const scope = { project: { name: env.OS_PROJECT_NAME, domain: { name: env.OS_PROJECT_DOMAIN_NAME } } };
   const auth = { identity: { methods: ["password"], password: { user } }, scope };
   const login = await call("POST", `${env.OS_AUTH_URL}/auth/tokens`, "", { auth });
-  const { catalog, project } = v.parse(catalogReply, await login.json()).token;
+  const { catalog, project, user: self } = v.parse(catalogReply, await login.json()).token;
 
   const send: Client["send"] = async (service, method, path, body) => {
     const offered = catalog.find(({ type }) => type === service)?.endpoints;
@@ -54,11 +71,13 @@ export async function logIn(env: Env): Promise<Client> {
     const base = /\/v[\d.]+$/.test(url) ? url : url + VERSIONS[service];
     const response = await call(method, `${base}/${path}`, login.headers.get("x-subject-token") ?? "", body);
     const text = await response.text();
-    return text && method !== "DELETE" ? v.parse(envelope, JSON.parse(text)) : {};
+    const reply: unknown = text && method !== "DELETE" ? JSON.parse(text) : {};
+    return v.parse(envelope, Array.isArray(reply) ? { rows: reply } : reply);
   };
 
   return {
     projectId: v.parse(v.string(), project?.id),
+    userId: self.id,
     send,
     create: async (service, path, key, values) =>
       v.parse(row, (await send(service, "POST", path, { [key]: values }))[key]),

@@ -38,21 +38,25 @@ async function removeAccounts(admin: Client, name: string): Promise<void> {
   }
 }
 
+async function addUser(admin: Client, projectId: string, name: string, roleNames: string[]): Promise<Env> {
+  const password = randomBytes(16).toString("hex");
+  const user = await admin.create("identity", "users", "user", { name, password, domain_id: "default" });
+  const roles = await admin.list("identity", "roles", "roles");
+  for (const role of roles.filter((each) => roleNames.includes(each.name))) {
+    await admin.send("identity", "PUT", `projects/${projectId}/users/${user.id}/roles/${role.id}`);
+  }
+  return { OS_USERNAME: name, OS_PASSWORD: password };
+}
+
 /** Makes a project on tools/devcloud, and gives its member's login. */
 export async function createDevcloudProject(): Promise<Env> {
   const adminEnv = adminLogin();
   const admin = await logIn(adminEnv);
   const name = `scratch-${randomBytes(4).toString("hex")}`;
-  const password = randomBytes(16).toString("hex");
   try {
     const project = await admin.create("identity", "projects", "project", { name, domain_id: "default" });
     // Key pairs belong to a user, not to a project.
-    const user = await admin.create("identity", "users", "user", { name, password, domain_id: "default" });
-    const roles = await admin.list("identity", "roles", "roles");
-    for (const role of roles.filter((each) => ROLES.includes(each.name))) {
-      await admin.send("identity", "PUT", `projects/${project.id}/users/${user.id}/roles/${role.id}`);
-    }
-    return { ...adminEnv, OS_USERNAME: name, OS_PASSWORD: password, OS_PROJECT_NAME: name };
+    return { ...adminEnv, ...(await addUser(admin, project.id, name, ROLES)), OS_PROJECT_NAME: name };
   } catch (error) {
     await removeAccounts(admin, name);
     throw error;
@@ -78,6 +82,18 @@ export const withDevcloudProject: LendProject = async (use) => {
     await removeDevcloudProject(env);
   }
 };
+
+/** Lends a second user, with the admin role there. Never `clear` as that user, whose lists can hold others' objects. */
+export async function withAdminOf<T>({ env, client }: Project, use: (admin: Project) => Promise<T>): Promise<T> {
+  const admin = await logIn(adminLogin());
+  const name = `${env.OS_PROJECT_NAME}-admin`;
+  try {
+    const login = { ...env, ...(await addUser(admin, client.projectId, name, ["admin"])) };
+    return await use({ env: login, client: await logIn(login) });
+  } finally {
+    await removeAccounts(admin, name);
+  }
+}
 
 /** Lends the member's project of a new sandbox. */
 export const withSandboxProject: LendProject = async (use) => {

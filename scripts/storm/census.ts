@@ -55,7 +55,7 @@ function updatesInState(instance: Instance): string[] {
 }
 
 /** Each entry past the number of times that it is allowed, numbered so that none equals another. */
-function surplus(entries: string[], allowed: (entry: string) => number): string[] {
+export function surplus(entries: string[], allowed: (entry: string) => number): string[] {
   const seen = new Map<string, number>();
   return entries.flatMap((entry) => {
     const count = (seen.get(entry) ?? 0) + 1;

@@ -1,14 +1,10 @@
 // One seed of the storm: apply, plan and destroy behind a failing proxy, with a census after every write.
-import { readFileSync } from "node:fs";
-import { contentsOf } from "../rig/contents.ts";
 import { type Command, type Engine, withEngine } from "../rig/engine.ts";
 import type { ChooseFault } from "../rig/faults.ts";
-import type { Project } from "../rig/project.ts";
 import { type CloudProxy, startProxy } from "../rig/proxy.ts";
-import { type Census, takeCensus } from "./census.ts";
+import type { Census } from "./census.ts";
+import type { Target } from "./targets.ts";
 
-const CONFIGURATION = readFileSync(new URL("main.tf", import.meta.url), "utf8");
-const NAMELESS = { ports: 12, floatingips: 3 };
 /** How often a user runs a failing command before giving up. */
 const ATTEMPTS = 5;
 
@@ -24,12 +20,12 @@ export type Tally = Record<
   number
 >;
 
-async function tally(engine: Engine, proxy: CloudProxy, { client }: Project, { signal, log }: Storm): Promise<Tally> {
+async function tally(engine: Engine, proxy: CloudProxy, target: Target, { signal, log }: Storm): Promise<Tally> {
   const totals = { runs: 0, failedRuns: 0, seconds: 0 };
   const found = { orphans: new Set<string>(), duplicates: new Set<string>(), lostUpdates: new Set<string>() };
 
   async function count(kinds: (keyof Census)[]): Promise<void> {
-    const census = takeCensus(await contentsOf(client), await engine.state(), NAMELESS);
+    const census = await target.census(await engine.state());
     for (const kind of kinds) {
       for (const entry of census[kind].filter((each) => !found[kind].has(each))) {
         found[kind].add(entry);
@@ -64,16 +60,16 @@ async function tally(engine: Engine, proxy: CloudProxy, { client }: Project, { s
     orphans: found.orphans.size,
     duplicates: found.duplicates.size,
     lostUpdates: found.lostUpdates.size,
-    leftBehind: takeCensus(await contentsOf(client), [], NAMELESS).orphans.length,
+    leftBehind: (await target.census([])).orphans.length,
     requests: proxy.requests.length,
     faults: proxy.requests.filter(({ fault }) => fault).length,
   };
 }
 
-export async function weather(project: Project, storm: Storm): Promise<Tally> {
-  const proxy = await startProxy(project.env, { faults: storm.faults });
+export async function weather(target: Target, storm: Storm): Promise<Tally> {
+  const proxy = await startProxy(target.env, { faults: storm.faults });
   try {
-    return await withEngine(storm.provider, CONFIGURATION, (engine) => tally(engine, proxy, project, storm));
+    return await withEngine(storm.provider, target.configuration, (engine) => tally(engine, proxy, target, storm));
   } finally {
     await proxy.close();
   }

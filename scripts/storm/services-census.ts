@@ -1,0 +1,96 @@
+// Compares a state with what the lists in services-kinds.ts hold of one run, and removes what is left.
+import { setTimeout as sleep } from "node:timers/promises";
+import * as v from "valibot";
+import type { Client, Service } from "../rig/client.ts";
+import type { Instance } from "../rig/engine.ts";
+import { type Census, surplus } from "./census.ts";
+import { type Fields, KINDS, type Kind } from "./services-kinds.ts";
+
+interface Run {
+  /** The run's administrator. */
+  client: Client;
+  name: string;
+}
+
+interface Found {
+  kind: Kind;
+  row: Fields;
+  /** The same for the resource that holds it. */
+  key: string;
+  parent: string;
+  remove(): Promise<unknown>;
+}
+
+const CLEARING_PASSES = 30;
+const QUOTAS = { network: "quotas", dns: "quotas", compute: "os-quota-sets", volumev3: "os-quota-sets" };
+
+const rows = v.array(v.record(v.string(), v.unknown()));
+const lastPart = (id: unknown): string => String(id).replace(/.*\//, "");
+const flattened = (kinds: Kind[]): Kind[] => kinds.flatMap((kind) => [kind, ...flattened(kind.below ?? [])]);
+
+/** Each row of the run, after the rows below it. */
+async function find(run: Run, service: Service, kind: Kind, parent = ""): Promise<Found[]> {
+  const { client, name } = run;
+  const { type, namedBy, held, id: idKey = "id", below = [] } = kind;
+  const path = kind.path
+    .replace("$project", client.projectId)
+    .replace("$user", client.userId)
+    .replace("$parent", parent);
+  const listed = v.parse(rows, (await client.send(service, "GET", path))[kind.key] ?? []);
+  const found: Found[] = [];
+  for (const row of listed.filter((each) => !namedBy || String(each[namedBy]).startsWith(name))) {
+    const id = held ? String(row[idKey]) : lastPart(row[idKey]);
+    for (const inner of below) found.push(...(await find(run, service, inner, id)));
+    const version = row.version_id ? `?version-id=${row.version_id}` : "";
+    const address = `${path.replace(/\?.*/, "")}/${encodeURIComponent(id)}${version}`.replace(/^\//, "");
+    const key = held ? `${type} ${parent} ${id}` : `${type} ${id}`;
+    found.push({ kind, row, key, parent, remove: () => client.send(service, "DELETE", address) });
+  }
+  return found;
+}
+
+async function everything(run: Run): Promise<Found[]> {
+  const lists = Object.entries(KINDS).flatMap(([service, kinds]) =>
+    kinds.map((kind) => find(run, service as Service, kind)),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+export async function servicesCensus(run: Run, state: Instance[]): Promise<Census> {
+  const all = await everything(run);
+  const counted = all.filter(({ kind, row }) => kind.counts?.(row) ?? true);
+  const kinds = new Map(flattened(Object.values(KINDS).flat()).map((kind) => [kind.type, kind]));
+  const keyOf = ({ type, attributes }: Instance): string[] => {
+    const kind = kinds.get(type.replace(/^openstack_|_v\d$/g, ""));
+    if (!kind) return [];
+    return [[kind.type, ...(kind.held?.map((name) => attributes[name]) ?? [lastPart(attributes.id)])].join(" ")];
+  };
+  const held = state.flatMap(keyOf);
+  // A second version of an object counts too. A nameless copy shows as an orphan.
+  const labels = counted.flatMap(({ kind, row, parent }) => (row.name ? `${kind.type} ${parent} ${row.name}` : []));
+  const claimed = state.filter(({ tainted }) => !tainted).flatMap(keyOf);
+  return {
+    orphans: counted.map(({ key }) => key).filter((key) => !held.includes(key)),
+    duplicates: [labels, held].flatMap((entries) => surplus(entries, () => 1)),
+    lostUpdates: claimed.filter((key) => !all.some((found) => found.key === key)),
+  };
+}
+
+/** What is busy or in use is tried again in the next pass. */
+export async function clearServices(run: Run): Promise<void> {
+  const { client } = run;
+  for (const [service, path] of Object.entries(QUOTAS)) {
+    await client.send(service as Service, "DELETE", `${path}/${client.projectId}`);
+  }
+  let refusal: unknown;
+  const note = (error: unknown): undefined => {
+    refusal = error;
+  };
+  for (let pass = 0; pass < CLEARING_PASSES; pass++) {
+    const left = await everything(run).catch(note); // a zone can vanish between its list and those below it
+    if (left?.length === 0) return;
+    for (const { kind, remove } of left ?? []) if (!kind.follows) await remove().catch(note);
+    await sleep(1000);
+  }
+  throw new Error(`Could not remove all that is named ${run.name}.`, { cause: refusal });
+}
