@@ -6,6 +6,8 @@ import { ApiError, CloudError } from "./errors.ts";
 const MAX_PAGES = 10_000;
 const OFFSET_PAGE_SIZE = 1000;
 const MAX_RESTARTS = 3;
+/** Each object that is made meanwhile can push one that was seen onto the next page by offset. */
+const MAX_SHIFTS = 20;
 
 const object = v.record(v.string(), v.unknown());
 const objects = v.array(object);
@@ -43,13 +45,14 @@ async function readPages<R extends Row>(collection: Collection<R>, fetchPage: Fe
   const visited = new Set<string>();
   let position: Query = collection.pagedByOffset ? { limit: OFFSET_PAGE_SIZE } : {};
   let offset = 0;
+  let shifts = 0;
   while (visited.size < MAX_PAGES) {
     const { page, objects } = openPage(collection, await fetchPage(position));
     const found = objects.map((each) => toRow(collection, each));
     for (const row of found) rows.set(row.id, row);
     const marker = collection.pagedByOffset ? found.at(-1)?.id : nextMarker(collection, page);
     if (marker === undefined || rows.size > enough) return [...rows.values()];
-    if (visited.has(marker)) break;
+    if (visited.has(marker) && !(collection.pagedByOffset && shifts++ < MAX_SHIFTS)) break;
     visited.add(marker);
     offset += found.length;
     position = collection.pagedByOffset ? { limit: OFFSET_PAGE_SIZE, offset } : { marker };
