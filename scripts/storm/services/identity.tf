@@ -57,9 +57,11 @@ resource "openstack_identity_application_credential_v3" "identity_main" {
   roles = ["reader"]
 }
 
+# It stays out of the catalog, whose URLs the proxy rewrites in every reply.
 resource "openstack_identity_service_v3" "identity_main" {
-  name = "${var.name}-identity-main"
-  type = "${var.name}-identity-made-up"
+  name    = "${var.name}-identity-main"
+  type    = "${var.name}-identity-made-up"
+  enabled = false
 }
 
 resource "openstack_identity_endpoint_v3" "identity_main" {
