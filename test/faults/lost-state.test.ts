@@ -15,10 +15,15 @@ const showing = (status) => ({
   },
 });
 
-test("every networking type has a sample", () => {
-  const types = [...resources.keys()].filter((type) => type.startsWith("openstack_networking_"));
-  // port_manage makes no object; service-ports.test.ts covers its failed creates.
-  const covered = [...samples.map(({ type }) => type), "networking_port_manage_v2"];
+/** neutron.real.test.ts covers these. */
+const BEYOND_SANDBOX = /_(address_?(group|scope)|portforwarding|qos_.*|quota|rbac_policy|segment|subnetpool|trunk)_v2$/;
+
+test("every networking type that the sandbox serves has a sample", () => {
+  const types = [...resources.keys()].filter(
+    (type) => /^openstack_networking_/.test(type) && !BEYOND_SANDBOX.test(type),
+  );
+  // These make no object of their own, and their own test files cover their failed creates.
+  const covered = [...samples.map(({ type }) => type), "networking_port_manage_v2", "networking_secgroup_rules_v2"];
   expect(covered.map((type) => `openstack_${type}`).sort()).toEqual(types.sort());
 });
 
