@@ -18,11 +18,14 @@ const samples = Object.values(import.meta.glob<Sample[]>("./states/*.json", { ea
 
 /** The replies date from the end of the apply. By then other resources had changed these, and no state knew. */
 const CHANGED_SINCE: Record<string, RegExp> = {
-  blockstorage_volume_v3: /^attachment$/,
+  blockstorage_volume_v3: /^(attachment|metadata\.(readonly|attached_mode))$/,
   compute_servergroup_v2: /^members$/,
+  images_image_access_v2: /^(status|updated_at)$/,
   lb_listener_v2: /^default_pool_id$/,
   networking_floatingip_v2: /^(fixed_ip|port_id)$/,
   networking_port_v2: /^(device_id|device_owner|dns_name|dns_assignment\.\w+)$/,
+  networking_qos_policy_v2: /^(revision_number|updated_at)$/,
+  objectstorage_account_v1: /^(container_count|headers\.(Date|.*-Id|.*-Container-Count))$/,
   sharedfilesystem_sharenetwork_v2: /^(cidr|ip_version|network_type|segmentation_id)$/,
 };
 

@@ -70,6 +70,7 @@ test("what exists already is taken only if nothing can be lost", async (context)
   const taken = { errors: [], warnings: [expect.stringMatching(/exists already/)] };
   expect(await run.resource(OBJECT).tryApply(config)).toEqual(taken);
   expect(await run.resource(CONTAINER).tryApply({ name })).toEqual(taken);
+  expect((await run.import(CONTAINER, name)).state.container_sync_to).toBeNull();
 
   const imported = await run.import(OBJECT, id);
   await imported.updates({ container_name: name, name: "data", metadata: { seen: "yes" } });

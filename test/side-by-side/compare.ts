@@ -26,12 +26,21 @@ type Note = (aspect: Aspect, address: string, path: string, peer: Json, ours: Js
 const VOLATILE = [
   /^cloud .*\.(revision_number|standard_attr_id|OS-EXT-SRV-ATTR:(instance_name|reservation_id))$/,
   /^cloud compute_keypair_v2\.id$/,
-  /^state data\.\w+_ids_v2\.id$/,
+  /^state data\.\w+_ids_v[23]\.id$/,
+  /^(state|cloud) (data\.)?(compute_aggregate_v2\.id|dns_zone_v2\.serial|dns_transfer_\w+\.key)$/,
+  /^state (data\.)?networking_subnetpool_v2\.revision_number$/,
+  /^cloud objectstorage_\w+\.x-timestamp$/,
+  // Swift counts late, and for everybody in the project.
+  /^(state|cloud) objectstorage_account_v1\.[\w.-]*(count|bytes.used)$/i,
+  // The volume types of others come and go.
+  /^state data\.blockstorage_quotaset_v3\.volume_type_quota\.(?!.*<run>)/,
 ];
 
 function isByChance({ what, values }: Difference): boolean {
   const isDrawn = what.endsWith("segmentation_id") && values.every((value) => value > 0);
-  return isDrawn || VOLATILE.some((pattern) => pattern.test(what));
+  // `delete_after` counts from the upload, and the two sides are played minutes apart.
+  const isTimer = what.endsWith(".x-delete-at") && values.every(Boolean) && Math.abs(values[0] - values[1]) < 1800;
+  return isDrawn || isTimer || VOLATILE.some((pattern) => pattern.test(what));
 }
 
 function crossing(aspect: Aspect, planned: Planned | undefined, excused: (address: string) => boolean, note: Note) {

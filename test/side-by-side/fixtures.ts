@@ -16,12 +16,17 @@ function argumentsIn(value: Json, path = ""): string[] {
   return [typeof value === "boolean" ? `${path}=${value}` : path];
 }
 
+/** Secrets that the cloud drew, by attribute. */
+const GENERATED: Record<string, RegExp> = { secret: /^[0-9a-f]{32}$/, key: /^[A-Z0-9]{8}$/, auth_password: /./ };
+
 function scrub(key: string, value: Json): Json {
   if (key === "links") return undefined;
   if (key === "config") return Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null));
   if (typeof value !== "string") return value;
   if (value.includes("PRIVATE KEY")) return "a private key";
+  if (GENERATED[key]?.test(value)) return "generated";
   return value
+    .replace(/(?<=temp_url_sig=)\w+/, "generated")
     .replace(/^ssh-rsa \S+/, "ssh-rsa generated")
     .replace(`${tmpdir()}/`, "/scratch/")
     .replace(`${homedir()}/`, "/home/me/")

@@ -24,6 +24,11 @@ const EVERY_TYPE: Known[] = [
     when: are(null, ""),
   },
   {
+    row: "A few attributes that have no value",
+    what: "state (compute_aggregate_v2.zone|blockstorage_volume_attach_v3.mount_point_base)",
+    when: are(null, ""),
+  },
+  {
     row: "A set stays stale in the state",
     what: "state (networking_\\w+|compute_instance_v2).all_(tags|security_group_ids)",
     updated: true,
@@ -44,6 +49,8 @@ const EVERY_TYPE: Known[] = [
 ];
 
 const NETWORKING: Known[] = [
+  { row: "Its `region` is set.", what: "state networking_segment_v2.region", when: (peer) => peer === null },
+  { row: "An omitted `default_quota`", what: "cloud networking_subnetpool_v2.default_quota", when: are(null, 0) },
   { row: "`1` to `65535` settles", what: "state networking_secgroup_rule_v2.port_range_m..", in: "rules settle" },
   { row: "and an empty one stays null", what: "state networking_port_v2.binding.profile", when: are("{}", null) },
   { row: "`extra_dhcp_option` for IPv6", what: "(cloud|there) networking_port_v2.extra_dhcp_opt\\w+", in: "a port," },
@@ -65,6 +72,11 @@ const NETWORKING: Known[] = [
 const NICS = "a server's NICs";
 
 const COMPUTE: Known[] = [
+  {
+    row: "`region` is set from the create on",
+    what: "state compute_aggregate_v2.region",
+    when: (peer) => peer === null,
+  },
   {
     row: "`fixed_ip_v6` is requested",
     what: "\\w+ compute_instance_v2.(access_ip_v6|network(.fixed_ip_v6)?|addresses.*-dual|nics.fixed_ips)",
@@ -96,6 +108,12 @@ const COMPUTE: Known[] = [
 ];
 
 const STORAGE: Known[] = [
+  { row: "`volume_type_quota` holds only", what: "(state|there) blockstorage_quotaset_v3.volume_type_quota.*" },
+  {
+    row: "exports the volume only once it is attached",
+    what: "state blockstorage_volume_attach_v3.data.access_mode",
+    when: are("rw", "ro"),
+  },
   {
     row: "the keys that Glance adds show from",
     what: "state images_image_v2.properties.(os_hash_\\w+|stores)",
@@ -106,6 +124,36 @@ const STORAGE: Known[] = [
     row: "`metadata` drift is repaired, and a changed value",
     what: "\\w+ (data.)?sharedfilesystem_share_v2.(all_)?metadata(.a)?",
     in: "a share grows",
+  },
+];
+
+const IDENTITY: Known[] = [
+  { row: "holds from the create on", what: "cloud identity_user_v3.options.\\w+", when: are(null, false) },
+];
+
+const OBJECTS: Known[] = [
+  {
+    row: "`delete_at` keeps your time zone",
+    what: "state objectstorage_object_v1.delete_at",
+    when: (peer, ours) => peer?.endsWith("Z") && ours?.endsWith("+02:00"),
+  },
+  {
+    row: "An access list that was removed is null",
+    what: "state objectstorage_container_v1.container_(read|write)",
+    updated: true,
+    when: are("", null),
+  },
+  { row: "`metadata` keeps your spelling of keys", what: "state objectstorage_account_v1.metadata..*" },
+  {
+    row: "`storage_policy` settles in any letter case",
+    what: "state objectstorage_container_v1.storage_policy",
+    when: are("Policy-0", "policy-0"),
+  },
+  {
+    row: "`storage_policy` settles in any letter case",
+    what: "action objectstorage_container_v1",
+    in: "an account and its containers, step 2, archive",
+    when: are("replace", "none"),
   },
 ];
 
@@ -120,7 +168,7 @@ const LOAD_BALANCERS: Known[] = [
   { row: "Fills `listener_id`, `loadbalancer_id` and `pools`", what: "state data.lb_listener_v2.pools" },
 ];
 
-export const KNOWN = [...EVERY_TYPE, ...NETWORKING, ...COMPUTE, ...STORAGE, ...LOAD_BALANCERS];
+export const KNOWN = [...EVERY_TYPE, ...NETWORKING, ...COMPUTE, ...STORAGE, ...IDENTITY, ...OBJECTS, ...LOAD_BALANCERS];
 
 export function explains(entry: Known, { what, where, updated, values }: Difference): boolean {
   const isThere = where.startsWith(entry.in ?? "") && (updated || !entry.updated);

@@ -6,6 +6,9 @@ const ID =
   /\b[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}\b|(?<=[-_])[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|\b[0-9a-f]{32}\b/g;
 const ADDRESS = /\b\d+(?:\.\d+){3}\b(?!\/\d)|\bfd00:[0-9a-f:]+\b(?![:/])|\bfa:16:3e(?::[0-9a-f]{2}){3}/g;
 const FRESH: [RegExp, string][] = [
+  [/\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT/g, "<http date>"],
+  [/\btx[0-9a-f]{21}-[0-9a-f]{10}\b/g, "<request>"],
+  [/(?<=temp_url_(?:sig|expires)=)\w+/g, "<signed>"],
   [/\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?/g, "<date>$1<time>"],
   [/\/stackwright-image-\w+/g, "/<folder>"],
   [/(?<=:\/\/127\.0\.0\.1):\d+/g, ""],

@@ -49,7 +49,7 @@ export const account = resource("openstack_objectstorage_account_v1", {
   async read({ cloud, id, known, unclaimed }) {
     const headers = await head(cloud, await accountOf(cloud, id));
     if (!headers) return undefined;
-    const harmless = Object.entries(headers).filter(([name]) => !isSigningKey(name));
+    const harmless = Object.entries(headers).filter(([name]) => name !== "connection" && !isSigningKey(name));
     return {
       project_id: id,
       metadata: readMetadata("account", headers, known.metadata, unclaimed("metadata")),

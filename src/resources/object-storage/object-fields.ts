@@ -28,12 +28,12 @@ const ofLastWrite = (doc: string): Field<string, "computed"> =>
 export const fields = {
   container_name: containerName("Its container."),
   name: objectName("Its name, which may hold slashes."),
-  content: string("Its data, as text.").conflicts("source", "copy_from", "object_manifest"),
-  source: string("The file to upload. Set `etag` too, or a change of its content alone is not noticed.").conflicts(
-    "copy_from",
-    "object_manifest",
-  ),
+  content: string("Its data, as text.").unsetAs("null").conflicts("source", "copy_from", "object_manifest"),
+  source: string("The file to upload. Set `etag` too, or a change of its content alone is not noticed.")
+    .unsetAs("null")
+    .conflicts("copy_from", "object_manifest"),
   copy_from: string("The object to copy, as `container/name`.")
+    .unsetAs("null")
     .check((path) => (splitPath(path) ? undefined : "must have the form container/name"))
     .conflicts("object_manifest"),
   object_manifest: string("Makes it the sum of all objects that begin with this `container/prefix`.")
@@ -55,6 +55,7 @@ export const fields = {
     .check((seconds) => (seconds > 0 ? undefined : "must not be negative"))
     .conflicts("delete_at"),
   delete_at: string("When Swift deletes it, in RFC 3339.")
+    .unsetAs("null")
     .canonical((text) => timeText(Date.parse(text)) ?? text)
     .check(isTime)
     .auto()

@@ -1,5 +1,7 @@
+import { writeFileSync } from "node:fs";
 import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
+import { fileOf } from "../images/support.ts";
 
 const containers = (name, second) => `
   resource "openstack_objectstorage_account_v1" "account" {
@@ -56,7 +58,7 @@ scenario("an account and its containers", {
   ],
 });
 
-const objects = (name, text) => `
+const objects = ({ name, file }, text) => `
   resource "openstack_objectstorage_container_v1" "files" {
     name     = "${name}"
     metadata = { Temp-URL-Key = "${name}-key" }
@@ -75,8 +77,8 @@ const objects = (name, text) => `
   resource "openstack_objectstorage_object_v1" "file" {
     container_name      = local.container
     name                = "main.json"
-    source              = "main.tf"
-    etag                = filemd5("main.tf")
+    source              = "${file}"
+    etag                = filemd5("${file}")
     detect_content_type = true
   }
   resource "openstack_objectstorage_object_v1" "copy" {
@@ -117,8 +119,14 @@ const holds =
 scenario("objects and a temporary URL", {
   needs: ["real", "object-store"],
   import: false, // a URL has none, and an imported object is uploaded again: see object-storage.real.test.ts
+  given: async () => ({ file: fileOf("first") }),
   steps: [
-    { hcl: ({ name }) => objects(name, "first"), check: holds("first") },
-    { hcl: ({ name }) => objects(name, "second"), updates: ["subject", "file"], check: holds("second") },
+    { hcl: (given) => objects(given, "first"), check: holds("first") },
+    {
+      outside: async ({ file }) => writeFileSync(file, "second"),
+      hcl: (given) => objects(given, "second"),
+      updates: ["subject", "file"],
+      check: holds("second"),
+    },
   ],
 });
