@@ -10,7 +10,7 @@ export function ipVersionOf(text: string): 4 | 6 | undefined {
 }
 
 const isAddress = (text: string): boolean => !text.includes("/") && ipVersionOf(text) !== undefined;
-const isCidr = (text: string): boolean => ipVersionOf(text) !== undefined && ipaddr.isValidCIDR(text);
+export const isCidr = (text: string): boolean => ipVersionOf(text) !== undefined && ipaddr.isValidCIDR(text);
 
 export function canonicalAddress(text: string): string {
   return isAddress(text) ? ipaddr.parse(text).toString() : text;

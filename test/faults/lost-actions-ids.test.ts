@@ -15,18 +15,29 @@ const piece = fc.oneof(
 );
 const junk = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(""));
 
+const pair = (a, b) => [`${a}/${b}`, { id: `${a}/${b}` }];
+const assignment = (a, b) => [`/${a}//${b}/${a}`, { id: `/${a}//${b}/${a}` }];
 const qosRule = (a, b) => [`${a}/${b}`, { id: `${a}/${b}`, known: { qos_policy_id: a } }];
 
 /** What each parser makes of two ids and an address: the text, and its result. */
 const FORMS = {
   compute_keypair_v2: (a, b) => [`${a}/${b}`, { id: b, known: { user_id: a } }],
-  compute_interface_attach_v2: (a, b) => [`${a}/${b}`, { id: `${a}/${b}` }],
   compute_floatingip_associate_v2: (a, _, ip) => [`${ip}/${a}`, { id: `${ip}/${a}/` }],
   lb_member_v2: (a, b) => [`${a}/${b}`, { id: b, known: { pool_id: a } }],
   lb_monitor_v2: (a, b) => [`${a}/${b}`, { id: a }],
   lb_l7rule_v2: (a, b) => [`${a}/${b}`, { id: b, known: { l7policy_id: a } }],
   sharedfilesystem_share_access_v2: (a, b) => [`${a}/${b}`, { id: b, known: { share_id: a } }],
   networking_port_manage_v2: (a, b) => [`${a}, ${b},${a}`, { known: { port_ids: [...new Set([a, b])] } }],
+  blockstorage_volume_type_access_v3: pair,
+  blockstorage_qos_association_v3: pair,
+  compute_flavor_access_v2: pair,
+  identity_user_membership_v3: pair,
+  identity_role_assignment_v3: assignment,
+  identity_inherit_role_assignment_v3: assignment,
+  objectstorage_object_v1: (a, b) => [`${a}/${b}/c`, { known: { container_name: a, name: `${b}/c` } }],
+  dns_zone_v2: (a, b) => [`${a}:${b}`, { id: a, known: { project_id: b } }],
+  dns_recordset_v2: (a, b) => [`${a}/${b}`, { id: `${a}/${b}`, known: { zone_id: a } }],
+  dns_zone_share_v2: (a, b) => [`${a}/${b}`, { id: b, known: { zone_id: a } }],
   networking_portforwarding_v2: (a, b) => [`${a}/${b}`, { id: b, known: { floatingip_id: a } }],
   networking_qos_bandwidth_limit_rule_v2: qosRule,
   networking_qos_dscp_marking_rule_v2: qosRule,

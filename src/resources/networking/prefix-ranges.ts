@@ -1,4 +1,4 @@
-import { addressNumber, canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
+import { addressNumber, canonicalPrefix, ipVersionOf, isCidr } from "../../kit/addresses.ts";
 
 type Range = { first: bigint; end: bigint };
 
@@ -22,5 +22,5 @@ function coverage(prefixes: readonly string[]): string {
 
 /** Whether two lists of prefixes hold the same addresses, however they are ordered and cut. */
 export function coverTheSame(one: readonly string[], other: readonly string[]): boolean {
-  return coverage(one) === coverage(other);
+  return [...one, ...other].every(isCidr) && coverage(one) === coverage(other);
 }
