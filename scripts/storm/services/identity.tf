@@ -57,18 +57,18 @@ resource "openstack_identity_application_credential_v3" "identity_main" {
   roles = ["reader"]
 }
 
-# It stays out of the catalog, whose URLs the proxy rewrites in every reply.
 resource "openstack_identity_service_v3" "identity_main" {
   name    = "${var.name}-identity-main"
   type    = "${var.name}-identity-made-up"
   enabled = false
 }
 
+# Nothing calls this URL. It has https, since the proxy rewrites the catalog's http URLs in every reply.
 resource "openstack_identity_endpoint_v3" "identity_main" {
   name            = "${var.name}-identity-main"
   service_id      = openstack_identity_service_v3.identity_main.id
   endpoint_region = data.openstack_identity_auth_scope_v3.identity_scope.region
-  url             = "http://127.0.0.1:9/"
+  url             = "https://127.0.0.1:9/"
 }
 
 resource "openstack_identity_registered_limit_v3" "identity_main" {
