@@ -70,7 +70,9 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
   async read({ known, memory }) {
     const isNew = justMade.get(memory);
     justMade.set(memory, undefined);
-    return known.regenerate && !isNew && hasExpired(known.url) ? undefined : { ...known, key: UNSEEN };
+    if (known.regenerate && !isNew && hasExpired(known.url)) return undefined;
+    const { container, object, method, ttl, split, digest, regenerate, url } = known;
+    return { container, object, method, ttl, split, digest, regenerate, url, key: UNSEEN };
   },
   delete: async () => {},
 });
