@@ -3,15 +3,20 @@ import { type Field, string } from "../schema/field.ts";
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 
 /** What upstream's state holds for a time that the cloud does not give. */
-const NO_TIME = "0001-01-01T00:00:00Z";
+export const NO_TIME = "0001-01-01T00:00:00Z";
 
 export const isTime = (text: string): boolean => RFC_3339.test(text) && !Number.isNaN(Date.parse(text));
+
+/** RFC 3339 in UTC, in whole seconds. */
+export function timeText(milliseconds: number): string | undefined {
+  return Number.isFinite(milliseconds) ? new Date(milliseconds).toISOString().replace(/\.\d+/, "") : undefined;
+}
 
 /** A time in UTC and whole seconds. One without a zone is in UTC already. */
 export function utcTime(text: string | null | undefined): string {
   if (!text) return NO_TIME;
   const zoned = [text, `${text}Z`].find(isTime);
-  return zoned ? new Date(zoned).toISOString().replace(/\.\d+/, "") : text;
+  return timeText(Date.parse(zoned ?? "")) ?? text;
 }
 
 /** A point in time, which means the same in every zone. */

@@ -5,11 +5,11 @@ import { createForSecret } from "../../kit/generated-secret.ts";
 import { without } from "../../kit/members.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
+import { isTime, utcTime } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
 import { currentUserId, description } from "./fields.ts";
-import { inUtc, isTime } from "./times.ts";
 
 const plain = {
   name: string("Its name, which is unique among the user's credentials.").required().forceNew(),
@@ -41,7 +41,7 @@ export const applicationCredential = resource("openstack_identity_application_cr
       .auto()
       .forceNew(),
     expires_at: string("When it stops working, such as `2030-01-31T12:00:00Z`.")
-      .canonical(inUtc)
+      .canonical(utcTime)
       .check((text) => (isTime(text) ? undefined : "must be a time with a zone, such as 2030-01-31T12:00:00Z"))
       .forceNew(),
   },
@@ -51,7 +51,7 @@ export const applicationCredential = resource("openstack_identity_application_cr
       cloud.create(collection, {
         ...plainBody(plain, want),
         roles: want.roles.length > 0 ? want.roles.map((name) => ({ name })) : undefined,
-        expires_at: want.expires_at && inUtc(want.expires_at),
+        expires_at: want.expires_at && utcTime(want.expires_at),
       });
     if (want.secret) return (await create()).id;
     const { id, secret } = await createForSecret(cloud, {
@@ -72,7 +72,7 @@ export const applicationCredential = resource("openstack_identity_application_cr
     return {
       ...(plainValues(plain, row) as Seen<typeof plain>),
       roles: asAsked ? known.roles : held,
-      expires_at: row.expires_at && inUtc(row.expires_at),
+      expires_at: row.expires_at && utcTime(row.expires_at),
     };
   },
   async delete({ cloud, id, prior }) {

@@ -2,11 +2,11 @@ import { projects, users } from "../../api/identity.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { isTime, NO_TIME, utcTime } from "../../kit/timestamps.ts";
 import { writeOnlySecret } from "../../kit/write-only.ts";
 import { bool, ref, string } from "../../schema/field.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { description, nameFilter, trimmedName } from "./fields.ts";
-import { inUtc, isTime } from "./times.ts";
 import { extra } from "./user-extra.ts";
 import { options } from "./user-options.ts";
 
@@ -39,9 +39,6 @@ export const user = restResource("openstack_identity_user_v3", users, {
   .with(options)
   .with(extra);
 
-/** How existing outputs spell a password that does not expire. */
-const NEVER = "0001-01-01T00:00:00Z";
-
 function checkComparison(text: string): string | undefined {
   const [, time = ""] = /^(?:[lg]te?|n?eq):(.*)$/.exec(text) ?? [];
   return isTime(time) ? undefined : "must be lt, lte, gt, gte, eq or neq and a time, such as lt:2030-01-31T12:00:00Z";
@@ -57,12 +54,12 @@ export const userLookup = lookup(user, {
     protocol_id: string("The protocol of a federated user."),
     unique_id: string("A federated user's id at their identity provider."),
     password_expires_at: string(
-      `A comparison, such as \`lt:2030-01-31T12:00:00Z\`. It then gives the time itself, or \`${NEVER}\` for never.`,
+      `A comparison, such as \`lt:2030-01-31T12:00:00Z\`. It then gives the time itself, or \`${NO_TIME}\` for never.`,
     )
       .local()
       .widened()
       .check(checkComparison),
   },
   query: ({ password_expires_at }) => ({ password_expires_at }),
-  read: (row) => ({ password_expires_at: inUtc(row.password_expires_at ?? NEVER) }),
+  read: (row) => ({ password_expires_at: utcTime(row.password_expires_at) }),
 });

@@ -1,4 +1,5 @@
-import { bool, type Check, type Field, int, string } from "../../schema/field.ts";
+import { isTime, timeText } from "../../kit/timestamps.ts";
+import { bool, type Field, int, string } from "../../schema/field.ts";
 import { metadataField } from "./metadata.ts";
 import { bareEtag, splitPath } from "./object-data.ts";
 import { containerName, headerText, objectName } from "./text.ts";
@@ -7,16 +8,6 @@ export const ORIGINS = ["content", "source", "copy_from", "object_manifest"] as 
 /** A change to one of these sends the data again. */
 export const DATA = [...ORIGINS, "etag", "detect_content_type"] as const;
 const SETTINGS = ["content_type", "content_disposition", "content_encoding", "delete_after", "delete_at", "metadata"];
-
-/** RFC 3339 in UTC, in whole seconds. */
-export function timeText(milliseconds: number): string | undefined {
-  return Number.isFinite(milliseconds) ? new Date(milliseconds).toISOString().replace(/\.\d+Z$/, "Z") : undefined;
-}
-
-const isTime: Check<string> = (text) =>
-  !text || (/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(text) && timeText(Date.parse(text)))
-    ? undefined
-    : "must be a time such as 2030-01-31T12:00:00Z";
 
 const header = (doc: string): Field<string, "auto"> =>
   headerText(doc).auto().follows("copy_from").conflicts("copy_from");
@@ -57,7 +48,7 @@ export const fields = {
   delete_at: string("When Swift deletes it, in RFC 3339.")
     .unsetAs("null")
     .canonical((text) => timeText(Date.parse(text)) ?? text)
-    .check(isTime)
+    .check((text) => (!text || isTime(text) ? undefined : "must be a time such as 2030-01-31T12:00:00Z"))
     .auto()
     .clearable()
     .follows("delete_after", "copy_from"),

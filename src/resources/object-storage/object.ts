@@ -2,13 +2,14 @@ import { at, head, type Place, type SwiftHeaders, write } from "../../api/object
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
+import { timeText } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import type { Known, State } from "../../schema/inferred.ts";
 import type { CreateOp, DeleteOp, UpdateOp } from "../../schema/operations.ts";
 import { UNKNOWN, UNSEEN } from "../../schema/values.ts";
 import { droppedKeys, metadataChanges, metadataIn, planMetadata, readMetadata } from "./metadata.ts";
 import { type Data, dataOf, splitPath } from "./object-data.ts";
-import { DATA, fields, type ObjectFields, ORIGINS, timeText } from "./object-fields.ts";
+import { DATA, fields, type ObjectFields, ORIGINS } from "./object-fields.ts";
 import { pathOfHeader } from "./text.ts";
 
 type Want = State<ObjectFields>;
