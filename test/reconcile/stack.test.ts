@@ -146,7 +146,10 @@ test("objects are found in one list, and worked on in parallel up to the limit",
   await stack(declare, "demo", { parallelism: 3 }).apply({ onEvent });
   expect(most).toBe(3);
   await watch(() => stack(declare).plan());
-  const lists = sandbox.requests.filter(({ method, path }) => method === "GET" && path.endsWith("/networks"));
+  // A list by id is a poll that several creates share.
+  const lists = sandbox.requests.filter(
+    ({ method, path, query }) => method === "GET" && path.endsWith("/networks") && !query.has("id"),
+  );
   // The list of ids comes before the first create.
   expect(lists.map(({ query }) => query.get("fields"))).toEqual([null, "id", null]);
 });
