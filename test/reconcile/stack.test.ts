@@ -146,7 +146,7 @@ test("objects are found in one list, and worked on in parallel up to the limit",
   await stack(declare, "demo", { parallelism: 3 }).apply({ onEvent });
   expect(most).toBe(3);
   await watch(() => stack(declare).plan());
-  // A list by id is a poll that several creates share.
+  // Where the shared network happens to be listed first, ours are read again by id.
   const lists = sandbox.requests.filter(
     ({ method, path, query }) => method === "GET" && path.endsWith("/networks") && !query.has("id"),
   );
