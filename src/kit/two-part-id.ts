@@ -1,5 +1,9 @@
 // Ids of the form <parent>/<child>.
 import { CloudError } from "../cloud/errors.ts";
+import type { Fields } from "../schema/field.ts";
+import type { Name } from "../schema/inferred.ts";
+import type { Operations } from "../schema/operations.ts";
+import type { RestOperations } from "./rest-operations.ts";
 
 const TWO_PARTS = /^([^/]+)\/([^/]+)$/;
 
@@ -24,4 +28,16 @@ export function importBelow<Parent extends string>(parent: Parent, format: strin
       return id ? { id, known: { [parent]: parentId } as Record<Parent, string> } : undefined;
     },
   };
+}
+
+/** An override for a REST object whose resource puts the id in its `parent` field before the object's own. */
+export function idBelow<F extends Fields>(parent: Name<F>): (base: RestOperations<F>) => Partial<Operations<F>> {
+  const own = <Op extends { id: string }>(op: Op): Op => ({ ...op, id: op.id.slice(op.id.indexOf("/") + 1) });
+  return (base) => ({
+    create: async (op) => `${op.want[parent]}/${await base.create(op)}`,
+    finish: (op) => base.finish(own(op)),
+    read: (op) => base.read(own(op)),
+    update: (op) => base.update(own(op)),
+    delete: (op) => base.delete(own(op)),
+  });
 }

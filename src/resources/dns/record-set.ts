@@ -3,6 +3,7 @@ import type { Collection } from "../../cloud/collection.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
+import { idBelow } from "../../kit/two-part-id.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
@@ -16,9 +17,6 @@ const lifetime = part(recordSets(), {
 
 const home = ({ zone_id, project_id }: Readonly<Record<string, unknown>>): Collection =>
   recordSets(String(zone_id), project_id as string | undefined);
-
-/** The resource's id is `<zone id>/<id>`. */
-const byOwnId = <Op extends { id: string }>(op: Op): Op => ({ ...op, id: op.id.slice(op.id.indexOf("/") + 1) });
 
 export const recordSet = restResource("openstack_dns_recordset_v2", recordSets(), {
   doc: "The records of one name and type in a DNS zone.",
@@ -44,10 +42,4 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets()
   .with(lifetime)
   .with(valueSpecs)
   .override(awaitingStatus(home, ["records", "description", "ttl"]))
-  .override((base) => ({
-    create: async (op) => `${op.want.zone_id}/${await base.create(op)}`,
-    finish: (op) => base.finish(byOwnId(op)),
-    read: (op) => base.read(byOwnId(op)),
-    update: (op) => base.update(byOwnId(op)),
-    delete: (op) => base.delete(byOwnId(op)),
-  }));
+  .override(idBelow("zone_id"));

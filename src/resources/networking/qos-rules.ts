@@ -5,6 +5,7 @@ import { plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { between } from "../../kit/text-fields.ts";
+import { idBelow } from "../../kit/two-part-id.ts";
 import { type DataSourceDefinition, dataSource, type Resource } from "../../schema/definition.ts";
 import { type Field, type Fields, int, ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
@@ -21,9 +22,6 @@ interface RuleKind {
 const typeOf = (kind: string): string => `openstack_networking_qos_${kind}_rule_v2`;
 const policyId = ref(qosPolicies, "The policy that it belongs to.").required().forceNew().local();
 
-/** The resource's id is `<policy id>/<rule id>`. */
-const onRule = <Op extends { id: string }>(op: Op): Op => ({ ...op, id: op.id.slice(op.id.indexOf("/") + 1) });
-
 function ruleResource({ kind, doc, fields }: RuleKind): Resource {
   return restResource(typeOf(kind), qosRules(kind, ""), {
     doc,
@@ -37,12 +35,7 @@ function ruleResource({ kind, doc, fields }: RuleKind): Resource {
         return qos_policy_id ? { id, known: { qos_policy_id } } : undefined;
       },
     },
-  }).override((base) => ({
-    create: async (op) => `${op.want.qos_policy_id}/${await base.create(op)}`,
-    read: (op) => base.read(onRule(op)),
-    update: (op) => base.update(onRule(op)),
-    delete: (op) => base.delete(onRule(op)),
-  }));
+  }).override(idBelow("qos_policy_id"));
 }
 
 function ruleLookup({ kind, fields, filters }: RuleKind): DataSourceDefinition {
