@@ -83,6 +83,22 @@ test("a user's write-only password, extra keys and rules", async (context) => {
   expect((await logIn({ ...env, OS_PASSWORD: "third-Secret-1" })).projectId).toBe(project.state.id);
 });
 
+test("a run goes on after it has revoked its own token", async (context) => {
+  const { cloud, admin, make, name } = await asAdmin(context);
+  const project = await make("project", { name });
+  const user = await make("user", { name, password: "a-Secret-1" });
+  const role = await admin.data("identity_role_v3", { name: "reader" });
+  await make("role_assignment", { user_id: user.state.id, project_id: project.state.id, role_id: role.id });
+  const env = { ...cloud.env("admin"), OS_USERNAME: name, OS_PASSWORD: "a-Secret-1", OS_PROJECT_NAME: name };
+  const own = await driver({ env });
+  const group = await make("group", { name });
+  // Leaving a group revokes every token of the user up to the end of that second.
+  for (let round = 0; round < 3; round++) {
+    await (await make("user_membership", { user_id: user.state.id, group_id: group.state.id })).destroy();
+    expect((await own.data("identity_project_v3", { name })).id).toBe(project.state.id);
+  }
+});
+
 test("a limit can be lowered to 0", async (context) => {
   const { make, name, http } = await asAdmin(context);
   const service = await make("service", { name, type: name });

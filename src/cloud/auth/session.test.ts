@@ -90,6 +90,19 @@ describe("renewal", () => {
     expect(keystone.seen).toHaveLength(2);
   });
 
+  test("outlasts the second in which Keystone revokes a user's tokens", async () => {
+    const { open, keystone, api, issue } = await scriptedCloud();
+    const secondOf = [];
+    keystone.script((response, request) => {
+      secondOf.push(Math.floor(Date.now() / 1000));
+      issue(response, request);
+    });
+    api.script((response, request) =>
+      (secondOf.at(-1) > secondOf[0] ? reply(200, {}) : refusal(401))(response, request),
+    );
+    await expect((await open({}, { backoffMs: undefined })).request(GET)).resolves.toMatchObject({ status: 200 });
+  });
+
   test.each([
     [true, 2],
     [false, 1],

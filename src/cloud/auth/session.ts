@@ -2,7 +2,7 @@ import { ApiError, CloudError, InterruptedError } from "../errors.ts";
 import type { HttpClient } from "../http/client.ts";
 import type { ApiReply } from "../http/messages.ts";
 import { buildUrl } from "../http/urls.ts";
-import { unlessAborted } from "../http/waiting.ts";
+import { pause, unlessAborted } from "../http/waiting.ts";
 import type { Settings } from "../settings/settings.ts";
 import { isReceipt } from "./factors.ts";
 import { type Identity, parseIdentity } from "./identity.ts";
@@ -11,6 +11,8 @@ import type { Login, LoginRequest } from "./login.ts";
 import { prepareLogin } from "./methods.ts";
 
 const RENEW_BEFORE_MS = 120_000;
+/** Keystone revokes a user's tokens to the end of the second, also those yet to be issued. In back-offs: 1.1 s. */
+const REVOCATION = 4.4;
 const ADD_A_METHOD =
   "Put a passcode in OS_PASSCODE beside the password, or set auth_type to v3multifactor and list the auth_methods.";
 const SPENT = "The token has expired, and its passcode cannot be used again. Run the command again with a new one.";
@@ -31,6 +33,7 @@ export class Session {
   readonly #login: Login;
   #held: Held | undefined;
   #pending: Promise<Identity> | undefined;
+  #wasRefused = false;
   #failure: { error: CloudError; until: number } | undefined;
 
   constructor(settings: Settings, client: HttpClient, line: Line, loginMs: number) {
@@ -65,6 +68,7 @@ export class Session {
   reject(token: string): boolean {
     if (!this.#settings.allowReauth) return false;
     if (this.#held?.identity.token !== token) return true;
+    this.#wasRefused = true;
     // One service's refusal must not cost the others a token that may be the last.
     if (this.#login.perishable) this.#held.renewAt = 0;
     else this.#held = undefined;
@@ -74,6 +78,8 @@ export class Session {
   async #renew(): Promise<Identity> {
     try {
       if (this.#failure && Date.now() < this.#failure.until) throw this.#failure.error;
+      if (this.#wasRefused) await pause(REVOCATION * this.#line.backoffMs, this.#line.closing);
+      this.#wasRefused = false;
       this.#held = await this.#logIn();
     } catch (error) {
       // An early renewal that fails is no reason to stop using a good token.
