@@ -16,6 +16,7 @@ import {
 import { type ApiReply, type ApiRequest, type Connection, isWrite, type Query } from "./connection.ts";
 import { type Created, type Creation, createOnce } from "./creation.ts";
 import { ApiError, CloudError } from "./errors.ts";
+import { Lag } from "./lag.ts";
 import type { Attempt, Ledger } from "./ledger.ts";
 import type { Listing } from "./listing.ts";
 import type { Locks } from "./locks.ts";
@@ -26,17 +27,8 @@ import { Patience } from "./patience.ts";
 import type { Polls } from "./polls.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** How long a replica may deny an object that was just created. */
-const REPLICA_LAG_MS = 15_000;
-/** The same for a new object's parent, in back-offs: 15 s by default. */
-const PARENT_LAG = 60;
 /** How long a batch waits for more to join, in back-offs: 10 ms by default. */
 const GATHERING = 0.04;
-
-/** Nova, Cinder and Manila refuse a missing parent with 400. */
-const deniesParent = (error: ApiError): boolean =>
-  error.notFound ||
-  (error.status === 400 && /not (be )?found|(not|unable to) find|invalid key_name/i.test(error.detail));
 
 export type Call = Omit<ApiRequest, "region" | "signal" | "deadline">;
 type CallOptions = Partial<Omit<Call, "service" | "path">>;
@@ -82,9 +74,8 @@ export class Cloud {
   readonly #shared: Shared;
   readonly #snapshot: Snapshot | undefined;
   readonly #unsettled = new Map<string, Attempt>();
-  #expectsParents = false;
+  readonly #lag: Lag;
   #clockOffset: number | undefined;
-  readonly #created = new Set<string>();
   /** The object that this operation saw last, until it writes again. */
   #latest: (Shown & { key: string }) | undefined;
 
@@ -94,6 +85,7 @@ export class Cloud {
     this.connection = shared.connection;
     this.region = region;
     this.patience = patience;
+    this.#lag = new Lag(shared.ledger, patience, shared.connection.backoffMs);
   }
 
   /** The id of the request that showed an object last, for errors about its status. */
@@ -122,17 +114,11 @@ export class Cloud {
 
   #send(call: Call): Promise<ApiReply> {
     const { signal, deadline } = this.patience;
-    const send = async (): Promise<ApiReply> => {
+    return this.#lag.outwait(call, async () => {
       const reply = await this.connection.request({ ...call, region: this.region, signal, deadline });
       this.#clockOffset = Date.parse(reply.headers.date ?? "") - performance.now() || undefined;
       return reply;
-    };
-    const mayLag = call.method !== "DELETE" && call.path.some((segment) => this.#created.has(segment));
-    if (mayLag) return this.patience.retry((error) => error.notFound, send, REPLICA_LAG_MS);
-    if (!this.#expectsParents || call.method === "DELETE") return send();
-    const lags = (error: ApiError): boolean =>
-      deniesParent(error) && this.#shared.ledger.namesNewObject([call.path, call.body]);
-    return this.patience.retry(lags, send, PARENT_LAG * this.connection.backoffMs);
+    });
   }
 
   /** A request to a path below a collection, such as an object's action. It is a GET unless told otherwise. */
@@ -143,12 +129,12 @@ export class Cloud {
 
   /** Says that this operation made the object, so that a first "not found" is not believed. */
   expect(id: string): void {
-    this.#created.add(id);
+    this.#lag.own.add(id);
   }
 
   /** Says that this operation builds on others, so that a first "not found" of what they just made is not believed. */
   expectParents(): void {
-    this.#expectsParents = true;
+    this.#lag.hasParents = true;
   }
 
   /** The object, or `undefined` if it is gone. What this operation has just seen is not fetched again. */
@@ -267,7 +253,7 @@ export class Cloud {
 
   /** An object that is already gone counts as deleted. */
   async delete(collection: Collection, id: string, options: CallOptions = {}): Promise<void> {
-    this.#created.delete(id);
+    this.#lag.own.delete(id);
     await unlessGone(this.call(collection, [id], { ...options, method: "DELETE" }));
     this.#shared.ledger.noteDeleted(this.region, collection, id);
   }

@@ -85,6 +85,9 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   fault?(row: R): string | undefined;
 }
 
+/** The shape for lists in which a neighbour's odd row must not hide ours. */
+export const anyRow = v.looseObject({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String)) });
+
 const record = v.record(v.string(), v.unknown());
 
 /** Checks a reply. The error names the key that is wrong, never its value, which may be secret. */

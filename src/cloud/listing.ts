@@ -1,7 +1,6 @@
 // The two lists that finding a lost object needs, for any REST collection.
-import * as v from "valibot";
 import type { Cloud } from "./cloud.ts";
-import type { Body, Collection, Row } from "./collection.ts";
+import { anyRow, type Body, type Collection, type Row } from "./collection.ts";
 import type { Query } from "./connection.ts";
 
 /** Where a create's object shows up. */
@@ -13,9 +12,6 @@ export interface Listing {
   /** At least the rows that the create may have made. It is called only after a request got lost. */
   rows(cloud: Cloud): Promise<readonly Row[]>;
 }
-
-/** A neighbour's odd row must not hide ours. */
-const anyRow = v.looseObject({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String)) });
 
 const NEUTRON_FILTERS = ["name", "network_id", "security_group_id"];
 

@@ -1,7 +1,7 @@
 // Lists that stand in for many reads. They only save time: one that fails or is slow is given up.
 import type { Cloud } from "./cloud.ts";
 import type { Body, Collection, Shown } from "./collection.ts";
-import type { ApiReply, Query } from "./connection.ts";
+import type { Query } from "./connection.ts";
 import { unlessFailed } from "./errors.ts";
 import { nextMarker, openPage } from "./paging.ts";
 
@@ -16,8 +16,7 @@ export function hurried(cloud: Cloud): Cloud {
 const projectOf = (object: Body | undefined): unknown => object?.project_id ?? object?.tenant_id;
 
 /** The objects of a page by id. Neutron hides keys from every row by its rights on the first, so only that owner's count. */
-export function wholeObjects(collection: Collection, { body, requestId }: ApiReply): Map<string, Shown> {
-  const { objects } = openPage(collection, body);
+export function wholeObjects(objects: readonly Body[], requestId: string | undefined): Map<string, Shown> {
   const alike = objects.filter((object) => projectOf(object) === projectOf(objects[0]));
   return new Map(alike.map((object) => [String(object.id), { object, requestId }]));
 }
@@ -35,10 +34,8 @@ export function tryPage(cloud: Cloud, collection: Collection, query: Query): Pro
     const { projectId } = await cloud.connection.identity(cloud.patience.signal);
     const scope = query.id ? {} : { ...newestFirst, project_id: needsProject ? projectId : undefined };
     const reply = await hurried(cloud).page(collection, { ...scope, ...query });
-    return {
-      found: wholeObjects(collection, reply),
-      marker: nextMarker(collection, openPage(collection, reply.body).page),
-    };
+    const { page, objects } = openPage(collection, reply.body);
+    return { found: wholeObjects(objects, reply.requestId), marker: nextMarker(collection, page) };
   };
   return unlessFailed(read());
 }

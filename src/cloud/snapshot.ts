@@ -2,9 +2,10 @@
 import * as v from "valibot";
 import { MOST_PER_BATCH } from "./batches.ts";
 import type { Cloud } from "./cloud.ts";
-import { type Body, type Collection, collectionKey, type Row, type Shown } from "./collection.ts";
+import { anyRow, type Body, type Collection, collectionKey, type Row, type Shown } from "./collection.ts";
 import type { ApiReply, Query } from "./connection.ts";
 import { unlessFailed } from "./errors.ts";
+import { openPage } from "./paging.ts";
 import { hurried, tryPage, wholeObjects } from "./shortcut.ts";
 
 const FRESH_MS = 30_000;
@@ -14,7 +15,6 @@ const FRESH_MS = 30_000;
 const ROWS_PER_READ = 16;
 const READS_BEFORE_LIST = { byId: 21, otherwise: 6 };
 
-const anyRow = v.looseObject({ id: v.string() });
 const anyRows = v.array(anyRow);
 
 /** What is known of one collection. */
@@ -75,12 +75,8 @@ export class Snapshot {
       if (unknown(waiting).length > 0) {
         const rows = await unlessFailed(hurried(cloud).list({ ...collection, shape: anyRow }, { [owner.key]: ids }));
         if (!rows) this.#unlistable.add(collectionKey(cloud.region, collection));
-        else
-          for (const each of ids)
-            byOwner.set(
-              each,
-              rows.filter((row) => row[owner.key] === each),
-            );
+        const rowsOf = (each: string): Body[] => rows?.filter((row) => row[owner.key] === each) ?? [];
+        if (rows) for (const each of ids) byOwner.set(each, rowsOf(each));
       }
       return (each) => byOwner.get(each);
     });
@@ -103,8 +99,8 @@ export class Snapshot {
   }
 
   /** Takes in a page that somebody else asked for. */
-  keep(cloud: Cloud, collection: Collection, page: ApiReply): void {
-    if (collection.bulk) this.#keep(cloud, collection, wholeObjects(collection, page));
+  keep(cloud: Cloud, collection: Collection, { body, requestId }: ApiReply): void {
+    if (collection.bulk) this.#keep(cloud, collection, wholeObjects(openPage(collection, body).objects, requestId));
   }
 
   async #fill(cloud: Cloud, collection: Collection, ids: readonly string[]): Promise<void> {
@@ -144,7 +140,7 @@ export class Snapshot {
   #keepEmbedded(cloud: Cloud, { bulk }: Collection, { object, requestId }: Shown): void {
     const rows = bulk?.embeds && object[bulk.embeds.key];
     if (!bulk?.embeds || !v.is(anyRows, rows)) return;
-    this.#keep(cloud, bulk.embeds.collection, new Map(rows.map((row) => [row.id, { object: row, requestId }])));
+    this.#keep(cloud, bulk.embeds.collection, new Map(rows.map((row) => [String(row.id), { object: row, requestId }])));
   }
 
   #isListable(cloud: Cloud, collection: Collection): boolean {

@@ -1,4 +1,5 @@
 import { RE2JS } from "re2js";
+import { parseJson } from "../cloud/json.ts";
 import { type Check, type Field, string } from "../schema/field.ts";
 import { isRecord } from "../schema/values.ts";
 
@@ -13,14 +14,6 @@ export function sortedJson(value: unknown): string {
   return JSON.stringify(value, (_, member: unknown) =>
     isRecord(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member,
   );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A JSON object as text. Spacing and key order mean nothing, and `{}` is the same as unset. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { CloudError } from "../errors.ts";
-import { parseJson } from "../http/faults.ts";
 import type { Log } from "../http/messages.ts";
+import { withinOrigin } from "../http/redirects.ts";
 import { OversizedReplyError, readWhole, statusText, type WholeReply } from "../http/replies.ts";
 import { judgeStatus, Retries, type RetrySettings, type Trouble } from "../http/retries.ts";
 import type { Secrets } from "../http/secrets.ts";
@@ -9,8 +9,7 @@ import { Cutter, timeLimits } from "../http/time-limits.ts";
 import { NetworkError, type Outgoing, type Transport } from "../http/transport.ts";
 import { redirectTarget, withoutCredentials } from "../http/urls.ts";
 import { pause } from "../http/waiting.ts";
-
-const MAX_REDIRECTS = 5;
+import { parseJson } from "../json.ts";
 
 export interface Line extends RetrySettings {
   /** One that presents no client certificate. */
@@ -26,7 +25,7 @@ export class RefusedError extends CloudError {}
 type Request = Pick<Outgoing, "method" | "url" | "headers" | "body">;
 
 const oauthError = v.object({ error: v.string(), error_description: v.nullish(v.string()) });
-const jsonOf = ({ bytes }: WholeReply): unknown => parseJson(new TextDecoder().decode(bytes))?.value;
+const jsonOf = ({ bytes }: WholeReply): unknown => parseJson(new TextDecoder().decode(bytes));
 
 /** The requests of one login to an OpenID Connect provider, which is no part of the cloud and never gets its token. */
 export class IdentityProvider {
@@ -65,7 +64,7 @@ export class IdentityProvider {
     for (;;) {
       let reply: WholeReply;
       try {
-        reply = await this.#exchange(request, retries.failures);
+        reply = await withinOrigin(request, (url) => this.#once({ ...request, url }, retries.failures));
       } catch (error) {
         if (error instanceof OversizedReplyError) throw new CloudError(failure(error.message));
         if (!(error instanceof NetworkError)) throw error;
@@ -95,17 +94,6 @@ export class IdentityProvider {
     }
     const said = this.secrets.scrub([body.error, body.error_description].filter(Boolean).join(": "));
     return `${statusText(status)}: ${said.replace(/\s+/g, " ").slice(0, 1000)}`;
-  }
-
-  async #exchange(request: Request, failures: number): Promise<WholeReply> {
-    let { url } = request;
-    for (let hops = 0; ; hops++) {
-      const reply = await this.#once({ ...request, url }, failures);
-      const target = redirectTarget(reply.status, reply.headers.location, url);
-      const keepsMethod = request.method === "GET" || reply.status >= 307;
-      if (target?.origin !== url.origin || !keepsMethod || hops === MAX_REDIRECTS) return reply;
-      url = target;
-    }
   }
 
   async #once(request: Request, failures: number): Promise<WholeReply> {

@@ -5,6 +5,7 @@ import { type Call, isRead, isRepeatable, kindOf, requestHeaders } from "./calls
 import { type Fault, readFault } from "./faults.ts";
 import { Liveness, type Probe } from "./liveness.ts";
 import type { ApiReply, Log } from "./messages.ts";
+import { withinOrigin } from "./redirects.ts";
 import { decodeSuccess, OversizedReplyError, readWhole, statusText, type WholeReply } from "./replies.ts";
 import { judgeStatus, longestPause, Retries, type RetrySettings, type Trouble } from "./retries.ts";
 import { Secrets, secretsIn } from "./secrets.ts";
@@ -18,7 +19,6 @@ import { pause } from "./waiting.ts";
 const DEFAULT_DEADLINE_MS = 300_000;
 /** How long a write in flight may outlast an interrupt, in multiples of `quietMs`. */
 const INTERRUPT_GRACE = 3;
-const MAX_REDIRECTS = 5;
 const GONE = "the service answers no request at all";
 
 interface ClientOptions extends RetrySettings {
@@ -132,7 +132,8 @@ export class HttpClient {
 
   async #attempt(call: Call, effort: Effort, token: string | undefined): Promise<ApiReply | Failure> {
     const headers = requestHeaders(call, token, this.#options.noCacheHeader);
-    const exchange = (): Promise<WholeReply> => this.#exchange(call, headers, effort);
+    const exchange = (): Promise<WholeReply> =>
+      withinOrigin(call, (url) => this.#once({ ...call, url }, headers, effort));
     const pushedBack = ({ status }: WholeReply): boolean => status === 429 || status === 503;
     let reply: WholeReply;
     try {
@@ -160,22 +161,10 @@ export class HttpClient {
     return { reason, trouble, uncertain: error.connected && !error.lasting };
   }
 
-  /** One request and its whole reply, following redirects within the same origin only. */
-  async #exchange(call: Call, headers: Record<string, string>, effort: Effort): Promise<WholeReply> {
-    let { url } = call;
-    for (let hops = 0; ; hops++) {
-      if (effort.stop.aborted) throw new InterruptedError();
-      const reply = await this.#once({ ...call, url }, headers, effort);
-      const target = redirectTarget(reply.status, reply.headers.location, url);
-      const keepsMethod = isRead(call) || reply.status >= 307;
-      if (target?.origin !== url.origin || !keepsMethod || hops === MAX_REDIRECTS) return reply;
-      url = target;
-    }
-  }
-
   async #once(call: Call, headers: Record<string, string>, effort: Effort): Promise<WholeReply> {
     const { method, url } = call;
     const { liveness, stop } = effort;
+    if (stop.aborted) throw new InterruptedError();
     liveness.check(`${method} ${shownUrl(url)}`);
     const started = performance.now();
     const log = (result: string, requestId?: string): void => {

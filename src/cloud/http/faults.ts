@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { parseJson } from "../json.ts";
 import { SERVICES, type Service } from "../services.ts";
 
 interface Said {
@@ -59,14 +60,6 @@ const SHAPES = {
   page: (): undefined => undefined,
 };
 
-export function parseJson(text: string): { value: unknown } | undefined {
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    return undefined;
-  }
-}
-
 interface ErrorReply {
   method: string;
   status: number;
@@ -76,7 +69,7 @@ interface ErrorReply {
 
 /** `scrub` sees the text before it is reshaped or cut, so that no part of a secret survives either. */
 export function readFault(service: Service, reply: ErrorReply, scrub: (text: string) => string): Fault {
-  const body = parseJson(reply.text)?.value;
+  const body = parseJson(reply.text);
   const { faults } = SERVICES[service];
   const own = SHAPES[faults](body);
   const said =

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { CloudError } from "../errors.ts";
+import { parseJson } from "../json.ts";
 import type { Service } from "../services.ts";
-import { parseJson } from "./faults.ts";
 import type { ApiReply, Download, ReplyHeaders } from "./messages.ts";
 import { NetworkError } from "./transport.ts";
 
@@ -52,7 +52,7 @@ export function decodeSuccess(
   if (!request.accept.includes("json")) return { ...reply, body: bytes };
   const text = new TextDecoder().decode(bytes);
   const json = parseJson(text);
-  if (json) return { ...reply, body: json.value };
+  if (json !== undefined) return { ...reply, body: json };
   const isRead = request.method === "GET";
   const empty = text.trim() === "" && !(isRead && reply.status === 200);
   // Swift and some actions acknowledge a write with a line of prose.
