@@ -1,6 +1,7 @@
 import { type Endpoint, findEndpoint, noEndpoint } from "./auth/catalog.ts";
 import type { Identity } from "./auth/identity.ts";
 import { Session } from "./auth/session.ts";
+import { isRead } from "./http/calls.ts";
 import { HttpClient } from "./http/client.ts";
 import { download } from "./http/download.ts";
 import type { ApiReply, ApiRequest, Download, DownloadOptions, Log } from "./http/messages.ts";
@@ -28,7 +29,7 @@ export interface ConnectionOptions {
   loginMs?: number | undefined;
 }
 
-export const isWrite = ({ method }: Pick<ApiRequest, "method">): boolean => method !== "GET" && method !== "HEAD";
+export const isWrite = (request: Pick<ApiRequest, "method" | "writes">): boolean => !isRead(request);
 
 /** An authenticated line to one cloud. */
 export class Connection {

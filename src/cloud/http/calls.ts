@@ -15,8 +15,8 @@ export interface Call extends Omit<ApiRequest, "path" | "query" | "region"> {
   tokens?: TokenSource;
 }
 
-export function isRead({ method }: Call): boolean {
-  return method === "GET" || method === "HEAD";
+export function isRead({ method, writes }: Pick<ApiRequest, "method" | "writes">): boolean {
+  return !writes && (method === "GET" || method === "HEAD");
 }
 
 export function isRepeatable(call: Call): boolean {

@@ -26,6 +26,8 @@ export interface ApiRequest {
   actsFor?: string | undefined;
   /** The path is below the service's root rather than its versioned base (version discovery). */
   unversioned?: boolean | undefined;
+  /** It changes something although it is a GET. */
+  writes?: boolean | undefined;
   /** May be resent when the outcome is unknown. Default: true except for POST. */
   repeatable?: boolean | undefined;
   /** Ends back-off waits, reads and uploads, and stops new attempts. A JSON write in flight gets 30 s to finish. */
