@@ -115,6 +115,11 @@ const STORAGE: Known[] = [
     when: are("rw", "ro"),
   },
   {
+    row: "`data` also holds numbers, flags and lists",
+    what: "state blockstorage_volume_attach_v3.data.(cacheable|encrypted)",
+    when: are(null, "false"),
+  },
+  {
     row: "the keys that Glance adds show from",
     what: "state images_image_v2.properties.(os_hash_\\w+|stores)",
     when: (_, ours) => ours === null,
