@@ -16,11 +16,9 @@ const serverShape = row({
   name: v.string(),
   status: v.string(),
   "OS-EXT-STS:task_state": maybeText,
-  "OS-EXT-STS:vm_state": maybeText,
   "OS-EXT-AZ:availability_zone": maybeText,
   "OS-EXT-SRV-ATTR:hypervisor_hostname": maybeText,
   "OS-EXT-SRV-ATTR:root_device_name": maybeText,
-  "OS-EXT-SRV-ATTR:user_data": maybeText,
   tenant_id: maybeText,
   created: maybeText,
   updated: maybeText,
@@ -125,7 +123,6 @@ const interfaceShape = row({
   port_id: v.string(),
   net_id: v.string(),
   mac_addr: maybeText,
-  port_state: maybeText,
   fixed_ips: v.nullish(v.array(v.object({ subnet_id: maybeText, ip_address: v.string() })), []),
 });
 
@@ -139,7 +136,6 @@ export function serverInterfaces(serverId: string): Collection<v.InferOutput<typ
     listEnvelope: "interfaceAttachments",
     shape: interfaceShape,
     idKey: "port_id",
-    microversionByKey: { tag: "2.49" },
     // The port of such an attachment may still be listed on its way out.
     recovery: { failed: /failed to attach/i },
   };

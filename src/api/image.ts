@@ -8,8 +8,6 @@ const imageShape = row({
   tags: v.nullish(texts, []),
   size: maybeNumber,
   checksum: maybeText,
-  os_hash_algo: maybeText,
-  os_hash_value: maybeText,
   created_at: maybeText,
 });
 export type Image = v.InferOutput<typeof imageShape>;
@@ -26,4 +24,16 @@ export const images: Collection<Image, "image"> = {
 /** The value of a list's `name` filter. Glance takes what precedes a colon for an operator. */
 export function nameFilter(name: string): string {
   return name.includes(":") ? `eq:${name}` : name;
+}
+
+/** The projects that an image is shared with. A member is shown only itself. */
+export function imageMembers(imageId: string): Collection {
+  return {
+    name: "image member",
+    service: "image",
+    path: ["images", imageId, "members"],
+    listEnvelope: "members",
+    shape: row({}),
+    idKey: "member_id",
+  };
 }

@@ -1,12 +1,14 @@
-import { images } from "../../api/image.ts";
-import { imageMembers } from "../../api/image-members.ts";
+import { imageMembers, images } from "../../api/image.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { type Body, unwrap } from "../../cloud/collection.ts";
+import { ApiError, CloudError } from "../../cloud/errors.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
+import type { Op, ReadOp } from "../../schema/operations.ts";
 
 const ID_FORMAT = "<image id>/<member id>";
 
@@ -25,10 +27,35 @@ const fields = {
   schema: string("The path of the member's JSON schema.").computed(),
 };
 
-async function readMember(cloud: Cloud, id: string): Promise<Seen<typeof fields> | undefined> {
+/** Glance keeps the members of an image that is no longer shared, but denies them until it is shared again. */
+async function fetchMember(cloud: Cloud, id: string): Promise<Body | "unshared" | undefined> {
   const [imageId, memberId] = splitId(id, ID_FORMAT);
-  const row = await cloud.get(imageMembers(imageId), memberId);
-  return row && (plainValues(fields, row) as Seen<typeof fields>);
+  const members = imageMembers(imageId);
+  try {
+    return unwrap(members, (await cloud.call(members, [memberId])).body);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.notFound)) throw error;
+    return /only shared images/i.test(error.detail) ? "unshared" : undefined;
+  }
+}
+
+async function readMember({ cloud, id, known, warn }: ReadOp<typeof fields>): Promise<Seen<typeof fields> | undefined> {
+  const row = await fetchMember(cloud, id);
+  if (row !== "unshared") return row && (plainValues(fields, row) as Seen<typeof fields>);
+  if (!known.image_id) throw new CloudError("The image is not shared, so Glance shows none of its members.");
+  warn(`The image is not shared at present, so its member ${id} has no effect.`);
+  return plainValues(fields, {}) as Seen<typeof fields>;
+}
+
+/** A refusal that lasts while the image is not shared would keep the image itself from being destroyed. */
+async function withdraw({ cloud, warn }: Op, id: string, request: Promise<void>): Promise<void> {
+  await unlessGone(request).catch(async (error: unknown) => {
+    if (!(error instanceof ApiError && error.status === 403) || (await fetchMember(cloud, id)) !== "unshared")
+      throw error;
+    warn(
+      `The image is not shared at present, so Glance keeps its member ${id}. It counts again if the image is shared.`,
+    );
+  });
 }
 
 function setStatus(cloud: Cloud, id: string, status: string | undefined): Promise<void> {
@@ -53,11 +80,11 @@ export const imageAccess = resource("openstack_images_image_access_v2", {
   async finish({ cloud, id, want }) {
     if (want.status && want.status !== "pending") await setStatus(cloud, id, want.status);
   },
-  read: ({ cloud, id }) => readMember(cloud, id),
+  read: readMember,
   update: ({ cloud, id, want }) => setStatus(cloud, id, want.status),
-  delete({ cloud, id }) {
-    const [imageId, memberId] = splitId(id, ID_FORMAT);
-    return cloud.delete(imageMembers(imageId), memberId);
+  delete(op) {
+    const [imageId, memberId] = splitId(op.id, ID_FORMAT);
+    return withdraw(op, op.id, op.cloud.delete(imageMembers(imageId), memberId));
   },
 });
 
@@ -74,11 +101,11 @@ export const imageAccessAccept = resource("openstack_images_image_access_accept_
     await setStatus(cloud, id, want.status);
     return id;
   },
-  async read({ cloud, id: given }) {
-    const id = given.includes("/") ? given : `${given}/${await onlyMember(cloud, given)}`;
-    const seen = await readMember(cloud, id);
+  async read(op) {
+    const id = op.id.includes("/") ? op.id : `${op.id}/${await onlyMember(op.cloud, op.id)}`;
+    const seen = await readMember({ ...op, id });
     return seen && { ...seen, id };
   },
   update: ({ cloud, id, want }) => setStatus(cloud, id, want.status),
-  delete: ({ cloud, id }) => unlessGone(setStatus(cloud, id, "rejected")),
+  delete: (op) => withdraw(op, op.id, setStatus(op.cloud, op.id, "rejected")),
 });
