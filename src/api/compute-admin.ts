@@ -17,7 +17,7 @@ export const aggregates: Collection<v.InferOutput<typeof aggregateShape>, "host 
   shape: aggregateShape,
   // Naming the key turns its number into text.
   idKey: "id",
-  refusedFilters: ["name"],
+  refusedFilters: ["name", "hosts"],
   recovery: { blank: ["availability_zone", "hosts"] },
 };
 

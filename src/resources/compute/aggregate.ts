@@ -12,10 +12,6 @@ type Metadata = Record<string, string>;
 /** Nova keeps the zone among the metadata, under this key. */
 const ZONE = "availability_zone";
 
-const zoneField = string("The availability zone that its hosts form. It can be changed, but not removed.").api(ZONE);
-const metadataField = string("All its key-value pairs, which the scheduler can match with flavors and images.").map();
-const hostsField = string("All its compute hosts.").set();
-
 const withoutZone = ({ [ZONE]: _, ...rest }: Metadata): Metadata => rest;
 
 async function setMetadata(cloud: Cloud, id: string, prior: Metadata, wanted: Metadata): Promise<void> {
@@ -44,7 +40,7 @@ async function setHosts(cloud: Cloud, id: string, wanted: readonly string[]): Pr
 }
 
 const zone = part(aggregates, {
-  fields: { zone: zoneField },
+  fields: { zone: string("The availability zone that its hosts form. It can be changed, but not removed.").api(ZONE) },
   plan(draft) {
     const had = draft.prior?.zone;
     if (!had || draft.planned("zone") || !draft.changed("zone")) return;
@@ -57,7 +53,7 @@ const zone = part(aggregates, {
 });
 
 const metadata = part(aggregates, {
-  fields: { metadata: metadataField },
+  fields: { metadata: string("All its key-value pairs, which the scheduler can match with flavors and images.").map() },
   uses: zone.fields,
   rules: {
     metadata: (want) =>
@@ -73,7 +69,7 @@ const metadata = part(aggregates, {
 });
 
 const hosts = part(aggregates, {
-  fields: { hosts: hostsField },
+  fields: { hosts: string("All its compute hosts.").set() },
   afterCreate: ({ cloud, id, want }) => setHosts(cloud, id, want.hosts),
   update: ({ cloud, id, want }) => setHosts(cloud, id, want.hosts),
   read: (row) => ({ hosts: row.hosts }),
@@ -101,8 +97,10 @@ export const aggregateLookup = lookup(aggregate, {
   outputs: ["zone"],
   fields: {
     name: string("Its name.").required(),
-    metadata: metadataField.auto().local(),
-    hosts: hostsField.auto().local(),
+    metadata: string("Pairs that its metadata must hold. It gives all of them.").map().auto().local().widened(),
+    hosts: string("Hosts that it must have. It gives all of them.").set().auto().widened(),
   },
-  read: (row) => ({ metadata: withoutZone(row.metadata), hosts: row.hosts }),
+  refine: (rows, { want }) =>
+    rows.filter((row) => Object.entries(want.metadata).every(([key, value]) => row.metadata[key] === value)),
+  read: (row) => ({ metadata: withoutZone(row.metadata) }),
 });
