@@ -1,4 +1,4 @@
-import * as v from "valibot";
+import type * as v from "valibot";
 import type { Collection, Row } from "../cloud/collection.ts";
 import { ApiError } from "../cloud/errors.ts";
 import { maybeText, row } from "./shapes.ts";
@@ -16,15 +16,6 @@ export const keypairs: Collection<Keypair, "key pair"> = {
   idKey: "name",
   // The first with `user_id`. From 2.92 on, Nova generates no keys.
   microversion: "2.10",
-};
-
-export const computeZones: Collection<Row & { zoneState: { available: boolean } }, "availability zone"> = {
-  name: "availability zone",
-  service: "compute",
-  path: ["os-availability-zone"],
-  listEnvelope: "availabilityZoneInfo",
-  shape: row({ zoneState: v.object({ available: v.boolean() }) }),
-  idKey: "zoneName",
 };
 
 /** Reads at the first of these microversions that the service has, else at the collection's own. */

@@ -1,6 +1,7 @@
 import type { DataSourceDefinition, Resource } from "../../schema/definition.ts";
+import { zonesLookup } from "../zones.ts";
 import { hostAttach } from "./host-attach.ts";
-import { snapshotLookup, volumeLookup, zonesLookup } from "./lookups.ts";
+import { snapshotLookup, volumeLookup } from "./lookups.ts";
 import { qos } from "./qos.ts";
 import { volumeQuota, volumeQuotaLookup } from "./quota.ts";
 import { qosAssociation, volumeTypeAccess } from "./type-grants.ts";
@@ -22,6 +23,6 @@ export const resources: readonly Resource[] = [
 export const dataSources: readonly DataSourceDefinition[] = [
   volumeLookup,
   snapshotLookup,
-  zonesLookup,
+  zonesLookup("openstack_blockstorage_availability_zones_v3", "volume", "volumes"),
   volumeQuotaLookup,
 ];

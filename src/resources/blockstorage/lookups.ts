@@ -1,11 +1,8 @@
-import * as v from "valibot";
 import { snapshots } from "../../api/volume.ts";
-import { parseReply } from "../../cloud/collection.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
-import { zoneListId } from "../../kit/zones.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { bool, type Fields, int, string } from "../../schema/field.ts";
 import { volume } from "./volume.ts";
@@ -46,25 +43,5 @@ export const snapshotLookup = dataSource<Fields>("openstack_blockstorage_snapsho
     const candidates = want.most_recent ? newestFirst.slice(0, 1) : matches;
     const snapshot = await onlyMatch(snapshots.name, candidates, want, sample(cloud, snapshots));
     return { ...plainValues(snapshotFields, snapshot), id: snapshot.id };
-  },
-});
-
-const zoneList = v.object({
-  availabilityZoneInfo: v.array(v.object({ zoneName: v.string(), zoneState: v.object({ available: v.boolean() }) })),
-});
-
-export const zonesLookup = dataSource("openstack_blockstorage_availability_zones_v3", {
-  doc: "Lists the availability zones for volumes.",
-  fields: {
-    state: string("Which zones to list.").canonical(lowerCase).oneOf("available", "unavailable").default("available"),
-    names: string("The zones' names, sorted.").list().computed(),
-  },
-  async read({ cloud, want: { state } }) {
-    const { body } = await cloud.request({ service: "volume", method: "GET", path: ["os-availability-zone"] });
-    const names = parseReply(zoneList, body, "the availability zones")
-      .availabilityZoneInfo.filter(({ zoneState }) => zoneState.available === (lowerCase(state) === "available"))
-      .map(({ zoneName }) => zoneName)
-      .sort();
-    return { id: zoneListId(names), state, names };
   },
 });

@@ -1,6 +1,6 @@
 import type { DataSourceDefinition, Resource } from "../../schema/definition.ts";
+import { zonesLookup } from "../zones.ts";
 import { aggregate, aggregateLookup } from "./aggregate.ts";
-import { availabilityZones } from "./availability-zones.ts";
 import { flavor } from "./flavor.ts";
 import { flavorAccess } from "./flavor-access.ts";
 import { flavorLookup } from "./flavor-lookup.ts";
@@ -16,7 +16,7 @@ export const dataSources: readonly DataSourceDefinition[] = [
   keypairLookup,
   serverGroupLookup,
   flavorLookup,
-  availabilityZones,
+  zonesLookup("openstack_compute_availability_zones_v2", "compute", "servers"),
   aggregateLookup,
   hypervisorLookup,
   limitsLookup,

@@ -1,0 +1,22 @@
+import { availabilityZones } from "../api/zones.ts";
+import { lowerCase } from "../kit/text-fields.ts";
+import { zoneListId } from "../kit/zones.ts";
+import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
+import { string } from "../schema/field.ts";
+
+/** Nova's or Cinder's availability zones. */
+export function zonesLookup(type: string, service: "compute" | "volume", objects: string): DataSourceDefinition {
+  return dataSource(type, {
+    doc: `Lists the availability zones for ${objects}.`,
+    fields: {
+      state: string("Which zones to list.").canonical(lowerCase).oneOf("available", "unavailable").default("available"),
+      names: string("Their names, sorted.").list().computed(),
+    },
+    async read({ cloud, want: { state } }) {
+      const available = lowerCase(state) === "available";
+      const zones = await cloud.list(availabilityZones(service));
+      const names = zones.flatMap(({ id, zoneState }) => (zoneState.available === available ? id : [])).sort();
+      return { id: zoneListId(names), state, names };
+    },
+  });
+}
