@@ -1,6 +1,6 @@
 // Cases of the volume, aggregate and image sharing types that need a second user or a refusal.
 import { expect, onTestFinished, test } from "vitest";
-import { fileOf } from "../scenarios/images/support.ts";
+import { fileOf, PATCH } from "../scenarios/images/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
 
@@ -22,6 +22,7 @@ test("a member attaches a volume to a host with no device, and a second attachme
   const config = { volume_id: volume.id, host_name: "Backup_1" };
   const attachment = await made(run, "blockstorage_volume_attach_v3", config);
   await attachment.settles(config);
+  expect(attachment.state.data).toMatchObject({ access_mode: "rw", encrypted: "false" });
 
   const second = run.resource("blockstorage_volume_attach_v3");
   expect((await second.tryApply(config)).errors.join()).toMatch(
@@ -46,6 +47,9 @@ test("a member accepts and imports an image without naming itself", async ({ ski
   const offer = await made(admin, "images_image_access_v2", { image_id, member_id });
 
   const member = await driver();
+  const offered = async (member_status) =>
+    (await member.data("images_image_ids_v2", { name, visibility: "shared", member_status })).ids;
+  expect([await offered("pending"), await offered("accepted")]).toEqual([[image_id], []]);
   const config = { image_id, status: "accepted" };
   const answer = await member.create("images_image_access_accept_v2", config);
   const imported = await member.import("images_image_access_accept_v2", image_id);
@@ -54,6 +58,35 @@ test("a member accepts and imports an image without naming itself", async ({ ski
   await answer.destroy();
   await offer.refresh();
   expect(offer.state.status).toBe("rejected");
+});
+
+test("an image that somebody stopped sharing can be planned, and gets its member back", async () => {
+  const [cloud, run] = [await testCloud(), await driver()];
+  const formats = { container_format: "bare", disk_format: "raw", local_file_path: fileOf("disk") };
+  const imageConfig = { name: uniqueName(), visibility: "shared", ...formats };
+  const image = await made(run, "images_image_v2", imageConfig);
+  const config = { image_id: image.id, member_id: uniqueName() };
+  const offer = await run.create("images_image_access_v2", config);
+
+  const hide = [{ op: "replace", path: "/visibility", value: "private" }];
+  await cloud.http("image").request("PATCH", `images/${image.id}`, hide, PATCH);
+  expect(await offer.plan(config)).toMatchObject({ action: "none", warnings: [expect.stringMatching(/not shared/)] });
+  await expect(run.import("images_image_access_v2", offer.id)).rejects.toThrow(/not shared/);
+  const dropped = await offer.in(run).tryDestroy({ refresh: false });
+  expect(dropped).toEqual({ errors: [], warnings: [expect.stringMatching(/keeps its member/)] });
+  await image.updates(imageConfig);
+  expect(await offer.plan(config)).toMatchObject({ action: "none", warnings: [] });
+});
+
+test("an aggregate's look-up checks the metadata and hosts that it is given", async ({ skip }) => {
+  const { admin, name } = await asAdmin(skip);
+  const metadata = { a: "1", b: "2" };
+  await made(admin, "compute_aggregate_v2", { name, metadata });
+  const find = (filter) => admin.data("compute_aggregate_v2", { name, ...filter });
+  expect((await find({ metadata: { a: "1" } })).metadata).toEqual(metadata);
+  for (const filter of [{ metadata: { a: "2" } }, { hosts: ["absent"] }]) {
+    await expect(find(filter)).rejects.toThrow(/No host aggregate matches/);
+  }
 });
 
 test("an aggregate keeps a zone that is dropped, or repeated in its metadata", async ({ skip }) => {

@@ -1,5 +1,8 @@
 // What goes wrong with volumes and their attachments in the field.
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { Account } from "../../src/cloud/account.ts";
+import { Connection } from "../../src/cloud/connection.ts";
+import { qosAssociation } from "../../src/resources/blockstorage/type-grants.ts";
 import { becomes, cirrosId, make } from "../scenarios/blockstorage/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
@@ -155,6 +158,18 @@ describe("origin", () => {
     const hints = { same_host: ["a"], rack: "7" };
     expect(d.writes()[0].body).toEqual({ volume: { size: 1 }, "OS-SCH-HNT:scheduler_hints": hints });
   });
+
+  test("the hints of several blocks add up, and a group and a replica are sent", async () => {
+    const d = await driver();
+    d.inject({ service: "volumev3", method: "POST", respond: refusal(400, "badRequest", "No such group.") });
+    const named = { local_to_instance: "server", query: '["=","$backend_id","a"]' };
+    const scheduler_hints = [{ different_host: ["a"], ...named }, { different_host: ["b"] }];
+    await d.resource(VOLUME).tryApply({ size: 1, consistency_group_id: "g", source_replica: "r", scheduler_hints });
+    expect(d.writes()[0].body).toEqual({
+      volume: { size: 1, consistencygroup_id: "g", source_replica: "r" },
+      "OS-SCH-HNT:scheduler_hints": { different_host: ["a", "b"], ...named },
+    });
+  });
 });
 
 describe("destroying a volume", () => {
@@ -251,6 +266,26 @@ describe("an attachment", () => {
     expect((await show(it.id)).attachments).toMatchObject([{ server_id: instance_id }]);
   });
 
+  test("is waited for once, whether that ends well or not", async () => {
+    const { d, link } = await start();
+    const looks = () => d.requests().filter(({ service }) => service === "volumev3").length;
+    const volume = { ...(await show(link.volume_id)), attachments: [{ id: "a", server_id: link.instance_id }] };
+    for (const [status, errors] of [
+      ["in-use", []],
+      ["error", [expect.stringContaining("status error")]],
+    ]) {
+      const remove = d.inject({
+        service: "volumev3",
+        respond: { status: 200, body: { volume: { ...volume, status } } },
+      });
+      const attachment = d.resource(ATTACH);
+      d.mark();
+      expect([(await attachment.tryApply(link)).errors, looks()]).toEqual([errors, 1]);
+      remove();
+      await attachment.destroy();
+    }
+  });
+
   test("leaves Cinder alone with ignore_volume_confirmation", async () => {
     const { d, link } = await start();
     d.mark();
@@ -309,6 +344,56 @@ describe.each([VOLUME, ATTACH])("creating a %s", (type) => {
     await (await it.apply(config)).settles(config);
     expect(d.writes()).toHaveLength(1);
   });
+});
+
+test("an attachment to a host sends its connector, and keeps all that Cinder tells of the connection", async () => {
+  const d = await driver();
+  const volume_id = (await d.create(VOLUME, { size: 1 })).id;
+  const volume = await show(volume_id);
+  const data = { auth_password: "hunter22", target_lun: 0, hosts: ["a", "b"], encrypted: false, qos_specs: null };
+  const connection_info = { driver_volume_type: "nfs", mount_point_base: "/mnt", data };
+  // The sandbox attaches volumes to servers only.
+  const showing = (...attachments) => ({ status: 200, body: { volume: { ...volume, attachments } } });
+  const isAttached = () => actions(d).includes("os-attach") && !actions(d).includes("os-detach");
+  d.inject({ method: "GET", when: isAttached, respond: showing({ id: volume_id, attachment_id: "one" }) });
+  d.inject({ path: /action$/, respond: { status: 200, body: { connection_info } } });
+
+  const alike = { initiator: "iqn.2024-01.org.example:a", multipath: true, os_type: "linux2", platform: "x86_64" };
+  const host = { host_name: "a", ip_address: "192.0.2.20", wwnn: "20", wwpn: ["10", "11"], ...alike };
+  const config = { volume_id, device: "/dev/sdb", attach_mode: "ro", ...host };
+  d.mark();
+  const attachment = await d.create("blockstorage_volume_attach_v3", config);
+  await attachment.settles(config);
+  expect(attachment.state).toMatchObject({ driver_volume_type: "nfs", mount_point_base: "/mnt" });
+  const texts = { auth_password: "hunter22", target_lun: "0", hosts: '["a","b"]', encrypted: "false" };
+  expect(attachment.state.data).toEqual(texts);
+  await attachment.destroy();
+  const connector = { host: "a", ip: "192.0.2.20", wwnns: ["20"], wwpns: ["10", "11"], ...alike };
+  expect(d.writes().map(({ body }) => body)).toEqual([
+    { "os-attach": { host_name: "a", mountpoint: "/dev/sdb", mode: "ro" } },
+    { "os-initialize_connection": { connector } },
+    { "os-terminate_connection": { connector } },
+    { "os-detach": { attachment_id: "one" } },
+  ]);
+});
+
+test.each(["associate", "disassociate"])("a QoS's %s is a write, although it is a GET", async (action) => {
+  const d = await driver();
+  d.inject({ path: /associations$/, respond: { status: 200, body: { qos_associations: [] } } });
+  d.inject({ path: /associate$/, respond: { status: 202 } });
+  const connection = await Connection.open({}, { env: cloud.env() });
+  onTestFinished(() => connection.close());
+  const op = { id: "qos/type", want: { qos_id: "qos", volume_type_id: "type" } };
+  const run = (readOnly) =>
+    qosAssociation.definition[action === "associate" ? "create" : "delete"]({
+      ...op,
+      cloud: new Account(connection, undefined, { readOnly }).begin(undefined, 60_000),
+    });
+  const sent = () => d.requests().filter(({ path }) => path.endsWith(`/${action}`)).length;
+  await expect(run(true)).rejects.toThrow("A dry run tried");
+  expect([sent(), connection.hasWritten]).toEqual([0, false]);
+  await run(false);
+  expect([sent(), connection.hasWritten]).toEqual([1, true]);
 });
 
 test("look-ups apply every filter, and take the newest snapshot only when asked", async () => {

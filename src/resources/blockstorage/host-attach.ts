@@ -5,7 +5,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { type Body, parseReply } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
-import { plainBody, plainValues } from "../../kit/plain.ts";
+import { asText, plainBody, plainValues } from "../../kit/plain.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { restingVolume } from "../../kit/volumes.ts";
 import { resource } from "../../schema/definition.ts";
@@ -33,7 +33,12 @@ const fields = {
   attach_mode: string("Read-only, or by default read-write.").oneOf("ro", "rw").forceNew(),
   ...connectorFields,
   wwnn: string("The host's Fibre Channel node name.").forceNew(),
-  data: string("What the host needs to connect, such as the target and its password.").map().computed().sensitive(),
+  data: string(
+    "What the host needs to connect, such as the target and its password. A value that is not text is in JSON.",
+  )
+    .map()
+    .computed()
+    .sensitive(),
   driver_volume_type: string("The protocol, such as `iscsi`.").computed(),
   mount_point_base: string("Where a file system back end is mounted.").computed(),
 };
@@ -102,7 +107,7 @@ export const hostAttach = resource("openstack_blockstorage_volume_attach_v3", {
   async finish({ cloud, want, record }) {
     const reply = await act(cloud, want.volume_id, { "os-initialize_connection": connector(want) }, true);
     const { data, ...rest } = parseReply(connectionReply, reply, "a volume's connection").connection_info;
-    const texts = Object.entries(data).filter((entry): entry is [string, string] => typeof entry[1] === "string");
+    const texts = Object.entries(data).flatMap(([key, value]) => (value === null ? [] : [[key, asText(value)]]));
     record({ ...rest, data: Object.fromEntries(texts) });
   },
   async read({ cloud, id }) {

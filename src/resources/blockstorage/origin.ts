@@ -5,6 +5,7 @@ import { asText, plainBody } from "../../kit/plain.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { UNSEEN } from "../../schema/values.ts";
+import { mergeHints } from "../hints.ts";
 
 /** What a volume is made from. It cannot change, so it is read on import only: no later reply may replace the volume. */
 export const origin = part(volumes, {
@@ -58,5 +59,5 @@ export const placement = part(volumes, {
 /** The hints travel beside the volume in a create request. */
 export function hintsBody({ scheduler_hints }: State<typeof placement.fields>): Body {
   const hints = scheduler_hints.map((each) => ({ ...plainBody(namedHints, each), ...each.additional_properties }));
-  return hints.length > 0 ? { "OS-SCH-HNT:scheduler_hints": Object.assign({}, ...hints) } : {};
+  return hints.length > 0 ? { "OS-SCH-HNT:scheduler_hints": mergeHints(hints) } : {};
 }

@@ -5,6 +5,7 @@ import { part } from "../../kit/part.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { actOnVolume, growVolume, restingVolume } from "../../kit/volumes.ts";
 import { bool, int, string } from "../../schema/field.ts";
+import { namesOf } from "../../schema/inferred.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { attachments, serversOf, whileServersRest } from "./attachments.ts";
 import { origin, placement } from "./origin.ts";
@@ -17,7 +18,7 @@ export const pinned = {
   consistency_group_id: string("The consistency group to join.").api("consistencygroup_id").unseen().forceNew(),
   source_replica: string("The volume to replicate. Current releases of Cinder ignore it.").unseen().forceNew(),
 };
-const replacing = { ...pinned, ...origin.fields, ...placement.fields };
+const replacing = { ...pinned, ...origin.fields, ...placement.fields, region: string("") };
 
 export const capacity = part(volumes, {
   fields: {
@@ -26,13 +27,12 @@ export const capacity = part(volumes, {
       .check((size) => (size > 0 ? undefined : "must be at least 1")),
     enable_online_resize: bool("Allows it to grow while it is attached. That needs microversion 3.42.").unseen(),
   },
-  uses: { ...attachments.fields, ...replacing, region: string("") },
+  uses: { ...attachments.fields, ...replacing },
   plan(draft) {
     const { prior, config } = draft;
     const size = draft.planned("size");
     if (!prior || typeof size !== "number") return;
-    const sources = ["image_id", "snapshot_id", "source_vol_id", "backup_id", "source_replica"] as const;
-    if (draft.changed(...sources, "region", "availability_zone", "consistency_group_id", "scheduler_hints")) return;
+    if (draft.changed(...namesOf(replacing))) return;
     if (size < prior.size) {
       const advice = `Set it to ${prior.size} or more, or taint the volume to replace it and lose its data.`;
       draft.refuse("size", `cannot shrink from ${prior.size} to ${size} GB. ${advice}`);

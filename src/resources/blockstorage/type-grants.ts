@@ -33,7 +33,7 @@ export const qosAssociation = grant("openstack_blockstorage_qos_association_v3",
     (await cloud.list(qosAssociations(qos_id))).some(({ id }) => id === volume_type_id),
   // Cinder takes both changes as a GET, and either may be repeated.
   give: (cloud, { qos_id, volume_type_id: vol_type_id }) =>
-    cloud.call(qosSpecs, [qos_id, "associate"], { query: { vol_type_id } }),
+    cloud.call(qosSpecs, [qos_id, "associate"], { query: { vol_type_id }, writes: true }),
   revoke: (cloud, { qos_id, volume_type_id: vol_type_id }) =>
-    cloud.call(qosSpecs, [qos_id, "disassociate"], { query: { vol_type_id } }),
+    cloud.call(qosSpecs, [qos_id, "disassociate"], { query: { vol_type_id }, writes: true }),
 });

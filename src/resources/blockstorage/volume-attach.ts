@@ -41,8 +41,13 @@ const ID_FORMAT = "<server id>/<volume id>";
 const isTaken = ({ status, detail }: ApiError): boolean =>
   status === 400 && /already attached to instances/.test(detail);
 
+type Attached = Promise<{ device?: string | null }>;
+
+/** How each create's wait ended, by the operation's cloud. */
+const waits = new WeakMap<Cloud, Attached>();
+
 /** Nova shows an attachment from the start and drops it if it fails; only Cinder tells when it is complete. */
-function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Promise<{ device?: string | null }> {
+function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Attached {
   const { instance_id, volume_id, vendor_options } = want;
   return cloud.patience.until(`the volume ${volume_id} to be attached to the server ${instance_id}`, async () => {
     const attachment = await cloud.fetch(volumeAttachments(instance_id), volume_id);
@@ -90,13 +95,15 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
           cloud.create(volumeAttachments(instance_id), body, options),
         );
         // The lock must span the wait. A failure in it is for `finish` to report, once the id is saved.
-        await waitUntilAttached(cloud, want).catch(() => undefined);
+        const wait = waitUntilAttached(cloud, want);
+        waits.set(cloud, wait);
+        await Promise.allSettled([wait]);
         return `${instance_id}/${id}`;
       });
     return cloud.patience.retry(isTaken, attach, HANDOVER_MS);
   },
   async finish({ cloud, want, warn }) {
-    const { device } = await waitUntilAttached(cloud, want);
+    const device = (await waits.get(cloud))?.device;
     if (want.device && device && device !== want.device) {
       warn(
         `The volume ${want.volume_id} is attached as ${device}, not ${want.device}. Its "attachment" has the real device.`,

@@ -5,7 +5,8 @@ import { part } from "../../kit/part.ts";
 import { sortedJson } from "../../kit/text-fields.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
-import { isBlank, isKnown, UNSEEN } from "../../schema/values.ts";
+import { isKnown, UNSEEN } from "../../schema/values.ts";
+import { mergeHints } from "../hints.ts";
 import { serverFields } from "./fields.ts";
 
 const hintFields = {
@@ -31,15 +32,7 @@ function hintBody({ query, build_near_host_ip, additional_properties, ...plain }
   };
 }
 
-/** What the blocks ask of the scheduler, together. */
-export function hintsBody(hints: readonly Hint[]): Body {
-  const body = new Map<string, unknown>();
-  for (const [key, value] of hints.flatMap((hint) => Object.entries(hintBody(hint)))) {
-    const earlier = body.get(key);
-    if (!isBlank(value)) body.set(key, Array.isArray(earlier) ? earlier.concat(value) : value);
-  }
-  return Object.fromEntries(body);
-}
+export const hintsBody = (hints: readonly Hint[]): Body => mergeHints(hints.map(hintBody));
 
 function meaning(hints: readonly Hint[]): string {
   const entries = Object.entries(hintsBody(hints));
