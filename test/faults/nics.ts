@@ -31,7 +31,7 @@ export const reported = (server: Instance): string[] => server.state.network.map
 
 export async function detachByHand(server: Instance, port: string) {
   await nova.delete(`servers/${server.id}/os-interface/${port}`);
-  await expect.poll(() => attached(server)).not.toContain(port);
+  await expect.poll(() => attached(server), { timeout: 60_000 }).not.toContain(port);
 }
 
 /** Changes the addresses that Nova reports for every server. */

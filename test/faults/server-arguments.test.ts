@@ -76,7 +76,8 @@ test("every scheduler hint is sent, and an empty block means none", async () => 
   const d = await driver();
   const other = await d.create(SERVER, small);
   await other.settles({ ...small, scheduler_hints: [{ group: "" }] });
-  const plain = { group: await newServerGroup(), same_host: [other.id], target_cell: "a", different_cell: ["b"] };
+  const hosts = { same_host: [other.id], different_host: [cirros] };
+  const plain = { group: await newServerGroup(), ...hosts, target_cell: "a", different_cell: ["b"] };
   const special = {
     query: [">=", "$free_ram_mb", "1"],
     build_near_host_ip: "192.0.2.1/24",
@@ -173,5 +174,7 @@ test("the data source reads a server", async () => {
     access_ip_v4: state.access_ip_v4,
     created: expect.stringMatching(/^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \+0000 UTC$/),
   });
+  const { network } = await d.data(SERVER, { id, network: [{}] });
+  expect(network).toMatchObject([{ port: state.network[0].port }]);
   await expect(d.data(SERVER, { id: cirros })).rejects.toThrow(/no server with the id/);
 });

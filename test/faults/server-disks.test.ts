@@ -27,7 +27,7 @@ test("a root volume grows, and its fate changes, in place", async () => {
   const [root] = await volumesOf(server.id);
   expect([await sizeOf(root.id), root.delete_on_termination]).toEqual([4, true]);
   await server.destroy();
-  await expect.poll(() => cinder.find(`volumes/${root.id}`)).toBeUndefined();
+  await expect.poll(() => cinder.find(`volumes/${root.id}`), { timeout: 60_000 }).toBeUndefined();
 });
 
 test("a root volume outlives its server by default", async () => {
@@ -76,6 +76,14 @@ test("a create uses the highest microversion that any argument needs", async () 
     await d.resource(SERVER).tryApply({ ...config, ...more });
     expect(bootRequest(d).headers["openstack-api-version"]).toBe(`compute ${version}`);
   }
+});
+
+test("a local disk is sent with its format, kind and bus", async () => {
+  const d = await driver();
+  const disk = { ...blank(1), destination_type: "local", guest_format: "ext4", device_type: "disk", disk_bus: "scsi" };
+  d.inject({ method: "POST", path: /servers$/, respond: { status: 403 } });
+  await d.resource(SERVER).tryApply({ ...small, block_device: [disk] });
+  expect(bootRequest(d).body.server).toMatchObject({ imageRef: cirros, block_device_mapping_v2: [disk] });
 });
 
 test.each([

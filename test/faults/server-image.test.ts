@@ -69,6 +69,31 @@ test("a rebuild is opt-in, warns, and keeps the server", async () => {
   });
 });
 
+test("an imported server is rebuilt too, and not replaced", async () => {
+  const d = await driver();
+  const imported = await d.import(SERVER, (await d.create(SERVER, small)).id);
+  const config = { ...small, rebuild_on_image_change: true };
+  await imported.settles(config);
+  const next = { ...config, image_id: await newImage(d) };
+  const plan = await imported.plan({ ...config, image_id: UNKNOWN });
+  expect([plan.action, (await imported.plan(next)).action]).toEqual(["update", "update"]);
+  await imported.apply(next, plan);
+  await imported.settles(next);
+  expect(actions(d)).toEqual(["rebuild"]);
+});
+
+test.each([{ admin_pass: "kept" }, { admin_pass_wo: "kept", admin_pass_wo_version: 1 }])(
+  "a rebuild keeps the administrator's password: %o",
+  async (password) => {
+    const d = await driver();
+    const config = { ...small, ...password, rebuild_on_image_change: true };
+    const server = await d.create(SERVER, config);
+    const imageRef = await newImage(d);
+    await server.updates({ ...config, image_id: imageRef });
+    expect(d.writes().at(-1)?.body).toEqual({ rebuild: { imageRef, adminPass: "kept" } });
+  },
+);
+
 test("opting in rebuilds nothing, nor does an image that turns out to be the same", async () => {
   const d = await driver();
   const image_id = await newImage(d);

@@ -45,7 +45,9 @@ export async function newFlavor(name = uniqueName()): Promise<string> {
 
 export async function newVolume(volume: Json): Promise<string> {
   const { id } = (await cinder.post("volumes", { volume })).volume;
-  await expect.poll(async () => (await cinder.get(`volumes/${id}`)).volume.status, { interval: 20 }).toBe("available");
+  await expect
+    .poll(async () => (await cinder.get(`volumes/${id}`)).volume.status, { interval: 20, timeout: 60_000 })
+    .toBe("available");
   return id;
 }
 

@@ -3,6 +3,7 @@ import { servers } from "../../api/compute.ts";
 import { part } from "../../kit/part.ts";
 import { writeOnlySecret } from "../../kit/write-only.ts";
 import { string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { atRest, writeBelow } from "./activity.ts";
 import { FROZEN, wakeFrom } from "./power.ts";
@@ -38,15 +39,20 @@ export const userData = part(servers, {
   read: () => ({ user_data: UNSEEN }),
 });
 
+const passwordFields = {
+  admin_pass: string("Password of the guest's administrator.").sensitive(),
+  ...writeOnlySecret("admin_pass", "Password of the guest's administrator."),
+};
+
+export const passwordOf = (want: State<typeof passwordFields>): string | undefined =>
+  want.admin_pass ?? want.admin_pass_wo;
+
 export const adminPassword = part(servers, {
-  fields: {
-    admin_pass: string("Password of the guest's administrator.").sensitive(),
-    ...writeOnlySecret("admin_pass", "Password of the guest's administrator."),
-  },
-  createBody: ({ want }) => ({ adminPass: want.admin_pass ?? want.admin_pass_wo }),
+  fields: passwordFields,
+  createBody: ({ want }) => ({ adminPass: passwordOf(want) }),
   async update({ cloud, id, want, prior, record }) {
     const { admin_pass, admin_pass_wo_version } = want;
-    const password = admin_pass ?? want.admin_pass_wo;
+    const password = passwordOf(want);
     // Moving the same password to the write-only form must work where the guest cannot change passwords.
     if (password === undefined || password === prior.admin_pass) return;
     await wakeFrom(cloud, id, [...FROZEN, "SHUTOFF"]);

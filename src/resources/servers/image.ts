@@ -12,6 +12,7 @@ import { isBlank, isKnown, isUnknown, UNKNOWN, UNSEEN } from "../../schema/value
 import { act, isBusy } from "./activity.ts";
 import { type BlockDevice, blockDeviceFields, isBootVolume, isLocalImage } from "./disks/block-device.ts";
 import { forgetFormer, isFormer, noteFormer } from "./former-values.ts";
+import { adminPassword, passwordOf } from "./guest.ts";
 import { FROZEN, wakeFrom } from "./power.ts";
 
 // Existing state holds these two texts.
@@ -39,7 +40,8 @@ const fields = {
     content: string("The file's text.").required(),
   }).set(),
 };
-type Fields = typeof fields & typeof blockDeviceFields;
+const uses = { ...blockDeviceFields, ...adminPassword.fields };
+type Fields = typeof fields & typeof uses;
 
 export async function imageName(cloud: Cloud, id: string): Promise<string | undefined> {
   const found = await cloud.once(`image ${id}`, () => unlessHidden(cloud.fetch(images, id)));
@@ -93,7 +95,8 @@ function planChange(draft: Draft<Fields>, prior: State<Fields>): void {
   if (!image) draft.keep("image_id", "image_name");
   const cause = image ?? (draft.changed("personality") ? "personality" : undefined);
   if (!cause) return;
-  if (draft.planned("rebuild_on_image_change") === true && !onVolume) {
+  // After an import, the plan does not hold the flag yet.
+  if (draft.config.rebuild_on_image_change === true && !onVolume) {
     draft.warn(cause, "changes, so the server will be rebuilt in place. Everything on its root disk will be erased");
     const other = image === "image_id" ? "image_name" : "image_id";
     if (image && draft.config[other] === undefined) draft.set(other, UNKNOWN);
@@ -115,7 +118,8 @@ async function rebuild({ cloud, id, want, changed, record, memory }: UpdateOp<Fi
   if (imageRef === current && !changed("personality")) return;
   await wakeFrom(cloud, id, FROZEN);
   try {
-    const action = { rebuild: { imageRef, personality: personalityBody(want) } };
+    // Without a password, Nova makes up a new one.
+    const action = { rebuild: { imageRef, personality: personalityBody(want), adminPass: passwordOf(want) } };
     const server = await cloud.lock(servers, id, async () => {
       // A rebuild from the same image shows only in the time of the launch.
       const launch = (await cloud.require(servers, id))[LAUNCHED];
@@ -136,7 +140,7 @@ async function rebuild({ cloud, id, want, changed, record, memory }: UpdateOp<Fi
 
 export const image = part(servers, {
   fields,
-  uses: blockDeviceFields,
+  uses,
   rules: {
     personality: (want) =>
       want.personality.length > 0 &&

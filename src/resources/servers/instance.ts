@@ -2,6 +2,7 @@ import { servers } from "../../api/compute.ts";
 import { highestMicroversion, microversionFor } from "../../cloud/collection.ts";
 import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { onceNetworkHasSubnet } from "../../kit/server-interfaces.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import type { CreateOp } from "../../schema/operations.ts";
 import { isBlank, UNKNOWN } from "../../schema/values.ts";
@@ -12,7 +13,7 @@ import { flavor, unconfirmedResize } from "./flavor.ts";
 import { adminPassword, userData } from "./guest.ts";
 import { image } from "./image.ts";
 import { metadata, tags } from "./labels.ts";
-import { detachPorts, networking, onceNetworkHasSubnet, securityGroups } from "./nics/index.ts";
+import { detachPorts, networking, securityGroups } from "./nics/index.ts";
 import { placement } from "./placement.ts";
 import { isDormant, power, SHELVED, setPower, wakeFrom } from "./power.ts";
 import { deleteServer, isDeleted, stopIfRunning } from "./removal.ts";
@@ -32,7 +33,7 @@ const assembled = restResource("openstack_compute_instance_v2", servers, {
   .with(disks)
   .with(flavor) // before the image, which may need the larger flavor
   .with(image)
-  .with(adminPassword) // after the image, since a rebuild sets a new password
+  .with(adminPassword)
   .with(userData)
   .with(placement)
   .with(schedulerHints)

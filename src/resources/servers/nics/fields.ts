@@ -1,5 +1,6 @@
 import { networks, ports } from "../../../api/network.ts";
 import { ipAddress, ipVersionOf } from "../../../kit/addresses.ts";
+import { lowerCase } from "../../../kit/text-fields.ts";
 import { block, bool, type Field, ref, string } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
 
@@ -35,7 +36,7 @@ export const nicFields = {
     .list()
     .auto(),
   network_mode: string("`auto` lets the cloud find or make a network; `none` starts the server with no NIC.")
-    .canonical((text) => text.toLowerCase())
+    .canonical(lowerCase)
     .oneOf("auto", "none")
     .conflicts("network")
     .forceNew(),

@@ -12,7 +12,6 @@ import { describe } from "./matching.ts";
 import { ownNics, report } from "./observe.ts";
 import { planNics } from "./plan.ts";
 
-export { onceNetworkHasSubnet } from "../../../kit/server-interfaces.ts";
 export { detachPorts } from "./changes.ts";
 export { securityGroups } from "./groups.ts";
 
@@ -52,7 +51,8 @@ const outputFields = {
     mac: string("Its MAC address.").computed(),
   })
     .list()
-    .auto(),
+    .auto()
+    .widened(),
   access_ip_v4: string("The first IPv4 address of its NICs, else the server's own.").computed(),
   access_ip_v6: string("The first IPv6 address of its NICs, else the server's own.").computed(),
   security_groups: string("The names of its security groups.").set().computed(),

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { type Memory, memo } from "../../../schema/memory.ts";
 import type { Block } from "./fields.ts";
-import { type Candidate, keyOf, ORIGINS } from "./matching.ts";
+import { type Candidate, keyOf, ORIGINS, pinsOf } from "./matching.ts";
 
 const note = v.object({
   origin: v.picklist(ORIGINS),
@@ -22,7 +22,7 @@ export function recall(blocks: readonly Block[], memory: Readonly<Memory>): Cand
     ...(notes?.[keyOf(block)] ?? {
       origin: block.port ? "given" : block.uuid ? "made" : "found",
       names: block.name ? [block.name] : [],
-      addresses: [block.fixed_ip_v4, block.fixed_ip_v6].filter((address) => address !== undefined),
+      addresses: pinsOf(block),
     }),
   }));
 }
