@@ -115,3 +115,16 @@ test("a subnet fills without a collision, and a freed address comes back", async
   await http.delete(`ports/${ports[7].id}`);
   expect((await http.post("ports", { port: { network_id } })).port.fixed_ips).toEqual(ports[7].fixed_ips);
 });
+
+test("a share server that gets only one of its two addresses leaves no port", async () => {
+  const { sandbox, http, create } = await start({ transitionMs: 0 });
+  const session = logIn(sandbox.env());
+  const manila = new Http(() => session, "share");
+  const network_id = (await create()).body.network.id;
+  const { subnet } = await http.post("subnets", { subnet: { network_id, ip_version: 4, cidr: "10.0.0.0/30" } });
+  const share_network = { neutron_net_id: network_id, neutron_subnet_id: subnet.id };
+  const share_network_id = (await manila.post("share-networks", { share_network })).share_network.id;
+  const { id } = (await manila.post("shares", { share: { share_proto: "NFS", size: 1, share_network_id } })).share;
+  expect((await manila.get(`shares/${id}`)).share.status).toBe("error");
+  expect((await http.get(`ports?network_id=${network_id}`)).ports).toEqual([]);
+});
