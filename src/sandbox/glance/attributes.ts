@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { isObject, type Json } from "../core/json.ts";
 import type { Caller } from "../core/service.ts";
+import { now } from "../core/time.ts";
 import { refusal } from "./errors.ts";
-import { blankImage, type Image, timestamp } from "./state.ts";
+import { blankImage, type Image } from "./state.ts";
 
 type Test = (value: unknown) => boolean;
 
@@ -77,7 +78,7 @@ export function patched(image: Image, changes: unknown, caller: Caller): Image {
   if (!Array.isArray(changes) || !changes.every(isObject)) {
     throw refusal(400, "Request body must be a JSON array of operation objects.");
   }
-  const result = { ...image, updated_at: timestamp() };
+  const result = { ...image, updated_at: now() };
   for (const change of changes) applyChange(result, change, caller);
   return result;
 }

@@ -2,6 +2,7 @@ import type { Json } from "../core/json.ts";
 import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
+import { now } from "../core/time.ts";
 import { ADMIN_PROJECT } from "../keystone/directory.ts";
 import { refusal } from "./errors.ts";
 
@@ -23,10 +24,6 @@ export interface Image extends Json {
   tags: string[];
 }
 
-export function timestamp(): string {
-  return new Date().toISOString().replace(/\.\d+/, "");
-}
-
 export function blankImage(id: string, owner: string): Image {
   return {
     id,
@@ -46,8 +43,8 @@ export function blankImage(id: string, owner: string): Image {
     os_hash_algo: null,
     os_hash_value: null,
     tags: [],
-    created_at: timestamp(),
-    updated_at: timestamp(),
+    created_at: now(),
+    updated_at: now(),
     self: `/v2/images/${id}`,
     file: `/v2/images/${id}/file`,
     schema: "/v2/schemas/image",
@@ -106,6 +103,6 @@ export class GlanceState {
 
   /** Does nothing to an image that was deleted meanwhile. */
   change(id: string, values: Partial<Image>): void {
-    if (this.images.get(id)) this.images.update(id, { ...values, updated_at: timestamp() });
+    if (this.images.get(id)) this.images.update(id, { ...values, updated_at: now() });
   }
 }

@@ -1,6 +1,7 @@
 import { Hono, type Context as HttpContext } from "hono";
 import { ApiError, notModelled } from "../core/errors.ts";
 import { dig, isObject, type Json, without } from "../core/json.ts";
+import { pickFields } from "../core/query.ts";
 import { type Env, queryOf, requireCaller } from "../core/service.ts";
 import {
   type Attributes,
@@ -12,7 +13,7 @@ import {
   type Schema,
 } from "./attributes.ts";
 import { badRequest, disallowed, internalError, malformed } from "./errors.ts";
-import { type Listing, listPage, pickFields } from "./listing.ts";
+import { type Listing, listPage } from "./listing.ts";
 import type { Standard } from "./rows.ts";
 import { type Context, type Kind, type NeutronState, owns } from "./state.ts";
 import { tagRoutes } from "./tags.ts";

@@ -1,4 +1,5 @@
 import { dig, type Json } from "../core/json.ts";
+import { TAG_FILTERS } from "../core/query.ts";
 import { bool } from "./checks.ts";
 import { badRequest, invalidInput, malformed } from "./errors.ts";
 import type { Standard } from "./rows.ts";
@@ -19,12 +20,6 @@ type Test = (view: Json) => boolean;
 
 const CONTROLS = ["fields", "sort_key", "sort_dir", "limit", "marker", "page_reverse", "verbose"];
 const STANDARD_FILTERS = "id project_id tenant_id description revision_number";
-const TAG_FILTERS = new Map<string, (found: boolean[]) => boolean>([
-  ["tags", (found) => found.every(Boolean)],
-  ["tags-any", (found) => found.some(Boolean)],
-  ["not-tags", (found) => !found.every(Boolean)],
-  ["not-tags-any", (found) => !found.some(Boolean)],
-]);
 
 function items(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [value];
@@ -132,9 +127,4 @@ export function listPage<R extends Standard>(
   };
   const next = full || reverse ? [link("next", views.at(-1))] : [];
   return { views, links: [...next, ...(full || !reverse ? [link("previous", views[0])] : [])] };
-}
-
-export function pickFields(view: Json, query: URLSearchParams): Json {
-  const fields = query.getAll("fields").filter(Boolean);
-  return fields.length === 0 ? view : Object.fromEntries(Object.entries(view).filter(([key]) => fields.includes(key)));
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Indexes, Table } from "../core/table.ts";
+import { now } from "../core/time.ts";
 import { isRouterInterface } from "./device-owners.ts";
 import { notFound } from "./errors.ts";
 import { ruleKey } from "./protocols.ts";
@@ -19,10 +20,6 @@ export function elevated({ db, caller }: Context): Context {
 
 export function owns(caller: Caller, row: rows.Standard): boolean {
   return caller.admin || row.project_id === caller.projectId;
-}
-
-function now(): string {
-  return new Date().toISOString().replace(/\.\d+/, "");
 }
 
 interface KindOptions<R, I extends string> {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { notModelled } from "../core/errors.ts";
+import { now } from "../core/time.ts";
 import { blockDevice, createDisks, planDisks } from "./block-devices.ts";
 import { type Answer, type Call, links, requireAdmin } from "./call.ts";
 import * as check from "./checks.ts";
@@ -11,7 +12,7 @@ import { checkNic, defaultNics, type NicRequest, plug, portsOf, unplug } from ".
 import { resolveGroup } from "./security-groups.ts";
 import { adminPassword, EDITABLE, flavorRef, GUEST, stored } from "./server-attributes.ts";
 import { findGroup } from "./server-groups.ts";
-import { HOST, now, type Server, ZONE } from "./state.ts";
+import { HOST, type Server, ZONE } from "./state.ts";
 
 const nicTag: check.Check<string> = (value, field, version) =>
   (version < 42 ? check.since(32, check.tag, 36) : check.tag)(value, field, version);

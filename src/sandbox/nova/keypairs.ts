@@ -1,10 +1,11 @@
 import { createHash, generateKeyPairSync, X509Certificate } from "node:crypto";
 import { notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import { now } from "../core/time.ts";
 import { type Call, from, type Routes, requireAdmin, unwrap } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
-import { type Keypair, now } from "./state.ts";
+import type { Keypair } from "./state.ts";
 
 const creation = check.shape(
   { name: check.name },

@@ -1,9 +1,11 @@
 // Finding a server, and moving it between statuses.
+
 import { ApiError } from "../core/errors.ts";
+import { now } from "../core/time.ts";
 import { type Call, owned } from "./call.ts";
 import { refusal } from "./errors.ts";
 import { groupAllowsHost } from "./server-groups.ts";
-import { type NovaState, now, type Server } from "./state.ts";
+import type { NovaState, Server } from "./state.ts";
 
 const VM_STATES: Record<string, string> = {
   BUILD: "building",

@@ -92,10 +92,6 @@ export interface Server {
   launched_at: string | null;
 }
 
-export function now(): string {
-  return new Date().toISOString().replace(/\.\d+/, "");
-}
-
 /** The compute objects of one region, and the services that Nova calls. */
 export class NovaState {
   readonly store: Store;

@@ -1,5 +1,6 @@
 import { Hono, type Context as Request } from "hono";
 import { dig, type Json, without } from "../core/json.ts";
+import { pickFields } from "../core/query.ts";
 import { type Env, queryOf, requireCaller } from "../core/service.ts";
 import { type Attributes, parse } from "./attributes.ts";
 import { forbidden } from "./errors.ts";
@@ -47,9 +48,7 @@ export function routes(spec: Collection, db: OctaviaState, pageSize: number): Ho
   const show = (c: Request<Env>, id: unknown): Json => {
     const row = db.find(plural, id);
     const stored = without(row, ["root", "parent", ...hidden]);
-    const view: Json = { ...stored, tenant_id: row.project_id, ...spec.view?.(db, row) };
-    const fields = queryOf(c).getAll("fields");
-    return fields.length > 0 ? Object.fromEntries(Object.entries(view).filter(([key]) => fields.includes(key))) : view;
+    return pickFields({ ...stored, tenant_id: row.project_id, ...spec.view?.(db, row) }, queryOf(c));
   };
 
   const list: Work = (c, { caller }, parent) => {

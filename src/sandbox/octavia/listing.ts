@@ -1,17 +1,11 @@
 import { notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import { TAG_FILTERS } from "../core/query.ts";
 import { fault } from "./errors.ts";
 
 const CONTROLS = ["limit", "marker", "fields"];
 const ORDERING = ["sort", "sort_key", "sort_dir", "page_reverse"];
 const STANDARD = ["id", "provisioning_status", "operating_status", "created_at", "updated_at"];
-
-const TAG_FILTERS = new Map<string, (held: boolean[]) => boolean>([
-  ["tags", (held) => held.every(Boolean)],
-  ["tags-any", (held) => held.some(Boolean)],
-  ["not-tags", (held) => !held.every(Boolean)],
-  ["not-tags-any", (held) => !held.some(Boolean)],
-]);
 
 const ALIASES = new Map([
   ["load_balancer_id", "loadbalancer_id"],
