@@ -4,6 +4,7 @@ import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
 import { seededFaults } from "./rig/faults.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
+import { sideBySide } from "./rig/side-by-side.ts";
 import { withCore, withServices } from "./storm/targets.ts";
 import { type Tally, weather } from "./storm/weather.ts";
 
@@ -26,29 +27,25 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.a
 async function storm(provider: string): Promise<void> {
   const withProject = options.sandbox ? withSandboxProject : withDevcloudProject;
   const withTarget = options.services ? withServices : withCore;
-  const waiting = options.seeds.values();
   const tallies: Record<number, Tally> = {};
 
-  async function work(): Promise<void> {
-    for (const seed of waiting) {
-      if (interrupt.signal.aborted) return;
-      const log = (line: string): void => console.error(`seed ${seed}: ${line}`);
-      const faults = options.faults ? seededFaults(seed, ONE_IN) : undefined;
-      // Nothing may escape, or the other seeds would end without removing their projects.
-      await withProject(async (project) => {
-        const tally = await withTarget(project, (target) =>
-          weather(target, { provider, faults, signal: interrupt.signal, log }),
-        );
-        tallies[seed] = tally;
-        if (HARM.some((kind) => tally[kind] > 0)) process.exitCode = 1;
-      }).catch((error: unknown) => {
-        console.error(`seed ${seed}:`, error);
-        process.exitCode = 1;
-      });
-    }
-  }
+  await sideBySide(options.jobs, options.seeds, async (seed) => {
+    if (interrupt.signal.aborted) return;
+    const log = (line: string): void => console.error(`seed ${seed}: ${line}`);
+    const faults = options.faults ? seededFaults(seed, ONE_IN) : undefined;
+    // Nothing may escape, or the other seeds would end without removing their projects.
+    await withProject(async (project) => {
+      const tally = await withTarget(project, (target) =>
+        weather(target, { provider, faults, signal: interrupt.signal, log }),
+      );
+      tallies[seed] = tally;
+      if (HARM.some((kind) => tally[kind] > 0)) process.exitCode = 1;
+    }).catch((error: unknown) => {
+      console.error(`seed ${seed}:`, error);
+      process.exitCode = 1;
+    });
+  });
 
-  await Promise.all(Array.from({ length: options.jobs }, work));
   const total: Record<string, number> = {};
   for (const [name, count] of Object.values(tallies).flatMap(Object.entries)) total[name] = (total[name] ?? 0) + count;
   console.table({ ...tallies, total });

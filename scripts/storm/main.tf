@@ -1,4 +1,4 @@
-# 100 resources. NAMELESS in weather.ts holds the counts of those that have no name.
+# 100 resources. withCore in targets.ts holds the counts of those that have no name.
 
 data "openstack_networking_network_v2" "public" {
   name = "public"
