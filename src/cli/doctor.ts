@@ -45,6 +45,6 @@ export async function doctor(options: DoctorOptions): Promise<number> {
   const count = (wanted: Finding["level"]): number =>
     sections.flatMap(({ findings }) => findings).filter(({ level }) => level === wanted).length;
   const report = [...sections.map((section) => render(section, reword)), verdict(count("problem"), count("warning"))];
-  await new Promise((resolve) => process.stdout.write(`${report.join("\n\n")}\n`, resolve));
+  console.log(report.join("\n\n"));
   return count("problem") > 0 ? 1 : 0;
 }

@@ -29,7 +29,7 @@ export async function runInstall({ engine, from }: InstallOptions): Promise<void
   print(
     ...(changed.size > 0 ? table(changed) : ["Nothing needed changing."]),
     `Checked with ${asked}: this folder's OpenStack provider is ${from ?? `Stackwright ${VERSION}`}, as version ${version}.`,
-    "Run init from inside this folder: under -chdir, the engine looks for upstream instead.",
+    "Run init from inside this folder: under -chdir, the engine does not find Stackwright.",
     `Next: ${basename(site.engine)} ${ready ? "plan" : "init"}`,
   );
 }

@@ -83,8 +83,7 @@ program
   .option("--engine <engine>", "tofu, terraform, or a path to either, to read the state", parseName)
   .action(async (options: DoctorOptions) => {
     const { doctor } = await import("./doctor.ts");
-    // An engine that never gave the state must not keep us waiting.
-    process.exit(await doctor(options));
+    process.exitCode = await doctor(options);
   });
 
 program

@@ -24,7 +24,7 @@ async function clinic() {
   async function check(files = {}, variables = {}, options = {}) {
     const root = workspace({ engine: "#!/bin/sh\ncat pulled", pulled: "", ...files });
     const env = { ...cleanEnvironment(), ...sandbox.env(), ...variables };
-    const sections = await examine({ root, engine: join(root, "engine"), env, limitMs: 3000, ...options });
+    const sections = await examine({ root, engine: join(root, "engine"), env, limitMs: 60_000, ...options });
     const lines = sections.flatMap(({ title, findings }) => [
       title,
       ...findings.map(({ level, text, details }) => [`${level}: ${text}`, ...details].join(" | ")),
@@ -74,7 +74,7 @@ describe("the cloud", () => {
   test("a silent Keystone and a silent engine end the wait", async () => {
     const { sandbox, check } = await clinic();
     sandbox.inject({ service: "identity", stall: true });
-    const files = { "main.tf": SERVER, engine: "#!/bin/sh\nsleep 2" };
+    const files = { "main.tf": SERVER, engine: "#!/bin/sh\ntrap '' TERM\nexec sleep 600" };
     const { problems, warnings } = await check(files, {}, { limitMs: 100 });
     expect(problems).toEqual(matching(/Login to .* failed.*no reply/));
     expect(warnings).toEqual(matching(/state was not checked.*within 0.3 s/));

@@ -1,15 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { unlessAborted } from "../cloud/http/waiting.ts";
 import { type Declaration, readConfiguration } from "../launch/configuration-files.ts";
+import type { Site } from "../launch/site.ts";
 import { readState, type StateInstance } from "../launch/state.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
-
-export interface Folder {
-  root: string;
-  engine: string;
-  env: NodeJS.ProcessEnv;
-}
 
 interface Inspected<T> {
   items: readonly T[];
@@ -18,7 +12,7 @@ interface Inspected<T> {
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export function inspectConfiguration({ root, engine, env }: Folder): Inspected<Declaration> & { exists: boolean } {
+export function inspectConfiguration({ root, engine, env }: Site): Inspected<Declaration> & { exists: boolean } {
   try {
     const { files, declarations, missingModules } = readConfiguration(root, engine, env);
     if (files.length === 0)
@@ -35,17 +29,17 @@ export function inspectConfiguration({ root, engine, env }: Folder): Inspected<D
 }
 
 export async function inspectState(
-  { root, engine, env }: Folder,
+  site: Site,
   hasConfiguration: boolean,
   limitMs: number,
 ): Promise<Inspected<StateInstance>> {
-  if (!hasConfiguration && !existsSync(join(root, "terraform.tfstate"))) return { items: [], findings: [] };
+  if (!hasConfiguration && !existsSync(join(site.root, "terraform.tfstate"))) return { items: [], findings: [] };
   const limit = AbortSignal.timeout(limitMs);
   try {
-    const items = await unlessAborted(readState(root, engine, env), limit);
+    const items = await readState(site, limit);
     return { items, findings: [finding("ok", `The state has ${counted(items.length, "OpenStack object")}.`)] };
   } catch (error) {
-    const reason = limit.aborted ? `${engine} gave none within ${limitMs / 1000} s.` : (error as Error).message;
+    const reason = limit.aborted ? `${site.engine} gave none within ${limitMs / 1000} s.` : (error as Error).message;
     return { items: [], findings: [finding("warning", `The state was not checked.\n${reason}`)] };
   }
 }

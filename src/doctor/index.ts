@@ -1,13 +1,14 @@
+import type { Site } from "../launch/site.ts";
 import { providerBlock } from "../provider/provider-block.ts";
 import { finding, type Section } from "./findings.ts";
-import { type Folder, inspectConfiguration, inspectState } from "./folder.ts";
+import { inspectConfiguration, inspectState } from "./folder.ts";
 import { checkTarget } from "./login.ts";
 import { findTargets, plainTarget } from "./targets.ts";
 import { checkTypes } from "./types.ts";
 
 export type { Finding, Section } from "./findings.ts";
 
-export interface Examination extends Folder {
+export interface Examination extends Site {
   /** Checked in place of the folder's provider blocks. */
   cloud?: string | undefined;
   region?: string | undefined;

@@ -1,7 +1,9 @@
 // Which logins a folder's provider blocks describe.
+
 import { dirname } from "node:path";
 import type { ProviderArguments } from "../cloud/settings/arguments.ts";
 import { parseFlag } from "../cloud/settings/layer.ts";
+import { groupBy } from "../group-by.ts";
 import type { Declaration } from "../launch/configuration-files.ts";
 import type { Fields } from "../schema/field.ts";
 
@@ -56,13 +58,13 @@ export function plainTarget(args: ProviderArguments = {}): Target {
 
 export function findTargets(declarations: readonly Declaration[], fields: Fields): Target[] {
   const inRoot = ({ file }: Declaration): boolean => dirname(file) === ".";
-  const groups = new Map<string, Declaration[]>();
-  for (const block of declarations.filter(({ kind }) => kind === "provider")) {
-    // In a module, an empty block only stands for one that the caller passes.
-    if (!inRoot(block) && [...block.arguments.keys()].every((name) => /^(alias|version)$/.test(name))) continue;
-    const key = JSON.stringify([dirname(block.file), block.type, block.name]);
-    groups.set(key, [...(groups.get(key) ?? []), block]);
-  }
+  // In a module, an empty block only stands for one that the caller passes.
+  const configures = (block: Declaration): boolean =>
+    block.kind === "provider" &&
+    (inRoot(block) || [...block.arguments.keys()].some((name) => !/^(alias|version)$/.test(name)));
+  const groups = groupBy(declarations.filter(configures), ({ file, type, name }) =>
+    JSON.stringify([dirname(file), type, name]),
+  );
   const own = declarations.filter(inRoot);
   const hasDefault = own.some(({ kind, name }) => kind === "provider" && name === "");
   const needsDefault = own.some((block) => block.kind !== "provider" && !block.arguments.has("provider"));

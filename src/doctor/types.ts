@@ -1,5 +1,6 @@
 // What a folder uses that the provider lacks.
-import type { Declaration } from "../launch/configuration-files.ts";
+import { groupBy } from "../group-by.ts";
+import { type Declaration, META_ARGUMENTS, qualifiedType } from "../launch/configuration-files.ts";
 import type { StateInstance } from "../launch/state.ts";
 import { formerTypes } from "../resources/former.ts";
 import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
@@ -9,7 +10,6 @@ import { abridged, type Finding, finding } from "./findings.ts";
 type Kinded = Pick<Declaration, "kind" | "type">;
 
 const GUIDE = "docs/guides/from-1x.md";
-const META_ARGUMENT = /^(count|for_each|provider|depends_on|lifecycle|provisioner|connection|dynamic|alias|version)$/;
 
 /** The data sources that upstream removed after 1.x. */
 const SUCCESSORS = new Map([
@@ -20,16 +20,13 @@ const SUCCESSORS = new Map([
 
 const DEFINITIONS = { resource: resources, data: dataSources, ephemeral: ephemeralResources };
 
-const labelOf = ({ kind, type }: Kinded): string => (kind === "resource" ? type : `${kind}.${type}`);
-
 function fieldsOf({ kind, type }: Kinded): Fields | undefined {
   return kind === "provider" ? undefined : DEFINITIONS[kind].get(type)?.fields;
 }
 
 function grouped(pairs: readonly (readonly [string, string])[]): [string, string[]][] {
-  const groups = new Map<string, string[]>();
-  for (const [key, member] of pairs) groups.get(key)?.push(member) ?? groups.set(key, [member]);
-  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+  const groups = [...groupBy(pairs, ([key]) => key)].sort(([a], [b]) => a.localeCompare(b));
+  return groups.map(([key, group]) => [key, group.map(([, member]) => member)]);
 }
 
 /** `stops` is unset for a type that is only in the state and has a way out of it. */
@@ -53,9 +50,9 @@ function unknownArguments(declarations: readonly Declaration[], providerFields: 
     const isProvider = block.kind === "provider";
     const fields = isProvider ? providerFields : fieldsOf(block);
     const names = [...block.arguments.keys()].filter((name) => fields && !Object.hasOwn(fields, name));
-    const owner = isProvider ? "The provider block" : labelOf(block);
+    const owner = isProvider ? "The provider block" : qualifiedType(block);
     return names.flatMap((name) =>
-      META_ARGUMENT.test(name) ? [] : [[`${owner} has no argument "${name}".`, block.file] as const],
+      META_ARGUMENTS.includes(name) ? [] : [[`${owner} has no argument "${name}".`, block.file] as const],
     );
   });
   return grouped(pairs).map(([text, files]) =>
@@ -69,15 +66,15 @@ export function checkTypes(
   providerFields: Fields,
 ): Finding[] {
   const blocks = declarations.filter(({ kind }) => kind !== "provider");
-  const declared = new Set(blocks.map(labelOf));
+  const declared = new Set(blocks.map(qualifiedType));
   const lacks = (each: Kinded): boolean => !fieldsOf(each);
   const lacking = grouped([
-    ...blocks.filter(lacks).map((block) => [labelOf(block), block.file] as const),
-    ...instances.filter(lacks).map((each) => [labelOf(each), `${each.address} in the state`] as const),
+    ...blocks.filter(lacks).map((block) => [qualifiedType(block), block.file] as const),
+    ...instances.filter(lacks).map((each) => [qualifiedType(each), `${each.address} in the state`] as const),
   ]);
   const stops = (label: string): boolean =>
     declared.has(label) || !(label.startsWith("data.") || formerTypes.has(label));
-  const all = new Set([...declared, ...instances.map(labelOf)]).size;
+  const all = new Set([...declared, ...instances.map(qualifiedType)]).size;
   const had = `Stackwright has ${all - lacking.length} of the ${all} OpenStack types in use.`;
   return [
     ...(all > 0 ? [finding(lacking.length === 0 ? "ok" : "note", had)] : []),

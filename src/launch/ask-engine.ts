@@ -1,22 +1,25 @@
 import { execFile } from "node:child_process";
+import { addAbortListener } from "node:events";
 import { basename } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
+import type { Site } from "./site.ts";
 
 const run = promisify(execFile);
 
-/** Runs an engine command in `folder` without a terminal, and returns what it prints. It throws the engine's error. */
-export async function askEngine(
-  engine: string,
-  args: string[],
-  folder: string,
-  env: NodeJS.ProcessEnv,
-): Promise<string> {
-  const running = run(engine, args, {
-    cwd: folder,
-    env: { ...env, TF_INPUT: "0" },
-    maxBuffer: Number.POSITIVE_INFINITY,
-  });
-  running.child.stdin?.end();
+/**
+ * Runs an engine command without a terminal, and returns what it prints. It throws the engine's error. `signal` kills
+ * the engine outright, so it is for commands that hold no lock and write nothing that matters.
+ */
+export async function askEngine({ root, engine, env }: Site, args: string[], signal?: AbortSignal): Promise<string> {
+  const running = run(engine, args, { cwd: root, env: { ...env, TF_INPUT: "0" }, maxBuffer: Number.POSITIVE_INFINITY });
+  const { child } = running;
+  child.stdin?.end();
+  const kill = (): void => {
+    // The engines trap gentler signals, and a version manager's own child may keep the pipes open.
+    child.kill("SIGKILL");
+    for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+  };
+  const listener = signal && addAbortListener(signal, kill);
   try {
     return (await running).stdout;
   } catch (error) {
@@ -29,5 +32,7 @@ export async function askEngine(
       .trim();
     const command = [basename(engine), ...args.filter((arg) => !arg.startsWith("-"))].join(" ");
     throw new Error(`\`${command}\` failed:\n${said || code}`);
+  } finally {
+    listener?.[Symbol.dispose]();
   }
 }

@@ -1,3 +1,5 @@
+import { isRecord } from "../schema/values.ts";
+import { parseJsonFile } from "./text-files.ts";
 import type { ConfigFile } from "./user-config.ts";
 
 /** A comment, a heredoc, a string, a word or a brace: enough of HCL to find where blocks start and end. */
@@ -5,9 +7,6 @@ const TOKEN = /#.*|\/\/.*|\/\*[\s\S]*?\*\/|<<-?(\w+)\r?\n[\s\S]*?^\s*\1\r?$|"(?:
 
 /** Quotes a string. A bare `$` could start an interpolation, inside which HCL reads no escapes. */
 const quote = (text: string): string => JSON.stringify(text).replaceAll("$", "\\u0024");
-
-const isObject = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 function literal(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
@@ -17,20 +16,15 @@ function literal(value: unknown): string {
 function toHcl(body: object): string {
   const item = ([name, value]: [string, unknown]): string => {
     if (value === null) return "";
-    if (isObject(value)) return `${quote(name)} {\n${toHcl(value)}}\n`;
-    if (Array.isArray(value) && value.some(isObject)) return value.map((block) => item([name, block])).join("");
+    if (isRecord(value)) return `${quote(name)} {\n${toHcl(value)}}\n`;
+    if (Array.isArray(value) && value.some(isRecord)) return value.map((block) => item([name, block])).join("");
     return `${quote(name)} = ${literal(value)}\n`;
   };
   return Object.entries(body).map(item).join("");
 }
 
 function asHcl({ path, text }: ConfigFile): string {
-  if (!text.trimStart().startsWith("{")) return `${text}\n`;
-  try {
-    return toHcl(JSON.parse(text));
-  } catch {
-    throw new Error(`${path} is not valid JSON.`); // the parser's message may quote a token
-  }
+  return text.trimStart().startsWith("{") ? toHcl(parseJsonFile(path, text) as object) : `${text}\n`;
 }
 
 /**

@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { type Block, type Literal, outlineHcl } from "./hcl-outline.ts";
+import { isTerraform } from "./site.ts";
+import { parseJsonFile, readText } from "./text-files.ts";
 
 /** An `openstack_*` resource, data source or ephemeral resource, or a block that configures the provider. */
 export interface Declaration {
@@ -39,22 +41,18 @@ const JSON_LABELS = { resource: 2, data: 2, ephemeral: 2, provider: 1, module: 1
 const JSON_NESTED = new Map(Object.entries({ required_providers: 0, lifecycle: 0, dynamic: 1 }));
 const MANIFEST = v.object({ Modules: v.array(v.object({ Key: v.string(), Dir: v.string() })) });
 
-/** Terraform reads no `.tofu` files. */
-export const isTerraform = (engine: string): boolean => basename(engine).startsWith("terraform");
+/** The engine's own, which any block may have. */
+export const META_ARGUMENTS = "alias version count for_each provider depends_on lifecycle provisioner connection".split(
+  " ",
+);
+
+/** As an address spells the type, such as `data.openstack_images_image_v2`. */
+export const qualifiedType = ({ kind, type }: Pick<Declaration, "kind" | "type">): string =>
+  kind === "resource" ? type : kind === "provider" ? kind : `${kind}.${type}`;
 
 /** Where the engine keeps a root's modules and providers. */
 export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string =>
   resolve(root, env.TF_DATA_DIR || ".terraform");
-
-const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
-
-function parseJson(path: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error(`${path} is not valid JSON.`); // the parser's message may quote a secret
-  }
-}
 
 /** In JSON, an array of objects may stand wherever an object does. */
 const objectsIn = (value: unknown): object[] =>
@@ -76,7 +74,7 @@ function jsonBlocks(type: string, value: unknown, labelCount: number | undefined
 function blocksIn(root: string, file: string): Located[] {
   const text = readText(resolve(root, file));
   const blocks: Outlined[] = file.endsWith(".json")
-    ? objectsIn(parseJson(file, text)).flatMap((top) =>
+    ? objectsIn(parseJsonFile(file, text)).flatMap((top) =>
         Object.entries(JSON_LABELS).flatMap(([type, count]) => jsonBlocks(type, Reflect.get(top, type), count)),
       )
     : outlineHcl(file, text).blocks;
@@ -86,7 +84,7 @@ function blocksIn(root: string, file: string): Located[] {
     .map((block) => ({ ...block, file }));
 }
 
-/** A module's files in the engine's order, which has overrides last. `x.tofu` hides `x.tf`. */
+/** A module's files in the engine's order, which has overrides last. `x.tofu` hides `x.tf`, except from Terraform. */
 function filesIn(root: string, folder: string, engine: string): string[] {
   const extension = isTerraform(engine) ? /\.tf(\.json)?$/ : /\.(tf|tofu)(\.json)?$/;
   const isFile = (name: string): boolean => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile() ?? false;
@@ -103,7 +101,7 @@ function filesIn(root: string, folder: string, engine: string): string[] {
 
 function installedModules(root: string, env: NodeJS.ProcessEnv): Map<string, string> {
   const path = join(dataFolder(root, env), "modules", "modules.json");
-  const manifest = existsSync(path) ? parseJson(path, readText(path)) : undefined;
+  const manifest = existsSync(path) ? parseJsonFile(path, readText(path)) : undefined;
   return new Map(v.is(MANIFEST, manifest) ? manifest.Modules.map(({ Key, Dir }) => [Key, resolve(root, Dir)]) : []);
 }
 

@@ -3,15 +3,12 @@ import { delimiter, dirname, join } from "node:path";
 import { withDevOverrides } from "./cli-config.ts";
 import { PROVIDER_FOLDER } from "./package.ts";
 import { runInForeground } from "./run-in-foreground.ts";
+import { PROVIDER, TERRAFORM_HOST, TOFU_HOST } from "./site.ts";
 import { withTemporaryFolder } from "./temporary-folder.ts";
 import { readUserConfig } from "./user-config.ts";
 
-const UPSTREAM_ADDRESSES = ["registry.opentofu.org", "registry.terraform.io"].map(
-  (host) => `${host}/terraform-provider-openstack/openstack`,
-);
-
 const forUpstream = <T>(value: T): Record<string, T> =>
-  Object.fromEntries(UPSTREAM_ADDRESSES.map((address) => [address, value]));
+  Object.fromEntries([TOFU_HOST, TERRAFORM_HOST].map((host) => [`${host}/${PROVIDER}`, value]));
 
 /**
  * Makes `init` skip upstream, which `dev_overrides` does not. An engine installs, version-checks and locks nothing

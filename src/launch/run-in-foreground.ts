@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** How long the witness gets to die of a signal. */
 const VERDICT_MS = 250;
 /** How long repeats count as the same signal: `npx` and `timeout` each deliver one twice. */

@@ -1,5 +1,7 @@
 import * as v from "valibot";
+import { parseJson } from "../cloud/json.ts";
 import { askEngine } from "./ask-engine.ts";
+import type { Site } from "./site.ts";
 
 /** One object of an `openstack_*` type in the state. Its attributes and private state may hold secrets. */
 export interface StateInstance {
@@ -33,14 +35,6 @@ const STATE = v.object({
   ),
 });
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined; // the parser's message may quote a secret
-  }
-}
-
 function instancesIn(text: string): StateInstance[] {
   if (text.trim() === "") return [];
   const state = parseJson(text);
@@ -72,6 +66,6 @@ function instancesIn(text: string): StateInstance[] {
  * Reads the OpenStack objects of the selected workspace with the engine's `state pull`, so from any backend. It throws
  * the engine's error if that fails, as it does before `init`.
  */
-export async function readState(root: string, engine: string, env: NodeJS.ProcessEnv): Promise<StateInstance[]> {
-  return instancesIn(await askEngine(engine, ["state", "pull"], root, env));
+export async function readState(site: Site, signal?: AbortSignal): Promise<StateInstance[]> {
+  return instancesIn(await askEngine(site, ["state", "pull"], signal));
 }

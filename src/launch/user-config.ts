@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
+import { isTerraform } from "./site.ts";
+import { readText } from "./text-files.ts";
 
 export interface ConfigFile {
   path: string;
@@ -15,7 +17,7 @@ function candidates(engine: string, env: NodeJS.ProcessEnv): string[] {
   const home = env.HOME || homedir();
   const files = [join(home, ".terraformrc")];
   const folders = [join(home, ".terraform.d")];
-  if (!basename(engine).startsWith("terraform")) {
+  if (!isTerraform(engine)) {
     files.unshift(join(home, ".tofurc"));
     if (env.XDG_CONFIG_HOME) {
       files.push(join(env.XDG_CONFIG_HOME, "opentofu", "tofurc"));
@@ -34,5 +36,5 @@ function candidates(engine: string, env: NodeJS.ProcessEnv): string[] {
 export function readUserConfig(engine: string, env: NodeJS.ProcessEnv): ConfigFile[] {
   return candidates(engine, env)
     .filter(existsSync)
-    .map((path) => ({ path, text: new TextDecoder().decode(readFileSync(path)) }));
+    .map((path) => ({ path, text: readText(path) }));
 }

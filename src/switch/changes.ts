@@ -15,8 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+import { SIGNALS } from "../launch/run-in-foreground.ts";
 
 export const namesIn = (folder: string): string[] => (existsSync(`${folder}/`) ? readdirSync(folder).sort() : []);
 
@@ -37,20 +36,18 @@ export class Changes {
   readonly #undo: (() => void)[] = [];
 
   /** Keeps what `change` does, or none of it if that throws or the user interrupts. */
-  static async allOrNone<T>(change: (changes: Changes) => Promise<T>): Promise<T> {
+  static async allOrNone<T>(change: (changes: Changes, interruption: AbortSignal) => Promise<T>): Promise<T> {
     const changes = new Changes();
-    let interrupted = false;
-    const note = (): void => {
-      interrupted = true;
-    };
+    const interruption = new AbortController();
+    const note = (): void => interruption.abort(new Error("Interrupted."));
     for (const signal of SIGNALS) process.on(signal, note);
     try {
-      const result = await change(changes);
-      if (interrupted) throw new Error("Interrupted.");
+      const result = await change(changes, interruption.signal);
+      interruption.signal.throwIfAborted();
       return result;
     } catch (cause) {
       for (const undo of changes.#undo.reverse()) undo();
-      throw new Error(`${interrupted ? "Interrupted." : (cause as Error).message}\nNothing was changed.`, { cause });
+      throw new Error(`${(interruption.signal.reason ?? cause).message}\nNothing was changed.`, { cause });
     } finally {
       for (const signal of SIGNALS) process.off(signal, note);
     }

@@ -1,21 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { askEngine } from "../launch/ask-engine.ts";
-import { type Configuration, dataFolder, isTerraform, readConfiguration } from "../launch/configuration-files.ts";
+import { type Configuration, dataFolder, readConfiguration } from "../launch/configuration-files.ts";
+import { isTerraform, PROVIDER, type Site, TERRAFORM_HOST, TOFU_HOST } from "../launch/site.ts";
 import { Changes, namesIn } from "./changes.ts";
+import { placeGuard } from "./guard.ts";
 import { placeLauncher } from "./installed-packages.ts";
 import { LAUNCHER_HASH, launcherPackage, packageNames } from "./launcher.ts";
-import {
-  EXECUTABLE,
-  foldersDownTo,
-  MIRROR,
-  mirrorFolder,
-  PROGRAM_FOLDER,
-  PROVIDER,
-  RECORD,
-  SET_ASIDE,
-  type Site,
-} from "./layout.ts";
+import { EXECUTABLE, foldersDownTo, GUARD, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE } from "./layout.ts";
 import {
   LOCK_FILE,
   NEW_LOCK_FILE,
@@ -39,9 +31,6 @@ export interface Installation {
   /** Whether the folder needs no `init`. */
   readonly ready: boolean;
 }
-
-const TOFU_HOST = "registry.opentofu.org";
-const TERRAFORM_HOST = "registry.terraform.io";
 
 const hostOf = (address: string): string => address.slice(0, -PROVIDER.length - 1).toLowerCase();
 
@@ -126,9 +115,11 @@ export async function install(site: Site, from?: string): Promise<Installation> 
       : chooseVersion(configuration.constraints, locked[0]?.version ?? earlier?.version);
   checkSettings(site, configuration, version);
   const program = readProgram(from);
-  const about = JSON.parse(await askEngine(engine, ["version", "-json"], root, { ...env, CHECKPOINT_DISABLE: "1" }));
+  const about = JSON.parse(
+    await askEngine({ ...site, env: { ...env, CHECKPOINT_DISABLE: "1" } }, ["version", "-json"]),
+  );
 
-  return Changes.allOrNone(async (changes) => {
+  return Changes.allOrNone(async (changes, signal) => {
     const changed = new Map<string, string>();
     const note = (path: string, what: string | false | undefined): void => {
       if (what) changed.set(path, what);
@@ -141,10 +132,16 @@ export async function install(site: Site, from?: string): Promise<Installation> 
     for (const host of hosts) note(join(MIRROR, host), fillMirror(changes, root, host, version, earlier?.version));
     const relocked = withPackage(lock ?? NEW_LOCK_FILE, addresses, version, LAUNCHER_HASH);
     note(LOCK_FILE, changes.write(join(root, LOCK_FILE), relocked) && `locked the launcher as ${version}`);
+    note(GUARD, placeGuard(changes, root) && "stops a plan if init locks upstream again");
     const placed = placeLauncher(changes, site, addresses, version, about.platform);
     note(relative(root, dataFolder(root, env)), placed && "installed the launcher");
 
-    await verifyFreshInit(site, configuration);
-    return { version, changed, engine: `${basename(engine)} ${about.terraform_version}`, ready: await isReady(site) };
+    await verifyFreshInit(site, configuration, signal);
+    return {
+      version,
+      changed,
+      engine: `${basename(engine)} ${about.terraform_version}`,
+      ready: await isReady(site, signal),
+    };
   });
 }

@@ -2,9 +2,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { dataFolder } from "../launch/configuration-files.ts";
+import { PROVIDER, type Site } from "../launch/site.ts";
 import { type Changes, namesIn } from "./changes.ts";
 import { LAUNCHER, LAUNCHER_NAME } from "./launcher.ts";
-import { PROVIDER, type Site } from "./layout.ts";
 
 const providersFolder = ({ root, env }: Site): string => join(dataFolder(root, env), "providers");
 const asideFolder = ({ root, env }: Site): string => join(dataFolder(root, env), "stackwright");

@@ -1,11 +1,13 @@
 // Where an installation keeps what, relative to the root module.
 import { join } from "node:path";
+import { PROVIDER } from "../launch/site.ts";
 
-export const PROVIDER = "terraform-provider-openstack/openstack";
 export const EXECUTABLE = "terraform-provider-openstack";
 
 /** The engines install a provider that they find here from here, and ask no registry about it. */
 export const MIRROR = "terraform.d/plugins";
+
+export const GUARD = "stackwright-guard.tf";
 
 export const HOME = "terraform.d/stackwright";
 export const RECORD = `${HOME}/install.json`;
@@ -19,10 +21,3 @@ export const mirrorFolder = (host: string): string => join(MIRROR, host, PROVIDE
 /** A relative path, after each of its parents. */
 export const foldersDownTo = (path: string): string[] =>
   path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
-
-/** A root module, and how its user runs the engine. */
-export interface Site {
-  readonly root: string;
-  readonly engine: string;
-  readonly env: NodeJS.ProcessEnv;
-}

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { outlineHcl } from "../launch/hcl-outline.ts";
-import { PROVIDER } from "./layout.ts";
+import { PROVIDER } from "../launch/site.ts";
 
 export const LOCK_FILE = ".terraform.lock.hcl";
 

@@ -1,20 +1,15 @@
 // What stands in the way of going back to upstream.
+import { groupBy } from "../group-by.ts";
 import { askEngine } from "../launch/ask-engine.ts";
-import { type Declaration, readConfiguration } from "../launch/configuration-files.ts";
+import { type Declaration, META_ARGUMENTS, qualifiedType, readConfiguration } from "../launch/configuration-files.ts";
+import type { Site } from "../launch/site.ts";
 import { readState, type StateInstance } from "../launch/state.ts";
 import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
 import { replacementReasons } from "./imported.ts";
-import type { Site } from "./layout.ts";
-
-/** The engine's own, which any block may have. */
-const META_ARGUMENTS = "alias version count for_each provider depends_on lifecycle provisioner connection".split(" ");
-
-const keyOf = ({ kind, type }: Pick<Declaration, "kind" | "type">): string =>
-  kind === "resource" ? type : kind === "provider" ? kind : `${kind}.${type}`;
 
 function inConfiguration(declaration: Declaration): string[] {
   const { kind, name, file } = declaration;
-  const key = keyOf(declaration);
+  const key = qualifiedType(declaration);
   const subject = `${kind === "provider" ? `provider "${declaration.type}"` : `${key}.${name}`} in ${file}`;
   const known = UPSTREAM_ARGUMENTS[key]?.split(" ");
   if (!known) return [`${subject}: upstream has no such type.`];
@@ -26,26 +21,30 @@ function inConfiguration(declaration: Declaration): string[] {
 
 function inState(instances: StateInstance[], declarations: Declaration[]): string[] {
   // By type and name alone, so a block is taken for its namesakes in other modules too.
-  const blocks = new Map<string, Declaration[]>();
-  for (const each of declarations)
-    blocks.set(`${keyOf(each)}.${each.name}`, [...(blocks.get(`${keyOf(each)}.${each.name}`) ?? []), each]);
+  const blocks = groupBy(declarations, (each) => `${qualifiedType(each)}.${each.name}`);
   // The engines drop a data source from the state by themselves.
   const objects = instances.filter(({ kind }) => kind === "resource");
   return objects.flatMap((instance) => {
     const { address, name } = instance;
-    if (!(keyOf(instance) in UPSTREAM_ARGUMENTS)) return [`${address} in the state: upstream cannot open it.`];
-    const reasons = replacementReasons(instance, blocks.get(`${keyOf(instance)}.${name}`) ?? []);
+    if (!(qualifiedType(instance) in UPSTREAM_ARGUMENTS)) return [`${address} in the state: upstream cannot open it.`];
+    const reasons = replacementReasons(instance, blocks.get(`${qualifiedType(instance)}.${name}`) ?? []);
     return reasons.length > 0 ? [`${address}: imported, and upstream would replace it: ${reasons.join(", ")}.`] : [];
   });
 }
 
-async function inWorkspaces({ root, engine, env }: Site, declarations: Declaration[]): Promise<string[]> {
-  const listed = await askEngine(engine, ["workspace", "list"], root, env);
+/** Some backends, such as `http`, have only the one state. */
+function unlessUnsupported(error: Error): string {
+  if (error.message.includes("workspaces not supported")) return "";
+  throw error;
+}
+
+async function inWorkspaces(site: Site, declarations: Declaration[]): Promise<string[]> {
+  const listed = await askEngine(site, ["workspace", "list"]).catch(unlessUnsupported);
   const names = [...listed.matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name]) => name);
-  if (names.length < 2) return inState(await readState(root, engine, env), declarations);
+  if (names.length < 2) return inState(await readState(site), declarations);
   const found: string[] = [];
   for (const name of names) {
-    const instances = await readState(root, engine, { ...env, TF_WORKSPACE: name });
+    const instances = await readState({ ...site, env: { ...site.env, TF_WORKSPACE: name } });
     found.push(...inState(instances, declarations).map((line) => `In the workspace ${name}, ${line}`));
   }
   return found;

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import { readText } from "../launch/text-files.ts";
 import { RECORD } from "./layout.ts";
 
 const SHAPE = v.object({
@@ -20,7 +21,7 @@ export function readRecord(root: string): InstallRecord | undefined {
   const path = join(root, RECORD);
   if (!existsSync(path)) return undefined;
   try {
-    return v.parse(SHAPE, JSON.parse(new TextDecoder().decode(readFileSync(path))));
+    return v.parse(SHAPE, JSON.parse(readText(path)));
   } catch {
     throw new Error(`${RECORD} is damaged. Restore it from version control.`);
   }

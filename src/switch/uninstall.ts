@@ -1,9 +1,11 @@
 import { join, relative } from "node:path";
 import { dataFolder } from "../launch/configuration-files.ts";
+import type { Site } from "../launch/site.ts";
 import { Changes, namesIn } from "./changes.ts";
+import { removeGuard } from "./guard.ts";
 import { removeLaunchers } from "./installed-packages.ts";
 import { packageNames } from "./launcher.ts";
-import { foldersDownTo, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE, type Site } from "./layout.ts";
+import { foldersDownTo, GUARD, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE } from "./layout.ts";
 import { LOCK_FILE, readLockFile, withOriginalEntries } from "./lock-file.ts";
 import type { InstallRecord } from "./record.ts";
 
@@ -46,6 +48,7 @@ export function uninstall(site: Site, record: InstallRecord | undefined): Promis
         if (done) made.push(...foldersDownTo(mirrorFolder(host)), join(SET_ASIDE, host));
       }
     }
+    note(GUARD, removeGuard(changes, root) && "removed");
     note(relative(root, dataFolder(root, env)), removeLaunchers(changes, site) && "removed the launcher");
     note(HOME, [PROGRAM_FOLDER, RECORD].filter((path) => changes.remove(join(root, path))).length > 0 && "removed");
     const prunable = changed.size > 0 ? made.filter((path) => !record?.emptyFolders.includes(path)) : [];

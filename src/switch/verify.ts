@@ -3,10 +3,11 @@ import { basename, join, resolve } from "node:path";
 import { askEngine } from "../launch/ask-engine.ts";
 import { wordsIn } from "../launch/cli-config.ts";
 import type { Configuration } from "../launch/configuration-files.ts";
+import { PROVIDER, type Site } from "../launch/site.ts";
 import { withTemporaryFolder } from "../launch/temporary-folder.ts";
 import { readUserConfig } from "../launch/user-config.ts";
 import { LAUNCHER_HASH } from "./launcher.ts";
-import { HOME, MIRROR, PROVIDER, type Site } from "./layout.ts";
+import { HOME, MIRROR } from "./layout.ts";
 import { openstackEntries, readLockFile } from "./lock-file.ts";
 import { describeConstraints, exactPins, MARK } from "./version.ts";
 
@@ -60,8 +61,8 @@ export function checkSettings(site: Site, { constraints }: Configuration, versio
   }
 }
 
-async function servesOurs(engine: string, folder: string, env: NodeJS.ProcessEnv): Promise<boolean> {
-  const { provider_schemas = {} } = JSON.parse(await askEngine(engine, ["providers", "schema", "-json"], folder, env));
+async function servesOurs(site: Site, signal: AbortSignal): Promise<boolean> {
+  const { provider_schemas = {} } = JSON.parse(await askEngine(site, ["providers", "schema", "-json"], signal));
   const schemas = Object.entries<{ resource_schemas?: object }>(provider_schemas).filter(([address]) =>
     address.endsWith(`/${PROVIDER}`),
   );
@@ -81,7 +82,11 @@ function rivalRemedy(site: Site, version: string | undefined): string {
  * same constraints, so no backend, module or other provider is touched. It lies inside the real one, where version
  * managers choose the same programs.
  */
-export function verifyFreshInit(site: Site, { sources, constraints }: Configuration): Promise<void> {
+export function verifyFreshInit(
+  site: Site,
+  { sources, constraints }: Configuration,
+  signal: AbortSignal,
+): Promise<void> {
   const { root, engine } = site;
   return withTemporaryFolder(
     async (folder) => {
@@ -98,10 +103,11 @@ export function verifyFreshInit(site: Site, { sources, constraints }: Configurat
         ...(named && existsSync(resolve(root, named)) && { TF_CLI_CONFIG_FILE: resolve(root, named) }),
         TF_PLUGIN_CACHE_DIR: join(folder, "cache"),
       };
-      await askEngine(engine, ["init", "-no-color"], folder, env);
+      const scratch = { root: folder, engine, env };
+      await askEngine(scratch, ["init", "-no-color"], signal);
       const [entry] = openstackEntries(readLockFile(folder) ?? "");
       if (entry && !entry.text.includes(LAUNCHER_HASH)) throw new Error(rivalRemedy(site, entry.version));
-      if (entry && (await servesOurs(engine, folder, env))) return;
+      if (entry && (await servesOurs(scratch, signal))) return;
       throw new Error(
         `${basename(engine)} runs a provider that is not this Stackwright. Remove ${PROVIDER} from dev_overrides and TF_REATTACH_PROVIDERS, and give --from only a build of Stackwright.`,
       );
@@ -111,6 +117,6 @@ export function verifyFreshInit(site: Site, { sources, constraints }: Configurat
 }
 
 /** Whether the root itself runs ours already. The engine refuses to say while anything there awaits `init`. */
-export function isReady({ root, engine, env }: Site): Promise<boolean> {
-  return servesOurs(engine, root, env).catch(() => false);
+export function isReady(site: Site, signal: AbortSignal): Promise<boolean> {
+  return servesOurs(site, signal).catch(() => false);
 }

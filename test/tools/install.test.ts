@@ -108,6 +108,27 @@ test("a teammate gets the committed lock file with another build, and is told to
   expect(readFileSync(lockFile, "utf8")).toBe(locked);
 });
 
+test("once an init has locked upstream again, nothing is planned until the next install", async () => {
+  // This stand-in works, as upstream would.
+  const newer = Object.keys(standIn("registry", UPSTREAM, "3.0.1")).map((path) => [
+    path,
+    `#!/bin/sh\nexec "${ours}"\n`,
+  ]);
+  const { home, root, env, plain, there } = user("~> 3.0.0", Object.fromEntries(newer));
+  await there();
+  const fromRegistry = { ...env, TF_CLI_CONFIG_FILE: join(home, "registry.tfrc") };
+  expect(await run(engine, ["-chdir=stack", "init", "-upgrade"], home, fromRegistry)).toEqual(SUCCESS);
+  expect(await plain("plan", "-no-color")).toEqual({
+    status: 1,
+    output: expect.stringMatching(/stackwright\s+install/),
+  });
+
+  const guard = join(root, "stackwright-guard.tf");
+  writeFileSync(guard, readFileSync(guard, "utf8").replaceAll("\n", "\r\n"));
+  expect([...(await there()).changed.keys()]).not.toContain("stackwright-guard.tf");
+  expect((await plain("plan")).output).toContain("1 to add");
+});
+
 test("uninstall keeps a provider that was added since, and puts back upstream's own mirror", async () => {
   const mirrors = {
     ...standIn("stack/terraform.d/plugins", UPSTREAM, "3.0.0"),
@@ -154,6 +175,7 @@ test.each([
     { "stack/more.tf": 'module "far" { source = "a/b/c" }' },
     /module.far .* get` first/,
   ],
+  ["a file of the user's in the guard's place", "~> 3.0", { "stack/stackwright-guard.tf": "" }, /Rename it/],
 ])("install refuses %s, and changes nothing", async (_, pin, files, message) => {
   const { root, there } = user(pin, files);
   const before = snapshot(root);
@@ -250,4 +272,14 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
   expect(readRecord(root)).toBeDefined();
   expect(await command("--yes")).toEqual(SUCCESS);
   expect(existsSync(join(root, "terraform.d"))).toBe(false);
+});
+
+test("the state is checked on a backend that has no workspaces", async () => {
+  const { site } = user("~> 3.0", {
+    "stack/engine": `#!/bin/sh\n[ $1 = state ] && exec cat pulled\necho 'workspaces not supported' >&2; exit 1`,
+    "stack/pulled": state(stored("networking_port_manage_v2", "ports", {})),
+  });
+  expect(await findObstacles({ ...site, engine: join(site.root, "engine") })).toEqual([
+    "openstack_networking_port_manage_v2.ports in the state: upstream cannot open it.",
+  ]);
 });
