@@ -1,6 +1,5 @@
 import {
   type Action,
-  type FieldChange,
   type Json,
   KNOWN_AFTER_APPLY,
   type ObjectReport,
@@ -9,27 +8,15 @@ import {
 } from "../reconcile/report.ts";
 import { oneLine, paint, printable, type Style } from "./terminal.ts";
 
-/** The provider does not mark these as sensitive, but people put tokens and keys in them. */
-const PRIVATE_FIELDS = new Set(["user_data", "personality"]);
-
 export const WRITES = {
   create: { sign: "+", style: "green", doing: "creating", done: "created" },
   update: { sign: "~", style: "yellow", doing: "updating", done: "updated" },
   delete: { sign: "-", style: "red", doing: "deleting", done: "deleted" },
 } as const satisfies Record<Exclude<Action, "none">, { sign: string; style: Style; doing: string; done: string }>;
 
-function conceal(change: FieldChange): FieldChange {
-  if (!PRIVATE_FIELDS.has(change.field)) return change;
-  return { ...change, before: change.before === null ? null : SENSITIVE, after: SENSITIVE, sensitive: true };
-}
-
 /** The report for programs, without anything secret. */
 export function asJson(report: Report & { error?: string }): string {
-  const objects = report.objects.map(({ secrets: _, changes, attributes, ...rest }) => ({
-    ...rest,
-    changes: changes.map(conceal),
-    attributes: Object.fromEntries(Object.entries(attributes).filter(([name]) => !PRIVATE_FIELDS.has(name))),
-  }));
+  const objects = report.objects.map(({ secrets: _, ...rest }) => rest);
   return printable(JSON.stringify({ ...report, objects }, null, 2));
 }
 
@@ -43,7 +30,7 @@ function spell(value: Json): string {
 
 function changeLines({ changes, action }: ObjectReport): string[] {
   const width = Math.max(...changes.map(({ field }) => field.length));
-  return changes.map(conceal).map(({ field, before, after, sensitive }) => {
+  return changes.map(({ field, before, after, sensitive }) => {
     const values = action === "create" || sensitive ? [after] : [before, after];
     return oneLine(`    ${field.padEnd(width)} = ${values.map(spell).join(" -> ")}`);
   });

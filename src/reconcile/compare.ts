@@ -8,7 +8,7 @@ import { deletionFlags } from "../resources/servers/disks/index.ts";
 import { nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
-import type { Declared } from "./declaration.ts";
+import { type Declared, isSecret } from "./declaration.ts";
 import { Refusal } from "./finding.ts";
 import { type FieldChange, type Json, KNOWN_AFTER_APPLY, SENSITIVE } from "./report.ts";
 
@@ -31,9 +31,13 @@ export function toJson(value: Value | undefined): Json {
   return mapValues(Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null)), toJson);
 }
 
-function fieldChange(field: string, spec: Spec, before: Value | undefined, after: Value | undefined): FieldChange {
-  // Text that the state holds only as a hash, such as user data, often carries secrets.
-  if (spec.sensitive || spec.stored) return { field, before: SENSITIVE, after: SENSITIVE, sensitive: true };
+function fieldChange(
+  declared: Declared,
+  field: string,
+  before: Value | undefined,
+  after: Value | undefined,
+): FieldChange {
+  if (isSecret(declared, field)) return { field, before: SENSITIVE, after: SENSITIVE, sensitive: true };
   return { field, before: toJson(before), after: toJson(after), sensitive: false };
 }
 
@@ -93,7 +97,7 @@ function startingPoint(declared: Declared, asked: Values, found: Stored): { conf
 
 export function compareWithNothing(declared: Declared, config: Values, env: NodeJS.ProcessEnv): Comparison {
   const { planned, diagnostics } = plan(declared.definition, { config, prior: undefined, memory: {}, env });
-  const changes = statedFields(declared, config).map(([name, spec]) => fieldChange(name, spec, null, config[name]));
+  const changes = statedFields(declared, config).map(([name]) => fieldChange(declared, name, null, config[name]));
   const warnings = Refusal.warningsOf(diagnostics);
   return { changes, unchecked: [], warnings, immutable: [], change: { config, planned }, stored: undefined };
 }
@@ -113,8 +117,8 @@ export function compare(declared: Declared, asked: Values, found: Stored, env: N
       isBlank(config[name]) && !isRecord(config[name]) && !isBlank(planned[name]) && !holdsUnknown(planned[name]),
   );
   return {
-    changes: [...new Set([...changed, ...stuck])].map(([name, spec]) =>
-      fieldChange(name, spec, state[name], config[name]),
+    changes: [...new Set([...changed, ...stuck])].map(([name]) =>
+      fieldChange(declared, name, state[name], config[name]),
     ),
     unchecked: stated.map(([name]) => name).filter((name) => hidden.includes(name)),
     warnings: Refusal.warningsOf(diagnostics),

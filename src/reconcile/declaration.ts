@@ -32,6 +32,10 @@ const LIFECYCLES: readonly string[] = [...WRITING, ...READING];
 export const isReference = (value: unknown): value is ObjectHandle | Attribute<unknown> | Named =>
   value instanceof ObjectHandle || value instanceof Attribute || value instanceof Named;
 
+/** No report or event shows such a field's value. */
+export const isSecret = ({ kind, definition }: Declared, field: string): boolean =>
+  Boolean(definition.fields[field]?.spec.sensitive || kind.concealed?.includes(field));
+
 /** A copy, so that a caller may reuse its arrays for the next declaration. */
 function copy(value: unknown, meet: (handle: Handle<string>) => void): unknown {
   if (isReference(value)) {

@@ -1,4 +1,5 @@
 import type { Account } from "../cloud/account.ts";
+import { groupBy } from "../group-by.ts";
 import { abridge } from "../kit/search.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
@@ -97,15 +98,8 @@ export class Finder {
 
   #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Candidate[]>> {
     const { type } = definition;
-    return cached(this.#indexes, [type, parent, key.names], async () => {
-      const index = new Map<string, Candidate[]>();
-      for (const candidate of await this.#list(type, key.find, parent)) {
-        const text = keyText(definition, key, candidate.values);
-        const same = index.get(text) ?? [];
-        same.push(candidate);
-        index.set(text, same);
-      }
-      return index;
-    });
+    return cached(this.#indexes, [type, parent, key.names], async () =>
+      groupBy(await this.#list(type, key.find, parent), ({ values }) => keyText(definition, key, values)),
+    );
   }
 }

@@ -27,6 +27,8 @@ interface Traits<N extends string> {
   readonly addresses?: N;
   /** Lists that the provider takes for unset when they are empty, each with the flag that asks for none. */
   readonly emptiedBy?: Readonly<Partial<Record<N, N>>>;
+  /** Arguments that the provider does not mark as sensitive, but in which people put tokens and keys. */
+  readonly concealed?: readonly N[];
 }
 
 /** A resource that a stack can hold. `kind` is what `ref` fields call it. */
@@ -56,7 +58,7 @@ export const port = kind("port", portResource, {
 export const floatingIp = kind("floating IP", floatingIpResource, { addresses: "address" });
 export const keyPair = kind("key pair", keypair);
 export const serverGroup = kind("server group", serverGroupResource);
-export const server = kind("server", instance);
+export const server = kind("server", instance, { concealed: ["user_data", "personality"] });
 export const volume = kind("volume", volumeResource);
 export const volumeAttachment = kind("volume attachment", volumeAttach);
 export const loadBalancer = kind("load balancer", loadBalancerResource, { addresses: "vip_address" });

@@ -1,7 +1,7 @@
 import { elementsOf } from "../schema/meaning.ts";
 import { isBlank, mapValues, type Values } from "../schema/values.ts";
 import { toJson } from "./compare.ts";
-import type { Declared } from "./declaration.ts";
+import { type Declared, isSecret } from "./declaration.ts";
 import { type Finding, isSound, NOTHING } from "./finding.ts";
 import type { ObjectReport, Report } from "./report.ts";
 
@@ -11,12 +11,13 @@ function tagMapOf(state: Values): Record<string, string> {
   return Object.fromEntries(pairs.flatMap((pair) => (pair ? [pair.slice(1)] : [])));
 }
 
-export function objectReport({ definition, kind, handle, lifecycle }: Declared, finding: Finding): ObjectReport {
+export function objectReport(declared: Declared, finding: Finding): ObjectReport {
+  const { definition, kind, handle, lifecycle } = declared;
   const { action, status, changes, unchecked, warnings, error, stored, candidate } = finding;
   const state = stored?.state ?? {};
   const id = stored ? String(state.id) : candidate?.id;
   const entries = Object.entries(state).filter(([name]) => name !== "timeouts");
-  const open = entries.filter(([name]) => !definition.fields[name]?.spec.sensitive);
+  const open = entries.filter(([name]) => !isSecret(declared, name));
   const secret = entries.filter(([name, value]) => {
     const spec = definition.fields[name]?.spec;
     return spec?.sensitive && spec.mode === "computed" && !isBlank(value);

@@ -73,9 +73,9 @@ function refuseImmutable({ kind }: Declared, id: string, { changes }: Comparison
 function toDelete(scene: Scene, declared: Declared, config: Values, found: Finding, stored: Stored): Finding {
   const { fields } = declared.definition;
   const comparison = compare(declared, config, stored, scene.reader.connection.env);
-  // A namesake under another parent is somebody else's.
+  // A namesake under another parent is somebody else's. An optional reference, such as a volume's image, is no parent.
   const isParent = (name: string): boolean =>
-    fields[name]?.spec.mode === "required" && fields[name].spec.ref !== undefined;
+    fields[name]?.spec.ref !== undefined && fields[name].spec.mode !== "optional";
   refuseImmutable(declared, String(stored.state.id), comparison, comparison.immutable.filter(isParent));
   // How to delete it, such as `force_delete`, is told only by the declaration.
   const told = Object.fromEntries(comparison.unchecked.map((name) => [name, config[name] ?? null]));

@@ -77,9 +77,10 @@ test("a default does not reset a field that is not declared", async () => {
   });
 });
 
-test("a generated private key is in one report, once, and a password in none", async () => {
+test("a generated private key is in one report, once, and no other secret in any", async () => {
   const { stack, expectSettled } = await freshCloud();
-  const declare = (s) => [s.add(sw.keyPair, { name: "k" }), s.add(sw.server, { ...machine, admin_pass: "hunter2" })];
+  const secrets = { admin_pass: "hunter2", user_data: "hunter2", personality: [{ file: "/key", content: "hunter2" }] };
+  const declare = (s) => [s.add(sw.keyPair, { name: "k" }), s.add(sw.server, { ...machine, ...secrets })];
   const events = [];
   const report = await stack(declare).apply({ onEvent: (event) => events.push(event) });
   expect(report.objects[0].secrets.private_key).toContain("PRIVATE KEY");
@@ -91,6 +92,25 @@ test("a generated private key is in one report, once, and a password in none", a
     "finished",
   ]);
   expect((await expectSettled(declare)).objects[0].secrets).toEqual({});
+});
+
+test("a write-only password is sent with a new server, and by no later run", async () => {
+  const { sandbox, apply, expectSettled } = await freshCloud();
+  const declare = (more) => (s) =>
+    s.add(sw.server, { ...machine, admin_pass_wo: "hunter2", admin_pass_wo_version: 1, ...more });
+  await apply(declare({}));
+  const { unchecked } = (await expectSettled(declare({ admin_pass_wo_version: 2 }))).objects[0];
+  expect(unchecked).toContain("admin_pass_wo");
+  await apply(declare({ metadata: { a: "b" } }));
+  expect(sandbox.requests.filter(({ body }) => JSON.stringify(body ?? "").includes("hunter2"))).toHaveLength(1);
+});
+
+test("a load balancer of the same name on another subnet is not deleted", async () => {
+  const { apply, expectRefused } = await freshCloud();
+  const on = (name, cidr) => (s) =>
+    s.add(sw.loadBalancer, { name: "lb", vip_subnet_id: s.add(sw.subnet, { name, network_id: bystander(s), cidr }) });
+  await apply(on("theirs", "10.0.0.0/24"));
+  await expectRefused(on("ours", "10.0.1.0/24"), /cannot take the declared vip_subnet_id/, "destroy");
 });
 
 test("objects that an earlier run left pending are awaited", async () => {
