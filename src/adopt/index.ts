@@ -30,7 +30,7 @@ export async function adopt(folder: string, filters: Filters, options: Connectio
   try {
     const { projectId, projectName = projectId, userId } = await connection.identity();
     if (!projectId) throw new CloudError("The login names no project. Set OS_PROJECT_NAME or OS_PROJECT_ID.");
-    const project = new Project(new Account(connection), projectId, userId);
+    const project = new Project(new Account(connection, undefined, { readOnly: true }), projectId, userId);
     const { adopted, skipped, failed } = await discover(project, filters);
     const report = { project: String(projectName), skipped, failed, gaps: [...project.gaps].sort() };
     if (adopted.length === 0) return { ...report, files: [], adopted: [], withheld: [] };
@@ -39,8 +39,8 @@ export async function adopt(folder: string, filters: Filters, options: Connectio
     const linker = new Linker(project, objects);
     const { files, withheld } = await writeConfiguration(objects, project, linker);
     const picture = await drawTopology([
-      ...objects.map(({ kind: { type }, label, state }) => ({ type, data: false, label, state })),
-      ...linker.sources.map(({ type, label, state }) => ({ type, data: true, label, state })),
+      ...objects.map(({ kind: { type }, label, state }) => ({ type, label, state })),
+      ...linker.sources,
     ]);
     files.set("topology.svg", picture);
     await writeNewFiles(folder, files);

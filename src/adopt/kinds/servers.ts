@@ -1,10 +1,9 @@
-import * as v from "valibot";
 import { type Server, serverGroups, servers } from "../../api/compute.ts";
 import { keypairs } from "../../api/compute-catalog.ts";
 import { images } from "../../api/image.ts";
 import { networks, type Port, ports, securityGroups } from "../../api/network.ts";
 import { type Volume, volumes } from "../../api/volume.ts";
-import { parseReply } from "../../cloud/collection.ts";
+import { keypair as keypairResource } from "../../resources/compute/keypair.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank, type Values } from "../../schema/values.ts";
 import { type Arguments, type Kind, Link, listed } from "../kind.ts";
@@ -13,8 +12,6 @@ import type { Project } from "../project.ts";
 const topic = "servers";
 const DEFAULT_TYPE = "__DEFAULT__";
 
-const keypairList = v.object({ keypairs: v.array(v.object({ keypair: v.object({ name: v.string() }) })) });
-
 const keypair: Kind = {
   type: "openstack_compute_keypair_v2",
   name: keypairs.name,
@@ -22,8 +19,8 @@ const keypair: Kind = {
   omit: ["user_id"],
   find: (project) =>
     project.ask(keypairs, async (cloud) => {
-      const list = parseReply(keypairList, (await cloud.call(keypairs, [])).body, "the key pairs");
-      return list.keypairs.map(({ keypair: { name } }) => ({ row: { id: name, name } }));
+      const found = (await keypairResource.definition.find?.candidates(cloud, undefined)) ?? [];
+      return found.map(({ id }) => ({ row: { id, name: id } }));
     }),
 };
 

@@ -1,5 +1,6 @@
 // Decides what the picture shows. Whatever a limit leaves out is counted in the picture.
-import { type Balancer, groupBy, type Host, type Network, type Project, type Router } from "./project.ts";
+import { groupBy } from "../../group-by.ts";
+import type { Balancer, Host, Network, Project, Router } from "./project.ts";
 
 /** Of networks, of routers, of load balancers and of server groups. */
 const MOST_BOXES = 20;

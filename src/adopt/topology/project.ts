@@ -1,9 +1,9 @@
 // Works out from the provider's states what is plugged into what.
+import { groupBy } from "../../group-by.ts";
 import { isRecord, type Value, type Values } from "../../schema/values.ts";
 
 export interface Drawable {
   type: string;
-  data: boolean;
   label: string;
   state: Values;
 }
@@ -49,15 +49,6 @@ const named = (state: Values): Named => ({ id: text(state.id), name: text(state.
 const only = <T>(items: T[]): T | undefined => (new Set(items).size === 1 ? items[0] : undefined);
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** Finds items by a key. An unset key finds nothing. */
 function finder<T>(items: readonly T[], keyOf: (item: T) => Value | undefined): (key: Value | undefined) => T[] {
@@ -105,17 +96,17 @@ function routerOf(state: Values, wiring: Wiring): Router {
 }
 
 function serverOf(state: Values, wiring: Wiring): Host {
-  const interfaces = [...records(state.network), ...wiring.where("compute_interface_attach", "instance_id", state.id)];
+  const interfaces = records(state.network);
   const ports = [
     ...wiring.where("networking_port", "device_id", state.id),
-    ...interfaces.flatMap((each) => wiring.where("networking_port", "id", each.port || each.port_id)),
+    ...interfaces.flatMap((each) => wiring.where("networking_port", "id", each.port)),
   ];
   const plugs = [
     ...interfaces.flatMap((each) =>
-      [each.fixed_ip_v4, each.fixed_ip_v6, each.fixed_ip].map((address) => ({
-        network: text(each.uuid || each.network_id),
+      [each.fixed_ip_v4, each.fixed_ip_v6].map((address) => ({
+        network: text(each.uuid),
         address: text(address).replace(/^\[|\]$/g, ""),
-        port: text(each.port || each.port_id),
+        port: text(each.port),
       })),
     ),
     ...ports.flatMap(({ id, network_id, all_fixed_ips }) =>
@@ -139,10 +130,7 @@ function balancerOf(state: Values, wiring: Wiring, serverAt: FindHost): Balancer
   const network = text(state.vip_network_id) || wiring.networkOf("subnet", state.vip_subnet_id);
   const listeners = wiring.where("lb_listener", "loadbalancer_id", state.id).map((listener) => {
     const pool = listener.default_pool_id || wiring.where("lb_pool", "listener_id", listener.id)[0]?.id;
-    const members = [
-      ...wiring.where("lb_member", "pool_id", pool),
-      ...wiring.where("lb_members", "pool_id", pool).flatMap(({ member }) => records(member)),
-    ].map(({ address, protocol_port, subnet_id }) => {
+    const members = wiring.where("lb_member", "pool_id", pool).map(({ address, protocol_port, subnet_id }) => {
       const home = wiring.networkOf("subnet", subnet_id);
       const server = home ? serverAt(address, home) : (serverAt(address, network) ?? serverAt(address));
       const host = server?.name ?? text(address).replace(/.*:.*/, "[$&]");

@@ -6,7 +6,6 @@ import { projectOf } from "./project.ts";
 
 const object = (type, id, state = {}) => ({
   type: `openstack_${type}_v2`,
-  data: false,
   label: id,
   state: { id, ...state },
 });
@@ -19,7 +18,7 @@ const network = (id) => [
   object("networking_router_interface", `${id}-if`, { router_id: `${id}-gw`, subnet_id: `${id}-v4` }),
 ];
 const cluster = [
-  { ...object("networking_network", "public", { external: true }), data: true },
+  object("networking_network", "public", { external: true }),
   ...network("nodes"),
   server("bastion", "nodes", "10.0.0.5"),
   object("networking_floatingip", "ssh", { address: "192.0.2.5", port_id: "made-by-nova", fixed_ip: "10.0.0.5" }),
