@@ -1,27 +1,16 @@
 import { expect, onTestFinished, test } from "vitest";
-import { testCloud, uniqueName } from "../support/cloud.ts";
-import { driver } from "../support/driver.ts";
+import { setUp } from "./real.ts";
 
 const [SECRET, CONTAINER] = ["keymanager_secret_v1", "keymanager_container_v1"];
 
-async function setUp({ skip }) {
-  const cloud = await testCloud();
-  const lacking = await cloud.lacks(["key-manager"]);
-  if (lacking) skip(`needs ${lacking}`);
-  const run = await driver();
-  const create = async (type, config) => {
-    const made = run.resource(type);
-    onTestFinished(() => made.destroy());
-    await made.apply(config);
-    await made.settles(config);
-    return made;
-  };
-  const stored = (id, accept = "text/plain") => cloud.http("key-manager").get(`secrets/${id}/payload`, { accept });
-  return { run, create, stored, name: uniqueName() };
+async function setUpKeys(context) {
+  const made = await setUp(context, ["key-manager"]);
+  const http = made.cloud.http("key-manager");
+  return { ...made, http, stored: (id, accept = "text/plain") => http.get(`secrets/${id}/payload`, { accept }) };
 }
 
 test("a write-only payload stays out of the state, and a new version replaces the secret", async (context) => {
-  const { run, create, stored, name } = await setUp(context);
+  const { run, create, stored, name } = await setUpKeys(context);
   const base = { name, payload_content_type: "text/plain" };
   const secret = await create(SECRET, { ...base, payload: "first-value" });
   const hidden = { ...base, payload_wo: "first-value", payload_wo_version: 1 };
@@ -44,7 +33,7 @@ test.for([
   ["application/octet-stream", "binary"],
   ["application/pkcs8", undefined],
 ] as const)("a payload of the type %s settles", async ([type, encoding], context) => {
-  const { run, create, stored, name } = await setUp(context);
+  const { run, create, stored, name } = await setUpKeys(context);
   const config = {
     name,
     payload: " some bytes\n",
@@ -56,11 +45,74 @@ test.for([
   expect(await stored(secret.id, type.split(";")[0])).toBe(config.payload);
   const imported = await run.import(SECRET, secret.id);
   expect(imported.state.expiration).toBe("2090-01-31T12:00:00Z");
-  await imported.settles(config);
+  expect((await imported.updates(config)).changed).toContain("payload");
+});
+
+test("an import reads no payload, and its first apply refuses another", async (context) => {
+  const { run, create, stored, name } = await setUpKeys(context);
+  const base = { name, payload_content_type: "text/plain" };
+  const { id } = await create(SECRET, { ...base, payload: "the-value" });
+  const forms = [(payload) => ({ payload }), (payload_wo) => ({ payload_wo, payload_wo_version: 1 })];
+  for (const form of forms) {
+    const imported = await run.import(SECRET, id);
+    await imported.settles(base);
+    const { errors } = await imported.tryApply({ ...base, ...form("a-mistake") });
+    expect(errors).toEqual([expect.stringMatching(/holds another payload.*-replace/s)]);
+    expect(JSON.stringify([imported.state, errors])).not.toMatch(/the-value|a-mistake/);
+    await imported.updates({ ...base, ...form("the-value") });
+  }
+  expect(await stored(id)).toBe("the-value");
+});
+
+test("dropping a write-only payload keeps the secret, and does not read it", async (context) => {
+  const { create, name } = await setUpKeys(context);
+  const base = { name, payload_content_type: "application/octet-stream", payload_content_encoding: "base64" };
+  const hidden = { ...base, payload_wo: "AP8BAg==", payload_wo_version: 1 };
+  const secret = await create(SECRET, hidden);
+  await secret.updates(base);
+  expect(secret.state.payload).toBeNull();
+  await secret.updates(hidden);
+});
+
+test("an empty secret is replaced by one with a payload, also after an import", async (context) => {
+  const { run, create, name } = await setUpKeys(context);
+  const secret = await create(SECRET, { name });
+  for (const each of [secret, await run.import(SECRET, secret.id)]) {
+    expect((await each.plan({ name, payload: "value", payload_content_type: "text/plain" })).action).toBe("replace");
+  }
+});
+
+test("an access list settles in each of its forms, and shares a secret with its users", async (context) => {
+  const { run, create, http, name } = await setUpKeys(context);
+  const { user_id } = await run.data("identity_auth_scope_v3", { name });
+  const secret = await create(SECRET, { name, acl: [{}] });
+  await expect(run.data(SECRET, { name, acl_only: true })).rejects.toThrow(/no secret/i);
+  const acl = [{ read: [{ project_access: false, users: [user_id] }] }];
+  await secret.updates({ name, acl });
+  for (const open of [[], [{}]]) await secret.settles({ name, acl: open });
+  expect((await run.data(SECRET, { name, acl_only: true })).id).toBe(secret.id);
+  const container = await create(CONTAINER, { type: "generic", acl });
+  expect((await http.get(`containers/${container.id}/acl`)).read["project-access"]).toBe(false);
+  await container.updates({ type: "generic", acl: [{ read: [{}] }] });
+  expect((await http.get(`containers/${container.id}/acl`)).read).toMatchObject({ "project-access": true, users: [] });
+});
+
+test("an asymmetric order gives a container with a key pair", async (context) => {
+  const { run, create, http, name } = await setUpKeys(context);
+  const config = { type: "asymmetric", meta: [{ name, algorithm: "rsa", bit_length: 2048 }] };
+  const order = await create("keymanager_order_v1", config);
+  const { id, container_ref, secret_refs } = await run.data(CONTAINER, { name });
+  onTestFinished(async () => {
+    await http.delete(`containers/${id}`);
+    for (const { secret_ref } of secret_refs) await http.delete(`secrets/${secret_ref.split("/").at(-1)}`);
+  });
+  expect(order.state).toMatchObject({ container_ref, secret_ref: "" });
+  expect(secret_refs.map((each) => each.name).sort()).toEqual(["private_key", "public_key"]);
+  await (await run.import("keymanager_order_v1", order.id)).settles(config);
 });
 
 test("an empty secret with capitals in its metadata, in a container that cannot change", async (context) => {
-  const { create } = await setUp(context);
+  const { create } = await setUpKeys(context);
   const secret = await create(SECRET, { metadata: { Team: "a" } });
   await secret.updates({ metadata: { TEAM: "b" } });
   expect(secret.state.all_metadata).toEqual({ team: "b" });

@@ -4,9 +4,8 @@ import { type Collection, parseReply, type Row } from "../../cloud/collection.ts
 import { type Part, part } from "../../kit/part.ts";
 import { utcTime } from "../../kit/timestamps.ts";
 import { block, bool, string } from "../../schema/field.ts";
-import { elementsOf, membersOf, satisfies } from "../../schema/meaning.ts";
 import type { FinishOp } from "../../schema/operations.ts";
-import { isUnknown, UNSEEN } from "../../schema/values.ts";
+import { UNSEEN } from "../../schema/values.ts";
 
 const readers = block("Who may read it.", {
   project_access: bool("Whether the project's members may. Its creator always may.").default(true),
@@ -24,8 +23,6 @@ const fields = {
     .auto(),
 };
 
-const readOf = (acl: unknown): unknown => membersOf(elementsOf(acl)[0]).read;
-
 /** The access list of a secret or a container. */
 export function acl<R extends Row>(collection: Collection<R>): Part<R, typeof fields> {
   const write = async ({ cloud, id, want }: FinishOp<typeof fields>): Promise<void> => {
@@ -36,14 +33,6 @@ export function acl<R extends Row>(collection: Collection<R>): Part<R, typeof fi
   };
   return part(collection, {
     fields,
-    plan(draft) {
-      const asked = readOf(draft.config.acl);
-      if (!draft.prior || isUnknown(draft.config.acl) || isUnknown(asked)) return;
-      // The timestamps lie two blocks deep, where the plan would count them as a change.
-      const [planned] = elementsOf(readOf(draft.planned("acl")));
-      const [present] = elementsOf(readOf(draft.prior.acl));
-      if (elementsOf(asked).length === 0 || (present && satisfies(readers.spec, planned, present))) draft.keep("acl");
-    },
     afterCreate: write,
     update: write,
     async read({ id }, { cloud }) {

@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import { readPayload, secrets } from "../../api/key-manager.ts";
 import { unlessHidden } from "../../cloud/cloud.ts";
-import { ApiError } from "../../cloud/errors.ts";
+import { ApiError, CloudError } from "../../cloud/errors.ts";
 import { part } from "../../kit/part.ts";
 import { writeOnlySecret } from "../../kit/write-only.ts";
 import { type Field, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
-import type { Draft, FinishOp } from "../../schema/operations.ts";
+import type { Draft, FinishOp, UpdateOp } from "../../schema/operations.ts";
 import { UNSEEN } from "../../schema/values.ts";
 
 /** Barbican takes this type only in the request that makes the secret. */
@@ -19,9 +19,12 @@ export function contentType(doc: string): Field<string> {
 }
 
 const fields = {
-  payload: string("The secret itself. A change, other than of white space around it, replaces the secret.")
+  payload: string(
+    "The secret itself. A change, other than of white space around it, replaces the secret. An import does not read it: the first apply checks it.",
+  )
     .sensitive()
     .canonical((text) => text.trim())
+    .unsetAs("null")
     .sticky(),
   ...writeOnlySecret(
     "payload",
@@ -33,6 +36,10 @@ const fields = {
     .forceNew(),
 };
 type Payload = typeof fields;
+
+export const contentTypes = string("The payload's media type, under `default`.").map().computed();
+const uses = { content_types: contentTypes };
+type WithTypes = Payload & typeof uses;
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
@@ -46,20 +53,32 @@ function bytesOf(want: State<Payload>): Buffer | undefined {
   return text === undefined ? undefined : Buffer.from(text, isEncoded(want) ? "base64" : "utf8");
 }
 
-function plan(draft: Draft<Payload>): void {
+/** The secret holds a payload that no apply has stated, as after an import. */
+const isUnstated = (prior: State<WithTypes>): boolean =>
+  prior.payload === undefined && prior.payload_wo_version === undefined && prior.content_types.default !== undefined;
+
+function plan(draft: Draft<WithTypes>): void {
   const { config, prior } = draft;
   if (!prior) return;
-  if (config.payload_wo_version !== undefined) {
-    draft.set("payload", undefined);
-    // Taking the same payload out of the state, or an imported one, needs no new secret.
-    const same = typeof config.payload_wo === "string" && config.payload_wo.trim() === prior.payload?.trim();
-    if (same || draft.unclaimed("payload_wo_version")) return;
-  }
-  // An import shows binary data in base64, however the configuration gives it.
-  const asImported = typeof config.payload === "string" && Buffer.from(config.payload).toString("base64");
-  const isRaw = typeOf(prior) !== "text/plain" && config.payload_content_encoding !== "base64";
-  if (draft.unclaimed("payload") && isRaw && asImported === prior.payload) draft.keep("payload");
+  const isWriteOnly = config.payload_wo_version !== undefined;
+  if (isWriteOnly) draft.set("payload", undefined);
+  // Taking the same payload out of the state, or stating none, needs no new secret.
+  const same = typeof config.payload_wo === "string" && config.payload_wo.trim() === prior.payload?.trim();
+  if (same || isUnstated(prior) || (!isWriteOnly && config.payload === undefined)) return;
   for (const name of ["payload", "payload_wo_version"] as const) if (draft.changed(name)) draft.replace(name);
+}
+
+/** A plan cannot see the payload, so the update that first states it compares the two. */
+async function verify({ cloud, id, want, prior, warn }: UpdateOp<WithTypes>): Promise<void> {
+  const text = textOf(want);
+  if (text === undefined || !isUnstated(prior)) return;
+  const held = await unlessHidden(readPayload(cloud, await cloud.require(secrets, id)));
+  if (held === undefined) return warn("The secret's payload cannot be read, so the configured one is taken on trust.");
+  const sameBytes = typeOf(want) !== "text/plain" && held === bytesOf(want)?.toString("base64");
+  if (sameBytes || held.trim() === text.trim()) return;
+  throw new CloudError(
+    "The secret holds another payload, and a payload cannot change. Correct the configuration, or apply with -replace to make a new secret.",
+  );
 }
 
 async function upload({ cloud, id, want }: FinishOp<Payload>): Promise<void> {
@@ -80,6 +99,7 @@ async function upload({ cloud, id, want }: FinishOp<Payload>): Promise<void> {
 /** It follows the create where it can: the access list is then in force first, and no white space is cut off. */
 export const payload = part(secrets, {
   fields,
+  uses,
   rules: {
     payload_content_type: (want) => textOf(want) !== undefined && !typeOf(want) && "must be set for a payload",
     payload_content_encoding: (want) =>
@@ -91,15 +111,13 @@ export const payload = part(secrets, {
     return encoded ? { payload: encoded, payload_content_type: PKCS8, payload_content_encoding: "base64" } : undefined;
   },
   afterCreate: upload,
-  async read(secret, { cloud, known }) {
-    // A payload never changes, so one that the state holds is not fetched again.
-    const isWanted = known.payload === undefined && known.payload_wo_version === undefined;
-    return {
-      payload: (isWanted ? await unlessHidden(readPayload(cloud, secret)) : undefined) ?? UNSEEN,
-      payload_wo: UNSEEN,
-      payload_wo_version: UNSEEN,
-      payload_content_type: secret.content_types?.default ?? UNSEEN,
-      payload_content_encoding: UNSEEN,
-    };
-  },
+  update: verify,
+  // A read cannot know whether the configuration keeps the payload out of the state, so it never fetches it.
+  read: (secret, { known }) => ({
+    payload: known.payload,
+    payload_wo: UNSEEN,
+    payload_wo_version: UNSEEN,
+    payload_content_type: secret.content_types?.default ?? UNSEEN,
+    payload_content_encoding: UNSEEN,
+  }),
 });

@@ -6,7 +6,7 @@ import { instant, utcTime } from "../../kit/timestamps.ts";
 import { int, string } from "../../schema/field.ts";
 import { acl } from "./acl.ts";
 import { metadata } from "./metadata.ts";
-import { payload } from "./payload.ts";
+import { contentTypes, payload } from "./payload.ts";
 
 const lifetime = part(secrets, {
   fields: {
@@ -36,7 +36,7 @@ export const secret = restResource("openstack_keymanager_secret_v1", secrets, {
     bit_length: int("Its length in bits, as a note.").zeroIsUnset().auto().forceNew(),
     mode: string("The cipher mode that it is for, as a note.").canonical(lowerCase).auto().forceNew(),
     secret_ref: string("Its URL, by which containers and other services name it.").computed(),
-    content_types: string("The payload's media type, under `default`.").map().computed(),
+    content_types: contentTypes,
     creator_id: string("The user who made it.").computed(),
     status: string("Its status.").computed(),
   },

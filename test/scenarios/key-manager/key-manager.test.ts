@@ -74,6 +74,21 @@ const configuration = (name, changed) => `
     depends_on = [openstack_keymanager_container_v1.box]
   }`;
 
+async function isChanged({ http, id, state, fetch }) {
+  const get = (path) => http("key-manager").get(`secrets/${id("subject")}/${path}`);
+  expect((await get("metadata")).metadata).toEqual({ stage: "two", added: "yes" });
+  expect((await get("acl")).read).toMatchObject({ "project-access": true, users: [] });
+  const { secret_refs } = await fetch("box");
+  expect(Object.fromEntries(secret_refs.map((each) => [each.secret_ref, each.name]))).toEqual({
+    [state("subject").secret_ref]: "renamed",
+    [state("binary").secret_ref]: null,
+  });
+  expect(state("data.found")).toMatchObject({ id: id("box"), acl: [{ read: [{ users: [READER] }] }] });
+}
+
+/** An import reads no payload, so stating one is an update: see key-manager.real.test.ts. */
+const ignoringPayloads = (hcl) => hcl.replace(/^ +payload +=/gm, "lifecycle { ignore_changes = [payload] }\n$&");
+
 scenario("secrets, a container and an order", {
   needs: ["real", "key-manager"],
   async given({ name, http, defer }) {
@@ -104,17 +119,8 @@ scenario("secrets, a container and an order", {
       hcl: ({ name }) => configuration(name, true),
       updates: ["subject", "box"],
       replaces: ["binary"],
-      async check({ http, id, state, fetch }) {
-        const get = (path) => http("key-manager").get(`secrets/${id("subject")}/${path}`);
-        expect((await get("metadata")).metadata).toEqual({ stage: "two", added: "yes" });
-        expect((await get("acl")).read).toMatchObject({ "project-access": true, users: [] });
-        const { secret_refs } = await fetch("box");
-        expect(Object.fromEntries(secret_refs.map((each) => [each.secret_ref, each.name]))).toEqual({
-          [state("subject").secret_ref]: "renamed",
-          [state("binary").secret_ref]: null,
-        });
-        expect(state("data.found")).toMatchObject({ id: id("box"), acl: [{ read: [{ users: [READER] }] }] });
-      },
+      check: isChanged,
     },
+    { hcl: ({ name }) => ignoringPayloads(configuration(name, true)), unchanged: true, check: isChanged },
   ],
 });
