@@ -1,27 +1,18 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
-import { testCloud, uniqueName } from "../support/cloud.ts";
-import { driver } from "../support/driver.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { setUp } from "./real.ts";
 
-async function setUp({ skip }) {
-  const cloud = await testCloud();
-  const lacking = await cloud.lacks(["dns"]);
-  if (lacking) skip(`needs ${lacking}`);
-  const run = await driver();
-  const create = async (type, config) => {
-    const made = run.resource(type);
-    onTestFinished(() => made.destroy());
-    await made.apply(config);
-    await made.settles(config);
-    return made;
-  };
-  return { cloud, run, create, name: `${uniqueName()}.example.org.` };
+const email = "hostmaster@example.org";
+
+async function setUpDns(context) {
+  const { name, ...rest } = await setUp(context, ["dns"]);
+  return { ...rest, name: `${name}.example.org.` };
 }
 
 test("a member needs no admin role to name its own project", async (context) => {
-  const { run, create, name } = await setUp(context);
-  const zone = await create("dns_zone_v2", { name, email: "hostmaster@example.org" });
+  const { run, create, name } = await setUpDns(context);
+  const zone = await create("dns_zone_v2", { name, email });
   const { project_id } = zone.state;
   const config = { project_id, zone_id: zone.id, name: `WWW.${name}`, type: "AAAA", records: ["2001:db8::1"] };
   const records = await create("dns_recordset_v2", config);
@@ -31,7 +22,7 @@ test("a member needs no admin role to name its own project", async (context) => 
 });
 
 test("a secondary zone settles without an email", async (context) => {
-  const { cloud, create, name } = await setUp(context);
+  const { cloud, run, create, name } = await setUpDns(context);
   // Designate contacts the master, so only our own cloud is given one, and it is this test's socket.
   if (process.env.STACKWRIGHT_TEST_CLOUD) context.skip("needs the local cloud");
   const master = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
@@ -42,4 +33,52 @@ test("a secondary zone settles without an email", async (context) => {
   const zone = await create("dns_zone_v2", config);
   await zone.updates({ ...config, description: "a copy" });
   expect(await cloud.http("dns").get(`zones/${zone.id}`)).toMatchObject({ masters, description: "a copy" });
+  expect((await run.data("dns_zone_v2", { type: "SECONDARY", masters })).id).toBe(zone.id);
+});
+
+test("an imported zone keeps the attributes that the configuration leaves out", async (context) => {
+  const { run, create, name } = await setUpDns(context);
+  const zone = await create("dns_zone_v2", { name, email, attributes: { tier: "gold", added: "elsewhere" } });
+  const imported = await run.import("dns_zone_v2", zone.id);
+  const config = { name, email, attributes: { tier: "gold" } };
+  await imported.settles(config);
+  await imported.updates({ ...config, description: "changed" });
+  expect((await imported.plan({ ...config, attributes: { tier: "tin" } })).action).toBe("replace");
+});
+
+test("every filter of a zone tells it from others", async (context) => {
+  const { cloud, run, create, name } = await setUpDns(context);
+  const config = { name, email, description: name, ttl: 321, attributes: { tier: "gold" } };
+  const { id } = await create("dns_zone_v2", config);
+  // Designate may still write to a new zone, which changes its version.
+  await vi.waitFor(async () => {
+    const row = await cloud.http("dns").get(`zones/${id}`);
+    const { pool_id, version, serial } = row;
+    const times = { created_at: `${row.created_at}Z`, updated_at: `${row.updated_at}Z` };
+    const filters = { ...config, ...times, pool_id, version, serial, status: "ACTIVE", type: "PRIMARY" };
+    expect((await run.data("dns_zone_v2", filters)).id).toBe(id);
+  }, 60_000);
+  const past = "2020-01-01T00:00:00Z";
+  const sent = { email: "a@example.org", description: "other", ttl: 1, status: "ERROR", type: "SECONDARY" };
+  const checked = { pool_id: id, version: 999, serial: 1, attributes: { tier: "tin" }, masters: ["192.0.2.1"] };
+  const wrong = { ...sent, ...checked, created_at: past, updated_at: past, transferred_at: past };
+  for (const [key, value] of Object.entries(wrong)) {
+    await expect(run.data("dns_zone_v2", { name, [key]: value }), key).rejects.toThrow(/no zone/i);
+  }
+});
+
+test("a record set and an offer take value_specs, and need not be waited for", async (context) => {
+  const { cloud, run, create, name } = await setUpDns(context);
+  const zone_id = (await create("dns_zone_v2", { name, email })).id;
+  const hasty = { zone_id, disable_status_check: true };
+  const records = { ...hasty, name, type: "A", records: ["192.0.2.1"], value_specs: { ttl: "77" } };
+  expect((await create("dns_recordset_v2", records)).state.ttl).toBe(77);
+  const offer = run.resource("dns_transfer_request_v2");
+  await expect(offer.plan({ zone_id, key: "MINE" })).rejects.toThrow("cannot be chosen");
+  const target_project_id = await cloud.projectId();
+  await offer.apply({ ...hasty, value_specs: { target_project_id } });
+  expect(offer.state.target_project_id).toBe(target_project_id);
+  const accept = { zone_transfer_request_id: offer.id, disable_status_check: true };
+  await create("dns_transfer_accept_v2", { ...accept, key: "overridden", value_specs: { key: offer.state.key } });
+  expect((await cloud.http("dns").get(`zones/tasks/transfer_requests/${offer.id}`)).status).toBe("COMPLETE");
 });

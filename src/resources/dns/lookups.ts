@@ -1,6 +1,7 @@
 import { dnsZones, zoneShares } from "../../api/dns.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { matching, onlyMatch, sample } from "../../kit/search.ts";
+import { lowerCase } from "../../kit/text-fields.ts";
 import { instant, utcTime } from "../../kit/timestamps.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { int, string } from "../../schema/field.ts";
@@ -13,11 +14,11 @@ const sentFilters = {
   email: string("Its contact's address."),
   description: string("Its description."),
   status: string("Its status."),
-  type: string("`PRIMARY` or `SECONDARY`."),
   ttl: int("Its default time to live in seconds.").zeroIsUnset(),
 };
 
 const checkedFilters = {
+  type: string("`PRIMARY` or `SECONDARY`.").canonical(lowerCase),
   pool_id: string("The pool of name servers that serves it.").auto(),
   version: int("How often it has changed.").zeroIsUnset().auto(),
   serial: int("Its serial number.").zeroIsUnset().auto(),
@@ -39,9 +40,9 @@ export const zoneLookup = dataSource("openstack_dns_zone_v2", {
   doc: "Finds one DNS zone. A `*` in `name`, `email` or `description` stands for any text.",
   fields: zoneFields,
   async read({ cloud, want }) {
-    const { name, email, description, status, type, ttl, all_projects, project_id } = want;
+    const { name, email, description, status, ttl, all_projects, project_id } = want;
     const zones = dnsZones(project_id);
-    const listed = await cloud.list(zones, { name, email, description, status, type, ttl, all_projects });
+    const listed = await cloud.list(zones, { name, email, description, status, ttl, all_projects });
     const rows = listed.map((row) => ({
       ...row,
       created_at: utcTime(row.created_at),

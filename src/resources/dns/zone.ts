@@ -1,6 +1,6 @@
 import { dnsZones } from "../../api/dns.ts";
+import { ownPairs, pairsAreAmong } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
-import { asText } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
@@ -16,16 +16,17 @@ const contact = part(dnsZones(), {
   read: ({ type, email }) => ({ email: type === "SECONDARY" ? UNSEEN : email }),
 });
 
+/** Attributes that the cloud adds must not replace the zone with all its records. */
 const attributes = part(dnsZones(), {
   fields: { attributes: string("Hints for the choice of its pool, such as `pool_id`.").map().forceNew() },
-  createBody: ({ want }) => ({ attributes: isBlank(want.attributes) ? undefined : want.attributes }),
-  read(zone, { known, unclaimed }) {
-    // Attributes that the cloud adds must not replace the zone with all its records.
-    const ours = Object.entries(zone.attributes).filter(
-      ([key]) => unclaimed("attributes") || Object.hasOwn(known.attributes, key),
-    );
-    return { attributes: Object.fromEntries(ours.map(([key, value]) => [key, asText(value)])) };
+  plan(draft) {
+    const isInForce = pairsAreAmong(draft.config.attributes, draft.prior?.attributes);
+    if (draft.unclaimed("attributes") && isInForce) draft.keep("attributes");
   },
+  createBody: ({ want }) => ({ attributes: isBlank(want.attributes) ? undefined : want.attributes }),
+  read: (zone, { known, unclaimed }) => ({
+    attributes: ownPairs(zone.attributes, known.attributes, unclaimed("attributes")),
+  }),
 });
 
 const home = ({ project_id }: Readonly<Record<string, unknown>>): ReturnType<typeof dnsZones> =>
