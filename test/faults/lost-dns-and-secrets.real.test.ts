@@ -1,42 +1,34 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startProxy } from "../../scripts/rig/proxy.ts";
-import { testCloud, uniqueName } from "../support/cloud.ts";
-import { driver } from "../support/driver.ts";
+import type { Fault } from "../../scripts/rig/faults.ts";
+import { behindProxy, setUp } from "./real.ts";
 
-/** The first write of each method to each path takes effect, and loses its reply. */
-async function setUp({ skip }, service) {
-  const cloud = await testCloud();
-  if (process.env.STACKWRIGHT_TEST_CLOUD) skip("needs the local cloud");
+/** The first write of each method to each path meets the fault. By default it takes effect, and loses its reply. */
+function firstWrites(fault: Fault = "lost, reset") {
   const met = new Set();
-  const proxy = await startProxy(cloud.env("admin"), {
-    faults(method, path) {
-      if (method === "GET" || path.endsWith("/auth/tokens") || met.has(method + path)) return undefined;
-      met.add(method + path);
-      return "lost, reset";
-    },
-  });
-  onTestFinished(proxy.close);
-  const run = await driver({ env: proxy.env });
-  const create = async (type, config) => {
-    const made = run.resource(type);
-    onTestFinished(() => made.destroy());
-    await made.apply(config);
-    await made.settles(config);
-    return made;
+  return (method, path) => {
+    if (method === "GET" || path.endsWith("/auth/tokens") || met.has(method + path)) return undefined;
+    met.add(method + path);
+    return fault;
   };
-  const posts = (path) => proxy.requests.filter((each) => each.method === "POST" && each.path.endsWith(path)).length;
-  return { create, posts, http: cloud.http(service, "admin"), name: uniqueName() };
+}
+
+async function losingReplies(context, service) {
+  const { cloud, name } = await setUp(context, ["admin", service]);
+  const lossy = await behindProxy(context, cloud.env("admin"), firstWrites());
+  return { ...lossy, cloud, name, http: cloud.http(service, "admin") };
 }
 
 test("Designate's objects are found after a lost reply", async (context) => {
-  const { create, posts, name: label } = await setUp(context, "dns");
-  const keystone = (await testCloud()).http("identity", "admin");
+  const { cloud, run, create, posts, name: label } = await losingReplies(context, "dns");
+  const keystone = cloud.http("identity", "admin");
   const { project } = await keystone.post("projects", { project: { name: label } });
   onTestFinished(() => keystone.delete(`projects/${project.id}`));
   const name = `${label}.example.org.`;
   const zone_id = (await create("dns_zone_v2", { name, email: "hostmaster@example.org" })).id;
   await create("dns_recordset_v2", { zone_id, name, type: "A", records: ["192.0.2.1"] });
-  await create("dns_zone_share_v2", { zone_id, target_project_id: project.id });
+  const shared = { zone_id, target_project_id: project.id };
+  const share_id = (await create("dns_zone_share_v2", shared)).id;
+  expect((await run.data("dns_zone_share_v2", { ...shared, share_id, all_projects: "true" })).id).toBe(share_id);
   const { id, key } = (await create("dns_transfer_request_v2", { zone_id })).state;
   await create("dns_transfer_accept_v2", { zone_transfer_request_id: id, key });
   expect(["zones", "recordsets", "shares", "transfer_requests", "transfer_accepts"].map(posts)).toEqual([
@@ -44,8 +36,43 @@ test("Designate's objects are found after a lost reply", async (context) => {
   ]);
 });
 
+test.for([
+  ["lost, reset", 1],
+  ["reset", 2],
+] as const)("a member accepts another project's zone despite a fault: %s", async ([fault, requests], context) => {
+  const { cloud, run, create, name } = await setUp(context, ["admin", "dns"]);
+  const zone = { name: `${name}.example.org.`, email: "hostmaster@example.org" };
+  const zone_id = (await create("dns_zone_v2", zone)).id;
+  const target_project_id = await cloud.projectId();
+  const offered = { zone_id, target_project_id };
+  const offer = await create("dns_transfer_request_v2", offered);
+  const member = await behindProxy(context, cloud.env(), firstWrites(fault));
+  onTestFinished(async () => void (await cloud.http("dns").request("DELETE", `zones/${zone_id}`)));
+  const config = { zone_transfer_request_id: offer.id, key: offer.state.key };
+  const accept = await member.create("dns_transfer_accept_v2", config);
+  expect(member.posts("transfer_accepts")).toBe(requests);
+  expect((await cloud.http("dns").get(`zones/${zone_id}`)).project_id).toBe(target_project_id);
+  // Only the offering project can end the two.
+  await accept.in(member.run).destroy();
+  await offer.settles(offered);
+  await expect(run.import("dns_zone_v2", zone_id)).rejects.toThrow("no such object");
+  await offer.destroy();
+  await accept.refresh();
+  expect(accept.state).toBeUndefined();
+});
+
+test("an offer that another project took is not mistaken for a lost accept", async (context) => {
+  const { cloud, create, name } = await setUp(context, ["admin", "dns"]);
+  const zone_id = (await create("dns_zone_v2", { name: `${name}.example.org.`, email: "hostmaster@example.org" })).id;
+  const { id, key } = (await create("dns_transfer_request_v2", { zone_id })).state;
+  const config = { zone_transfer_request_id: id, key };
+  await create("dns_transfer_accept_v2", config);
+  const member = await behindProxy(context, cloud.env(), firstWrites());
+  await expect(member.create("dns_transfer_accept_v2", config)).rejects.toThrow("has been used");
+});
+
 test("Barbican's objects are found after a lost reply", async (context) => {
-  const { create, posts, http, name } = await setUp(context, "key-manager");
+  const { create, posts, http, name } = await losingReplies(context, "key-manager");
   const secret = await create("keymanager_secret_v1", {
     name,
     payload: "value",

@@ -36,7 +36,7 @@ export function awaitingStatus<F extends Checked>(
   ready: readonly string[] = ["ACTIVE"],
 ): (base: RestOperations<F>) => Required<Pick<Operations<F>, "finish" | "update" | "delete">> {
   const settle = async ({ cloud, id, want }: FinishOp<F>): Promise<void> => {
-    if (!want.disable_status_check) await waitFor(cloud, home(want as Known<F>), id, ready);
+    if (!want.disable_status_check) await waitFor(cloud, home({ ...want, id } as Known<F>), id, ready);
   };
   return (base) => ({
     finish: settle,

@@ -1,6 +1,7 @@
 import { dnsZones, transferAccepts, transferRequests } from "../../api/dns.ts";
-import { unlessHidden } from "../../cloud/cloud.ts";
-import { unwrap } from "../../cloud/collection.ts";
+import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
+import { type Collection, unwrap } from "../../cloud/collection.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
@@ -42,6 +43,18 @@ export const transferRequest = offer
     },
   }));
 
+/** Whether the offer was used, and its zone is the login's project's now. */
+async function wasAccepted(cloud: Cloud, offerId: string): Promise<boolean> {
+  const offered = await unlessHidden(cloud.fetch(transferRequests, offerId));
+  if (offered?.status !== "COMPLETE") return false;
+  const zone = await cloud.fetch(dnsZones(), String(offered.zone_id));
+  return zone !== undefined && zone.project_id === (await cloud.connection.identity(cloud.patience.signal)).projectId;
+}
+
+/** Only an administrator can find an accept's id without the reply. For others the offer stands in: both end together. */
+const home = ({ id, zone_transfer_request_id }: Readonly<Record<string, unknown>>): Collection =>
+  id && id === zone_transfer_request_id ? transferRequests : transferAccepts;
+
 export const transferAccept = restResource("openstack_dns_transfer_accept_v2", transferAccepts, {
   doc: "Takes over a DNS zone that another project has offered. Destroying it does not give the zone back.",
   fields: {
@@ -49,11 +62,23 @@ export const transferAccept = restResource("openstack_dns_transfer_accept_v2", t
     key: string("The offer's key.").required().forceNew().unseen(),
     ...statusCheck,
   },
+  within: home,
   timeouts: TIMEOUTS,
 })
   .with(valueSpecs)
-  .override(awaitingStatus(() => transferAccepts, [], ["COMPLETE"]))
-  .override(() => ({
+  .override(awaitingStatus(home, [], ["COMPLETE"]))
+  .override((base) => ({
+    async create(op) {
+      const offerId = op.want.zone_transfer_request_id;
+      let id = offerId;
+      await exactlyOnce(op.cloud, {
+        async send() {
+          id = await base.create(op);
+        },
+        tookEffect: () => wasAccepted(op.cloud, offerId),
+      });
+      return id;
+    },
     // It has no delete of its own: it goes with the offer, which only the offering project may delete.
     async delete({ cloud, prior }) {
       if (!prior.disable_status_check)
