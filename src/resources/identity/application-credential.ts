@@ -5,7 +5,7 @@ import { createForSecret } from "../../kit/generated-secret.ts";
 import { without } from "../../kit/members.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
-import { isTime, utcTime } from "../../kit/timestamps.ts";
+import { instant, utcTime } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
@@ -40,10 +40,7 @@ export const applicationCredential = resource("openstack_identity_application_cr
       .set()
       .auto()
       .forceNew(),
-    expires_at: string("When it stops working, such as `2030-01-31T12:00:00Z`.")
-      .canonical(utcTime)
-      .check((text) => (isTime(text) ? undefined : "must be a time with a zone, such as 2030-01-31T12:00:00Z"))
-      .forceNew(),
+    expires_at: instant("When it stops working.").forceNew(),
   },
   async create({ cloud, want, record }) {
     const collection = applicationCredentialsOf(await currentUserId(cloud));

@@ -57,12 +57,19 @@ function explainConflict(error: unknown): never {
 export const limit = restResource("openstack_identity_limit_v3", limits, {
   doc: "Overrides a registered limit for one project or domain. Lowering it to 0, or removing its description, replaces it.",
   fields: limitFields,
-}).override(() => ({
+}).override((base) => ({
   plan(draft) {
+    // Keystone takes a domain's id as a project's too, and shows it as `domain_id`.
+    const { config, prior } = draft;
+    if (prior?.domain_id && config.project_id === prior.domain_id) draft.keep("project_id");
     // Keystone accepts an update to 0 or to no description, and ignores it.
     for (const name of ["resource_limit", "description"] as const) {
-      if (draft.prior && draft.changed(name) && !draft.planned(name)) draft.replace(name);
+      if (prior && draft.changed(name) && !draft.planned(name)) draft.replace(name);
     }
   },
   create: ({ cloud, want }) => createLimit(cloud, limits, plainBody(limitFields, want)).catch(explainConflict),
+  async read(op) {
+    const seen = await base.read(op);
+    return seen?.domain_id && seen.domain_id === op.known.project_id ? { ...seen, project_id: seen.domain_id } : seen;
+  },
 }));
