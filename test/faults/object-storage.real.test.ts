@@ -1,18 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startProxy } from "../../scripts/rig/proxy.ts";
-import { testCloud, uniqueName } from "../support/cloud.ts";
-import { driver } from "../support/driver.ts";
 import { headersOf, pathOf, removeContainer } from "../support/objects/object-store.ts";
+import { behindProxy, setUp } from "./real.ts";
 
 const [CONTAINER, OBJECT, LINK] = ["container", "object", "tempurl"].map((kind) => `objectstorage_${kind}_v1`);
 
-async function setUp({ skip }, settings = {}, suffix = "") {
-  const cloud = await testCloud();
-  const lacking = await cloud.lacks(["object-store"]);
-  if (lacking) skip(`needs ${lacking}`);
+async function withContainer(context, settings = {}, suffix = "") {
+  const { cloud, run, name: label } = await setUp(context, ["object-store"]);
   const http = cloud.http("object-store");
-  const name = uniqueName() + suffix;
-  const run = await driver();
+  const name = label + suffix;
   onTestFinished(() => removeContainer(http, name));
   const container = await run.create(CONTAINER, { name, ...settings });
   return { cloud, http, name, run, container };
@@ -21,7 +16,7 @@ async function setUp({ skip }, settings = {}, suffix = "") {
 test("names and metadata stay text", async (context) => {
   const metadata = { Temp_URL_Key: "clé %41", note: "Grüße, 世界; a=b" };
   const acl = { container_read: ".referrer : *.example.org, .rlistings" };
-  const { http, name, run, container } = await setUp(context, { metadata, ...acl }, " ü%2F?#");
+  const { http, name, run, container } = await withContainer(context, { metadata, ...acl }, " ü%2F?#");
   await container.settles({ name, metadata, ...acl });
   const names = ["a/../b %41?x=1&y#é", "/lead//double/", "./世界 +"];
   for (const each of names) {
@@ -32,7 +27,7 @@ test("names and metadata stay text", async (context) => {
     const whole = { container_name: name, name: `whole ${each}`, object_manifest: object.id };
     for (const other of [copy, whole]) {
       await (await run.create(OBJECT, other)).settles(other);
-      const link = await run.create(LINK, { container: name, object: other.name, ttl: 60 });
+      const link = await run.create(LINK, { container: name, object: other.name, ttl: 600 });
       expect(await (await fetch(link.state.url)).text()).toBe(each);
     }
   }
@@ -41,7 +36,7 @@ test("names and metadata stay text", async (context) => {
 });
 
 test("a change of settings keeps the data, the expiry and what others set", async (context) => {
-  const { http, name, run } = await setUp(context);
+  const { http, name, run } = await withContainer(context);
   const config = { container_name: name, name: "page.html", content: "hello", delete_after: 5000 };
   const object = await run.create(OBJECT, { ...config, metadata: { old: "1" } });
   const expiry = (await headersOf(http, object.id))["x-delete-at"];
@@ -60,7 +55,7 @@ test("a change of settings keeps the data, the expiry and what others set", asyn
 });
 
 test("what exists already is taken only if nothing can be lost", async (context) => {
-  const { http, name, run } = await setUp(context);
+  const { http, name, run } = await withContainer(context);
   const config = { container_name: name, name: "data", content: "theirs" };
   const { id } = await run.create(OBJECT, config);
   await expect(run.create(OBJECT, { ...config, content: "ours" })).rejects.toThrow(/exists already, with other data/);
@@ -80,7 +75,7 @@ test("what exists already is taken only if nothing can be lost", async (context)
 });
 
 test("a container that holds objects or versions goes only with force_destroy", async (context) => {
-  const { http, name, container } = await setUp(context);
+  const { http, name, container } = await withContainer(context);
   await http.put(`${name}/unversioned`, "0");
   await container.updates({ name, versioning: true });
   for (const text of ["1", "2"]) await http.put(`${name}/twice`, text);
@@ -92,30 +87,55 @@ test("a container that holds objects or versions goes only with force_destroy", 
 });
 
 test("a lost reply neither adds a version nor takes one too many", async (context) => {
-  const { cloud, http, name, run, container } = await setUp(context);
+  const { cloud, http, name, run, container } = await withContainer(context);
   const archive = `${name}-old`;
   onTestFinished(() => removeContainer(http, archive));
   await run.create(CONTAINER, { name: archive });
   await container.updates({ name, versioning_legacy: [{ type: "versions", location: archive }] });
   await http.put(`${name}/data`, "earlier");
-  const proxy = await startProxy(cloud.env(), {
-    faults: (method) => (/PUT|DELETE/.test(method) ? "lost, reset" : undefined),
-  });
-  onTestFinished(proxy.close);
-  const object = await (await driver({ env: proxy.env })).create(OBJECT, {
-    container_name: name,
-    name: "data",
-    content: "later",
-  });
+  const lossy = await behindProxy(context, cloud.env(), (method) =>
+    /PUT|DELETE/.test(method) ? "lost, reset" : undefined,
+  );
+  const object = await lossy.run.create(OBJECT, { container_name: name, name: "data", content: "later" });
   expect([object.state.content_length, (await http.get(archive)).length]).toEqual([5, 1]);
   await object.destroy();
   expect(await http.get(`${name}/data`)).toBe("earlier");
 });
 
 test("an expired URL is made anew only with regenerate", async (context) => {
-  const { name, run } = await setUp(context);
+  const { name, run } = await withContainer(context);
   const config = { container: name, object: "x", ttl: -5, key: "secret", method: "post", split: "/v1/" };
   await (await run.create(LINK, config)).settles(config);
   const renewed = { ...config, regenerate: true };
   expect((await (await run.create(LINK, renewed)).plan(renewed)).action).toBe("create");
+});
+
+test("a sync begins, changes its key and gives way to versioning", async (context) => {
+  const { http, name, run, container } = await withContainer(context);
+  // Swift takes only the hosts that its operator allows.
+  if (process.env.STACKWRIGHT_TEST_CLOUD) context.skip("needs the local cloud");
+  const { service_catalog } = await run.data("identity_auth_scope_v3", { name });
+  const [{ url }] = service_catalog.find(({ type }) => type === "object-store").endpoints;
+  const config = { name, container_sync_to: `${url}/${name}-copy`, container_sync_key: "first" };
+  await container.updates(config);
+  await (await run.import(CONTAINER, name)).settles(config);
+  await container.updates({ ...config, container_sync_key: "second" });
+  expect(await headersOf(http, name)).toMatchObject({
+    "x-container-sync-to": config.container_sync_to,
+    "x-container-sync-key": "second",
+  });
+  await container.updates({ name, versioning: true });
+  expect(Object.keys(await headersOf(http, name)).filter((key) => key.includes("sync"))).toEqual([]);
+  await container.updates(config);
+  await container.destroy();
+  await (await run.create(CONTAINER, config)).settles(config);
+});
+
+test("a URL is signed with each digest", async (context) => {
+  const { name, run } = await withContainer(context, { metadata: { "Temp-URL-Key-2": "second" } });
+  await run.create(OBJECT, { container_name: name, name: "data", content: "hello" });
+  for (const digest of ["sha1", "sha256", "sha512"]) {
+    const link = await run.create(LINK, { container: name, object: "data", ttl: 600, digest, key: "second" });
+    expect(await (await fetch(link.state.url)).text()).toBe("hello");
+  }
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { reply, serve } from "../../src/cloud/http/scripted-cloud.ts";
 import { decode } from "../../src/provider/codec.ts";
 import { resources } from "../../src/resources/index.ts";
 import { readMetadata } from "../../src/resources/object-storage/metadata.ts";
@@ -39,4 +40,42 @@ test("an import leaves out the keys for temporary URLs", () => {
     "x-account-meta-cost-centre": "7",
   };
   expect(readMetadata("account", headers, {}, true)).toEqual({ "Cost-Centre": "7" });
+});
+
+/** A Swift that shows nothing until it is scripted. */
+async function emptySwift() {
+  const swift = await serve();
+  swift.script(reply(204));
+  const run = await driver({ provider: { endpoint_overrides: { "object-store": `${swift.url}/v1/AUTH_own/` } } });
+  return { swift, run, writes: () => swift.seen.filter(({ method }) => method !== "HEAD") };
+}
+
+test("a storage class is sent and read under Ceph's two names", async () => {
+  const { swift, run, writes } = await emptySwift();
+  const config = { name: "site", storage_class: "COLD" };
+  await (await run.import("objectstorage_container_v1", "site")).settles(config);
+  await (await run.create("objectstorage_container_v1", config)).settles(config);
+  expect(writes()).toMatchObject([{ method: "PUT", headers: { "x-object-storage-class": "COLD" } }]);
+  swift.script(reply(204, "", { "x-storage-class": "STANDARD" }));
+  expect((await (await run.import("objectstorage_container_v1", "site")).plan(config)).action).toBe("replace");
+});
+
+test("an operator's quota on another account is set, read in both forms, and outlives a destroy", async () => {
+  const { swift, run, writes } = await emptySwift();
+  const legacy = { "x-account-meta-quota-bytes": "100" };
+  swift.script(reply(204), reply(204, "", legacy));
+  const account = await run.create("objectstorage_account_v1", {
+    project_id: "theirs",
+    metadata: { "Quota-Bytes": "100" },
+  });
+  for (const [headers, bytes] of [
+    [legacy, 100],
+    [{ ...legacy, "x-account-quota-bytes": "200" }, 200],
+  ] as const) {
+    swift.script(reply(204, "", headers));
+    await account.refresh();
+    expect(account.state.quota_bytes).toBe(bytes);
+  }
+  await account.destroy();
+  expect(writes()).toMatchObject([{ method: "POST", url: "/v1/AUTH_theirs", headers: legacy }]);
 });

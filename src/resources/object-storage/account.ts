@@ -55,7 +55,8 @@ export const account = resource("openstack_objectstorage_account_v1", {
       metadata: readMetadata("account", headers, known.metadata, unclaimed("metadata")),
       headers: Object.fromEntries(harmless.map(([name, value]) => [titled(name), value])),
       bytes_used: Number(headers["x-account-bytes-used"] ?? 0),
-      quota_bytes: Number(headers["x-account-meta-quota-bytes"]) || 0,
+      // Newer Swifts also take a quota outside the metadata, and that one holds.
+      quota_bytes: Number(headers["x-account-quota-bytes"] ?? headers["x-account-meta-quota-bytes"]) || 0,
       container_count: Number(headers["x-account-container-count"] ?? 0),
       object_count: Number(headers["x-account-object-count"] ?? 0),
     };

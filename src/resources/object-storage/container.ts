@@ -131,7 +131,7 @@ export const container = resource("openstack_objectstorage_container_v1", {
       force_destroy: UNSEEN,
       // Neither can change, and an alias must not replace the container.
       storage_policy: known.storage_policy ?? headers["x-storage-policy"],
-      storage_class: known.storage_class ?? headers["x-storage-class"],
+      storage_class: known.storage_class ?? headers["x-storage-class"] ?? UNSEEN,
     };
   },
   update,
