@@ -5,6 +5,11 @@ import type { Kind } from "./kinds.ts";
 type ValueOf<F extends Fields, N extends keyof F> = NonNullable<F[N]["types"]["value"]>;
 type ElementOf<T> = T extends readonly (infer E)[] ? E : never;
 
+/** Inside a text, a reference would be sent to the cloud as "[object Object]". */
+function refuseAsText({ kind }: Handle<string>, field = "id"): never {
+  throw new TypeError(`The ${field} of a ${kind} is not known yet: pass it as a whole argument.`);
+}
+
 /** Stands for one attribute of a declared object, wherever a value of its type may go. */
 export class Attribute<T> {
   declare readonly valueType: T;
@@ -18,9 +23,8 @@ export class Attribute<T> {
     this.index = index;
   }
 
-  /** Inside a text it would be sent to the cloud as "[object Object]". */
   toString(): never {
-    throw new TypeError(`The ${this.field} of a ${this.owner.kind} is not known yet: pass it as a whole argument.`);
+    return refuseAsText(this.owner, this.field);
   }
 }
 
@@ -43,6 +47,10 @@ export class ObjectHandle<K extends string = string, F extends Fields = Fields> 
   attr(name: string, index?: number): Attribute<unknown> {
     return new Attribute(this, name, index);
   }
+
+  toString(): never {
+    return refuseAsText(this);
+  }
 }
 
 export class Named<K extends string = string> implements Handle<K> {
@@ -54,6 +62,10 @@ export class Named<K extends string = string> implements Handle<K> {
     this.kind = target.kind;
     this.target = target;
     this.name = name;
+  }
+
+  toString(): never {
+    return refuseAsText(this);
   }
 }
 

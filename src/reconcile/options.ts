@@ -15,7 +15,7 @@ export const READING = ["ignore", "exists-and-validates", "exists-and-warn-if-ch
 export type Lifecycle = (typeof WRITING)[number] | (typeof READING)[number];
 
 export interface StackOptions {
-  /** The arguments of the provider block, such as `cloud` or `region`. */
+  /** The provider block's settings for the connection, such as `cloud` or `region`. */
   readonly provider?: ProviderArguments | undefined;
   /** Where `OS_*` variables come from. By default `process.env`. */
   readonly env?: Record<string, string | undefined> | undefined;

@@ -62,6 +62,12 @@ test.each([
   await (await freshCloud()).expectRefused((stack) => [bystander(stack), declare(stack)], message);
 });
 
+test("a reference cannot be put inside a text", () => {
+  const net = bystander(new sw.Stack());
+  for (const reference of [net, net.attr("name"), sw.named(sw.network, "n")])
+    expect(() => `${reference}-a`).toThrow(/of a network is not known yet/);
+});
+
 test("a default does not reset a field that is not declared", async () => {
   const { apply, expectSettled, neutron } = await freshCloud();
   const declare = (more) => (s) =>
