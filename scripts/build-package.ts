@@ -6,7 +6,12 @@ import { withTemporaryFolder } from "../src/launch/temporary-folder.ts";
 import { BUNDLING, Parts, ROOT } from "./build-on-demand.ts";
 import { writeAtomically } from "./write-atomically.ts";
 
-const OUTPUT = join(ROOT, "dist", "lib");
+const DIST = join(ROOT, "dist");
+const OUTPUT = join(DIST, "lib");
+
+/** Drafts stay out of the output, where a test that copies it would see them come and go. */
+const publish = (file: string, text: string): Promise<void> =>
+  writeAtomically(join(OUTPUT, file), text, text.startsWith("#!") ? 0o755 : 0o644, DIST);
 
 const modulesIn = async (folder: string): Promise<string[]> =>
   (await readdir(folder, { recursive: true })).filter((file) => /\.[jt]s$/.test(file));
@@ -21,7 +26,7 @@ async function bundleConverge(compiled: string): Promise<void> {
     plugins: [parts.plugin],
     define: { "import.meta.url": "__filename", "import.meta.dirname": "__dirname" },
   });
-  for (const { text } of outputFiles) await writeAtomically(join(OUTPUT, "cli", "converge.cjs"), parts.around(text));
+  for (const { text } of outputFiles) await publish(join("cli", "converge.cjs"), parts.around(text));
   const forward = `import { createRequire } from "node:module";
 export const { converge } = createRequire(import.meta.url)("./converge.cjs");\n`;
   await writeFile(join(compiled, "cli", "converge.js"), forward);
@@ -35,10 +40,7 @@ export function buildPackage(): Promise<void> {
     execFileSync(process.execPath, args, { cwd: ROOT, stdio: "inherit" });
     await bundleConverge(folder);
     const built = new Set(await modulesIn(folder));
-    for (const file of built) {
-      const text = await readFile(join(folder, file), "utf8");
-      await writeAtomically(join(OUTPUT, file), text, text.startsWith("#!") ? 0o755 : 0o644);
-    }
+    for (const file of built) await publish(file, await readFile(join(folder, file), "utf8"));
     for (const file of await modulesIn(OUTPUT)) {
       if (!built.has(file)) await rm(join(OUTPUT, file), { force: true });
     }
