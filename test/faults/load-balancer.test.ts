@@ -166,6 +166,20 @@ describe("security groups", () => {
     expect(await portGroups(lb)).not.toContain(group);
   });
 
+  test.each([
+    ["Octavia", false],
+    ["the VIP port alone", true],
+  ])("held by %s, they are all that the port has, also after another update", async (_, byUpstream) => {
+    const { d, lb, configs } = await stack();
+    const security_group_ids = [await newGroup(d)];
+    if (byUpstream)
+      await neutron.put(`ports/${lb.state.vip_port_id}`, { port: { security_groups: security_group_ids } });
+    for (const more of [{ security_group_ids }, { security_group_ids, name: "stated" }, { name: "omitted" }]) {
+      await lb.apply({ ...configs[LB], ...more });
+      expect(await portGroups(lb)).toEqual(security_group_ids);
+    }
+  });
+
   test("a new load balancer with [] keeps Octavia's own group", async () => {
     const { d, configs } = await stack();
     const config = { ...configs[LB], security_group_ids: [] };
@@ -216,6 +230,17 @@ test("an empty alpn_protocols turns ALPN off, in a new pool and in an old one", 
     expect((await octavia.get(`lbaas/pools/${it.id}`)).pool.alpn_protocols).toBeNull();
     for (const each of [none, config]) await it.settles(each);
   }
+});
+
+test("a pool's CA and revocation list are sent, and cleared with null", async () => {
+  const { d, configs } = await stack();
+  const plain = { ...configs[POOL], tls_enabled: true };
+  const refs = { ca_tls_container_ref: "https://keys.example/ca", crl_container_ref: "https://keys.example/crl" };
+  await (await d.create(POOL, { ...plain, ...refs })).updates(plain);
+  expect(d.writes().map(({ body }) => body.pool)).toEqual([
+    expect.objectContaining(refs),
+    { ca_tls_container_ref: null, crl_container_ref: null },
+  ]);
 });
 
 test("an imported default pool fits a configuration that names either parent", async () => {

@@ -165,7 +165,7 @@ const OBJECTS: Known[] = [
 const LOAD_BALANCERS: Known[] = [
   {
     row: "uses Octavia's `vip_sg_ids`",
-    what: "cloud lb_loadbalancer_v2.vip_sg_ids|back lb_loadbalancer_v2.security_group_ids",
+    what: "cloud lb_loadbalancer_v2.vip_sg_ids",
     in: "a load balancer with pools",
   },
   { row: "`flavor_data` keeps its spelling", what: "action lb_flavorprofile_v2", when: are("update", "none") },

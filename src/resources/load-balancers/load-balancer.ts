@@ -12,7 +12,7 @@ import { ref, string } from "../../schema/field.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import { adminStateUp, tags, tenantId } from "./fields.ts";
 import { atRest, inTurn, isBusy, waitForRemoval } from "./queue.ts";
-import { setGroups, vipGroups } from "./security-groups.ts";
+import { keepingGroups, setGroups, vipGroups } from "./security-groups.ts";
 
 const fields = {
   name,
@@ -56,7 +56,8 @@ export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBal
   .override((base) => ({
     async update(op) {
       const { cloud, id } = op;
-      if (op.changed(...namesOf(fields))) await inTurn(cloud, id, () => base.update(op));
+      if (op.changed(...namesOf(fields)))
+        await keepingGroups(cloud, id, () => inTurn(cloud, id, () => base.update(op)));
       if (op.changed("security_group_ids")) await setGroups(op, id, op.want.security_group_ids);
     },
     async delete({ cloud, id }) {

@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { type LoadBalancer, loadBalancers } from "../../api/load-balancer.ts";
 import { ports, securityGroups } from "../../api/network.ts";
-import { unlessHidden } from "../../cloud/cloud.ts";
+import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { isAmong } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { ref } from "../../schema/field.ts";
 import { memo } from "../../schema/memory.ts";
@@ -16,12 +17,37 @@ const heldByOctavia = memo("vip_sg_ids", v.boolean());
 /** The OVN driver stores `vip_sg_ids` and applies it to nothing. */
 const offersGroups = (row: LoadBalancer): boolean => row.vip_sg_ids !== undefined && row.provider !== "ovn";
 
+async function portGroups(cloud: Cloud, { vip_port_id }: LoadBalancer): Promise<string[] | undefined> {
+  return vip_port_id ? (await unlessHidden(cloud.get(ports, vip_port_id)))?.security_groups : undefined;
+}
+
+/**
+ * Where Octavia offers groups, each update of a load balancer gives the VIP port its own group, `vip_sg_ids` and no other.
+ * This leaves the port with `groups` instead, as upstream expects. The ports that carry the traffic keep Octavia's group.
+ */
+async function reclaimPort(cloud: Cloud, row: LoadBalancer, groups: string[]): Promise<void> {
+  if (!row.vip_port_id || groups.length === 0) return;
+  const present = (await portGroups(cloud, row)) ?? [];
+  if (present.length === 0 || (present.length === groups.length && isAmong(groups, present))) return;
+  // Neutron refuses a group that the user cannot see. The read that follows tells what the port has.
+  await unlessHidden(cloud.update(ports, row.vip_port_id, { security_groups: groups }));
+}
+
+/** Runs an update of the load balancer that must leave its groups as they are. */
+export async function keepingGroups(cloud: Cloud, id: string, update: () => Promise<void>): Promise<void> {
+  const row = await cloud.require(loadBalancers, id);
+  const groups = offersGroups(row) ? await portGroups(cloud, row) : undefined;
+  await update();
+  await reclaimPort(cloud, row, groups ?? []);
+}
+
 export async function setGroups({ cloud, memory }: Op, id: string, groups: string[]): Promise<void> {
   const row = await cloud.require(loadBalancers, id);
   if (offersGroups(row)) {
     try {
       await inTurn(cloud, id, () => cloud.update(loadBalancers, id, { vip_sg_ids: groups }));
-      return heldByOctavia.set(memory, true);
+      heldByOctavia.set(memory, true);
+      return await reclaimPort(cloud, row, groups);
     } catch (error) {
       // The argument has a policy of its own, by which an operator withdraws the offer.
       if (!(error instanceof ApiError && error.status === 403) || heldByOctavia.get(memory)) throw error;
@@ -55,7 +81,6 @@ export const vipGroups = part(loadBalancers, {
   async read(row, { cloud, memory }) {
     if (offersGroups(row) && row.vip_sg_ids?.length) heldByOctavia.set(memory, true);
     if (heldByOctavia.get(memory)) return { security_group_ids: row.vip_sg_ids };
-    const port = row.vip_port_id ? await unlessHidden(cloud.get(ports, row.vip_port_id)) : undefined;
-    return { security_group_ids: port?.security_groups ?? UNSEEN };
+    return { security_group_ids: (await portGroups(cloud, row)) ?? UNSEEN };
   },
 });
