@@ -22,6 +22,32 @@ test("zero limits are sent, and zero values that mean unset are not", async () =
   await it.settles({ ...config, client_authentication: "NONE" });
 });
 
+test("client certificates are asked for, and no longer", async () => {
+  const { d, configs } = await traffic();
+  const secret = (name) => `https://keys.example/v1/secrets/${name}`;
+  const plain = { ...configs.lb_listener_v2, protocol: "TERMINATED_HTTPS", default_tls_container_ref: secret("own") };
+  const checks = (client_authentication, client_ca_tls_container_ref, client_crl_container_ref) => ({
+    client_authentication,
+    client_ca_tls_container_ref,
+    client_crl_container_ref,
+  });
+  const config = { ...plain, ...checks("MANDATORY", secret("ca"), secret("crl")) };
+  const it = await d.create("lb_listener_v2", config);
+  await it.settles(config);
+  await it.updates(plain);
+  expect(d.writes().map(({ body }) => body.listener)).toEqual([
+    { ...config, admin_state_up: true },
+    checks("NONE", null, null),
+  ]);
+});
+
+test("a listener is found by a tag that has a comma", async () => {
+  const { d, configs } = await traffic();
+  const { id } = await d.create("lb_listener_v2", { ...configs.lb_listener_v2, name: "tagged", tags: ["a,b", "c"] });
+  expect(await d.data("lb_listener_v2", { name: "tagged", tags: ["a,b"] })).toMatchObject({ id, tags: ["a,b", "c"] });
+  await expect(d.data("lb_listener_v2", { name: "tagged", tags: ["a"] })).rejects.toThrow("No listener matches");
+});
+
 test("twenty listeners are added to one load balancer at once", async () => {
   const { d, configs } = await traffic();
   const ports = Array.from({ length: 20 }, (_, index) => 9000 + index);

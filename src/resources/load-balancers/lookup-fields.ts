@@ -7,3 +7,12 @@ export const statusFields = {
 };
 
 export const idOnly = { id: string("Its id.").computed() };
+
+/** Matched here alone: in a query, Octavia splits a tag at its commas. */
+export const tags = string("Tags that it must all have. It gives all its tags.").list().auto().widened().local();
+
+export const hasAll = (row: { tags: string[] }, wanted: string[]): boolean =>
+  wanted.every((tag) => row.tags.includes(tag));
+
+export const isUnder = (row: { loadbalancers: { id: string }[] }, wanted: string | undefined): boolean =>
+  !wanted || row.loadbalancers.some(({ id }) => id === wanted);

@@ -6,20 +6,17 @@ import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import { loadBalancer } from "./load-balancer.ts";
-import { idOnly, statusFields } from "./lookup-fields.ts";
+import { hasAll, idOnly, isUnder, statusFields, tags } from "./lookup-fields.ts";
 import { member } from "./member.ts";
 import { memberFields } from "./member-fields.ts";
 import { persistenceBlock, pool } from "./pool.ts";
 
 const name = string("Its name.").auto();
-const tags = string("Tags that it must all have. It gives all its tags.").list().auto().widened().local();
 
-const hasAll = (row: { tags: string[] }, wanted: string[]): boolean => wanted.every((tag) => row.tags.includes(tag));
 const hasAny = (row: { tags: string[] }, wanted: string[]): boolean => wanted.some((tag) => row.tags.includes(tag));
 const eitherNameOr = (other: string, values: unknown[]): string | false =>
   values.filter(Boolean).length !== 1 && `or ${other} must be set, but not both`;
 
-// Tags are matched here alone: in a query, Octavia splits a tag at its commas.
 export const loadBalancerLookup = lookup(loadBalancer, {
   doc: "Finds one load balancer.",
   filters: ["description", "vip_address"],
@@ -97,12 +94,7 @@ export const poolLookup = lookup(pool, {
   },
   rules: { name: (want) => eitherNameOr("pool_id", [want.name, want.pool_id]) },
   query: ({ loadbalancer_id }): Query => ({ loadbalancer_id }),
-  refine: (rows, { want }) =>
-    rows.filter(
-      (row) =>
-        hasAll(row, want.tags) &&
-        (!want.loadbalancer_id || row.loadbalancers.some(({ id }) => id === want.loadbalancer_id)),
-    ),
+  refine: (rows, { want }) => rows.filter((row) => hasAll(row, want.tags) && isUnder(row, want.loadbalancer_id)),
   read: async (row, { cloud }) => ({
     tags: row.tags,
     loadbalancer_id: row.loadbalancers[0]?.id,

@@ -7,10 +7,8 @@ import { restResource } from "../../kit/rest-resource.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
 import { memo } from "../../schema/memory.ts";
 import { UNSEEN, type Values } from "../../schema/values.ts";
-import { adminStateUp, childTimeouts, tags, tenantId } from "./fields.ts";
+import { ALPN_PROTOCOLS, adminStateUp, childTimeouts, secrets, TLS_VERSIONS, tags, tenantId } from "./fields.ts";
 import { inTurn, queued, rootOfListener, rootOfPool } from "./queue.ts";
-
-const secrets = { name: "secret" } as const;
 
 /** The load balancer of a pool that was imported under its listener. */
 const importedRoot = memo("root", v.string());
@@ -64,7 +62,7 @@ const persistence = part(pools, {
 const alpn = part(pools, {
   fields: {
     alpn_protocols: string("The ALPN protocols offered to the members. `[]` offers none.")
-      .oneOf("http/1.0", "http/1.1", "h2")
+      .oneOf(...ALPN_PROTOCOLS)
       .set()
       .auto()
       .zeroIsValue()
@@ -112,7 +110,7 @@ export const pool = queued(
       crl_container_ref: ref(secrets, "That CA's revocation list, as a key manager URL."),
       tls_ciphers: string("OpenSSL ciphers, separated by colons.").auto().follows("tls_enabled"),
       tls_versions: string("The TLS versions offered to the members.")
-        .oneOf("TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3")
+        .oneOf(...TLS_VERSIONS)
         .set()
         .auto()
         .follows("tls_enabled"),

@@ -1,8 +1,7 @@
 import { listeners } from "../../../api/load-balancer.ts";
 import { part } from "../../../kit/part.ts";
 import { bool, int, ref, string } from "../../../schema/field.ts";
-
-const secrets = { name: "secret" };
+import { ALPN_PROTOCOLS, secrets, TLS_VERSIONS } from "../fields.ts";
 
 export const tlsFields = {
   default_tls_container_ref: ref(secrets, "The key manager URL of the certificate for `TERMINATED_HTTPS`."),
@@ -10,8 +9,14 @@ export const tlsFields = {
   client_ca_tls_container_ref: ref(secrets, "The key manager URL of the CA for client certificates."),
   client_crl_container_ref: ref(secrets, "The key manager URL of that CA's revocation list."),
   tls_ciphers: string("The ciphers to accept, in OpenSSL's notation.").auto(),
-  tls_versions: string("The TLS versions to accept.").oneOf("TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3").set().auto(),
-  alpn_protocols: string("The protocols to offer by ALPN.").oneOf("http/1.0", "http/1.1", "h2").set().auto(),
+  tls_versions: string("The TLS versions to accept.")
+    .oneOf(...TLS_VERSIONS)
+    .set()
+    .auto(),
+  alpn_protocols: string("The protocols to offer by ALPN.")
+    .oneOf(...ALPN_PROTOCOLS)
+    .set()
+    .auto(),
   hsts_include_subdomains: bool("Whether HSTS covers subdomains.").zeroIsUnset().requires("hsts_max_age"),
   hsts_preload: bool("Whether HSTS asks for preloading.").zeroIsUnset().requires("hsts_max_age"),
 };

@@ -2,7 +2,7 @@ import { loadBalancers, pools } from "../../../api/load-balancer.ts";
 import { lookup } from "../../../kit/lookup.ts";
 import { block, ref, string } from "../../../schema/field.ts";
 import { namesOf } from "../../../schema/inferred.ts";
-import { idOnly, statusFields } from "../lookup-fields.ts";
+import { hasAll, idOnly, isUnder, statusFields, tags } from "../lookup-fields.ts";
 import { listener } from "./listener.ts";
 import { monitor } from "./monitor.ts";
 
@@ -15,7 +15,7 @@ export const listenerLookup = lookup(listener, {
     name: string("Its name.").auto(),
     loadbalancer_id: ref(loadBalancers, "Its load balancer.").auto().local(),
     protocol_port: listener.fields.protocol_port.zeroIsUnset().auto(),
-    tags: string("Tags that it must have. It gives all its tags.").list().auto().widened(),
+    tags,
     tls_versions: string("The TLS versions that it accepts.").list().computed(),
     alpn_protocols: string("The protocols that it offers by ALPN.").list().computed(),
     default_pool: string("Always empty: use `default_pool_id`.").computed().local(),
@@ -26,9 +26,9 @@ export const listenerLookup = lookup(listener, {
   },
   rules: { name: ({ name, listener_id }) => !name && !listener_id && "is required unless listener_id is set" },
   query: ({ loadbalancer_id }) => ({ loadbalancer_id }),
-  refine: (rows, { want: { loadbalancer_id } }) =>
-    rows.filter((row) => !loadbalancer_id || row.loadbalancers.some(({ id }) => id === loadbalancer_id)),
+  refine: (rows, { want }) => rows.filter((row) => hasAll(row, want.tags) && isUnder(row, want.loadbalancer_id)),
   read: (row) => ({
+    tags: row.tags,
     loadbalancer_id: row.loadbalancers[0]?.id,
     pools: row.default_pool_id ? [{ id: row.default_pool_id }] : [],
   }),
