@@ -5,18 +5,17 @@ import { description, name, tenantId } from "../../kit/neutron.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { actOnMembers } from "./member-action.ts";
-
-const distinct = (addresses: readonly string[]): string[] => [...new Set(addresses.map(canonicalPrefix))];
+import { distinctPrefixes } from "./prefix-ranges.ts";
 
 const members = part(addressGroups, {
   fields: { addresses: ipPrefix("All of its addresses and CIDRs.").set().required() },
-  createBody: ({ want }) => ({ addresses: distinct(want.addresses) }),
+  createBody: ({ want }) => ({ addresses: distinctPrefixes(want.addresses) }),
   // Adding comes first, so that a host whose prefix is only widened or narrowed never loses access.
   async update({ cloud, id, want }) {
     await actOnMembers(cloud, addressGroups, id, {
       action: "add_addresses",
       key: "addresses",
-      pending: ({ addresses }) => without(distinct(want.addresses), addresses, canonicalPrefix),
+      pending: ({ addresses }) => without(distinctPrefixes(want.addresses), addresses, canonicalPrefix),
     });
     await actOnMembers(cloud, addressGroups, id, {
       action: "remove_addresses",

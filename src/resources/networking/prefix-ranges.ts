@@ -2,12 +2,16 @@ import { addressNumber, canonicalPrefix, ipVersionOf, isCidr } from "../../kit/a
 
 type Range = { first: bigint; end: bigint };
 
-function rangeOf(prefix: string): Range {
-  const [address = "", length] = canonicalPrefix(prefix).split("/");
-  const isV4 = ipVersionOf(address) === 4;
+export const distinctPrefixes = (prefixes: readonly string[]): string[] => [...new Set(prefixes.map(canonicalPrefix))];
+
+export const baseOf = (cidr: string): string => cidr.replace(/\/.*/, "");
+export const sizeOf = (cidr: string): bigint =>
+  2n ** BigInt((ipVersionOf(cidr) === 4 ? 32 : 128) - Number(cidr.split("/")[1]));
+
+function rangeOf(cidr: string): Range {
   // IPv6 is moved past the end of IPv4, so that the two never meet.
-  const first = addressNumber(address) + (isV4 ? 0n : 2n ** 33n);
-  return { first, end: first + 2n ** BigInt((isV4 ? 32 : 128) - Number(length)) };
+  const first = addressNumber(baseOf(canonicalPrefix(cidr))) + (ipVersionOf(cidr) === 4 ? 0n : 2n ** 33n);
+  return { first, end: first + sizeOf(cidr) };
 }
 
 function coverage(prefixes: readonly string[]): string {

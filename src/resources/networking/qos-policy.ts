@@ -15,7 +15,7 @@ export const qosPolicy = restResource("openstack_networking_qos_policy_v2", qosP
     project_id: tenantId,
     shared: bool("Whether every project may use it."),
     is_default: bool("Whether the project's new networks get it."),
-    ...revision("name", "description", "shared", "is_default", "tags"),
+    ...revision("name", "description", "shared", "is_default", "tags", "all_tags"),
   },
   timeouts: neutronTimeouts,
 })

@@ -6,7 +6,7 @@ type Revision = {
   readonly revision_number: Field<number, "computed">;
 };
 
-/** Neutron's record of an object's changes, given the arguments that an update can change. */
+/** Neutron's record of an object's changes, given the fields that an update can change. */
 export function revision(...changeable: string[]): Revision {
   return {
     created_at: string("When it was created.").computed(),

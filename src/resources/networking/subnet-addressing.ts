@@ -8,6 +8,7 @@ import type { State } from "../../schema/inferred.ts";
 import { sameMeaning } from "../../schema/meaning.ts";
 import type { Draft } from "../../schema/operations.ts";
 import { isKnown, isUnknown, UNKNOWN, UNSEEN } from "../../schema/values.ts";
+import { baseOf, sizeOf } from "./prefix-ranges.ts";
 
 const poolBounds = {
   start: ipAddress("The first address.").required(),
@@ -46,10 +47,6 @@ export const addressingInputs = {
   enable_dhcp: bool("Whether hosts get their addresses by DHCP.").default(true),
 };
 type Fields = typeof fields & typeof addressingInputs;
-
-const baseOf = (cidr: string): string => cidr.replace(/\/.*/, "");
-const sizeOf = (cidr: string): bigint =>
-  2n ** BigInt((ipVersionOf(cidr) === 4 ? 32 : 128) - Number(cidr.split("/")[1]));
 
 function fitIn(cidr: string, offsets: readonly Offsets[]): boolean {
   const size = sizeOf(cidr);

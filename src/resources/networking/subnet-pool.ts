@@ -1,5 +1,5 @@
 import { addressScopes, subnetPools } from "../../api/network.ts";
-import { canonicalPrefix, ipPrefix, ipVersionOf } from "../../kit/addresses.ts";
+import { ipPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { description, name, neutronTimeouts, tenantId } from "../../kit/neutron.ts";
 import { neutronTags } from "../../kit/neutron-tags.ts";
@@ -9,11 +9,10 @@ import { between } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { bool, type Field, int, ref } from "../../schema/field.ts";
 import { holdsUnknown } from "../../schema/values.ts";
-import { coverTheSame } from "./prefix-ranges.ts";
+import { coverTheSame, distinctPrefixes } from "./prefix-ranges.ts";
 import { revision } from "./revision.ts";
 
 const prefix = ipPrefix("The CIDRs that subnets are cut from. Neutron lets them grow, but never shrink.");
-const distinct = (prefixes: readonly string[]): string[] => [...new Set(prefixes.map(canonicalPrefix))];
 
 /** Neutron sorts the prefixes and merges those that touch, which is no change. */
 const space = part(subnetPools, {
@@ -34,8 +33,8 @@ const space = part(subnetPools, {
       draft.keep("prefixes");
     }
   },
-  createBody: ({ want }) => ({ prefixes: distinct(want.prefixes) }),
-  updateBody: ({ want }) => ({ prefixes: distinct(want.prefixes) }),
+  createBody: ({ want }) => ({ prefixes: distinctPrefixes(want.prefixes) }),
+  updateBody: ({ want }) => ({ prefixes: distinctPrefixes(want.prefixes) }),
   read: ({ prefixes, ip_version }, { known }) => ({
     prefixes: coverTheSame(known.prefixes, prefixes) ? known.prefixes : prefixes,
     ip_version: Number(ip_version),
@@ -64,7 +63,7 @@ export const subnetPool = restResource("openstack_networking_subnetpool_v2", sub
     project_id: tenantId,
     // An RBAC policy also makes it true, which must not replace the pool.
     shared: bool("Whether every project may use it.").sticky().forceNew(),
-    ...revision(...Object.keys(changeable), "prefixes", "tags"),
+    ...revision(...Object.keys(changeable), "prefixes", "tags", "all_tags"),
   },
   timeouts: neutronTimeouts,
 })

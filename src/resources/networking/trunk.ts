@@ -1,36 +1,42 @@
 import { ports, type SubPort, trunks } from "../../api/network.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { lookup } from "../../kit/lookup.ts";
-import { without } from "../../kit/members.ts";
+import { within, without } from "../../kit/members.ts";
 import { description, name, tenantId } from "../../kit/neutron.ts";
 import { neutronTags } from "../../kit/neutron-tags.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
+import { sameMeaning } from "../../schema/meaning.ts";
+import { isKnown } from "../../schema/values.ts";
 import { actOnMembers } from "./member-action.ts";
 
 const subPort = {
   port_id: ref(ports, "The port.").required(),
   segmentation_type: string("`vlan`, or `inherit` for the segment of the port's network.").required(),
-  segmentation_id: int("The VLAN id that the server sees.").required(),
+  segmentation_id: int("The VLAN id that the server sees. With `inherit` it is ignored.").required(),
 };
+
+const subPortSet = block("A port whose traffic the parent port carries, tagged.", subPort).set();
 
 const subPortKey = (each: SubPort): string => `${each.port_id} ${each.segmentation_type} ${each.segmentation_id}`;
 
+const inherits = (each: SubPort): boolean => each.segmentation_type === "inherit";
+
 /** Neutron shows what a subport inherited in place of the word `inherit`. */
 function asAsked(shown: readonly SubPort[], asked: readonly SubPort[]): SubPort[] {
-  const heirs = new Map(
-    asked.filter((each) => each.segmentation_type === "inherit").map((each) => [each.port_id, each]),
-  );
+  const heirs = new Map(asked.filter(inherits).map((each) => [each.port_id, each]));
   return shown.map((each) => heirs.get(each.port_id) ?? each);
 }
 
 /** Subports that stay as they are keep carrying traffic. */
 async function changeSubPorts(cloud: Cloud, id: string, prior: SubPort[], wanted: SubPort[]): Promise<void> {
+  const stillHeirs = within(wanted, prior.filter(inherits), (each) => each.port_id);
   await actOnMembers(cloud, trunks, id, {
     action: "remove_subports",
     key: "sub_ports",
-    pending: (row) => without(asAsked(row.sub_ports, prior), wanted, subPortKey).map(({ port_id }) => ({ port_id })),
+    pending: (row) =>
+      without(asAsked(row.sub_ports, stillHeirs), wanted, subPortKey).map(({ port_id }) => ({ port_id })),
   });
   await actOnMembers(cloud, trunks, id, {
     action: "add_subports",
@@ -42,16 +48,21 @@ async function changeSubPorts(cloud: Cloud, id: string, prior: SubPort[], wanted
 const subPorts = part(trunks, {
   fields: {
     admin_state_up: bool("While it is false, Neutron refuses to change the subports or delete the trunk.").sticky(),
-    sub_port: block("A port whose traffic the parent port carries, tagged.", subPort).set(),
+    sub_port: subPortSet,
   },
   plan(draft) {
     if (!draft.prior && draft.planned("admin_state_up") === undefined) draft.set("admin_state_up", true);
+    // An import cannot tell that a subport inherits, so that is taken on trust.
+    const planned = draft.planned("sub_port");
+    if (!draft.unclaimed("sub_port") || !isKnown<SubPort[]>(planned)) return;
+    if (sameMeaning(subPortSet.spec, asAsked(draft.prior?.sub_port ?? [], planned), planned)) draft.keep("sub_port");
   },
   createBody: ({ want }) => ({ admin_state_up: want.admin_state_up, sub_ports: want.sub_port }),
-  async update({ cloud, id, want, prior, changed }) {
+  async update({ cloud, id, want, prior, changed, unclaimed }) {
     const admin_state_up = changed("admin_state_up") ? want.admin_state_up : undefined;
     if (admin_state_up === true) await cloud.update(trunks, id, { admin_state_up });
-    if (changed("sub_port")) await changeSubPorts(cloud, id, prior.sub_port, want.sub_port);
+    const had = unclaimed("sub_port") ? asAsked(prior.sub_port, want.sub_port) : prior.sub_port;
+    if (changed("sub_port")) await changeSubPorts(cloud, id, had, want.sub_port);
     if (admin_state_up === false) await cloud.update(trunks, id, { admin_state_up });
   },
   read: (row, { known }) => ({

@@ -1,5 +1,5 @@
-import { type Port, ports, securityGroups } from "../../../api/network.ts";
-import { type Cloud, unlessGone, unlessHidden } from "../../../cloud/cloud.ts";
+import { type Port, ports, qosPolicies, securityGroups } from "../../../api/network.ts";
+import { type Cloud, unlessHidden } from "../../../cloud/cloud.ts";
 import type { Body } from "../../../cloud/collection.ts";
 import { CloudError } from "../../../cloud/errors.ts";
 import { without } from "../../../kit/members.ts";
@@ -90,9 +90,7 @@ export class PortWriter {
         if (!(await this.#canSee(id))) body.security_groups = without(body.security_groups, [id]);
     }
     if (typeof body.qos_policy_id === "string" && !want.qos_policy_id) {
-      const path = ["qos", "policies", body.qos_policy_id];
-      if (!(await unlessGone(this.#cloud.request({ service: "network", method: "GET", path }))))
-        body.qos_policy_id = null;
+      if (!(await this.#cloud.fetch(qosPolicies, body.qos_policy_id))) body.qos_policy_id = null;
     }
     return body;
   }
