@@ -164,6 +164,19 @@ describe("an access rule", () => {
     expect(it.state.access_key).toBe("ceph-key");
   });
 
+  test("for cephx, the apply gives the key that the back end makes later", async () => {
+    const { d, it: share } = await start();
+    const allow_access = { access_type: "cephx", access_to: "web", access_level: "ro" };
+    const reads = { method: "GET", path: /share-access-rules\/[^/]+$/ };
+    const later = [{ state: "applying" }];
+    const next = () => later.pop() ?? { state: "active", access_key: "ceph-key" };
+    d.inject({ ...reads, rewrite: ({ access }) => void Object.assign(access, next()) });
+    const config = ruleConfig(share.id, allow_access);
+    const it = await d.create(ACCESS, config);
+    expect([d.writes().at(-1).body, it.state.access_key]).toEqual([{ allow_access }, "ceph-key"]);
+    await it.settles(config);
+  });
+
   test("bad input is refused, and a duplicate is not adopted", async () => {
     const { d, it: share } = await start();
     const it = d.resource(ACCESS);
