@@ -2,6 +2,9 @@ import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
 import { externalNetworkId, portAt, routedNetwork } from "./support.ts";
 
+// Neutron draws ids for other tests on physnet2, and network.test.ts stays below 4000.
+const VLAN = 4017;
+
 const subPort = ([label, vlan]) => `
     sub_port {
       port_id           = openstack_networking_port_v2.${label}.id
@@ -40,8 +43,8 @@ const configuration = ({ name, cloud, externalId }, first) => {
     description      = ${pick('"rack"', null)}
     network_id       = openstack_networking_network_v2.routed.id
     network_type     = "vlan"
-    physical_network = "physnet2"
-    segmentation_id  = 3917
+    physical_network = "physnet1"
+    segmentation_id  = ${VLAN}
   }`;
 };
 
@@ -54,7 +57,7 @@ const lookups = `
   data "openstack_networking_segment_v2" "by_id" { segment_id = openstack_networking_segment_v2.rack.id }
   data "openstack_networking_segment_v2" "by_vlan" {
     network_id      = openstack_networking_segment_v2.rack.network_id
-    segmentation_id = 3917
+    segmentation_id = ${VLAN}
   }`;
 
 const vlans = (subPorts) => Object.fromEntries(subPorts.map((each) => [each.port_id, each.segmentation_id]));
@@ -70,7 +73,7 @@ scenario("a trunk, a port forwarding and a segment", {
         expect(trunk).toMatchObject({ admin_state_up: false, description: "host", tags: ["old"] });
         expect(vlans(trunk.sub_ports)).toEqual({ [id("a")]: 100 });
         expect(await fetch("forwarding")).toMatchObject({ external_port: 2222, internal_port: 22, description: "ssh" });
-        expect(await fetch("rack")).toMatchObject({ physical_network: "physnet2", segmentation_id: 3917 });
+        expect(await fetch("rack")).toMatchObject({ physical_network: "physnet1", segmentation_id: VLAN });
         expect(state("rack").created_at).toMatch(/^[\d-]{10} [\d:]{8} \+0000 UTC$/);
       },
     },

@@ -2,23 +2,33 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Http, Json } from "../http.ts";
 import { collection, type ObjectType } from "./object-type.ts";
 
-/** Octavia works in the background, and refuses writes meanwhile. */
-async function untilAtRest(http: Http): Promise<void> {
-  const isPending = (each: Json): boolean => each.provisioning_status.startsWith("PENDING_");
-  while ((await http.get("lbaas/loadbalancers")).loadbalancers.some(isPending)) await sleep(200);
-}
-
-async function atRest(http: Http, write: () => Promise<unknown>): Promise<void> {
-  await untilAtRest(http);
-  await write();
-  await untilAtRest(http);
+/** Octavia works in the background, and refuses writes meanwhile. Other tests' load balancers do not count. */
+async function removeInTurn(write: () => ReturnType<Http["request"]>, fetch: () => Promise<Json>): Promise<void> {
+  for (;;) {
+    const { status, body } = await write();
+    if (status < 300 || status === 404) break;
+    if (!/is immutable|^Invalid state/.test(body.faultstring)) throw new Error(`${status}: ${JSON.stringify(body)}`);
+    await sleep(50);
+  }
+  while (await fetch()) await sleep(50);
 }
 
 function queued(path: (state: Json) => string, key: string, query = ""): ObjectType {
+  const url = (state: Json): string => `lbaas/${path(state)}/${state.id}`;
+  const fetch: ObjectType["fetch"] = async (http, state) => (await http.find(url(state)))?.[key];
   return {
-    fetch: async (http, state) => (await http.find(`lbaas/${path(state)}/${state.id}`))?.[key],
-    remove: (http, state) => atRest(http, () => http.delete(`lbaas/${path(state)}/${state.id}${query}`)),
+    fetch,
+    remove: (http, state) =>
+      removeInTurn(
+        () => http.request("DELETE", url(state) + query),
+        () => fetch(http, state),
+      ),
   };
+}
+
+async function fetchMembers(http: Http, { id }: Json): Promise<Json> {
+  const found = await http.find(`lbaas/pools/${id}/members`);
+  return found?.members.length ? found : undefined;
 }
 
 function listed(plural: string, key: string, query = ""): ObjectType {
@@ -34,11 +44,12 @@ export const loadBalancer: Record<string, ObjectType> = {
   openstack_lb_member_v2: queued(({ pool_id }) => `pools/${pool_id}/members`, "member"),
   openstack_lb_l7rule_v2: queued(({ l7policy_id }) => `l7policies/${l7policy_id}/rules`, "rule"),
   openstack_lb_members_v2: {
-    async fetch(http, { id }) {
-      const found = await http.find(`lbaas/pools/${id}/members`);
-      return found?.members.length ? found : undefined;
-    },
-    remove: (http, { id }) => atRest(http, () => http.put(`lbaas/pools/${id}/members`, { members: [] })),
+    fetch: fetchMembers,
+    remove: (http, state) =>
+      removeInTurn(
+        () => http.request("PUT", `lbaas/pools/${state.id}/members`, { members: [] }),
+        () => fetchMembers(http, state),
+      ),
   },
   openstack_lb_flavor_v2: collection("lbaas/flavors", "flavor"),
   openstack_lb_flavorprofile_v2: collection("lbaas/flavorprofiles", "flavorprofile"),
