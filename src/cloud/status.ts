@@ -50,6 +50,22 @@ export async function waitFor<R extends Row>(
   return (seen && judge(seen)) ?? cloud.watch(collection, id, describe, judge);
 }
 
+/** The object once it is no longer busy, whatever its status is then; `undefined` if it is gone. */
+export async function waitWhile<R extends Row>(
+  cloud: Cloud,
+  collection: Collection<R>,
+  id: string,
+  isBusy: (status: string) => boolean,
+): Promise<R | undefined> {
+  let row: R | undefined;
+  const describe = (): string => `the ${collection.name} ${id} to settle; its status is ${row && statusOf(row)}`;
+  await cloud.patience.until(describe, async () => {
+    row = await cloud.fetch(collection, id);
+    return !row || !isBusy(statusOf(row)) || undefined;
+  });
+  return row;
+}
+
 /** Waits until a deleted object is gone. It may keep any status meanwhile, except one that says the delete failed. */
 export async function waitUntilGone<R extends Row>(cloud: Cloud, collection: Collection<R>, id: string): Promise<void> {
   let status: string | undefined;

@@ -6,7 +6,8 @@ import { isBlank, isRecord, mapValues, UNSEEN } from "../schema/values.ts";
 
 type Presented = Readonly<Record<string, unknown>>;
 
-function toApi({ shape }: Spec, value: unknown): unknown {
+function toApi({ shape, canonical, sentCanonical }: Spec, value: unknown): unknown {
+  if (sentCanonical && typeof value === "string") return canonical?.(value);
   if (shape.kind === "object") return plainBody(shape.fields, membersOf(value));
   return "of" in shape && Array.isArray(value) ? value.map((element) => toApi(shape.of, element)) : value;
 }

@@ -43,6 +43,7 @@ export interface Spec {
   readonly choices?: readonly (string | number)[];
   readonly checks?: readonly Check<never>[];
   readonly canonical?: (text: string) => string;
+  readonly sentCanonical?: boolean;
   readonly stored?: (text: string) => string;
 }
 
@@ -195,6 +196,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   /** Texts with one canonical form mean the same: no change is planned between them, and the user's spelling stays. */
   canonical(form: (text: string) => string): Field<T, M, A> {
     return this.#with({ canonical: form });
+  }
+
+  /** Like `canonical`, for a service that takes only that form. */
+  sentAs(form: (text: string) => string): Field<T, M, A> {
+    return this.#with({ canonical: form, sentCanonical: true });
   }
 
   /** The state holds this form of the text, such as a hash. Operations still get the text itself in `want`. */

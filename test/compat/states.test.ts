@@ -1,6 +1,6 @@
 // States that upstream wrote on a real cloud, read against that cloud's recorded replies. See README.md.
 import { readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { absorb } from "../../src/engine/absorb.ts";
 import { plan } from "../../src/engine/plan.ts";
 import { observe, refresh } from "../../src/engine/read.ts";
@@ -28,6 +28,10 @@ const CHANGED_SINCE: Record<string, RegExp> = {
   objectstorage_account_v1: /^(container_count|headers\.(Date|.*-Id|.*-Container-Count))$/,
   sharedfilesystem_sharenetwork_v2: /^(cidr|ip_version|network_type|segmentation_id)$/,
 };
+
+// A recorded temporary URL must not expire while the recording is in use.
+vi.setSystemTime(0);
+afterAll(() => void vi.useRealTimers());
 
 function unlisted(sample: Sample, ours) {
   const { fields } = definitionOf(sample);

@@ -1,17 +1,17 @@
 // The arguments of Octavia's types that no scenario sets.
 import { expect, test } from "vitest";
 import { uniqueName } from "../support/cloud.ts";
-import { realCloud } from "./real-cloud.ts";
+import { setUp } from "./real.ts";
 
 async function start(context) {
-  const { d, cloud, create } = await realCloud(context, "load-balancer");
+  const { run, cloud, create } = await setUp(context, ["load-balancer"]);
   const name = uniqueName();
   const network_id = (await create("networking_network_v2", { name })).id;
   await create("networking_subnet_v2", { network_id, cidr: "10.63.0.0/24" });
   const show = async (plural, { id }) =>
     Object.values(await cloud.http("load-balancer").get(`lbaas/${plural}/${id}`))[0];
   return {
-    d,
+    run,
     cloud,
     create,
     show,
@@ -21,7 +21,7 @@ async function start(context) {
 }
 
 test("TLS is set, changed and taken off on a listener and a pool", async (context) => {
-  const { d, create, show, name, config } = await start(context);
+  const { run, create, show, name, config } = await start(context);
   const loadbalancer_id = (await create("lb_loadbalancer_v2", config)).id;
   const secret = async () => (await create("keymanager_secret_v1", { name })).state.secret_ref;
   const [one, two] = [await secret(), await secret()];
@@ -40,7 +40,7 @@ test("TLS is set, changed and taken off on a listener and a pool", async (contex
   };
   const listener = await create("lb_listener_v2", { ...plain, ...tuned });
   expect(await show("listeners", listener)).toMatchObject(tuned);
-  await (await d.import("lb_listener_v2", listener.id)).settles({ ...plain, ...tuned });
+  await (await run.import("lb_listener_v2", listener.id)).settles({ ...plain, ...tuned });
   await listener.updates({ ...plain, tls_versions: ["TLSv1.3"] });
   expect(await show("listeners", listener)).toMatchObject({
     default_tls_container_ref: two,

@@ -1,21 +1,21 @@
 // The arguments and filters of the Neutron types that the sandbox does not model, beyond those in the scenarios.
 import { expect, test } from "vitest";
 import { uniqueName } from "../support/cloud.ts";
-import { realCloud } from "./real-cloud.ts";
+import { setUp } from "./real.ts";
 
 const type = (kind) => `networking_${kind}_v2`;
 
 /** Finds the object by all the filters at once, and finds nothing when any one of them has its other value. */
-async function isFoundBy(d, kind, { id }, scope, filters) {
+async function isFoundBy(run, kind, { id }, scope, filters) {
   const fitting = { ...scope, ...Object.fromEntries(Object.entries(filters).map(([key, [fits]]) => [key, fits])) };
-  expect((await d.data(type(kind), fitting)).id).toBe(id);
+  expect((await run.data(type(kind), fitting)).id).toBe(id);
   for (const [key, [, other]] of Object.entries(filters)) {
-    await expect(d.data(type(kind), { ...fitting, [key]: other }), key).rejects.toThrow(/No .* matches/);
+    await expect(run.data(type(kind), { ...fitting, [key]: other }), key).rejects.toThrow(/No .* matches/);
   }
 }
 
 test("a subport inherits its network's VLAN, and is left in place while it does", async (context) => {
-  const { d, cloud, create } = await realCloud(context, "admin");
+  const { run, cloud, create } = await setUp(context, ["admin"]);
   const [name, tenant_id, neutron] = [uniqueName(), await cloud.projectId("demo"), cloud.http("network", "admin")];
   const portOn = async (network) => (await create(type("port"), { network_id: network.id })).id;
   const lan = await create(type("network"), { name });
@@ -37,7 +37,7 @@ test("a subport inherits its network's VLAN, and is left in place while it does"
   expect(made).toMatchObject(inherited);
   await trunk.settles(config("inherit", 0));
   await isFoundBy(
-    d,
+    run,
     "trunk",
     trunk,
     { name },
@@ -50,7 +50,7 @@ test("a subport inherits its network's VLAN, and is left in place while it does"
     },
   );
 
-  const imported = await d.import(type("trunk"), trunk.id);
+  const imported = await run.import(type("trunk"), trunk.id);
   await imported.settles(config("inherit", 0));
   await imported.updates(config("inherit", 0, "second"));
   const { revision_number } = await show();
@@ -66,28 +66,28 @@ test("a subport inherits its network's VLAN, and is left in place while it does"
 });
 
 test("a QoS policy takes value_specs, and it and its rules are found by each filter", async (context) => {
-  const { d, cloud, create } = await realCloud(context, "admin");
+  const { run, cloud, create } = await setUp(context, ["admin"]);
   const [name, project_id] = [uniqueName(), await cloud.projectId("demo")];
   const policy = await create(type("qos_policy"), { name, description: "d", value_specs: { project_id } });
   const filters = { description: ["d", "other"], project_id: [project_id, "other"], shared: [false, true] };
-  await isFoundBy(d, "qos_policy", policy, { name }, filters);
+  await isFoundBy(run, "qos_policy", policy, { name }, filters);
   const scope = { qos_policy_id: policy.id };
   for (const [kind, key, more] of [
     ["qos_bandwidth_limit_rule", "max_burst_kbps", { max_kbps: 100 }],
     ["qos_dscp_marking_rule", "dscp_mark"],
     ["qos_minimum_bandwidth_rule", "min_kbps"],
   ]) {
-    await isFoundBy(d, kind, await create(type(kind), { ...scope, ...more, [key]: 10 }), scope, { [key]: [10, 12] });
+    await isFoundBy(run, kind, await create(type(kind), { ...scope, ...more, [key]: 10 }), scope, { [key]: [10, 12] });
   }
-  const tagging = await realCloud(context, "admin", { default_tags: ["team"] });
-  await policy.in(tagging.d).updates({ name, description: "d", value_specs: { project_id } });
+  const tagging = await setUp(context, ["admin"], { default_tags: ["team"] });
+  await policy.in(tagging.run).updates({ name, description: "d", value_specs: { project_id } });
 });
 
 test("a subnet pool takes value_specs, and it and its scope are found by each filter", async (context) => {
-  const { d, cloud, create } = await realCloud(context, "admin");
+  const { run, cloud, create } = await setUp(context, ["admin"]);
   const [name, project_id] = [uniqueName(), await cloud.projectId("demo")];
   const scope = await create(type("addressscope"), { name, project_id, ip_version: 6 });
-  await isFoundBy(d, "addressscope", scope, { name }, { project_id: [project_id, "other"], ip_version: [6, 4] });
+  await isFoundBy(run, "addressscope", scope, { name }, { project_id: [project_id, "other"], ip_version: [6, 4] });
   const config = {
     name,
     description: "d",
@@ -100,7 +100,7 @@ test("a subnet pool takes value_specs, and it and its scope are found by each fi
   };
   const pool = await create(type("subnetpool"), config);
   await isFoundBy(
-    d,
+    run,
     "subnetpool",
     pool,
     { name },
@@ -116,12 +116,12 @@ test("a subnet pool takes value_specs, and it and its scope are found by each fi
       shared: [false, true],
     },
   );
-  const tagging = await realCloud(context, "admin", { default_tags: ["team"] });
-  await pool.in(tagging.d).updates(config);
+  const tagging = await setUp(context, ["admin"], { default_tags: ["team"] });
+  await pool.in(tagging.run).updates(config);
 });
 
 test("a segment's type works in any case, and it is found by each filter", async (context) => {
-  const { d, create } = await realCloud(context, "admin");
+  const { run, create } = await setUp(context, ["admin"]);
   const name = uniqueName();
   const network_id = (await create(type("network"), { name })).id;
   const config = { network_id, name, description: "d", network_type: "VLAN", physical_network: "physnet2" };
@@ -130,7 +130,7 @@ test("a segment's type works in any case, and it is found by each filter", async
   await segment.updates({ ...config, description: "e" });
   const { revision_number } = segment.state;
   await isFoundBy(
-    d,
+    run,
     "segment",
     segment,
     { network_id },
@@ -145,9 +145,9 @@ test("a segment's type works in any case, and it is found by each filter", async
 });
 
 test("a port forwarding's protocol works in any case, also for several at once", async (context) => {
-  const { d, cloud, create } = await realCloud(context, "network");
+  const { run, cloud, create } = await setUp(context, ["network"]);
   const [name, pool] = [uniqueName(), cloud.externalNetwork];
-  const external_network_id = (await d.data(type("network"), { name: pool })).id;
+  const external_network_id = (await run.data(type("network"), { name: pool })).id;
   const network_id = (await create(type("network"), { name })).id;
   const subnet_id = (await create(type("subnet"), { network_id, cidr: "10.63.0.0/24" })).id;
   const router_id = (await create(type("router"), { name, external_network_id })).id;

@@ -1,5 +1,4 @@
 import { CutOff } from "./transport.ts";
-import { pause } from "./waiting.ts";
 
 /**
  * The silence that counts as a stall, and the least to which a near deadline shortens it.
@@ -33,6 +32,7 @@ export function timeLimits(
 export class Cutter {
   readonly #cut = new AbortController();
   readonly #done = new AbortController();
+  readonly #timers: NodeJS.Timeout[] = [];
   readonly signal: AbortSignal = this.#cut.signal;
   readonly done: AbortSignal = this.#done.signal;
 
@@ -45,7 +45,7 @@ export class Cutter {
 
   after(ms: number, reason: string): void {
     // A timer cannot span more than 2^31 ms.
-    if (ms < 2 ** 31) this.when(pause(ms, this.done), reason);
+    if (ms < 2 ** 31) this.#timers.push(setTimeout(() => this.#cut.abort(new CutOff(reason)), ms));
   }
 
   onInterrupt(stop: AbortSignal, graceMs: number): void {
@@ -55,6 +55,8 @@ export class Cutter {
   }
 
   close(): void {
-    this.#done.abort();
+    for (const timer of this.#timers) clearTimeout(timer);
+    // Without a reason, each request would pay for a stack trace.
+    this.#done.abort("done");
   }
 }

@@ -2,7 +2,7 @@ import { type LoadBalancer, l7Policies, listeners, loadBalancers, pools } from "
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Collection, Row } from "../../cloud/collection.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
-import { failureOf, waitFor } from "../../cloud/status.ts";
+import { failureOf, waitFor, waitWhile } from "../../cloud/status.ts";
 import type { RestResource } from "../../kit/rest-resource.ts";
 import type { Fields } from "../../schema/field.ts";
 import { namesOf, type State } from "../../schema/inferred.ts";
@@ -33,17 +33,8 @@ export const isBusy = (error: ApiError): boolean =>
   error.status === 409 && /is immutable|^Invalid state/.test(error.detail);
 
 /** Waits until the load balancer has no change pending. `undefined` if it is gone. */
-export async function atRest(cloud: Cloud, id: string): Promise<LoadBalancer | undefined> {
-  let status: string | undefined;
-  const { found } = await cloud.patience.until(
-    () => `the load balancer ${id} to finish a change; its status is ${status}`,
-    async () => {
-      const found = await cloud.fetch(loadBalancers, id);
-      status = found?.provisioning_status;
-      return status?.startsWith("PENDING_") ? undefined : { found };
-    },
-  );
-  return found;
+export function atRest(cloud: Cloud, id: string): Promise<LoadBalancer | undefined> {
+  return waitWhile(cloud, loadBalancers, id, (status) => status.startsWith("PENDING_"));
 }
 
 async function writable(cloud: Cloud, id: string): Promise<void> {

@@ -8,10 +8,8 @@ import { between, lowerCase } from "../../kit/text-fields.ts";
 import { importBelow } from "../../kit/two-part-id.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
-import { lowerCased } from "./lower-cased.ts";
 
 const portNumber = between(1, 65_535);
-const protocol = string("Such as `tcp` or `udp`.").canonical(lowerCase).required();
 
 const inside = {
   internal_port_id: ref(ports, "The port that gets the traffic.").required(),
@@ -30,6 +28,7 @@ export const portForwarding = restResource("openstack_networking_portforwarding_
   doc: "Forwards one protocol port of a floating IP to a private address.",
   fields: {
     floatingip_id: ref(floatingIps, "A floating IP that is not associated with a port.").required().forceNew().local(),
+    protocol: string("Such as `tcp` or `udp`.").sentAs(lowerCase).required(),
     external_port: int("The port number on the floating IP.").check(portNumber).required(),
     internal_port: int("The port number on the private address.").check(portNumber).required(),
     description,
@@ -37,6 +36,4 @@ export const portForwarding = restResource("openstack_networking_portforwarding_
   within: ({ floatingip_id = "" }) => portForwardings(floatingip_id),
   timeouts: neutronTimeouts,
   importId: importBelow("floatingip_id", "<floating IP id>/<forwarding id>"),
-})
-  .with(lowerCased({ protocol }))
-  .with(target);
+}).with(target);

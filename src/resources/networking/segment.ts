@@ -5,7 +5,6 @@ import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { int, ref, string } from "../../schema/field.ts";
-import { lowerCased } from "./lower-cased.ts";
 import { revision } from "./revision.ts";
 
 const { revision_number, ...times } = revision("name", "description", "segmentation_id");
@@ -19,25 +18,22 @@ const timestamps = part(segments, {
   read: (row) => ({ created_at: goTime(row.created_at), updated_at: goTime(row.updated_at) }),
 });
 
-const network_type = string("What carries it.")
-  .canonical(lowerCase)
-  .oneOf("flat", "geneve", "gre", "local", "vlan", "vxlan")
-  .required()
-  .forceNew();
-
 export const segment = restResource("openstack_networking_segment_v2", segments, {
   doc: "One layer 2 segment of a network, as in a routed provider network. It needs admin.",
   fields: {
     name,
     description,
     network_id: ref(networks, "The network that it belongs to.").required().forceNew(),
+    network_type: string("What carries it.")
+      .sentAs(lowerCase)
+      .oneOf("flat", "geneve", "gre", "local", "vlan", "vxlan")
+      .required()
+      .forceNew(),
     physical_network: string("The physical network that carries it.").forceNew(),
     segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().zeroIsUnset(),
     revision_number: revision_number.zeroIsUnset(),
   },
-})
-  .with(lowerCased({ network_type }))
-  .with(timestamps);
+}).with(timestamps);
 
 const filters = [
   "name",

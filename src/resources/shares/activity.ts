@@ -3,21 +3,14 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import type { ApiReply } from "../../cloud/connection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { waitWhile } from "../../cloud/status.ts";
 
 /** Statuses that Manila does not leave by itself. */
 const FINAL = /^(available|inactive|unmanaged|awaiting_transfer)$|error/;
 
 /** The share once Manila has stopped working on it, or `undefined` if it is gone by then. */
-export async function restingShare(cloud: Cloud, id: string): Promise<Share | undefined> {
-  let share: Share | undefined;
-  await cloud.patience.until(
-    () => `the share ${id} to settle; its status is ${share?.status}`,
-    async () => {
-      share = await cloud.fetch(shares, id);
-      return !share || FINAL.test(share.status) || undefined;
-    },
-  );
-  return share;
+export function restingShare(cloud: Cloud, id: string): Promise<Share | undefined> {
+  return waitWhile(cloud, shares, id, (status) => !FINAL.test(status));
 }
 
 export function actOnShare(

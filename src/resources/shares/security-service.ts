@@ -8,16 +8,6 @@ import { string } from "../../schema/field.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { description, name, projectId, timeouts } from "./fields.ts";
 
-/** Manila takes it in lower case only. */
-const kind = part(securityServices, {
-  fields: {
-    type: string("Its kind.").canonical(lowerCase).oneOf("active_directory", "kerberos", "ldap").required(),
-  },
-  createBody: ({ want }) => ({ type: lowerCase(want.type) }),
-  updateBody: ({ want }) => ({ type: lowerCase(want.type) }),
-  read: ({ type }) => ({ type }),
-});
-
 const password = part(securityServices, {
   fields: { password: string("The user's password.").sensitive() },
   createBody: ({ want }) => ({ password: want.password }),
@@ -36,6 +26,7 @@ export const securityService = restResource("openstack_sharedfilesystem_security
   fields: {
     name,
     description,
+    type: string("Its kind.").sentAs(lowerCase).oneOf("active_directory", "kerberos", "ldap").required(),
     dns_ip: string("The address of the DNS server to use."),
     ou: string("The organizational unit."),
     user: string("The user or group that share servers log in as."),
@@ -45,7 +36,6 @@ export const securityService = restResource("openstack_sharedfilesystem_security
   },
   timeouts,
 })
-  .with(kind)
   .with(password)
   .override((base) => ({
     async delete(op) {

@@ -33,7 +33,7 @@ function targetOf(action: string, want: Outcome, target: string | undefined): st
 }
 
 /** It is always sent whole: a new target without a status would reset that to 302. */
-const outcomeBody = (want: Outcome): Body => ({ ...plainBody(outcomeFields, want), action: want.action.toUpperCase() });
+const outcomeBody = (want: Outcome): Body => plainBody(outcomeFields, want);
 const text = (value: unknown): string | undefined => (value ? String(value) : undefined);
 
 const outcome = part(l7Policies, {

@@ -1,5 +1,6 @@
 import { l7Policies, l7Rules } from "../../../api/load-balancer.ts";
 import { part } from "../../../kit/part.ts";
+import { plainBody } from "../../../kit/plain.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
 import { importBelow } from "../../../kit/two-part-id.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
@@ -11,12 +12,14 @@ const anyRules = l7Rules("");
 const KEYED = ["COOKIE", "HEADER", "SSL_DN_FIELD"];
 const UNKEYED = ["FILE_TYPE", "HOST_NAME", "PATH", "SSL_CONN_HAS_CERT", "SSL_VERIFY_RESULT"];
 
+const fields = {
+  type: keyword("The part of a request to look at.", ...KEYED, ...UNKEYED),
+  compare_type: keyword("How to compare it.", "CONTAINS", "STARTS_WITH", "ENDS_WITH", "EQUAL_TO", "REGEX"),
+  key: string("The name of the cookie, header or certificate field."),
+};
+
 const comparison = part(anyRules, {
-  fields: {
-    type: keyword("The part of a request to look at.", ...KEYED, ...UNKEYED),
-    compare_type: keyword("How to compare it.", "CONTAINS", "STARTS_WITH", "ENDS_WITH", "EQUAL_TO", "REGEX"),
-    key: string("The name of the cookie, header or certificate field."),
-  },
+  fields,
   rules: {
     key: ({ type, key }) =>
       KEYED.includes(type.toUpperCase())
@@ -27,16 +30,8 @@ const comparison = part(anyRules, {
     // An import keeps what the configuration omits, but the former type's key cannot stay.
     if (draft.changed("type")) draft.set("key", draft.config.key);
   },
-  createBody: ({ want }) => ({
-    type: want.type.toUpperCase(),
-    compare_type: want.compare_type.toUpperCase(),
-    key: want.key,
-  }),
-  updateBody: ({ want }) => ({
-    type: want.type.toUpperCase(),
-    compare_type: want.compare_type.toUpperCase(),
-    key: want.key ?? null,
-  }),
+  createBody: ({ want }) => plainBody(fields, want),
+  updateBody: ({ want }) => ({ key: null, ...plainBody(fields, want) }),
   read: ({ type, compare_type, key }) => ({
     type: String(type),
     compare_type: String(compare_type),
