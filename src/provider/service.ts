@@ -11,7 +11,7 @@ import { Configuration } from "./configuration.ts";
 import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
 import { memoryIn, withMemory } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
-import { encodeProviderSchema, SERVER_CAPABILITIES, schemaVariables } from "./schema.ts";
+import { encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
 import { attributesIn, moveState, wayForward } from "./stored-state.ts";
 import { validating } from "./validation.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
@@ -43,11 +43,9 @@ function reply(
 /** Translates the plugin protocol's calls into the engine's operations. */
 export class Provider implements ProviderService {
   readonly #configuration: Configuration;
-  readonly #prebuiltSchema: (() => Uint8Array) | undefined;
 
-  constructor(options: ConnectionOptions, prebuiltSchema?: () => Uint8Array) {
+  constructor(options: ConnectionOptions) {
     this.#configuration = new Configuration(options);
-    this.#prebuiltSchema = prebuiltSchema;
   }
 
   async getMetadata(): Promise<wire.GetMetadata_Response> {
@@ -61,10 +59,7 @@ export class Provider implements ProviderService {
   }
 
   getProviderSchema(): Uint8Array {
-    const { env } = this.#configuration;
-    return this.#prebuiltSchema && !schemaVariables().some((name) => env[name])
-      ? this.#prebuiltSchema()
-      : encodeProviderSchema(env);
+    return encodeProviderSchema(this.#configuration.env);
   }
 
   validateProviderConfig({

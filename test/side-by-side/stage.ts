@@ -21,14 +21,14 @@ declare module "vitest" {
 const LIMIT_MS = 300_000;
 
 function noting(configs: Map<string, Values | undefined>): MakeProvider {
-  return (options, schema) =>
+  return (options) =>
     new (class extends Provider {
       override planResourceChange(request) {
         const { fields } = resources.get(request.typeName) as Json;
         configs.set(`${request.typeName} ${decode(fields, request.priorState)?.id}`, decode(fields, request.config));
         return super.planResourceChange(request);
       }
-    })(inject("realCloud") ? { ...options, backoffMs: undefined } : options, schema);
+    })(inject("realCloud") ? { ...options, backoffMs: undefined } : options);
 }
 
 function changedAttributes({ before, after, after_unknown }: Json): Record<string, [Json, Json]> {

@@ -2,22 +2,24 @@
 import { once } from "node:events";
 import { createServer } from "node:http2";
 import type { ConnectionOptions } from "../../src/cloud/connection.ts";
-import { encodeProviderSchema } from "../../src/provider/schema.ts";
+import { encodeProviderSchema, schemaVariables } from "../../src/provider/schema.ts";
 import { Provider } from "../../src/provider/service.ts";
 import { answerCall } from "../../src/provider/wire/grpc.ts";
 import { methodsByPath } from "../../src/provider/wire/server.ts";
 
 const schema = encodeProviderSchema();
 
-export type MakeProvider = (options: ConnectionOptions, schema: () => Uint8Array) => Provider;
+export type MakeProvider = (options: ConnectionOptions) => Provider;
 
-const plain: MakeProvider = (...given) => new Provider(...given);
+const plain: MakeProvider = (options) => new Provider(options);
 
 /** Serves one engine command. Each connection stands for a launch, and gets a provider of its own. */
 export async function warmProvider(source: string, env: NodeJS.ProcessEnv, cwd: string, make = plain) {
   const server = createServer().listen(0, "127.0.0.1");
   server.on("session", (session) => {
-    const methods = methodsByPath(make({ env, cwd, backoffMs: 10 }, () => schema));
+    const provider = make({ env, cwd, backoffMs: 10 });
+    if (!schemaVariables().some((name) => env[name])) provider.getProviderSchema = () => schema;
+    const methods = methodsByPath(provider);
     session.on("stream", (stream, { ":path": path = "" }) => answerCall(stream, path, methods.get(path)));
   });
   await once(server, "listening");

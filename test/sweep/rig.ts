@@ -20,7 +20,7 @@ class WritesOnly extends Judge {
 }
 
 function sweepingProvider(sandbox: Sandbox, tally: Tally, chosen: (label: string) => boolean): MakeProvider {
-  return (options, schema) => {
+  return (options) => {
     let setting: Setting;
     return new (class extends Provider {
       override configureProvider(configure) {
@@ -31,7 +31,7 @@ function sweepingProvider(sandbox: Sandbox, tally: Tally, chosen: (label: string
       override async applyResourceChange(request) {
         return (await sweep(new Operation(setting, request), tally, chosen)).reply;
       }
-    })(options, schema);
+    })(options);
   };
 }
 
