@@ -116,7 +116,7 @@ const STORAGE: Known[] = [
   },
   {
     row: "`data` also holds numbers, flags and lists",
-    what: "state blockstorage_volume_attach_v3.data.(cacheable|encrypted)",
+    what: "state blockstorage_volume_attach_v3.data.(cacheable|encrypted|enforce_multipath)",
     when: are(null, "false"),
   },
   {
