@@ -47,13 +47,21 @@ export const volumeAdmin: Record<string, ObjectType> = {
   openstack_blockstorage_quotaset_v3: quota,
 };
 
+/** Placement refuses when another test's server comes or goes on the host at that moment. */
+async function removeHost(http: Http, path: string, host: string): Promise<void> {
+  await http.post(`${path}/action`, { remove_host: { host } }).catch((error: Error) => {
+    if (!/conflict was encountered/i.test(error.message)) throw error;
+    return removeHost(http, path, host);
+  });
+}
+
 export const computeAdmin: Record<string, ObjectType> = {
   openstack_compute_aggregate_v2: {
     ...collection("os-aggregates", "aggregate"),
     async remove(http, { id }) {
       const path = `os-aggregates/${id}`;
       const hosts = (await http.find(path))?.aggregate.hosts ?? [];
-      for (const host of hosts) await http.post(`${path}/action`, { remove_host: { host } });
+      for (const host of hosts) await removeHost(http, path, host);
       await http.delete(path);
     },
   },
