@@ -3,25 +3,13 @@ import { expect, onTestFinished, test } from "vitest";
 import { fileOf, PATCH } from "../scenarios/images/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
+import { setUp } from "./real.ts";
 
-async function asAdmin(skip) {
-  const cloud = await testCloud();
-  if (await cloud.lacks(["admin"])) skip("needs admin");
-  return { cloud, admin: await driver({ user: "admin" }), name: uniqueName() };
-}
-
-async function made(run, type, config) {
-  const instance = run.resource(type);
-  onTestFinished(() => instance.destroy());
-  return instance.apply(config);
-}
-
-test("a member attaches a volume to a host with no device, and a second attachment is refused", async () => {
-  const run = await driver();
-  const volume = await made(run, "blockstorage_volume_v3", { name: uniqueName(), size: 1 });
+test("a member attaches a volume to a host with no device, and a second attachment is refused", async (context) => {
+  const { run, create } = await setUp(context, []);
+  const volume = await create("blockstorage_volume_v3", { name: uniqueName(), size: 1 });
   const config = { volume_id: volume.id, host_name: "Backup_1" };
-  const attachment = await made(run, "blockstorage_volume_attach_v3", config);
-  await attachment.settles(config);
+  const attachment = await create("blockstorage_volume_attach_v3", config);
   expect(attachment.state.data).toMatchObject({ access_mode: "rw", encrypted: "false" });
 
   const second = run.resource("blockstorage_volume_attach_v3");
@@ -39,12 +27,12 @@ test("a member reads its own limits", async () => {
   expect(limits).toMatchObject({ project_id, max_total_cores: absolute.maxTotalCores });
 });
 
-test("a member accepts and imports an image without naming itself", async ({ skip }) => {
-  const { cloud, admin, name } = await asAdmin(skip);
+test("a member accepts and imports an image without naming itself", async (context) => {
+  const { cloud, create, name } = await setUp(context, ["admin"]);
   const formats = { container_format: "bare", disk_format: "raw", local_file_path: fileOf("disk") };
-  const { id: image_id } = await made(admin, "images_image_v2", { name, visibility: "shared", ...formats });
+  const { id: image_id } = await create("images_image_v2", { name, visibility: "shared", ...formats });
   const member_id = await cloud.projectId();
-  const offer = await made(admin, "images_image_access_v2", { image_id, member_id });
+  const offer = await create("images_image_access_v2", { image_id, member_id });
 
   const member = await driver();
   const offered = async (member_status) =>
@@ -60,11 +48,11 @@ test("a member accepts and imports an image without naming itself", async ({ ski
   expect(offer.state.status).toBe("rejected");
 });
 
-test("an image that somebody stopped sharing can be planned, and gets its member back", async () => {
-  const [cloud, run] = [await testCloud(), await driver()];
+test("an image that somebody stopped sharing can be planned, and gets its member back", async (context) => {
+  const { cloud, run, create } = await setUp(context, []);
   const formats = { container_format: "bare", disk_format: "raw", local_file_path: fileOf("disk") };
   const imageConfig = { name: uniqueName(), visibility: "shared", ...formats };
-  const image = await made(run, "images_image_v2", imageConfig);
+  const image = await create("images_image_v2", imageConfig);
   const config = { image_id: image.id, member_id: uniqueName() };
   const offer = await run.create("images_image_access_v2", config);
 
@@ -78,10 +66,10 @@ test("an image that somebody stopped sharing can be planned, and gets its member
   expect(await offer.plan(config)).toMatchObject({ action: "none", warnings: [] });
 });
 
-test("an aggregate's look-up checks the metadata and hosts that it is given", async ({ skip }) => {
-  const { admin, name } = await asAdmin(skip);
+test("an aggregate's look-up checks the metadata and hosts that it is given", async (context) => {
+  const { run: admin, create, name } = await setUp(context, ["admin"]);
   const metadata = { a: "1", b: "2" };
-  await made(admin, "compute_aggregate_v2", { name, metadata });
+  await create("compute_aggregate_v2", { name, metadata });
   const find = (filter) => admin.data("compute_aggregate_v2", { name, ...filter });
   expect((await find({ metadata: { a: "1" } })).metadata).toEqual(metadata);
   for (const filter of [{ metadata: { a: "2" } }, { hosts: ["absent"] }]) {
@@ -89,11 +77,10 @@ test("an aggregate's look-up checks the metadata and hosts that it is given", as
   }
 });
 
-test("an aggregate keeps a zone that is dropped, or repeated in its metadata", async ({ skip }) => {
-  const { admin, name } = await asAdmin(skip);
+test("an aggregate keeps a zone that is dropped, or repeated in its metadata", async (context) => {
+  const { create, name } = await setUp(context, ["admin"]);
   const config = { name, zone: name, metadata: { availability_zone: name } };
-  const aggregate = await made(admin, "compute_aggregate_v2", config);
-  await aggregate.settles(config);
+  const aggregate = await create("compute_aggregate_v2", config);
   const other = await aggregate.tryPlan({ ...config, zone: "other" });
   expect(other.errors.join()).toMatch(/only with the value of zone/);
 
@@ -101,11 +88,11 @@ test("an aggregate keeps a zone that is dropped, or repeated in its metadata", a
   expect(aggregate.state.zone).toBe(name);
 });
 
-test("a QoS settles without a consumer, and specs and descriptions can be cleared", async ({ skip }) => {
-  const { cloud, admin, name } = await asAdmin(skip);
-  const qos = await made(admin, "blockstorage_qos_v3", { name, specs: { read_iops_sec: "1" } });
+test("a QoS settles without a consumer, and specs and descriptions can be cleared", async (context) => {
+  const { cloud, create, name } = await setUp(context, ["admin"]);
+  const qos = await create("blockstorage_qos_v3", { name, specs: { read_iops_sec: "1" } });
   await qos.updates({ name });
-  const type = await made(admin, "blockstorage_volume_type_v3", { name, description: "a", extra_specs: { a: "1" } });
+  const type = await create("blockstorage_volume_type_v3", { name, description: "a", extra_specs: { a: "1" } });
   await type.updates({ name, description: "", extra_specs: {} });
 
   const http = cloud.http("volume", "admin");
@@ -114,8 +101,8 @@ test("a QoS settles without a consumer, and specs and descriptions can be cleare
   expect([volume_type.description, volume_type.extra_specs]).toEqual(["", {}]);
 });
 
-test("the compute quota of a deleted project leaves the state", async ({ skip }) => {
-  const { cloud, admin, name } = await asAdmin(skip);
+test("the compute quota of a deleted project leaves the state", async (context) => {
+  const { cloud, run: admin, name } = await setUp(context, ["admin"]);
   const identity = cloud.http("identity", "admin");
   const { id } = (await identity.post("projects", { project: { name } })).project;
   onTestFinished(() => identity.delete(`projects/${id}`));
