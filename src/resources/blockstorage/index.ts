@@ -1,5 +1,5 @@
+import { zonesLookup } from "../../kit/zones.ts";
 import type { DataSourceDefinition, Resource } from "../../schema/definition.ts";
-import { zonesLookup } from "../zones.ts";
 import { hostAttach } from "./host-attach.ts";
 import { snapshotLookup, volumeLookup } from "./lookups.ts";
 import { qos } from "./qos.ts";

@@ -2,10 +2,10 @@ import { snapshots, volumes } from "../../api/volume.ts";
 import type { Body } from "../../cloud/collection.ts";
 import { part } from "../../kit/part.ts";
 import { asText, plainBody } from "../../kit/plain.ts";
+import { mergeHints } from "../../kit/scheduler-hints.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { UNSEEN } from "../../schema/values.ts";
-import { mergeHints } from "../hints.ts";
 
 /** What a volume is made from. It cannot change, so it is read on import only: no later reply may replace the volume. */
 export const origin = part(volumes, {

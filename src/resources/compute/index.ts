@@ -1,5 +1,5 @@
+import { zonesLookup } from "../../kit/zones.ts";
 import type { DataSourceDefinition, Resource } from "../../schema/definition.ts";
-import { zonesLookup } from "../zones.ts";
 import { aggregate, aggregateLookup } from "./aggregate.ts";
 import { flavor } from "./flavor.ts";
 import { flavorAccess } from "./flavor-access.ts";

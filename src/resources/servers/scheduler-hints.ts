@@ -2,11 +2,11 @@ import { serverGroups, servers } from "../../api/compute.ts";
 import { unlessHidden } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import { part } from "../../kit/part.ts";
+import { mergeHints } from "../../kit/scheduler-hints.ts";
 import { sortedJson } from "../../kit/text-fields.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { isKnown, UNSEEN } from "../../schema/values.ts";
-import { mergeHints } from "../hints.ts";
 import { serverFields } from "./fields.ts";
 
 const hintFields = {
