@@ -43,6 +43,11 @@ test("ids, the run's name and a drawn address are no difference", () => {
   expect(compareStep(recording(1), recording(2), 0)).toEqual([]);
 });
 
+test("nor is the run's name in capitals", () => {
+  const shouting = (name) => ({ ...recording(1, () => ({ description: name.toUpperCase() })), name });
+  expect(compareStep(shouting("swtest-a0000001"), shouting("swtest-b0000002"), 0)).toEqual([]);
+});
+
 test.each([
   ["description", () => ({ description: null })],
   ["device_id", (ids) => ({ device_id: ids[0] })],

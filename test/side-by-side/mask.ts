@@ -32,6 +32,8 @@ export function maskFor({ name, steps }: Recording, step: Observed, shared: Set<
   // What the scenario made beforehand goes by its place in the configuration.
   const given = [...new Set(steps.flatMap(({ hcl }) => hcl.match(ID) ?? []))];
   const stated = new Set(step.hcl.match(ADDRESS));
+  // In a header's name, its first letter comes back as a capital.
+  const run = new RegExp(name.slice(-8), "gi");
 
   function label(id: string): string {
     if (shared.has(id)) return id;
@@ -41,7 +43,7 @@ export function maskFor({ name, steps }: Recording, step: Observed, shared: Set<
   function maskText(text: string, key: string): string {
     const steady = FRESH.reduce((rest, [pattern, stand]) => rest.replace(pattern, stand), text);
     return steady
-      .replaceAll(name.slice(-8), "<run>")
+      .replace(run, "<run>")
       .replace(ID, label)
       .replace(ADDRESS, (address) => (stated.has(address) || DERIVED.has(key) ? address : "<address>"));
   }
