@@ -20,13 +20,16 @@ function licences(bundles: readonly Metafile[]): string {
   return [...new Set(folders)].sort().map(notice).join("\n\n");
 }
 
+/** An engine quotes the first line of a plugin that does not start, but only from standard output. */
+const NEEDS_NODE = `command -v node >/dev/null || { echo "Stackwright's provider needs node on PATH."; exit 1; }`;
+
 /**
  * Shell and JavaScript at once. Given NODE_EXTRA_CA_CERTS, Node parses every authority before it runs a line. The
  * provider reads that file itself when it needs it, so the variable goes past Node under another name.
  * The flag is explained in src/provider/wire/server.ts, and gives way to options that could conflict with it.
  */
 const LAUNCHER = `#!/bin/sh
-":" //; export STACKWRIGHT_CA_CERTS="$NODE_EXTRA_CA_CERTS"; unset NODE_EXTRA_CA_CERTS; export NODE_OPTIONS="\${NODE_OPTIONS:---use-openssl-ca}"; exec node "$0" "$@"
+":" //; ${NEEDS_NODE}; export STACKWRIGHT_CA_CERTS="$NODE_EXTRA_CA_CERTS"; unset NODE_EXTRA_CA_CERTS; export NODE_OPTIONS="\${NODE_OPTIONS:---use-openssl-ca}"; exec node "$0" "$@"
 if (process.env.STACKWRIGHT_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.env.STACKWRIGHT_CA_CERTS;
 `;
 

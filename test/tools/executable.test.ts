@@ -11,6 +11,11 @@ import { workspace } from "./workspace.ts";
 const CONFIGURATION = `resource "openstack_networking_floatingip_v2" "a" {}
 data "openstack_networking_secgroup_v2" "a" { name = "a" }`;
 
+async function planErrors(env) {
+  const executable = join(await providerFolder(), "terraform-provider-openstack");
+  return (await withEngine(executable, CONFIGURATION, (engine) => engine.run("plan", env))).errors;
+}
+
 test.each([
   ["NODE_EXTRA_CA_CERTS", true, ""],
   ["SSL_CERT_FILE", true, "--use-bundled-ca"],
@@ -33,8 +38,13 @@ test.each([
     OS_APPLICATION_CREDENTIAL_SECRET: "hunter2",
     OS_POOL_NAME: "public",
   };
-  const executable = join(await providerFolder(), "terraform-provider-openstack");
-  const { errors } = await withEngine(executable, CONFIGURATION, (engine) => engine.run("plan", env));
-  expect(errors).toEqual([expect.stringMatching(trusted ? /401/ : /cacert_file/)]);
+  expect(await planErrors(env)).toEqual([expect.stringMatching(trusted ? /401/ : /cacert_file/)]);
   expect(paths.includes("/v3/auth/tokens")).toBe(trusted);
+});
+
+test.each([
+  [{ PATH: "/nowhere" }, "needs node on PATH"],
+  [{ TF_DISABLE_PLUGIN_TLS: "1" }, "Unset TF_DISABLE_PLUGIN_TLS"],
+])("with %o the engine shows why the provider does not start", async (env, cause) => {
+  expect((await planErrors({ ...cleanEnvironment(), ...env })).join()).toContain(cause);
 });

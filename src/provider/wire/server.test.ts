@@ -69,8 +69,8 @@ async function start(env = {}) {
 }
 
 test("run by hand, it says what it is and fails", () => {
-  const { status, stderr } = spawnSync(process.execPath, [plugin], { env: {}, encoding: "utf8" });
-  expect([status, stderr]).toEqual([1, expect.stringContaining("stackwright exec -- tofu plan")]);
+  const { status, stdout } = spawnSync(process.execPath, [plugin], { env: {}, encoding: "utf8" });
+  expect([status, stdout]).toEqual([1, expect.stringContaining("stackwright exec -- tofu plan")]);
 });
 
 test("it answers the engine's certificate and no other", async () => {

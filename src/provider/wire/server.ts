@@ -94,8 +94,9 @@ export function methodsByPath(service: ProviderService): Map<string, Method> {
   return paths.set(SHUTDOWN, () => NOTHING);
 }
 
+/** An engine quotes the first line of standard output, and hides standard error. */
 function refuse(message: string): never {
-  process.stderr.write(`${message}\n`);
+  process.stdout.write(`${message}\n`);
   process.exit(1);
 }
 
