@@ -1,5 +1,6 @@
 import { aggregates } from "../../api/compute-admin.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
+import type { ApiError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { without } from "../../kit/members.ts";
@@ -11,6 +12,8 @@ type Metadata = Record<string, string>;
 
 /** Nova keeps the zone among the metadata, under this key. */
 const ZONE = "availability_zone";
+/** How long another zone's aggregate, changed in the same run, gets to release a host. */
+const HANDOVER_MS = 30_000;
 
 const withoutZone = ({ [ZONE]: _, ...rest }: Metadata): Metadata => rest;
 
@@ -33,10 +36,15 @@ function moveHost(cloud: Cloud, id: string, action: "add_host" | "remove_host", 
   });
 }
 
+const isInAnotherZone = ({ status, detail }: ApiError): boolean =>
+  status === 409 && /already in availability zone/i.test(detail);
+
 async function setHosts(cloud: Cloud, id: string, wanted: readonly string[]): Promise<void> {
   const present = await hostsOf(cloud, id);
   for (const host of without(present, wanted)) await moveHost(cloud, id, "remove_host", host);
-  for (const host of without(wanted, present)) await moveHost(cloud, id, "add_host", host);
+  for (const host of without(wanted, present)) {
+    await cloud.patience.retry(isInAnotherZone, () => moveHost(cloud, id, "add_host", host), HANDOVER_MS);
+  }
 }
 
 const zone = part(aggregates, {
