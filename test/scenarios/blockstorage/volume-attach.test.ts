@@ -26,6 +26,7 @@ const serverWithVolume = ({ name }, flavor, size) => `
   resource "openstack_compute_volume_attach_v2" "subject" {
     instance_id = openstack_compute_instance_v2.server.id
     volume_id   = openstack_blockstorage_volume_v3.disk.id
+    tag         = "data"
   }`;
 
 const isAttached =
@@ -35,6 +36,7 @@ const isAttached =
     expect(await fetch("disk")).toMatchObject({ status: "in-use", size, attachments });
     expect(state("server").flavor_name).toBe(flavor);
     expect((await fetch("server")).status).toBe("ACTIVE");
+    expect((await fetch("subject")).tag).toBe("data");
     expect(id("subject")).toBe(`${id("server")}/${id("disk")}`);
   };
 

@@ -8,6 +8,8 @@ export async function deleteAndWait(http: Http, path: string): Promise<void> {
   while (await http.find(path)) await sleep(100);
 }
 
+const WITH_TAG = { "openstack-api-version": "compute 2.70" };
+
 const attachmentPath = ({ instance_id, volume_id }: Json) =>
   `servers/${instance_id}/os-volume_attachments/${volume_id}`;
 
@@ -18,7 +20,7 @@ export const volume: Record<string, ObjectType> = {
   },
   openstack_compute_volume_attach_v2: {
     service: "compute",
-    fetch: async (http, state) => (await http.find(attachmentPath(state)))?.volumeAttachment,
+    fetch: async (http, state) => (await http.find(attachmentPath(state), WITH_TAG))?.volumeAttachment,
     remove: (http, state) => deleteAndWait(http, attachmentPath(state)),
   },
 };

@@ -42,6 +42,13 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
     def detach_interface(self, context, instance, vif):
         pass
 
+    def attach_volume(self, context, connection_info, instance, *args, **kwargs):
+        """Start the device metadata, which Nova needs to detach a tagged volume."""
+        super().attach_volume(context, connection_info, instance, *args, **kwargs)
+        if instance.device_metadata is None:
+            instance.device_metadata = objects.InstanceDeviceMetadata(devices=[])
+            instance.save()
+
     def snapshot(self, context, instance, image_id, update_task_state):
         """Upload something, so that the image becomes active."""
         update_task_state(task_state=task_states.IMAGE_PENDING_UPLOAD)
