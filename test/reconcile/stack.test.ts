@@ -180,6 +180,18 @@ test("objects are found in one list, and worked on in parallel up to the limit",
   expect(lists.map(({ query }) => query.get("fields"))).toEqual([null, "id", null]);
 });
 
+test("a check reads no group beyond their list, however many ports have one", async () => {
+  const { stack, watch } = await freshCloud();
+  const declare = (s) => {
+    const [network_id, group] = [s.add(sw.network, { name: "net" }), s.add(sw.securityGroup, { name: "web" })];
+    s.add(sw.port, { name: "plain", network_id });
+    s.add(sw.port, { name: "web", network_id, security_group_ids: [group] });
+  };
+  await stack(declare).apply();
+  const { requests } = await watch(() => stack(declare).plan());
+  expect(requests.filter(({ path }) => path.includes("security-groups"))).toHaveLength(1);
+});
+
 test("a read-only account sends no write", async () => {
   const { sandbox } = await freshCloud();
   const connection = await Connection.open({}, { env: sandbox.env() });

@@ -16,14 +16,8 @@ async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
 
 /** An import lists the port's groups, unless they are what omitting the argument gives. */
 async function importedGroups(cloud: Cloud, { security_groups: all, tenant_id }: Port): Promise<string[]> {
-  if (all.length !== 1 || typeof tenant_id !== "string") return all;
-  const [usual] = await cloud.named(
-    securityGroups,
-    "default",
-    { name: "default", tenant_id },
-    ({ name }) => name === "default",
-  );
-  return usual?.id === all[0] ? [] : all;
+  const only = all.length === 1 && all[0] ? await cloud.get(securityGroups, all[0]) : undefined;
+  return only?.name === "default" && only.tenant_id === tenant_id ? [] : all;
 }
 
 export const groups = part(ports, {
