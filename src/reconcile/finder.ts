@@ -79,9 +79,8 @@ export class Finder {
   }
 
   /** Starts the list now that `find` will need, so that it does not wait for the objects that come before. */
-  prepare(definition: ResourceDefinition): void {
-    if (definition.find && !definition.find.parent)
-      this.#list(definition.type, definition.find, undefined).catch(() => {});
+  async prepare({ type, find }: ResourceDefinition): Promise<void> {
+    if (find && !find.parent) await this.#list(type, find, undefined).catch(() => {});
   }
 
   async named({ target, name }: Named): Promise<string> {

@@ -58,24 +58,31 @@ export function edgesOf(objects: readonly Declared[]): Edges {
   return edges;
 }
 
-/** Visits each object after those that come before it, `parallelism` at a time. */
+/** Visits each object after those that come before it, `parallelism` at a time. Awaiting `prepared` takes no turn. */
 export function walk(
   objects: readonly Declared[],
   edges: Edges,
   parallelism: number,
   visit: (declared: Declared) => Promise<void>,
+  prepared: ReadonlyMap<Declared, Promise<unknown>> = new Map(),
 ): Promise<void> {
   const followers = reversed(edges);
   const waiting = new Map(objects.map((each) => [each, edges.get(each)?.size ?? 0]));
-  const ready = objects.filter((each) => waiting.get(each) === 0);
+  const ready: Declared[] = [];
   let [started, finished] = [0, 0];
   return new Promise((resolve, reject) => {
+    const enqueue = (declared: Declared): void => {
+      Promise.resolve(prepared.get(declared)).then(() => {
+        ready.push(declared);
+        advance();
+      }, reject);
+    };
     const finish = (declared: Declared): void => {
       finished++;
       for (const follower of followers.get(declared) ?? []) {
         const left = (waiting.get(follower) ?? 0) - 1;
         waiting.set(follower, left);
-        if (left === 0) ready.push(follower);
+        if (left === 0) enqueue(follower);
       }
       advance();
     };
@@ -86,6 +93,7 @@ export function walk(
       }
       if (finished === objects.length) resolve();
     };
+    for (const each of objects) if (waiting.get(each) === 0) enqueue(each);
     advance();
   });
 }

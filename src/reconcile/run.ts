@@ -52,14 +52,15 @@ class StackRun {
 
   plan(): Promise<void> {
     const sought = this.#objects.filter((each) => each.lifecycle !== "ignore" && !this.findings.has(each));
-    for (const { definition } of sought) this.#stage.finder.prepare(definition);
-    return walk(this.#objects, this.#edges, this.#options.parallelism, async (declared) => {
+    const lists = new Map(sought.map((each) => [each, this.#stage.finder.prepare(each.definition)]));
+    const visit = async (declared: Declared): Promise<void> => {
       const finding =
         this.findings.get(declared) ??
         this.#heldBack(declared, this.#edges, NOTHING) ??
         (await this.#plan(declared).catch((error: unknown) => withError(declared, NOTHING, error)));
       this.#record("planned", declared, finding);
-    });
+    };
+    return walk(this.#objects, this.#edges, this.#options.parallelism, visit, lists);
   }
 
   write(): Promise<void> {

@@ -192,6 +192,19 @@ test("a check reads no group beyond their list, however many ports have one", as
   expect(requests.filter(({ path }) => path.includes("security-groups"))).toHaveLength(1);
 });
 
+test("objects that wait for a slow list hold back no other kind", async () => {
+  const { sandbox, stack } = await freshCloud();
+  const release = sandbox.inject({ method: "GET", path: /\/networks$/, stall: true });
+  const planned = [];
+  const onEvent = ({ object }) => {
+    planned.push(object.kind);
+    release();
+  };
+  const declare = (s) => [s.add(sw.network, { name: "net" }), s.add(sw.securityGroup, { name: "web" })];
+  await stack(declare, "demo", { parallelism: 1 }).plan({ onEvent });
+  expect(planned).toEqual(["security group", "network"]);
+});
+
 test("a read-only account sends no write", async () => {
   const { sandbox } = await freshCloud();
   const connection = await Connection.open({}, { env: sandbox.env() });
