@@ -9,6 +9,9 @@ const SHORTEST_PAUSE_MS = 2;
 /** A wait then overshoots by a tenth of its length, on average. */
 const GROWTH = 1.2;
 
+/** How long another resource, changed in the same run, gets to release what this one needs. */
+export const HANDOVER_MS = 30_000;
+
 /** Rejects if the signal ends it. */
 export type Sleep = (ms: number, signal: AbortSignal | undefined) => Promise<void>;
 

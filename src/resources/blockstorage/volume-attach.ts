@@ -3,6 +3,7 @@ import { servers, volumeAttachments } from "../../api/compute.ts";
 import { volumes } from "../../api/volume.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import { HANDOVER_MS } from "../../cloud/patience.ts";
 import { failureOf } from "../../cloud/status.ts";
 import { listedOnce } from "../../kit/candidates.ts";
 import { splitId } from "../../kit/two-part-id.ts";
@@ -14,8 +15,6 @@ import { UNSEEN } from "../../schema/values.ts";
 import { detach, isBusy, serversOf } from "./attachments.ts";
 
 const MULTIATTACH = "2.60";
-/** How long another attachment, destroyed in the same run, gets to release the volume. */
-const HANDOVER_MS = 30_000;
 
 /** The configuration named a device. The state then keeps that name, whichever one Nova reports. */
 const deviceNamed = memo("device_named", v.literal(true));

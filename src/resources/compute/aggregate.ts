@@ -2,6 +2,7 @@ import { aggregates } from "../../api/compute-admin.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { ApiError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
+import { HANDOVER_MS } from "../../cloud/patience.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
@@ -12,8 +13,6 @@ type Metadata = Record<string, string>;
 
 /** Nova keeps the zone among the metadata, under this key. */
 const ZONE = "availability_zone";
-/** How long another zone's aggregate, changed in the same run, gets to release a host. */
-const HANDOVER_MS = 30_000;
 
 const withoutZone = ({ [ZONE]: _, ...rest }: Metadata): Metadata => rest;
 
