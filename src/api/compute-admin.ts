@@ -18,7 +18,7 @@ export const aggregates: Collection<v.InferOutput<typeof aggregateShape>, "host 
   // Naming the key turns its number into text.
   idKey: "id",
   refusedFilters: ["name", "hosts"],
-  recovery: { blank: ["availability_zone", "hosts"] },
+  recovery: { unique: true },
 };
 
 /** Each cell counts its hypervisors from 1, so the number alone would merge rows. */

@@ -16,6 +16,7 @@ export const keypairs: Collection<Keypair, "key pair"> = {
   idKey: "name",
   // The first with `user_id`. From 2.92 on, Nova generates no keys.
   microversion: "2.10",
+  recovery: { unique: true },
 };
 
 /** Reads at the first of these microversions that the service has, else at the collection's own. */

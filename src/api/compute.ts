@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Collection } from "../cloud/collection.ts";
 import type { ApiError } from "../cloud/errors.ts";
+import { tokenIn } from "../cloud/recovery/token.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
 
 const textMap = v.record(v.string(), v.string());
@@ -56,15 +57,7 @@ export const servers: Collection<Server, "server"> = {
   microversion: "2.26",
   microversionByKey: { tags: "2.52", hypervisor_hostname: "2.74" },
   bulk: { newestFirst: {} },
-  recovery: {
-    // A server that is still being built does not show these.
-    rewritten: ["security_groups", "config_drive", "tags"],
-    blank: ["key_name"],
-    shows: ({ flavorRef, imageRef, block_device_mapping_v2: disks }) => ({
-      flavor: { id: flavorRef },
-      image: imageRef && !disks ? { id: imageRef } : undefined,
-    }),
-  },
+  recovery: { token: tokenIn("description", { unset: null }) },
   fault: (server) => server.fault?.message ?? undefined,
 };
 
@@ -93,7 +86,12 @@ export const flavors: Collection<Flavor, "flavor"> = {
   listEnvelope: "flavors",
   shape: flavorShape,
   microversionByKey: { description: "2.55" },
-  recovery: { query: { is_public: "None" }, rewritten: ["rxtx_factor"] },
+  recovery: {
+    choosesId: true,
+    token: tokenIn("description", { longest: 65_535, unset: null }),
+    unique: true,
+    query: { is_public: "None" },
+  },
 };
 
 const serverGroupShape = row({
@@ -116,7 +114,6 @@ export const serverGroups: Collection<v.InferOutput<typeof serverGroupShape>, "s
   microversion: "2.15",
   microversionByKey: { policy: "2.64", rules: "2.64" },
   pagedByOffset: true,
-  recovery: { shows: ({ policy, policies }) => ({ policies: policy ? [policy] : policies }) },
 };
 
 const interfaceShape = row({
@@ -136,8 +133,18 @@ export function serverInterfaces(serverId: string): Collection<v.InferOutput<typ
     listEnvelope: "interfaceAttachments",
     shape: interfaceShape,
     idKey: "port_id",
-    // The port of such an attachment may still be listed on its way out.
-    recovery: { failed: /failed to attach/i },
+    // A request takes a tag from 2.49 on, but only from 2.70 on does a list show it.
+    microversionByKey: { tag: "2.70" },
+    recovery: {
+      // Nova cannot remove a NIC's tag, and no provider shows it.
+      token: { key: "tag", add: (_, tag) => ({ tag }) },
+      parentId: serverId,
+      parents: ["port_id", "net_id"],
+      key: [],
+      listsFirst: true,
+      // The port of such an attachment may still be listed on its way out.
+      failed: /failed to attach/i,
+    },
   };
 }
 
@@ -156,7 +163,7 @@ export function volumeAttachments(
     shape: attachmentShape,
     idKey: "volumeId",
     microversionByKey: { tag: "2.49", delete_on_termination: "2.85" },
-    recovery: { rewritten: ["device"] },
+    recovery: { parentId: serverId, parents: ["volumeId"], key: ["volumeId"], unique: true, listsFirst: true },
   };
 }
 

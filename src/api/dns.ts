@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Collection, Row } from "../cloud/collection.ts";
+import { tokenIn } from "../cloud/recovery/token.ts";
 import { anyObject, maybeText, row } from "./shapes.ts";
 
 function designate<R extends Row, Name extends string>(
@@ -10,6 +11,8 @@ function designate<R extends Row, Name extends string>(
 ): Collection<R, Name> {
   return { name, service: "dns", path, listEnvelope: path.at(-1) ?? "", shape, updateMethod: "PATCH", ...facts };
 }
+
+const token = tokenIn("description", { longest: 160, unset: null });
 
 const zoneShape = row({
   type: maybeText,
@@ -23,15 +26,21 @@ export type Zone = v.InferOutput<typeof zoneShape>;
 
 /** Each `actsFor` is the project that owns the objects; by default the token's. */
 export function dnsZones(actsFor?: string): Collection<Zone, "zone"> {
-  // A secondary zone gets the operator's address, and a master loses its default port.
-  return designate("zone", ["zones"], zoneShape, { actsFor, recovery: { rewritten: ["email", "masters"] } });
+  return designate("zone", ["zones"], zoneShape, { actsFor, recovery: { token, unique: true, narrowBy: ["name"] } });
 }
 
 export function recordSets(zone = "", actsFor?: string): Collection {
   return designate("record set", ["zones", zone, "recordsets"], row({}), {
     actsFor,
     updateMethod: "PUT",
-    recovery: { inheritsProject: true },
+    recovery: {
+      token,
+      parentId: zone,
+      key: ["name", "type"],
+      unique: true,
+      ignores: ({ name, zone_name, type }) => name === zone_name && (type === "SOA" || type === "NS"),
+      inheritsProject: true,
+    },
   });
 }
 
@@ -40,17 +49,18 @@ export function zoneShares(zone = "", actsFor?: string): Collection {
     actsFor,
     listEnvelope: "shared_zones",
     synchronous: true,
+    recovery: { parentId: zone, key: ["target_project_id"], unique: true },
   });
 }
 
 /** They are made below their zone. */
 export const transferRequests = designate("transfer request", ["zones", "tasks", "transfer_requests"], row({}), {
-  recovery: { blank: ["target_project_id"] },
+  recovery: { token, parents: ["zone_id"], key: ["zone_id"], unique: true },
 });
 
 /** By default only an administrator may list them. */
 export const transferAccepts = designate("accepted transfer", ["zones", "tasks", "transfer_accepts"], row({}), {
-  recovery: { rewritten: ["key"] },
+  recovery: { key: ["zone_transfer_request_id"], unique: true },
 });
 
 export const dnsQuotas = designate("DNS quota", ["quotas"], row({}));

@@ -1,5 +1,7 @@
 import * as v from "valibot";
-import type { Collection, Recovery, Row } from "../cloud/collection.ts";
+import type { Collection, Row } from "../cloud/collection.ts";
+import type { Recovery } from "../cloud/recovery/rules.ts";
+import { tokenIn } from "../cloud/recovery/token.ts";
 import { anyObject, maybeText, row, texts } from "./shapes.ts";
 
 /** Keystone leaves out text that was never set, so here a missing key is not a hidden one. */
@@ -26,13 +28,14 @@ function keystone<R extends Row, Name extends string>(
   };
 }
 
-const BY_NAME = ["name", "domain_id"];
+const token = tokenIn("description");
+const named = { token, unique: true, narrowBy: ["name", "domain_id"] };
 
 const projectShape = row({ name: v.string(), description: text });
 export type Project = v.InferOutput<typeof projectShape>;
 
 /** A domain is a project too, which only a list with `is_domain` shows. */
-export const projects = keystone("project", projectShape, { narrowBy: [...BY_NAME, "is_domain"] });
+export const projects = keystone("project", projectShape, { ...named, narrowBy: [...named.narrowBy, "is_domain"] });
 
 export const projectsOf = (userId: string): Collection<Project> => ({
   ...projects,
@@ -46,31 +49,43 @@ const userShape = row({
   options: v.nullish(v.looseObject({ multi_factor_auth_rules: v.nullish(v.array(texts)) }), {}),
 });
 
-export const users = keystone("user", userShape, { narrowBy: BY_NAME });
+export const users = keystone("user", userShape, named);
 
-export const groups = keystone("group", row({ description: text }), { narrowBy: BY_NAME });
+export const groups = keystone("group", row({ description: text }), named);
 
-export const roles = keystone("role", row({}), { narrowBy: BY_NAME });
+export const roles = keystone("role", row({}), named);
 
 export const services = keystone(
   "service",
   row({ name: text, description: text, type: text }),
-  { narrowBy: ["type"] },
+  { token, narrowBy: ["type"] },
   { refusedFilters: ["enabled"] },
 );
 
 export const endpoints = keystone(
   "endpoint",
   row({ name: text, service_id: v.string() }),
-  { narrowBy: ["service_id"] },
+  { token, parents: ["service_id"], key: ["service_id", "interface", "url"], narrowBy: ["service_id"] },
   { refusedFilters: ["name", "region"] },
 );
 
 const BY_RESOURCE = ["service_id", "resource_name"];
 
-export const registeredLimits = keystone("registered limit", row({}), { narrowBy: BY_RESOURCE });
+export const registeredLimits = keystone("registered limit", row({}), {
+  token: tokenIn("description", { unset: null }),
+  parents: ["service_id"],
+  key: [...BY_RESOURCE, "region_id"],
+  unique: true,
+  narrowBy: BY_RESOURCE,
+});
 
-export const limits = keystone("limit", row({}), { narrowBy: BY_RESOURCE });
+/** Keystone cannot take a limit's description away again, so a limit has no place for a token. */
+export const limits = keystone("limit", row({}), {
+  parents: ["service_id", "project_id"],
+  key: [...BY_RESOURCE, "region_id", "project_id", "domain_id"],
+  unique: true,
+  narrowBy: BY_RESOURCE,
+});
 
 const applicationCredentialShape = row({
   roles: v.array(v.object({ name: v.string() })),
@@ -79,9 +94,8 @@ const applicationCredentialShape = row({
 });
 
 export function applicationCredentialsOf(userId: string): Collection<v.InferOutput<typeof applicationCredentialShape>> {
-  const recovery = { rewritten: ["expires_at", "roles"] };
   const path = ["users", userId, "application_credentials"];
-  return keystone("application credential", applicationCredentialShape, recovery, { path });
+  return keystone("application credential", applicationCredentialShape, { unique: true }, { path });
 }
 
 export function accessRulesOf(userId: string): Collection {
@@ -91,5 +105,5 @@ export function accessRulesOf(userId: string): Collection {
 export function ec2CredentialsOf(userId: string): Collection {
   const path = ["users", userId, "credentials", "OS-EC2"];
   const facts = { path, envelope: "credential", listEnvelope: "credentials", idKey: "access" };
-  return keystone("EC2 credential", row({}), {}, facts);
+  return keystone("EC2 credential", row({}), { parentId: userId, parents: ["tenant_id"], key: ["tenant_id"] }, facts);
 }

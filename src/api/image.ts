@@ -1,5 +1,7 @@
 import * as v from "valibot";
+import { unlessGone } from "../cloud/cloud.ts";
 import type { Collection } from "../cloud/collection.ts";
+import { tokenAmong } from "../cloud/recovery/token.ts";
 import { maybeNumber, maybeText, row, texts } from "./shapes.ts";
 
 const imageShape = row({
@@ -19,6 +21,16 @@ export const images: Collection<Image, "image"> = {
   path: ["images"],
   listEnvelope: "images",
   shape: imageShape,
+  recovery: {
+    choosesId: true,
+    token: {
+      key: "tags",
+      add: tokenAmong("tags").add,
+      remove: (cloud, { id, token }): Promise<unknown> =>
+        unlessGone(cloud.call(images, [id, "tags", token], { method: "DELETE" })),
+    },
+    unique: true,
+  },
 };
 
 /** The value of a list's `name` filter. Glance takes what precedes a colon for an operator. */
@@ -35,5 +47,6 @@ export function imageMembers(imageId: string): Collection {
     listEnvelope: "members",
     shape: row({}),
     idKey: "member_id",
+    recovery: { parentId: imageId, key: ["member_id"], unique: true },
   };
 }

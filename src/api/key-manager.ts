@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Cloud } from "../cloud/cloud.ts";
-import { type Body, type Collection, parseReply, type Row } from "../cloud/collection.ts";
-import { ANYTHING } from "../cloud/likeness.ts";
+import { type Body, type Collection, idInUrl, parseReply, type Row } from "../cloud/collection.ts";
+import { tokenKeyIn } from "../cloud/recovery/token.ts";
 import { anyObject, maybeText, row, texts } from "./shapes.ts";
 
 /** Barbican shows no ids, only URLs that end in them. */
@@ -32,11 +32,8 @@ const secretShape = row({ ...times, expiration: maybeText, content_types: v.null
 export type Secret = v.InferOutput<typeof secretShape>;
 
 export const secrets = barbican("secret", "secret", secretShape, {
-  recovery: {
-    rewritten: ["expiration"],
-    blank: ["algorithm", "bit_length", "mode", "expiration", "content_types"],
-    shows: ({ payload_content_type: type }) => ({ content_types: type && { default: type } }),
-  },
+  // Nothing that its create sets can change, so a secret has no place for a token. Some releases name a nameless one by its id.
+  recovery: { narrowBy: ["name"], normal: ({ id, name }): Body => ({ name: name === id ? null : name }) },
 });
 
 export const secretMetadata = v.object({ metadata: textMap });
@@ -58,13 +55,20 @@ const containerShape = row({
 });
 
 export const secretContainers = barbican("secret container", "container", containerShape, {
-  recovery: { blank: ["secret_refs"] },
+  recovery: {
+    parents: ["secret_refs"],
+    key: ["name", "type", "secret_refs"],
+    normal: ({ secret_refs: held }): Body => ({
+      secret_refs: (Array.isArray(held) ? held : []).map(({ secret_ref }) => idInUrl(String(secret_ref))).sort(),
+    }),
+  },
 });
 
 const orderShape = row({ ...times, meta: anyObject, error_reason: maybeText });
 
 export const orders = barbican("order", "order", orderShape, {
-  recovery: { shows: ({ meta }) => ({ meta: { ...(meta as Body), expiration: ANYTHING } }) },
+  // An order cannot change, and no provider shows a key of `meta` that Barbican does not know.
+  recovery: { token: tokenKeyIn("meta") },
   fault: (order) => order.error_reason ?? undefined,
 });
 

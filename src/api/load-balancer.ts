@@ -1,19 +1,38 @@
 import * as v from "valibot";
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Collection, Row } from "../cloud/collection.ts";
+import type { Body, Collection, Row } from "../cloud/collection.ts";
 import { unlessFailed } from "../cloud/errors.ts";
+import type { Recovery } from "../cloud/recovery/rules.ts";
+import { tokenAmong, tokenIn } from "../cloud/recovery/token.ts";
 import { hurried } from "../cloud/shortcut.ts";
 import { maybeText, row, texts } from "./shapes.ts";
+
+/** A request has `pool_id`, and a row has `pools: [{ id }]`. */
+function withParentIds(object: Body): Body {
+  const idIn = (key: string): unknown => {
+    const parents = object[`${key}s`];
+    return object[`${key}_id`] ?? (Array.isArray(parents) ? (parents[0]?.id ?? null) : undefined);
+  };
+  return { loadbalancer_id: idIn("loadbalancer"), listener_id: idIn("listener"), pool_id: idIn("pool") };
+}
 
 export function octavia<R extends Row, Name extends string>(
   name: Name,
   below: readonly string[],
   envelope: string,
   shape: v.GenericSchema<unknown, R>,
+  rules: Recovery = {},
 ): Collection<R, Name> {
   const listEnvelope = below.at(-1) ?? envelope;
-  // A provider has aliases, and an L7 policy's position shifts with its neighbours.
-  const recovery = { rewritten: ["provider", "position"], inheritsProject: envelope !== "loadbalancer" };
+  const recovery: Recovery = {
+    token: tokenIn("description"),
+    key: ["name", "description"],
+    parentId: below[1],
+    normal: withParentIds,
+    ignores: (each) => each.provisioning_status === "DELETED",
+    inheritsProject: true,
+    ...rules,
+  };
   const bulk = { newestFirst: { sort: "created_at:desc" }, needsProject: below.length === 1 };
   const path = ["lbaas", ...below];
   return { name, service: "load-balancer", path, envelope, listEnvelope, shape, recovery, bulk };
@@ -32,13 +51,17 @@ const loadBalancerShape = row({
   pools: ids,
 });
 export type LoadBalancer = v.InferOutput<typeof loadBalancerShape>;
-export const loadBalancers = octavia("load balancer", ["loadbalancers"], "loadbalancer", loadBalancerShape);
+export const loadBalancers = octavia("load balancer", ["loadbalancers"], "loadbalancer", loadBalancerShape, {
+  parents: ["vip_port_id", "vip_subnet_id", "vip_network_id"],
+  inheritsProject: false,
+});
 
 export const listeners = octavia(
   "listener",
   ["listeners"],
   "listener",
   row({ ...common, loadbalancers: ids, default_pool_id: maybeText, l7policies: ids }),
+  { parents: ["loadbalancer_id"], key: ["loadbalancer_id", "protocol", "protocol_port"], unique: true },
 );
 
 const poolShape = row({
@@ -49,25 +72,38 @@ const poolShape = row({
   session_persistence: v.nullish(v.object({ type: maybeText, cookie_name: maybeText })),
 });
 export type Pool = v.InferOutput<typeof poolShape>;
-export const pools = octavia("pool", ["pools"], "pool", poolShape);
+export const pools = octavia("pool", ["pools"], "pool", poolShape, { parents: ["loadbalancer_id", "listener_id"] });
 
 const memberShape = row({ ...common, address: v.string(), protocol_port: v.number(), monitor_address: maybeText });
 type Member = v.InferOutput<typeof memberShape>;
 export const members = (poolId: string): Collection<Member, "member"> =>
-  octavia("member", ["pools", poolId, "members"], "member", memberShape);
+  octavia("member", ["pools", poolId, "members"], "member", memberShape, {
+    token: tokenIn("name"),
+    key: ["address", "protocol_port"],
+    unique: true,
+  });
 
-export const monitors = octavia("health monitor", ["healthmonitors"], "healthmonitor", row({ ...common, pools: ids }));
+export const monitors = octavia("health monitor", ["healthmonitors"], "healthmonitor", row({ ...common, pools: ids }), {
+  token: tokenIn("name"),
+  parents: ["pool_id"],
+  key: ["pool_id"],
+  unique: true,
+});
 
 export const l7Policies = octavia(
   "L7 policy",
   ["l7policies"],
   "l7policy",
   row({ ...common, listener_id: v.string(), rules: ids }),
+  { parents: ["listener_id"], key: ["listener_id", "name", "description"] },
 );
 
 const l7RuleShape = row(common);
 export const l7Rules = (policyId: string): Collection<v.InferOutput<typeof l7RuleShape>, "L7 rule"> =>
-  octavia("L7 rule", ["l7policies", policyId, "rules"], "rule", l7RuleShape);
+  octavia("L7 rule", ["l7policies", policyId, "rules"], "rule", l7RuleShape, {
+    token: tokenAmong("tags"),
+    key: ["type", "compare_type", "key", "value"],
+  });
 
 const versionList = v.object({ versions: v.array(v.object({ id: v.string() })) });
 

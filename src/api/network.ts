@@ -1,16 +1,20 @@
 import * as v from "valibot";
 import type { Cloud } from "../cloud/cloud.ts";
-import { type Bulk, type Collection, parseReply, type Recovery, type Row } from "../cloud/collection.ts";
-import { ANYTHING } from "../cloud/likeness.ts";
+import { type Body, type Bulk, type Collection, parseReply, type Row } from "../cloud/collection.ts";
+import type { Recovery } from "../cloud/recovery/rules.ts";
+import { tokenIn } from "../cloud/recovery/token.ts";
 import { servers } from "./compute.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
+
+/** Neutron takes no tags in a create, so the token goes in the description. */
+const described = { token: tokenIn("description"), key: ["name", "description"] };
 
 function neutron<R extends Row, Name extends string>(
   name: Name,
   envelope: string,
   shape: v.GenericSchema<unknown, R>,
   refusedFilters: readonly string[] = [],
-  recovery: Recovery = {},
+  recovery: Recovery = described,
   bulk: Bulk = {},
 ): Collection<R, Name> {
   const listEnvelope = `${envelope}s`;
@@ -56,6 +60,7 @@ export const subnets = neutron(
     host_routes: routes,
   }),
   ["dns_publish_fixed_ip"],
+  { ...described, parents: ["network_id"], key: [...described.key, "network_id"] },
 );
 
 const portShape = row({
@@ -86,10 +91,10 @@ export const ports = neutron(
   portShape,
   ["dns_name"],
   {
-    // Neutron drops the name where no DNS domain is configured.
-    rewritten: ["dns_name"],
-    // This keeps out the ports that Nova, Octavia, routers and DHCP make on the same network.
-    blank: ["device_id", "device_owner", "allowed_address_pairs", "extra_dhcp_opts"],
+    ...described,
+    parents: ["network_id"],
+    // The device keeps out the ports that Nova, Octavia, routers and DHCP make on the same network.
+    key: [...described.key, "network_id", "device_id", "device_owner"],
   },
   { owner: { key: "device_id", collection: servers } },
 );
@@ -107,7 +112,6 @@ export const routers = neutron(
   "router",
   row({ tags, external_gateway_info: v.nullish(gateway), routes: v.nullish(routes, []) }),
   ["status", "distributed"],
-  { blank: ["external_gateway_info"] },
 );
 
 export const securityGroupRules = neutron(
@@ -116,7 +120,12 @@ export const securityGroupRules = neutron(
   row({ port_range_min: maybeNumber, port_range_max: maybeNumber }),
   [],
   {
-    blank: [
+    // Nothing of a rule can change, so it has no place for a token.
+    parents: ["security_group_id"],
+    key: [
+      "security_group_id",
+      "direction",
+      "ethertype",
       "protocol",
       "port_range_min",
       "port_range_max",
@@ -124,10 +133,11 @@ export const securityGroupRules = neutron(
       "remote_group_id",
       "remote_address_group_id",
     ],
-    shows: ({ protocol, ethertype, port_range_min, port_range_max }) => ({
-      ...(ethertype === "IPv6" && /^(icmp|icmpv6|1)$/i.test(String(protocol)) && { protocol: ANYTHING }),
-      ...(port_range_min === 1 && port_range_max === 65_535 && { port_range_min: ANYTHING, port_range_max: ANYTHING }),
+    normal: ({ protocol, ethertype, port_range_min: min, port_range_max: max }): Body => ({
+      ...(ethertype === "IPv6" && /^(icmp|icmpv6|1|58)$/i.test(String(protocol)) && { protocol: "ipv6-icmp" }),
+      ...(min === 1 && max === 65_535 && { port_range_min: null, port_range_max: null }),
     }),
+    unique: true,
   },
   { createsBy: "security_group_id" },
 );
@@ -137,7 +147,7 @@ export const securityGroups = neutron(
   "security_group",
   row({ name: maybeText, tags, security_group_rules: v.nullish(v.array(row({})), []) }),
   ["stateful"],
-  {},
+  described,
   { embeds: { key: "security_group_rules", collection: securityGroupRules } },
 );
 
@@ -153,28 +163,39 @@ export const floatingIps = neutron(
     fixed_ip_address: maybeText,
   }),
   [],
-  { blank: ["port_id"] },
+  {
+    token: {
+      ...described.token,
+      // Every update binds it anew, and Neutron cannot choose among a port's addresses.
+      async remove(cloud, { id, update }): Promise<void> {
+        const { port_id, fixed_ip_address } = await cloud.require(floatingIps, id);
+        await update(port_id ? { port_id, fixed_ip_address } : {});
+      },
+    },
+    parents: ["port_id"],
+    key: ["description", "port_id"],
+  },
 );
 
-export const addressGroups = neutron("address group", "address_group", row({ addresses: texts }), [], {
-  blank: ["addresses"],
-});
-export const addressScopes = neutron("address scope", "address_scope", row({}));
-export const subnetPools = neutron("subnet pool", "subnetpool", row({ tags, prefixes: texts }), [], {
-  // Neutron merges adjacent prefixes.
-  rewritten: ["prefixes"],
-  blank: ["address_scope_id"],
-});
+export const addressGroups = neutron("address group", "address_group", row({ addresses: texts }));
+export const addressScopes = neutron("address scope", "address_scope", row({}), [], { token: tokenIn("name") });
+export const subnetPools = neutron("subnet pool", "subnetpool", row({ tags, prefixes: texts }));
 
 const subPort = v.object({ port_id: v.string(), segmentation_type: v.string(), segmentation_id: v.number() });
 export type SubPort = v.InferOutput<typeof subPort>;
 export const trunks = neutron("trunk", "trunk", row({ tags, sub_ports: v.array(subPort) }), ["status"], {
-  // The type `inherit` shows as what was inherited. The parent port is enough to know a trunk by.
-  rewritten: ["sub_ports"],
+  ...described,
+  parents: ["port_id"],
+  key: ["port_id"],
+  unique: true,
 });
 
 export const rbacPolicies = {
-  ...neutron("RBAC policy", "rbac_policy", row({})),
+  ...neutron("RBAC policy", "rbac_policy", row({}), [], {
+    parents: ["object_id"],
+    key: ["object_id", "action", "target_tenant"],
+    unique: true,
+  }),
   path: ["rbac-policies"],
   listEnvelope: "rbac_policies",
 };
@@ -188,9 +209,14 @@ export const qosPolicies = {
 };
 
 /** For objects that show no project of their own, and so are not listed by one. */
-function projectless<Name extends string>(name: Name, envelope: string, parent: string[] = []): Collection<Row, Name> {
+function projectless<Name extends string>(
+  name: Name,
+  envelope: string,
+  recovery: Recovery = {},
+  parent: string[] = [],
+): Collection<Row, Name> {
   const listEnvelope = `${envelope}s`;
-  const facts = { recovery: { inheritsProject: true }, synchronous: true };
+  const facts = { recovery: { inheritsProject: true, parentId: parent.at(-1), ...recovery }, synchronous: true };
   return {
     name,
     service: "network",
@@ -202,15 +228,25 @@ function projectless<Name extends string>(name: Name, envelope: string, parent: 
   };
 }
 
-export const segments = { ...projectless("segment", "segment"), refusedFilters: ["segmentation_id"] };
+export const segments = {
+  ...projectless("segment", "segment", {
+    ...described,
+    parents: ["network_id"],
+    key: [...described.key, "network_id", "network_type"],
+    listsFirst: true,
+  }),
+  refusedFilters: ["segmentation_id"],
+};
 export const networkQuotas = projectless("network quota", "quota");
 
 export function portForwardings(floatingIpId: string): Collection {
-  return projectless("port forwarding", "port_forwarding", [...floatingIps.path, floatingIpId]);
+  const recovery = { ...described, key: ["protocol", "external_port"], unique: true };
+  return projectless("port forwarding", "port_forwarding", recovery, [...floatingIps.path, floatingIpId]);
 }
 
 export function qosRules(kind: string, policyId: string): Collection {
-  return projectless(`QoS ${kind.replace("_", " ")} rule`, `${kind}_rule`, [...qosPolicies.path, policyId]);
+  const recovery = { key: ["direction"], unique: true };
+  return projectless(`QoS ${kind.replace("_", " ")} rule`, `${kind}_rule`, recovery, [...qosPolicies.path, policyId]);
 }
 
 const extensionList = v.object({ extensions: v.array(v.object({ alias: v.string() })) });

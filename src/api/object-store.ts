@@ -1,7 +1,7 @@
 // Swift has no JSON objects: what it knows of an account, a container or an object travels in headers.
 import * as v from "valibot";
 import { type Call, type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { parseReply } from "../cloud/collection.ts";
+import { anyRow, type Collection, parseReply } from "../cloud/collection.ts";
 import type { Query } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
 
@@ -22,6 +22,28 @@ function recode(headers: SwiftHeaders, from: BufferEncoding, to: BufferEncoding)
     ),
   );
 }
+
+const TOKEN_KEY = "container-meta-stackwright-token";
+
+/** Only for creates, whose body is the headers and whose id is the name. */
+export const containers: Collection = {
+  name: "container",
+  service,
+  path: [],
+  listEnvelope: "",
+  shape: anyRow,
+  recovery: {
+    token: {
+      key: `x-${TOKEN_KEY}`,
+      add: (_, token) => ({ [`x-${TOKEN_KEY}`]: token }),
+      remove: (cloud, { id }) => write(cloud, "POST", at(id), { [`x-remove-${TOKEN_KEY}`]: "x" }),
+    },
+    unique: true,
+  },
+};
+
+/** Likewise. Its id has its container's name before its own. */
+export const storedObjects: Collection = { ...containers, name: "object", recovery: { key: ["id"], unique: true } };
 
 /** `undefined` if there is no such thing. Replicas may lag, so the newest is asked for. */
 export async function head(cloud: Cloud, place: Place, query?: Query): Promise<SwiftHeaders | undefined> {

@@ -1,5 +1,7 @@
 import * as v from "valibot";
+import { unlessGone } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
+import { tokenIn, tokenKeyIn } from "../cloud/recovery/token.ts";
 import { maybeText, row } from "./shapes.ts";
 
 function manila<R extends Row, Name extends string>(
@@ -35,8 +37,7 @@ export type Share = v.InferOutput<typeof shareShape>;
 export const shares = manila("share", "share", shareShape, {
   ...searchable("shares"),
   microversion: "2.14",
-  // A type that is given by name is shown by id, and the zone only once the share is scheduled.
-  recovery: { rewritten: ["share_type", "availability_zone"] },
+  recovery: { token: tokenIn("description", { updateKey: "display_description", unset: null }) },
 });
 
 export const exportLocationList = v.object({
@@ -47,6 +48,11 @@ export const exportLocationList = v.object({
 export const shareNetworks = manila("share network", "share_network", row({}), {
   ...searchable("share-networks"),
   microversion: "2.7",
+  recovery: {
+    token: tokenIn("description", { unset: null }),
+    parents: ["neutron_subnet_id"],
+    key: ["name", "description", "neutron_subnet_id"],
+  },
   synchronous: true,
 });
 
@@ -56,7 +62,7 @@ const serviceShape = row({ type: v.string(), password: maybeText });
 export const securityServices = manila("security service", "security_service", serviceShape, {
   listPath: ["security-services", "detail"],
   microversion: "2.44",
-  recovery: { rewritten: ["password"] },
+  recovery: { token: tokenIn("description", { unset: null }) },
   synchronous: true,
 });
 
@@ -71,11 +77,27 @@ const ruleShape = v.pipe(
 );
 
 /** Rules are read here, and written through their share's actions. */
-export const accessRules = manila("access rule", "access", ruleShape, {
-  path: ["share-access-rules"],
-  listEnvelope: "access_list",
-  microversion: "2.45",
-});
+export const accessRules: Collection<v.InferOutput<typeof ruleShape>, "access rule"> = manila(
+  "access rule",
+  "access",
+  ruleShape,
+  {
+    path: ["share-access-rules"],
+    listEnvelope: "access_list",
+    microversion: "2.45",
+    recovery: {
+      token: {
+        ...tokenKeyIn("metadata"),
+        remove: (cloud, { id, token }): Promise<unknown> =>
+          unlessGone(cloud.call(accessRules, [id, "metadata", token], { method: "DELETE" })),
+      },
+      parents: ["share_id"],
+      key: ["share_id", "access_type", "access_to"],
+      unique: true,
+      narrowBy: ["share_id"],
+    },
+  },
+);
 
 export const shareMessages = manila("message", "message", row({ created_at: v.string(), user_message: v.string() }), {
   microversion: "2.37",

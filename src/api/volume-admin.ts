@@ -1,5 +1,8 @@
 import * as v from "valibot";
+import type { Cloud } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
+import { exactlyOnce } from "../cloud/exactly-once.ts";
+import { tokenIn } from "../cloud/recovery/token.ts";
 import { maybeFlag, row } from "./shapes.ts";
 import { volumeTypes } from "./volume.ts";
 
@@ -10,7 +13,7 @@ const typeShape = row({ is_public: maybeFlag, extra_specs: specs });
 export const managedVolumeTypes: Collection<v.InferOutput<typeof typeShape>, "volume type"> = {
   ...volumeTypes,
   shape: typeShape,
-  recovery: { query: { is_public: "None" } },
+  recovery: { token: tokenIn("description"), unique: true, query: { is_public: "None" } },
 };
 
 /** The projects that may use a private type. For a public one the list is "not found". */
@@ -35,8 +38,31 @@ export const qosSpecs: Collection<v.InferOutput<typeof qosShape>, "volume QoS"> 
   envelope: "qos_specs",
   listEnvelope: "qos_specs",
   shape: qosShape,
-  recovery: { blank: ["specs"], shows: ({ name: _name, consumer: _consumer, ...rest }) => ({ specs: rest }) },
+  recovery: {
+    token: {
+      key: "specs",
+      add: (_, token) => ({ [token]: "creating" }),
+      remove: (cloud, { id, token }): Promise<void> => deleteQosSpecs(cloud, id, [token]),
+    },
+    unique: true,
+  },
 };
+
+/** Cinder refuses a key that is already gone. */
+export function deleteQosSpecs(cloud: Cloud, id: string, dropped: readonly string[]): Promise<void> {
+  const left = async (): Promise<string[]> => {
+    const present = (await cloud.fetch(qosSpecs, id))?.specs ?? {};
+    return dropped.filter((key) => Object.hasOwn(present, key));
+  };
+  return exactlyOnce(cloud, {
+    async send() {
+      const keys = await left();
+      if (keys.length === 0) return;
+      await cloud.call(qosSpecs, [id, "delete_keys"], { method: "PUT", body: { keys }, repeatable: false });
+    },
+    tookEffect: async () => (await left()).length === 0,
+  });
+}
 
 /** The volume types that a QoS applies to. */
 export function qosAssociations(qosId: string): Collection {

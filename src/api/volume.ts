@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Collection, Row } from "../cloud/collection.ts";
-import { ANYTHING } from "../cloud/likeness.ts";
+import { tokenIn } from "../cloud/recovery/token.ts";
 import { anyObject, maybeFlag, maybeText, row } from "./shapes.ts";
 
 function cinder<R extends Row, Name extends string>(
@@ -44,15 +44,7 @@ export const volumes = cinder("volume", "volume", volumeShape, {
   bulk: { newestFirst: {} },
   microversionByKey: { backup_id: "3.47" },
   refusedFilters: ["volume_type", "os-vol-host-attr:host"],
-  recovery: {
-    // A type that is given by id is shown by name, and a zone may fall back to the default one.
-    rewritten: ["volume_type", "availability_zone"],
-    // This keeps out the disks that Nova makes for a server.
-    blank: ["attachments", "volume_image_metadata"],
-    shows: ({ imageRef, snapshot_id, source_volid, backup_id }) => ({
-      volume_image_metadata: imageRef || snapshot_id || source_volid || backup_id ? ANYTHING : undefined,
-    }),
-  },
+  recovery: { token: tokenIn("description", { unset: null }) },
 });
 
 export const snapshots = cinder("snapshot", "snapshot", row({ name: maybeText, created_at: v.string() }), {

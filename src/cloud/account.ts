@@ -1,29 +1,37 @@
 import { Batches } from "./batches.ts";
 import { Cloud } from "./cloud.ts";
 import type { Connection } from "./connection.ts";
-import { Ledger } from "./ledger.ts";
 import { Locks } from "./locks.ts";
 import { Names } from "./names.ts";
 import { Patience } from "./patience.ts";
 import { Polls } from "./polls.ts";
+import { CreateLog } from "./recovery/create-log.ts";
 import { Snapshot } from "./snapshot.ts";
+
+interface AccountOptions {
+  readonly readOnly?: boolean;
+  readonly tokenPrefix?: string | undefined;
+}
 
 /** One login's view of a cloud, and what its operations share. */
 export class Account {
   readonly connection: Connection;
   readonly locks = new Locks();
-  readonly ledger = new Ledger();
+  readonly log = new CreateLog();
   readonly batches = new Batches();
   readonly polls = new Polls();
   readonly names = new Names();
   readonly facts = new Map<string, Promise<unknown>>();
   /** Every write is refused before it is sent. */
   readonly readOnly: boolean;
+  /** Every create that can carry a token does, and the token begins with this. */
+  readonly tokenPrefix: string | undefined;
   readonly #signal: AbortSignal | undefined;
   readonly #snapshot = new Snapshot();
   readonly #surveyed = new Set<string>();
 
-  constructor(connection: Connection, signal?: AbortSignal, { readOnly = false } = {}) {
+  constructor(connection: Connection, signal?: AbortSignal, { readOnly = false, tokenPrefix }: AccountOptions = {}) {
+    this.tokenPrefix = tokenPrefix;
     this.readOnly = readOnly;
     this.connection = connection;
     this.#signal = signal;

@@ -2,8 +2,8 @@
 import type { Cloud } from "./cloud.ts";
 import type { Body, Collection, Shown } from "./collection.ts";
 import { ApiError, UnusableReplyError } from "./errors.ts";
-import { Likeness } from "./likeness.ts";
 import { openPage } from "./paging.ts";
+import { hasKeyOf } from "./recovery/keys.ts";
 
 interface Order {
   readonly body: Body;
@@ -30,8 +30,7 @@ async function allAtOnce(cloud: Cloud, collection: Collection, orders: readonly 
   const unclaimed = new Set(objects);
   // The reply's order is not promised.
   return async (order) => {
-    const likeness = new Likeness(collection, order.body, undefined);
-    const object = [...unclaimed].find((each) => likeness.fits(each));
+    const object = [...unclaimed].find((each) => hasKeyOf(collection, order.body, each));
     if (!object) throw new UnusableReplyError(`The reply to a create of several lacks this ${collection.name}.`);
     unclaimed.delete(object);
     return { object, requestId: reply.requestId };

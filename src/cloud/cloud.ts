@@ -14,30 +14,41 @@ import {
   wrap,
 } from "./collection.ts";
 import { type ApiReply, type ApiRequest, type Connection, isWrite, type Query } from "./connection.ts";
-import { type Created, type Creation, createOnce } from "./creation.ts";
 import { ApiError, CloudError } from "./errors.ts";
 import { Lag } from "./lag.ts";
-import type { Attempt, Ledger } from "./ledger.ts";
-import type { Listing } from "./listing.ts";
 import type { Locks } from "./locks.ts";
 import { type Change, modify } from "./modify.ts";
 import type { Names } from "./names.ts";
 import { listAll } from "./paging.ts";
 import { Patience } from "./patience.ts";
 import type { Polls } from "./polls.ts";
+import type { CreateLog } from "./recovery/create-log.ts";
+import type { Created } from "./recovery/create-recovery.ts";
+import { Creates } from "./recovery/creates.ts";
+import type { Creation } from "./recovery/proof.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** How long a batch waits for more to join, in back-offs: 10 ms by default. */
 const GATHERING = 0.04;
 
-export type Call = Omit<ApiRequest, "region" | "signal" | "deadline">;
+export interface Call extends Omit<ApiRequest, "region" | "signal" | "deadline"> {
+  /** How long it is retried, where that is less than the operation has left. */
+  limitMs?: number | undefined;
+}
 type CallOptions = Partial<Omit<Call, "service" | "path">>;
+
+interface CreateOptions extends Omit<Creation, "collection" | "body" | "send"> {
+  readonly microversion?: string | undefined;
+  /** The whole request, where it is not the body in the collection's envelope. */
+  wrap?(body: Body): unknown;
+}
 
 interface Shared {
   readonly connection: Connection;
   readonly readOnly: boolean;
   readonly locks: Locks;
-  readonly ledger: Ledger;
+  readonly log: CreateLog;
+  readonly tokenPrefix: string | undefined;
   readonly batches: Batches;
   readonly polls: Polls;
   readonly names: Names;
@@ -71,11 +82,10 @@ export class Cloud {
   readonly patience: Patience;
   /** What the user should know about this operation's creates. */
   readonly warnings: string[] = [];
+  readonly creates: Creates;
   readonly #shared: Shared;
   readonly #snapshot: Snapshot | undefined;
-  readonly #unsettled = new Map<string, Attempt>();
   readonly #lag: Lag;
-  #clockOffset: number | undefined;
   /** The object that this operation saw last, until it writes again. */
   #latest: (Shown & { key: string }) | undefined;
 
@@ -85,17 +95,13 @@ export class Cloud {
     this.connection = shared.connection;
     this.region = region;
     this.patience = patience;
-    this.#lag = new Lag(shared.ledger, patience, shared.connection.backoffMs);
+    this.#lag = new Lag(shared.log, patience, shared.connection.backoffMs);
+    this.creates = new Creates({ cloud: this, log: shared.log, tokenPrefix: shared.tokenPrefix });
   }
 
   /** The id of the request that showed an object last, for errors about its status. */
   get lastRequestId(): string | undefined {
     return this.#latest?.requestId;
-  }
-
-  /** At least how far the clock of the service that answered last is ahead of `performance.now()`. */
-  get clockOffset(): number | undefined {
-    return this.#clockOffset;
   }
 
   /** The same cloud for a side look, which has a time limit of its own. */
@@ -112,13 +118,10 @@ export class Cloud {
     return this.#send(call).finally(() => this.#shared.names.forget(call));
   }
 
-  #send(call: Call): Promise<ApiReply> {
-    const { signal, deadline } = this.patience;
-    return this.#lag.outwait(call, async () => {
-      const reply = await this.connection.request({ ...call, region: this.region, signal, deadline });
-      this.#clockOffset = Date.parse(reply.headers.date ?? "") - performance.now() || undefined;
-      return reply;
-    });
+  #send({ limitMs = Infinity, ...call }: Call): Promise<ApiReply> {
+    const { signal } = this.patience;
+    const deadline = Math.min(this.patience.deadline, Date.now() + limitMs);
+    return this.#lag.outwait(call, () => this.connection.request({ ...call, region: this.region, signal, deadline }));
   }
 
   /** A request to a path below a collection, such as an object's action. It is a GET unless told otherwise. */
@@ -130,6 +133,11 @@ export class Cloud {
   /** Says that this operation made the object, so that a first "not found" is not believed. */
   expect(id: string): void {
     this.#lag.own.add(id);
+  }
+
+  /** Whether this run made the object. */
+  made(collection: Collection, id: string): boolean {
+    return this.#shared.log.holds(collection, id);
   }
 
   /** Says that this operation builds on others, so that a first "not found" of what they just made is not believed. */
@@ -216,46 +224,53 @@ export class Cloud {
    * Makes exactly one object, also if a request or its reply is lost. The reply is not checked beyond its id, so that
    * nothing wrong with it can lose the id.
    */
-  create(collection: Collection, body: Body, options: CallOptions = {}, listing?: Listing): Promise<Created> {
-    const request = this.#write(collection, "POST", body, options);
-    const alone = async (): Promise<Shown> => shownIn(collection, await this.call(collection, [], request));
-    const send = async (): Promise<Body> => {
-      const shown = await createInBulk(this, collection, body, alone);
-      if (collection.synchronous) this.#remember(collection, idOf(collection, shown.object), shown);
-      return shown.object;
-    };
-    return this.createBy({ collection, sent: body, request: request.body, send, ...(listing && { listing }) });
+  create(collection: Collection, body: Body, { microversion, wrap, ...rest }: CreateOptions = {}): Promise<Created> {
+    const send = (sent: Body): Promise<Body> =>
+      this.post(collection, sent, { microversion, ...(wrap && { body: wrap(sent) }) });
+    return this.createBy({ ...rest, collection, body, send });
   }
 
   /** Like `create`, for an object that is not made by a POST to its collection. */
   async createBy(creation: Creation): Promise<Created> {
-    const created = await createOnce(
-      { cloud: this, ledger: this.#shared.ledger, unsettled: this.#unsettled },
-      creation,
-    );
+    const created = await this.creates.create(creation);
     this.expect(created.id);
     return created;
   }
 
-  async update(collection: Collection, id: string, body: Body, options: CallOptions = {}): Promise<void> {
+  /** The request of a create, for the `send` of `createBy`. It is sent once. */
+  async post(collection: Collection, body: Body, options: CallOptions = {}): Promise<Body> {
+    const request = this.#write(collection, "POST", body, options);
+    const alone = async (): Promise<Shown> => shownIn(collection, await this.call(collection, [], request));
+    const shown = await createInBulk(this, collection, body, alone);
+    if (collection.synchronous) this.#remember(collection, idOf(collection, shown.object), shown);
+    return shown.object;
+  }
+
+  update(collection: Collection, id: string, body: Body, options: CallOptions = {}): Promise<void> {
     const method = collection.updateMethod ?? "PUT";
-    const reply = await this.call(collection, [id], this.#write(collection, method, body, options));
-    if (collection.synchronous) this.#remember(collection, id, shownIn(collection, reply));
+    return this.creates.withRemoval(collection, id, async (restore) => {
+      const reply = await this.call(
+        collection,
+        [id],
+        this.#write(collection, method, { ...restore, ...body }, options),
+      );
+      if (collection.synchronous) this.#remember(collection, id, shownIn(collection, reply));
+    });
   }
 
   /**
    * The only read-modify-write. `change` gives the body for the object as it is now, or `undefined` for no write,
    * and runs again when another writer came first.
    */
-  modify<R extends Row>(collection: Collection<R>, id: string, change: Change<R>): Promise<void> {
-    return modify(this, collection, id, () => this.#show(collection, id), change);
+  modify<R extends Row>(collection: Collection<R>, id: string, change: Change<R>, repeatable = true): Promise<void> {
+    return modify(this, collection, id, () => this.#show(collection, id), change, repeatable);
   }
 
   /** An object that is already gone counts as deleted. */
   async delete(collection: Collection, id: string, options: CallOptions = {}): Promise<void> {
     this.#lag.own.delete(id);
     await unlessGone(this.call(collection, [id], { ...options, method: "DELETE" }));
-    this.#shared.ledger.noteDeleted(this.region, collection, id);
+    this.#shared.log.noteDeleted(collection, id);
   }
 
   /** Keeps this process's other holders of the object out while `work` runs. It is not re-entrant. */

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { ApiReply, Query } from "./connection.ts";
 import { UnusableReplyError } from "./errors.ts";
+import type { Recovery } from "./recovery/rules.ts";
 import type { Service } from "./services.ts";
 
 export type Body = Record<string, unknown>;
@@ -12,24 +13,6 @@ export type Row = { id: string } & Body;
 export interface Shown {
   readonly object: Body;
   readonly requestId: string | undefined;
-}
-
-/** How to know a create's object without the reply, where comparing the request with the listed rows is not enough. */
-export interface Recovery {
-  /** Keys that the service may show with another value than was sent. */
-  readonly rewritten?: readonly string[];
-  /** Keys that are empty unless they were sent, besides `name` and `description`. */
-  readonly blank?: readonly string[];
-  /** What the row shows in another form than the request has it. `ANYTHING` fits every value. */
-  shows?(sent: Body): Body;
-  /** What a list needs to show every object. */
-  readonly query?: Query;
-  /** Keys of the request that its lists are filtered by, where a whole list is too long or leaves some objects out. */
-  readonly narrowBy?: readonly string[];
-  /** The object belongs to its parent's project, whoever makes it. */
-  readonly inheritsProject?: boolean;
-  /** A server error that is the service's own word that it made nothing. */
-  readonly failed?: RegExp;
 }
 
 /** How one request can serve many objects. Only for a collection whose listed rows equal the objects' own reads. */

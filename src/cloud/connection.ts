@@ -102,7 +102,8 @@ export class Connection {
     if (actsFor && actsFor !== (await this.identity(request.signal)).projectId) {
       request.headers = { ...request.headers, "x-auth-sudo-project-id": actsFor };
     }
-    return this.#client.send({ ...request, url, root: buildUrl(root, []), tokens: this.#session });
+    const login = request.anonymous ? {} : { root: buildUrl(root, []), tokens: this.#session };
+    return this.#client.send({ ...request, url, ...login });
   }
 
   identity(signal?: AbortSignal): Promise<Identity> {

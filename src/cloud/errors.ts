@@ -45,9 +45,16 @@ export class ApiError extends CloudError {
 /** A request that must not be repeated blindly may or may not have taken effect. */
 export class OutcomeUnknownError extends CloudError {
   override name = "OutcomeUnknownError";
+  /** Set if a gateway said that the service is overloaded or away, which is waited out however often it happens. */
+  readonly overload: { readonly retryAfterMs: number } | undefined;
+
+  constructor(message: string, overload?: OutcomeUnknownError["overload"]) {
+    super(message);
+    this.overload = overload;
+  }
 }
 
-/** A lost create left objects that may or may not be its own. */
+/** After a lost create there are look-alikes, and nothing proves that one is its own. */
 export class UndecidedError extends OutcomeUnknownError {
   override name = "UndecidedError";
   readonly candidates: readonly string[];

@@ -34,7 +34,11 @@ export function exactlyOnce(cloud: Cloud, { send, tookEffect, passing = () => fa
       if (error instanceof OutcomeUnknownError) {
         inDoubt = true;
         if (await showsSoon(cloud, `the effect of this request: ${error.message}`, tookEffect)) return;
-        if (++losses < MOST_LOSSES) return attempt();
+        if (!error.overload) losses++;
+        if (losses < MOST_LOSSES && Date.now() < cloud.patience.deadline) {
+          await cloud.patience.sleep(error.overload?.retryAfterMs ?? 0);
+          return attempt();
+        }
       } else if (error instanceof ApiError) {
         inDoubt ||= error.resent;
         if (inDoubt && (await tookEffect())) return;

@@ -1,8 +1,8 @@
 // A replica may deny an object that was just created, so a first "not found" of a new object is not believed.
 import type { ApiRequest } from "./connection.ts";
 import type { ApiError } from "./errors.ts";
-import type { Ledger } from "./ledger.ts";
 import type { Patience } from "./patience.ts";
+import type { CreateLog } from "./recovery/create-log.ts";
 
 /** How long an operation's own object may be denied. */
 const OWN_LAG_MS = 15_000;
@@ -20,12 +20,12 @@ export class Lag {
   readonly own = new Set<string>();
   /** It builds on what other operations have just made. */
   hasParents = false;
-  readonly #ledger: Ledger;
+  readonly #log: CreateLog;
   readonly #patience: Patience;
   readonly #backoffMs: number;
 
-  constructor(ledger: Ledger, patience: Patience, backoffMs: number) {
-    this.#ledger = ledger;
+  constructor(log: CreateLog, patience: Patience, backoffMs: number) {
+    this.#log = log;
     this.#patience = patience;
     this.#backoffMs = backoffMs;
   }
@@ -37,7 +37,7 @@ export class Lag {
       return this.#patience.retry((error) => error.notFound, send, OWN_LAG_MS);
     }
     if (!this.hasParents) return send();
-    const lags = (error: ApiError): boolean => deniesParent(error) && this.#ledger.namesNewObject([path, body]);
+    const lags = (error: ApiError): boolean => deniesParent(error) && this.#log.namesNewObject([path, body]);
     return this.#patience.retry(lags, send, PARENT_LAG * this.#backoffMs);
   }
 }

@@ -31,6 +31,7 @@ export async function modify<R extends Row>(
   id: string,
   show: () => Promise<R>,
   change: Change<R>,
+  repeatable: boolean,
 ): Promise<void> {
   const { patience, connection } = cloud;
   const write = async (): Promise<{ effects: ((row: Row) => boolean)[]; tookMs: number } | undefined> => {
@@ -40,7 +41,7 @@ export async function modify<R extends Row>(
     const revision = row.revision_number;
     const headers = typeof revision === "number" ? { "If-Match": `revision_number=${revision}` } : undefined;
     const started = performance.now();
-    await cloud.update(collection, id, body, { headers });
+    await cloud.update(collection, id, body, { headers, repeatable });
     const written = headers && cloud.seen(collection, id);
     return written && { effects: effectsOf(Object.keys(body), row, written), tookMs: performance.now() - started };
   };

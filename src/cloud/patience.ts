@@ -56,6 +56,11 @@ export class Patience {
     }
   }
 
+  /** Pauses, but not past the deadline. */
+  sleep(ms: number): Promise<void> {
+    return pause(Math.min(ms, this.deadline - Date.now()), this.signal);
+  }
+
   /** Waits for what another operation does, but no longer than this one may. */
   async outlast(goal: string, other: Promise<unknown>): Promise<void> {
     const done = new AbortController();

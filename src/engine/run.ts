@@ -56,6 +56,7 @@ export class Run {
   }
 
   outcome(state: Values | undefined, ...errors: Diagnostic[]): Outcome {
+    for (const warning of this.op.cloud.warnings.splice(0)) this.op.warn(warning);
     return { state, memory: this.op.memory, diagnostics: [...this.diagnostics, ...errors] };
   }
 }

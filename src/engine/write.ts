@@ -1,10 +1,11 @@
 import type { Account } from "../cloud/account.ts";
 import { CloudError, OutcomeUnknownError, UndecidedError } from "../cloud/errors.ts";
+import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Fields, Spec } from "../schema/field.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Memory } from "../schema/memory.ts";
-import type { CreateOp } from "../schema/operations.ts";
+import type { CreateOp, Op } from "../schema/operations.ts";
 import { isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { absorb } from "./absorb.ts";
 import { claim, isUnclaimed, unseenArguments } from "./claims.ts";
@@ -16,6 +17,10 @@ import { type Outcome, Run, type Stored, timeoutOf } from "./run.ts";
 
 /** How long to spend on learning the true state after a write has failed. */
 const SALVAGE_TIMEOUT_MS = 20_000;
+/** How long to spend on removing a token after an interrupt or a timeout. */
+const LAST_WRITE_MS = 5000;
+
+type Presented = Record<string, unknown>;
 
 export interface Change {
   readonly config: Values;
@@ -26,7 +31,7 @@ export interface Change {
  * What to ask of the cloud. It comes from the plan, so that `ignore_changes` holds, without what the cloud itself
  * chose earlier, so that a stale address is never sent again.
  */
-function wanted(fields: Fields, { config, planned }: Change, prior: Values | undefined): Record<string, unknown> {
+function wanted(fields: Fields, { config, planned }: Change, prior: Values | undefined): Presented {
   const values = mapValues(fields, ({ spec }, name) => {
     const value = planned[name] ?? null;
     const configured = config[name] ?? null;
@@ -56,18 +61,30 @@ async function salvage(definition: ResourceDefinition, account: Account, stored:
   return readBack(definition, run, stored.state).catch(() => absorb(definition.fields, stored.state, { region }));
 }
 
-function createFailure({ type, importId }: ResourceDefinition, error: unknown): Diagnostic {
+function createFailure({ type, importId }: ResourceDefinition, want: Presented, error: unknown): Diagnostic {
   const diagnostic = failure(`Cannot create ${type}`, error);
   if (!(error instanceof OutcomeUnknownError)) return diagnostic;
-  const format = (importId ? importId.format : undefined) ?? "<id>";
-  const [only, another] = error instanceof UndecidedError ? error.candidates : [];
-  const id = only && !another && format === "<id>" ? only : format;
-  const remedy = importId === false ? "delete it" : `run: tofu import ${type}.<name> ${id}`;
-  const check = only
-    ? "Check the candidates before you apply again, and if one is yours"
-    : "Look for it before you apply again, and if it is there";
-  const advice = `The object may exist. ${check}, ${remedy}`;
-  return { ...diagnostic, detail: `${diagnostic.detail}\n${advice}` };
+  const named = error instanceof UndecidedError;
+  const check = named
+    ? "If it is yours and no other state holds it"
+    : "The object may exist. Look for it before you apply again, and if it is there";
+  if (importId === false) return { ...diagnostic, detail: `${diagnostic.detail}\n${check}, delete it.` };
+  const ids = named ? error.candidates.map((id) => importId?.of?.(id, want) ?? id) : [importId?.format ?? "<id>"];
+  const commands = ids.map((id) => `\n  tofu import ${type}.<name> ${named ? shellWord(id) : id}`);
+  return { ...diagnostic, detail: `${diagnostic.detail}\n${check}, run:${commands.join("")}` };
+}
+
+const shellWord = (text: string): string => (/^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+/** A token that cannot be removed is no reason to fail: the object is sound. */
+async function removeToken({ cloud, warn }: Op, id: string): Promise<void> {
+  const { creates, patience } = cloud;
+  const isOver = patience.signal?.aborted || Date.now() >= patience.deadline;
+  await creates.removeToken(isOver ? cloud.aside(LAST_WRITE_MS) : cloud).catch((error: unknown) => {
+    if (!(error instanceof CloudError)) throw error;
+    const problem = `The new object ${id} still carries the text ${creates.token}, which marked its create request.`;
+    warn(`${problem} If the next apply does not remove it, remove it by hand.\n${error.message}`);
+  });
 }
 
 /** Once the cloud has issued an id, the outcome holds it, whatever fails next. */
@@ -78,18 +95,26 @@ export async function create(definition: ResourceDefinition, account: Account, c
   const state = { ...planned };
   const op = { ...run.op, want: wanted(fields, change, undefined), record: recorder(state) };
   op.cloud.expectParents();
+  let id: string;
   try {
-    state.id = await definition.create(op);
-    for (const warning of op.cloud.warnings) op.warn(warning);
+    id = await definition.create(op);
   } catch (error) {
-    return run.outcome(undefined, createFailure(definition, error));
+    return run.outcome(undefined, createFailure(definition, op.want, error));
   }
+  state.id = id;
+  // The state holds what was asked for. If the token has stayed, the next refresh shows it as drift.
+  const withoutToken = (seen: Values): Values => {
+    const { token } = op.cloud.creates;
+    if (!token) return seen;
+    const asked = absorb(fields, state, {});
+    return mapValues(seen, (value, name) => (carries(value, token) ? (asked[name] ?? null) : value));
+  };
   try {
-    await definition.finish?.({ ...op, id: state.id });
-    return run.outcome(await readBack(definition, run, state));
+    await Promise.resolve(definition.finish?.({ ...op, id })).finally(() => removeToken(op, id));
+    return run.outcome(withoutToken(await readBack(definition, run, state)));
   } catch (error) {
     const partial = await salvage(definition, account, { state, memory: op.memory });
-    return run.outcome(partial, failure(`Cannot finish creating ${type} ${state.id}`, error));
+    return run.outcome(withoutToken(partial), failure(`Cannot finish creating ${type} ${id}`, error));
   }
 }
 

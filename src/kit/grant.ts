@@ -2,24 +2,28 @@
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
 import { CloudError } from "../cloud/errors.ts";
 import { exactlyOnce } from "../cloud/exactly-once.ts";
+import type { Service } from "../cloud/services.ts";
 import { type Declaration, type Resource, resource } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Name, Seen, State } from "../schema/inferred.ts";
+import { createLink } from "./links.ts";
 
 interface GrantDeclaration<F extends Fields> extends Declaration<F> {
   /** What messages call it, such as "role assignment". */
   readonly name: string;
+  readonly service: Service;
   /** Its id is these fields, joined by slashes. One that is unset leaves its place empty. */
   readonly idParts: readonly Name<NoInfer<F>>[];
   /** Here and in `revoke`, the service's "not found" means that it is not there. */
   exists(cloud: Cloud, ends: State<NoInfer<F>>): Promise<boolean>;
+  /** It must not repeat a request whose outcome is unknown. */
   give(cloud: Cloud, ends: State<NoInfer<F>>): Promise<unknown>;
   revoke(cloud: Cloud, ends: State<NoInfer<F>>): Promise<unknown>;
 }
 
 /** Every field must be text, `forceNew` and part of the id. */
 export function grant<F extends Fields>(type: string, declaration: GrantDeclaration<F>): Resource<F> {
-  const { doc, fields, rules = {}, name, idParts, give, revoke } = declaration;
+  const { doc, fields, rules = {}, name, service, idParts, give, revoke } = declaration;
   const format = idParts.map((part) => `<${part.replaceAll("_", " ")}>`).join("/");
   const exists = async (cloud: Cloud, ends: State<F>): Promise<boolean> =>
     (await unlessGone(declaration.exists(cloud, ends))) ?? false;
@@ -51,7 +55,9 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
       if (await exists(aside, ends)) {
         throw new CloudError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
       }
-      await exactlyOnce(cloud, { send: () => give(cloud, ends), tookEffect: () => exists(aside, ends) });
+      const send = (): Promise<unknown> => give(cloud, ends);
+      const link = { name, service, id, ends: Object.values(ends), send };
+      await createLink(cloud, { ...link, exists: (through) => exists(through === cloud ? aside : through, ends) });
       return id;
     },
     async read({ cloud, id }) {

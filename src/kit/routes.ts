@@ -40,13 +40,20 @@ export const normalRoute = ({ destination, nexthop }: Route): Route => ({
 });
 
 /** Changes these routes alone, whoever else is changing the router's. */
-export async function changeRouterRoutes(cloud: Cloud, id: string, drop: Route[], add: Route[]): Promise<void> {
+export async function changeRouterRoutes(
+  cloud: Cloud,
+  id: string,
+  drop: Route[],
+  add: Route[],
+  repeatable = true,
+): Promise<void> {
   const added = add.map(normalRoute);
   if (!(await hasExtension(cloud, "extraroute-atomic"))) {
-    return cloud.modify(routers, id, (router) => ({ routes: swap(router.routes, drop, added, routeKey) }));
+    return cloud.modify(routers, id, (router) => ({ routes: swap(router.routes, drop, added, routeKey) }), repeatable);
   }
   const send = async (action: string, routes: Route[]): Promise<void> => {
-    if (routes.length > 0) await cloud.call(routers, [id, action], { method: "PUT", body: { router: { routes } } });
+    if (routes.length > 0)
+      await cloud.call(routers, [id, action], { method: "PUT", body: { router: { routes } }, repeatable });
   };
   await cloud.lock(routers, id, async () => {
     await send("add_extraroutes", added);

@@ -17,12 +17,14 @@ export function splitId(id: string, format: string): [parent: string, child: str
 interface ChildImport<Parent extends string> {
   readonly format: string;
   parse(text: string): { id: string; known: Record<Parent, string> } | undefined;
+  of(id: string, want: Partial<Record<Parent, unknown>>): string;
 }
 
 /** For an object that has an id of its own, but is found only below the one in its `parent` field. */
 export function importBelow<Parent extends string>(parent: Parent, format: string): ChildImport<Parent> {
   return {
     format,
+    of: (id, want) => `${want[parent]}/${id}`,
     parse(text) {
       const [, parentId, id] = TWO_PARTS.exec(text) ?? [];
       return id ? { id, known: { [parent]: parentId } as Record<Parent, string> } : undefined;

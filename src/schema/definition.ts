@@ -19,6 +19,8 @@ interface ImportId<F extends Fields> {
   readonly format: string;
   /** Where the import id is more than the object's id. `undefined` refuses it. */
   parse?(text: string): { id: string; known?: Partial<Known<F>> } | undefined;
+  /** The import id of the object that has this id in its collection, where the two differ. */
+  of?(id: string, want: Known<F>): string;
 }
 
 export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {

@@ -7,7 +7,15 @@ import { Liveness, type Probe } from "./liveness.ts";
 import type { ApiReply, Log } from "./messages.ts";
 import { withinOrigin } from "./redirects.ts";
 import { decodeSuccess, OversizedReplyError, readWhole, statusText, type WholeReply } from "./replies.ts";
-import { judgeStatus, longestPause, Retries, type RetrySettings, type Trouble } from "./retries.ts";
+import {
+  isOverload,
+  judgeStatus,
+  longestPause,
+  Retries,
+  type RetrySettings,
+  retryAfterMs,
+  type Trouble,
+} from "./retries.ts";
 import { Secrets, secretsIn } from "./secrets.ts";
 import { Throttle } from "./throttle.ts";
 import { Cutter, timeLimits } from "./time-limits.ts";
@@ -81,13 +89,16 @@ export class HttpClient {
 
       const tries = retries.failures + 1;
       if (outcome.uncertain && !isRepeatable(call)) {
-        throw new OutcomeUnknownError(`${explain(call, outcome, tries)} The request may have taken effect.`);
+        const { status = 0, headers } = outcome.reply ?? {};
+        const overload = isOverload(status) ? { retryAfterMs: retryAfterMs(headers?.["retry-after"]) } : undefined;
+        throw new OutcomeUnknownError(`${explain(call, outcome, tries)} The request may have taken effect.`, overload);
       }
       const refusedToken = outcome.reply?.status === 401 && token !== undefined;
       // Renewing twice in a row is pointless, but a token can expire again during a long wait.
       renewed = refusedToken && !renewed && call.tokens?.reject(token) === true;
       if (renewed) continue;
 
+      if (call.perishable && outcome.reply) throw finalError(explain(call, outcome, tries), outcome, resent);
       const delay = outcome.trouble && retries.next(outcome.trouble, outcome.reply?.headers["retry-after"]);
       if (delay === undefined) {
         if (outcome.trouble && effort.unansweredSince) effort.liveness.giveUp(effort.unansweredSince, outcome.reason);
@@ -221,7 +232,7 @@ export class HttpClient {
     const reason = target
       ? `${statusText(status)}: a redirect to ${scrub(withoutCredentials(target))} was not followed. If that is the right address, configure it`
       : `${statusText(status)}${fault.type ? ` (${fault.type})` : ""}${origin}${fault.detail ? `: ${fault.detail}` : ""}`;
-    return { reason, reply, fault, ...judgeStatus(status, fault.fromService) };
+    return { reason, reply, fault, ...judgeStatus(status, fault.fromService, requestId) };
   }
 }
 

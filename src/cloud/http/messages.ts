@@ -30,6 +30,10 @@ export interface ApiRequest {
   writes?: boolean | undefined;
   /** May be resent when the outcome is unknown. Default: true except for POST. */
   repeatable?: boolean | undefined;
+  /** It is right only at this moment, so a refusal that would pass is final too. */
+  perishable?: boolean | undefined;
+  /** It is sent without the login's token. */
+  anonymous?: boolean | undefined;
   /** Ends back-off waits, reads and uploads, and stops new attempts. A JSON write in flight gets 30 s to finish. */
   signal?: AbortSignal | undefined;
   /** Epoch milliseconds until which passing failures are retried. Default: five minutes from now. */

@@ -27,7 +27,7 @@ export function longestPause({ backoffMs }: RetrySettings): number {
   return backoffMs * 60;
 }
 
-function retryAfterMs(header: string | undefined): number {
+export function retryAfterMs(header: string | undefined): number {
   if (!header) return 0;
   return (/^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
 }
@@ -62,9 +62,17 @@ export class Retries {
   }
 }
 
+export const isOverload = (status: number): boolean => status === 408 || status === 503;
+
 /** What a status says about trying again, and about whether the request may have taken effect. */
-export function judgeStatus(status: number, fromService: boolean): { trouble?: Trouble; uncertain: boolean } {
-  if (status === 408 || status === 429 || status === 503) return { trouble: "passing", uncertain: false };
+export function judgeStatus(
+  status: number,
+  fromService: boolean,
+  requestId?: string,
+): { trouble?: Trouble; uncertain: boolean } {
+  if (status === 429) return { trouble: "passing", uncertain: false };
+  // A gateway may say this after it has passed the request on, and may say it in JSON too.
+  if (isOverload(status)) return { trouble: "passing", uncertain: !(fromService && requestId) };
   if (status === 404 && !fromService) return { trouble: "strange", uncertain: false };
   if (status < 500 || status === 501 || status === 505) return { uncertain: false };
   return { trouble: status === 502 || status === 504 ? "passing" : "serverError", uncertain: true };

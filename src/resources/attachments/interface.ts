@@ -19,7 +19,7 @@ export const interfaceAttach = resource("openstack_compute_interface_attach_v2",
     fixed_ip: ipAddress("The address of the port that Nova makes.").auto().forceNew().conflicts("port_id"),
   },
   timeouts: { create: "10m", delete: "10m" },
-  importId: { format: ID_FORMAT },
+  importId: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
   plan(draft) {
     const { port_id, network_id } = draft.config;
     if (!draft.prior && !port_id && !network_id) draft.refuse("port_id", "or network_id is required");

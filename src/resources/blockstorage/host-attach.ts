@@ -5,6 +5,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { type Body, parseReply } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
+import { createLink } from "../../kit/links.ts";
 import { asText, plainBody, plainValues } from "../../kit/plain.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { restingVolume } from "../../kit/volumes.ts";
@@ -84,9 +85,13 @@ async function attach(cloud: Cloud, want: State<typeof fields>): Promise<string>
   const before = attachments.map(({ attachment_id }) => attachment_id);
   const added = async (through: Cloud): Promise<string[]> =>
     (await attachmentIds(through, volume_id, host_name)).filter((id) => !before.includes(id));
-  await exactlyOnce(cloud, {
+  await createLink(cloud, {
+    name: "attachment",
+    service: "volume",
+    id: `of ${volume_id} to ${host_name}`,
+    ends: [volume_id],
     send: () => act(cloud, volume_id, { "os-attach": { host_name, mountpoint: device, mode } }, false),
-    tookEffect: async () => (await added(cloud)).length > 0,
+    exists: async (through) => (await added(through)).length > 0,
   });
   const ids = await added(cloud.aside(ID_LOOK_MS));
   // Cinder accepts a second request for one host, and does nothing.

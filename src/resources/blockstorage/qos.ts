@@ -1,5 +1,4 @@
-import { qosSpecs } from "../../api/volume-admin.ts";
-import { exactlyOnce } from "../../cloud/exactly-once.ts";
+import { deleteQosSpecs, qosSpecs } from "../../api/volume-admin.ts";
 import { within, without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -36,18 +35,7 @@ const specs = part(qosSpecs, {
   updateBody: ({ want }) => want.specs,
   async update({ cloud, id, want, prior }) {
     const dropped = without(Object.keys(prior.specs), Object.keys(want.specs));
-    if (dropped.length === 0) return;
-    // Cinder refuses a key that is already gone.
-    const left = async (): Promise<string[]> =>
-      within(dropped, Object.keys((await cloud.fetch(qosSpecs, id))?.specs ?? {}));
-    await exactlyOnce(cloud, {
-      async send() {
-        const keys = await left();
-        if (keys.length === 0) return;
-        await cloud.call(qosSpecs, [id, "delete_keys"], { method: "PUT", body: { keys }, repeatable: false });
-      },
-      tookEffect: async () => (await left()).length === 0,
-    });
+    if (dropped.length > 0) await deleteQosSpecs(cloud, id, dropped);
   },
   read: (row) => ({ specs: row.specs }),
 });

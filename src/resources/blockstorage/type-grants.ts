@@ -10,6 +10,7 @@ const act = (cloud: Cloud, typeId: string, body: Body): Promise<unknown> =>
 export const volumeTypeAccess = grant("openstack_blockstorage_volume_type_access_v3", {
   doc: "Lets a project use a private volume type. It needs admin.",
   name: "volume type access",
+  service: "volume",
   fields: {
     volume_type_id: ref(managedVolumeTypes, "The private volume type.").required().forceNew(),
     project_id: string("The project.").required().forceNew(),
@@ -24,6 +25,7 @@ export const volumeTypeAccess = grant("openstack_blockstorage_volume_type_access
 export const qosAssociation = grant("openstack_blockstorage_qos_association_v3", {
   doc: "Applies a QoS to a volume type, which can have one. It needs admin.",
   name: "QoS association",
+  service: "volume",
   fields: {
     qos_id: ref(qosSpecs, "The QoS.").required().forceNew(),
     volume_type_id: ref(managedVolumeTypes, "The volume type.").required().forceNew(),
@@ -31,9 +33,9 @@ export const qosAssociation = grant("openstack_blockstorage_qos_association_v3",
   idParts: ["qos_id", "volume_type_id"],
   exists: async (cloud, { qos_id, volume_type_id }) =>
     (await cloud.list(qosAssociations(qos_id))).some(({ id }) => id === volume_type_id),
-  // Cinder takes both changes as a GET, and either may be repeated.
+  // Cinder takes both changes as a GET.
   give: (cloud, { qos_id, volume_type_id: vol_type_id }) =>
-    cloud.call(qosSpecs, [qos_id, "associate"], { query: { vol_type_id }, writes: true }),
+    cloud.call(qosSpecs, [qos_id, "associate"], { query: { vol_type_id }, writes: true, repeatable: false }),
   revoke: (cloud, { qos_id, volume_type_id: vol_type_id }) =>
     cloud.call(qosSpecs, [qos_id, "disassociate"], { query: { vol_type_id }, writes: true }),
 });

@@ -65,7 +65,7 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
   doc: "Attaches a volume to a server.",
   fields,
   timeouts: { create: "10m", delete: "10m" },
-  importId: { format: ID_FORMAT },
+  importId: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
   find: {
     by: [["instance_id", "volume_id"]],
     candidates: async (cloud) =>

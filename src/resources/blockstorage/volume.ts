@@ -27,7 +27,7 @@ export const volume = restResource("openstack_blockstorage_volume_v3", volumes, 
     async create({ cloud, want, memory }) {
       claimMetadata(memory, want.metadata);
       const body = { ...plainBody(sent, want), size: want.size };
-      return (await cloud.create(volumes, body, { body: { volume: body, ...hintsBody(want) } })).id;
+      return (await cloud.create(volumes, body, { wrap: (volume) => ({ volume, ...hintsBody(want) }) })).id;
     },
     delete: ({ cloud, id }) => deleteVolume(cloud, id),
   }))

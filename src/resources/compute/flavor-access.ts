@@ -14,6 +14,7 @@ const act = (cloud: Cloud, flavorId: string, body: Body): Promise<unknown> =>
 export const flavorAccess = grant("openstack_compute_flavor_access_v2", {
   doc: "Lets a project use a private flavor. It needs admin.",
   name: "flavor access",
+  service: "compute",
   fields: {
     flavor_id: ref(flavors, "The private flavor.").required().forceNew(),
     tenant_id: string("The project.").required().forceNew(),

@@ -2,16 +2,15 @@ import * as v from "valibot";
 import { type Keypair, keypairs } from "../../api/compute-catalog.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { type Body, parseReply, toRow, unwrap } from "../../cloud/collection.ts";
-import type { Created } from "../../cloud/creation.ts";
 import { CloudError } from "../../cloud/errors.ts";
-import type { Listing } from "../../cloud/listing.ts";
-import { createForSecret } from "../../kit/generated-secret.ts";
+import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { describeFilter } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
 import { string } from "../../schema/field.ts";
 import { memo } from "../../schema/memory.ts";
 import { UNSEEN } from "../../schema/values.ts";
+import { generateSshKey } from "./ssh-key.ts";
 
 const OPENSSH_KEY = /^[a-z][\w@.-]+[ \t]+[A-Za-z0-9+/]+=*(\s|$)/;
 
@@ -44,24 +43,33 @@ async function namesOfPairs(cloud: Cloud, user_id: string | undefined): Promise<
   return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair.name);
 }
 
-async function createPair(cloud: Cloud, body: Body, microversion: string | undefined): Promise<Body> {
-  const name = String(body.name);
-  const user_id = typeof body.user_id === "string" ? body.user_id : undefined;
-  const listing: Listing = {
-    scope: user_id ?? "",
-    ids: (through) => namesOfPairs(through, user_id),
+/** Gives the private key of a pair that was generated, here or by Nova. */
+async function createPair(cloud: Cloud, asked: Body): Promise<{ id: string; private_key: unknown }> {
+  const name = String(asked.name);
+  const user_id = typeof asked.user_id === "string" ? asked.user_id : undefined;
+  // Only Nova can make an X.509 certificate for the user.
+  const generated = asked.public_key || asked.type === "x509" ? undefined : await generateSshKey();
+  const body = { ...asked, ...(generated && { public_key: generated.public_key }) };
+  const { id, object } = await cloud.create(keypairs, body, {
+    // Only from 2.92 on may a name hold these.
+    microversion: body.public_key && /[.@]/.test(name) ? "2.92" : undefined,
     async rows(through) {
       const row = (await namesOfPairs(through, user_id)).includes(name) && (await fetchKeypair(through, name, user_id));
       return row ? [row] : [];
     },
-  };
-  const create = (): Promise<Created> => cloud.create(keypairs, body, { microversion }, listing);
-  if (body.public_key) return (await create()).object;
-  return createForSecret(cloud, {
-    secret: `private key of the key pair ${JSON.stringify(name)}`,
-    holder: "pair",
-    create,
-    discard: (through) => through.delete(keypairs, name, { query: { user_id } }),
+    ...(generated && { proves: (_, row) => row.public_key === generated.public_key }),
+  });
+  return { id, private_key: generated?.private_key ?? object.private_key };
+}
+
+/** Its id is a name, which somebody else may take between a delete whose reply is lost and its repeat. */
+function deletePair(cloud: Cloud, name: string, user_id: string | undefined, held: string | undefined): Promise<void> {
+  return exactlyOnce(cloud, {
+    send: () => cloud.delete(keypairs, name, { query: { user_id }, repeatable: false }),
+    async tookEffect() {
+      const row = await fetchKeypair(cloud, name, user_id);
+      return !row || (held !== undefined && row.fingerprint !== held);
+    },
   });
 }
 
@@ -73,7 +81,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
   doc: "An SSH public key for Nova to put on new servers.",
   fields: {
     name: name.forceNew(),
-    public_key: string("An OpenSSH public key. Line endings mean nothing. Without it, Nova generates a pair.")
+    public_key: string("An OpenSSH public key. Line endings mean nothing. Without it, a pair is generated.")
       .canonical(bareKey)
       .auto()
       .forceNew(),
@@ -87,6 +95,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
   rules: { public_key: ({ public_key }) => public_key !== undefined && keyProblem(bareKey(public_key)) },
   importId: {
     format: "[<user id>/]<name>",
+    of: (name, { user_id }) => (user_id ? `${user_id}/${name}` : name),
     parse(text) {
       const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
       return id === undefined ? undefined : { id, known: { user_id } };
@@ -111,12 +120,10 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     const { name, user_id } = op.want;
     const public_key = op.want.public_key && keyToSend(op.want.public_key);
     const body = { name, public_key, user_id, ...(await valueSpecs.createBody?.(op)) };
-    // Only from 2.92 on may a name hold these.
-    const microversion = public_key && /[.@]/.test(name) ? "2.92" : undefined;
-    const { id, private_key } = await createPair(op.cloud, body, microversion);
+    const { id, private_key } = await createPair(op.cloud, body);
     if (typeof private_key === "string") op.record({ private_key });
     op.record({ user_id: body.user_id });
-    return String(id);
+    return id;
   },
   async read({ cloud, id, known, memory, warn }) {
     const row = await fetchKeypair(cloud, id, known.user_id);
@@ -128,7 +135,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     const { public_key, fingerprint } = row;
     return { name: row.id, public_key, fingerprint, user_id: known.user_id, private_key: UNSEEN, value_specs: UNSEEN };
   },
-  delete: ({ cloud, id, prior }) => cloud.delete(keypairs, id, { query: { user_id: prior.user_id } }),
+  delete: ({ cloud, id, prior }) => deletePair(cloud, id, prior.user_id, prior.fingerprint),
 });
 
 export const keypairLookup = dataSource("openstack_compute_keypair_v2", {

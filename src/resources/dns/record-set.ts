@@ -32,6 +32,8 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets()
   timeouts: TIMEOUTS,
   importId: {
     format: "[<project id>/]<zone id>/<record set id>",
+    of: (id, { zone_id, project_id }: Readonly<Record<string, unknown>>) =>
+      [project_id, zone_id, id].filter(Boolean).join("/"),
     parse(text) {
       const [, project_id, id, zone_id] = /^(?:([^/]+)\/)?(([^/]+)\/[^/]+)$/.exec(text) ?? [];
       return id ? { id, known: { zone_id, project_id } } : undefined;

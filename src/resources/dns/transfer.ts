@@ -1,6 +1,6 @@
 import { dnsZones, transferAccepts, transferRequests } from "../../api/dns.ts";
 import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
-import { type Collection, unwrap } from "../../cloud/collection.ts";
+import { type Body, type Collection, unwrap } from "../../cloud/collection.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -32,14 +32,12 @@ export const transferRequest = offer
     },
     async create(op) {
       const { cloud, want } = op;
-      const { key: _, ...sent } = await createBody(offer.assembly, op);
-      const request = { method: "POST", body: { ...sent, zone_id: undefined } } as const;
-      const send = async (): Promise<typeof sent> =>
-        unwrap(
-          transferRequests,
-          (await cloud.call(dnsZones(), [want.zone_id, "tasks", "transfer_requests"], request)).body,
-        );
-      return (await cloud.createBy({ collection: transferRequests, sent, send })).id;
+      const { key: _, ...body } = await createBody(offer.assembly, op);
+      const send = async ({ zone_id: _zone, ...sent }: Body): Promise<Body> => {
+        const below = [want.zone_id, "tasks", "transfer_requests"];
+        return unwrap(transferRequests, (await cloud.call(dnsZones(), below, { method: "POST", body: sent })).body);
+      };
+      return (await cloud.createBy({ collection: transferRequests, body, send })).id;
     },
   }));
 
@@ -55,7 +53,7 @@ async function wasAccepted(cloud: Cloud, offerId: string): Promise<boolean> {
 const home = ({ id, zone_transfer_request_id }: Readonly<Record<string, unknown>>): Collection =>
   id && id === zone_transfer_request_id ? transferRequests : transferAccepts;
 
-export const transferAccept = restResource("openstack_dns_transfer_accept_v2", transferAccepts, {
+const accept = restResource("openstack_dns_transfer_accept_v2", transferAccepts, {
   doc: "Takes over a DNS zone that another project has offered. Destroying it does not give the zone back.",
   fields: {
     zone_transfer_request_id: ref(transferRequests, "The offer.").required().forceNew(),
@@ -64,24 +62,24 @@ export const transferAccept = restResource("openstack_dns_transfer_accept_v2", t
   },
   within: home,
   timeouts: TIMEOUTS,
-})
-  .with(valueSpecs)
-  .override(awaitingStatus(home, [], ["COMPLETE"]))
-  .override((base) => ({
-    async create(op) {
-      const offerId = op.want.zone_transfer_request_id;
-      let id = offerId;
-      await exactlyOnce(op.cloud, {
-        async send() {
-          id = await base.create(op);
-        },
-        tookEffect: () => wasAccepted(op.cloud, offerId),
-      });
-      return id;
-    },
-    // It has no delete of its own: it goes with the offer, which only the offering project may delete.
-    async delete({ cloud, prior }) {
-      if (!prior.disable_status_check)
-        await unlessHidden(cloud.delete(transferRequests, prior.zone_transfer_request_id));
-    },
-  }));
+}).with(valueSpecs);
+
+export const transferAccept = accept.override(awaitingStatus(home, [], ["COMPLETE"])).override(() => ({
+  // An offer can be used once, and only with its key. So an accept that brought the zone to our project is ours.
+  async create(op) {
+    const body = await createBody(accept.assembly, op);
+    const offerId = op.want.zone_transfer_request_id;
+    let id = offerId;
+    await exactlyOnce(op.cloud, {
+      async send() {
+        id = (await op.cloud.create(transferAccepts, body, { ownsParent: true })).id;
+      },
+      tookEffect: () => wasAccepted(op.cloud, offerId),
+    });
+    return id;
+  },
+  // It has no delete of its own: it goes with the offer, which only the offering project may delete.
+  async delete({ cloud, prior }) {
+    if (!prior.disable_status_check) await unlessHidden(cloud.delete(transferRequests, prior.zone_transfer_request_id));
+  },
+}));

@@ -13,6 +13,8 @@ export const zoneShare = restResource("openstack_dns_zone_share_v2", zoneShares(
     zoneShares(String(zone_id), project_id as string | undefined),
   importId: {
     format: "<zone id>/<share id>[/<project id>]",
+    of: (id, { zone_id, project_id }: Readonly<Record<string, unknown>>) =>
+      [zone_id, id, project_id].filter(Boolean).join("/"),
     parse(text) {
       const [, zone_id, id, project_id] = /^([^/]+)\/([^/]+)(?:\/([^/]+))?$/.exec(text) ?? [];
       return id ? { id, known: { zone_id, project_id } } : undefined;

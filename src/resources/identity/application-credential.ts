@@ -1,7 +1,8 @@
+import { randomBytes } from "node:crypto";
 import { accessRulesOf, applicationCredentialsOf } from "../../api/identity.ts";
-import { unlessHidden } from "../../cloud/cloud.ts";
-import type { Created } from "../../cloud/creation.ts";
-import { createForSecret } from "../../kit/generated-secret.ts";
+import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
+import type { Row } from "../../cloud/collection.ts";
+import { ApiError } from "../../cloud/errors.ts";
 import { without } from "../../kit/members.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
@@ -15,7 +16,7 @@ const plain = {
   name: string("Its name, which is unique among the user's credentials.").required().forceNew(),
   description: description.forceNew(),
   unrestricted: bool("Lets it make and delete other credentials and trusts.").default(false).forceNew(),
-  secret: string("Its secret. Without it, Keystone generates one, of which the state holds the only copy, unencrypted.")
+  secret: string("Its secret. Without it, one is generated, of which the state holds the only copy, unencrypted.")
     .auto()
     .sensitive()
     .unseen()
@@ -31,6 +32,25 @@ const plain = {
     .forceNew(),
 };
 
+/** Keystone never shows a secret again, so only a login can tell whether a credential has this one. */
+async function logsIn(cloud: Cloud, id: string, secret: string): Promise<boolean> {
+  const body = { auth: { identity: { methods: ["application_credential"], application_credential: { id, secret } } } };
+  try {
+    await cloud.request({
+      service: "identity",
+      method: "POST",
+      path: ["auth", "tokens"],
+      body,
+      anonymous: true,
+      repeatable: true,
+    });
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && (error.status === 401 || error.notFound)) return false;
+    throw error;
+  }
+}
+
 export const applicationCredential = resource("openstack_identity_application_credential_v3", {
   doc: "A login for a program, on behalf of the provider's user and in the provider's project.",
   fields: {
@@ -43,22 +63,21 @@ export const applicationCredential = resource("openstack_identity_application_cr
     expires_at: instant("When it stops working.").forceNew(),
   },
   async create({ cloud, want, record }) {
-    const collection = applicationCredentialsOf(await currentUserId(cloud));
-    const create = (): Promise<Created> =>
-      cloud.create(collection, {
-        ...plainBody(plain, want),
-        roles: want.roles.length > 0 ? want.roles.map((name) => ({ name })) : undefined,
-        expires_at: want.expires_at && utcTime(want.expires_at),
-      });
-    if (want.secret) return (await create()).id;
-    const { id, secret } = await createForSecret(cloud, {
-      secret: `secret of the application credential ${JSON.stringify(want.name)}`,
-      holder: "credential",
-      create,
-      discard: (through, lost) => through.delete(collection, lost),
-    });
-    if (typeof secret === "string") record({ secret });
-    return String(id);
+    // The form that Keystone gives its own.
+    const secret = want.secret ?? randomBytes(64).toString("base64url");
+    const body = {
+      ...plainBody(plain, want),
+      secret,
+      roles: want.roles.length > 0 ? want.roles.map((name) => ({ name })) : undefined,
+      expires_at: want.expires_at && utcTime(want.expires_at),
+    };
+    // Another state may have been given the same secret, so only a generated one is proof.
+    const proves = want.secret
+      ? undefined
+      : (through: Cloud, { id }: Row): Promise<boolean> => logsIn(through, id, secret);
+    const { id } = await cloud.create(applicationCredentialsOf(await currentUserId(cloud)), body, { proves });
+    record({ secret });
+    return id;
   },
   async read({ cloud, id, known }) {
     const row = await cloud.get(applicationCredentialsOf(await currentUserId(cloud)), id);

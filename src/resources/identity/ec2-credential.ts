@@ -26,13 +26,19 @@ async function home(cloud: Cloud, userId: string | undefined): Promise<Collectio
 export const ec2Credential = resource("openstack_identity_ec2_credential_v3", {
   doc: "An access key and a secret key, for S3 and EC2 clients.",
   fields,
-  importId: { format: "<access key>" },
+  importId: {
+    format: "[<user id>/]<access key>",
+    of: (access, { user_id }) => (user_id ? `${user_id}/${access}` : access),
+    parse(text) {
+      const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
+      return id === undefined ? undefined : { id, known: { user_id } };
+    },
+  },
   async create({ cloud, want }) {
     const tenant_id = want.project_id ?? (await cloud.connection.identity(cloud.patience.signal)).projectId;
     if (!tenant_id) throw new CloudError("Set project_id, since the provider is not logged in to a project.");
     // The reply has an envelope, and the request has none.
-    const body = { tenant_id };
-    return (await cloud.create(await home(cloud, want.user_id), body, { body })).id;
+    return (await cloud.create(await home(cloud, want.user_id), { tenant_id }, { wrap: (body) => body })).id;
   },
   async read({ cloud, id, known }) {
     const row = await cloud.get(await home(cloud, known.user_id), id);

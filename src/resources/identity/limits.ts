@@ -12,13 +12,12 @@ import { description } from "./fields.ts";
 /** Keystone makes limits only in batches. A limit holds in the region that the resource is in. */
 async function createLimit(cloud: Cloud, collection: Collection, body: Body): Promise<string> {
   const { listEnvelope, name } = collection;
-  const sent = { ...body, region_id: cloud.region };
-  const send = async (): Promise<Body> => {
+  const send = async (sent: Body): Promise<Body> => {
     const reply = await cloud.call(collection, [], { method: "POST", body: { [listEnvelope]: [sent] } });
     const batch = parseReply(anyObject, reply.body, `a ${name}`)[listEnvelope];
     return parseReply(v.tuple([anyObject]), batch, `a ${name}`)[0];
   };
-  return (await cloud.createBy({ collection, sent, send })).id;
+  return (await cloud.createBy({ collection, body: { ...body, region_id: cloud.region }, send })).id;
 }
 
 const serviceId = ref(services, "The service that enforces it.").required();

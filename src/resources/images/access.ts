@@ -71,10 +71,10 @@ async function onlyMember(cloud: Cloud, image_id: string): Promise<string> {
 export const imageAccess = resource("openstack_images_image_access_v2", {
   doc: "Shares an image with another project. Setting `status` here needs admin; the other project uses `openstack_images_image_access_accept_v2`.",
   fields,
-  importId: { format: ID_FORMAT },
+  importId: { format: ID_FORMAT, of: (id, want) => `${want.image_id}/${id}` },
   async create({ cloud, want: { image_id, member_id } }) {
     // The request calls `member` what the row calls `member_id`.
-    const { id } = await cloud.create(imageMembers(image_id), { member_id }, { body: { member: member_id } });
+    const { id } = await cloud.create(imageMembers(image_id), { member_id }, { wrap: () => ({ member: member_id }) });
     return `${image_id}/${id}`;
   },
   async finish({ cloud, id, want }) {

@@ -1,8 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { images } from "../../api/image.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
-import type { Body } from "../../cloud/collection.ts";
-import type { Listing } from "../../cloud/listing.ts";
+import type { Body, Row } from "../../cloud/collection.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { plainBody, plainChanges } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -71,18 +69,6 @@ async function patch(cloud: Cloud, id: string, changes: Body[]): Promise<void> {
   if (changes.length > 0) await cloud.call(images, [id], { method: "PATCH", body: changes, headers });
 }
 
-/** The client chooses an image's id, so a lost create is found by that alone. */
-async function createImage(cloud: Cloud, body: Body): Promise<string> {
-  const id = String(body.id || randomUUID());
-  const ids = async (through: Cloud): Promise<string[]> => ((await through.fetch(images, id)) ? [id] : []);
-  const listing: Listing = {
-    scope: id,
-    ids: body.id ? ids : async () => [],
-    rows: async (through) => (await ids(through)).map(() => ({ id })),
-  };
-  return (await cloud.create(images, { ...body, id }, {}, listing)).id;
-}
-
 export const image = restResource("openstack_images_image_v2", images, {
   doc: "A disk image, uploaded from a file or a URL.",
   fields,
@@ -104,11 +90,10 @@ export const image = restResource("openstack_images_image_v2", images, {
     async create(op) {
       await source.createBody?.(op);
       // Protection comes last, or an image whose upload failed could not be replaced.
-      return createImage(op.cloud, {
-        ...(await properties.createBody?.(op)),
-        ...plainBody(fields, op.want),
-        protected: false,
-      });
+      const body = { ...(await properties.createBody?.(op)), ...plainBody(fields, op.want), protected: false };
+      const { image_id } = op.want;
+      const rows = async (cloud: Cloud): Promise<Row[]> => [(await cloud.fetch(images, image_id ?? "")) ?? []].flat();
+      return (await op.cloud.create(images, body, { rows })).id;
     },
     async finish(op) {
       await base.finish(op);

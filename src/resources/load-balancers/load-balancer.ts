@@ -2,6 +2,7 @@ import { listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
 import { networks, ports, qosPolicies, subnets } from "../../api/network.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError } from "../../cloud/errors.ts";
+import { waitFor } from "../../cloud/status.ts";
 import { ipAddress } from "../../kit/addresses.ts";
 import { blockedError } from "../../kit/blockers.ts";
 import { allTags } from "../../kit/default-tags.ts";
@@ -11,7 +12,7 @@ import { abridge, describeRow } from "../../kit/search.ts";
 import { ref, string } from "../../schema/field.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import { adminStateUp, tags, tenantId } from "./fields.ts";
-import { atRest, inTurn, isBusy, waitForRemoval } from "./queue.ts";
+import { atRest, inTurn, isBusy, removeTokenInTurn, waitForRemoval } from "./queue.ts";
 import { keepingGroups, setGroups, vipGroups } from "./security-groups.ts";
 
 const fields = {
@@ -54,6 +55,13 @@ export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBal
 })
   .with(vipGroups)
   .override((base) => ({
+    async finish(op) {
+      const { cloud, id } = op;
+      await base.finish(op);
+      if (!cloud.creates.token) return;
+      await keepingGroups(cloud, id, () => removeTokenInTurn(cloud, id));
+      await waitFor(cloud, loadBalancers, id, ["ACTIVE"]);
+    },
     async update(op) {
       const { cloud, id } = op;
       if (op.changed(...namesOf(fields)))

@@ -1,6 +1,7 @@
 import { members, pools } from "../../api/load-balancer.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import type { Body } from "../../cloud/collection.ts";
+import { CloudError, unlessFailed } from "../../cloud/errors.ts";
 import { failureOf } from "../../cloud/status.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { part } from "../../kit/part.ts";
@@ -12,7 +13,7 @@ import { resource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { childTimeouts, tags, tenantId } from "./fields.ts";
-import { addWithOthers } from "./member-additions.ts";
+import { addWithOthers, restoreWithOthers } from "./member-batches.ts";
 import { endpointOf, memberFields } from "./member-fields.ts";
 import { beginTurn, endOfTurn, inTurn, queued, rootOfPool, unlessBroken } from "./queue.ts";
 
@@ -47,8 +48,20 @@ const single = restResource("openstack_lb_member_v2", members(""), {
 
 export const member = queued(single, (cloud, values) => rootOfPool(cloud, values.pool_id))
   .override((base) => ({
-    create: async (op) =>
-      (await addWithOthers(op.cloud, op.want, await createBody(single.assembly, op))) ?? base.create(op),
+    async create(op) {
+      const { cloud, want } = op;
+      const collection = members(want.pool_id);
+      const send = async (body: Body): Promise<Body> =>
+        (await addWithOthers(cloud, want, body)) ??
+        beginTurn(cloud, await rootOfPool(cloud, want.pool_id), () => cloud.post(collection, body));
+      return (await cloud.createBy({ collection, body: await createBody(single.assembly, op), send })).id;
+    },
+    async finish(op) {
+      const { cloud, id, want } = op;
+      await endOfTurn(cloud);
+      await unlessFailed(cloud.creates.removeTokenBy((restore) => restoreWithOthers(cloud, want, id, restore)));
+      await base.finish(op);
+    },
   }))
   .findBy([["pool_id", "address", "protocol_port"]], { parent: "pool_id" });
 

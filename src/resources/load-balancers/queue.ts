@@ -1,7 +1,7 @@
 import { type LoadBalancer, l7Policies, listeners, loadBalancers, pools } from "../../api/load-balancer.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Collection, Row } from "../../cloud/collection.ts";
-import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import { type ApiError, CloudError, unlessFailed } from "../../cloud/errors.ts";
 import { failureOf, waitFor, waitWhile } from "../../cloud/status.ts";
 import type { RestResource } from "../../kit/rest-resource.ts";
 import type { Fields } from "../../schema/field.ts";
@@ -69,14 +69,22 @@ const begun = new WeakMap<Cloud, Promise<void>>();
  */
 export function beginTurn<T>(cloud: Cloud, root: Root, create: () => Promise<T>, others: Cloud[] = []): Promise<T> {
   return new Promise((resolve, reject) => {
-    const turn = inTurn(cloud, root, async () => resolve(await create()));
-    for (const each of [cloud, ...others]) begun.set(each, turn);
+    const turn: Promise<void> = inTurn(cloud, root, async () => {
+      const result = await create();
+      for (const each of [cloud, ...others]) begun.set(each, turn);
+      resolve(result);
+    });
     turn.catch(reject);
   });
 }
 
 export async function endOfTurn(cloud: Cloud): Promise<void> {
   await begun.get(cloud);
+}
+
+/** A token that stays does not fail the create: the life cycle tries once more, and then warns. */
+export async function removeTokenInTurn(cloud: Cloud, root: Root): Promise<void> {
+  await unlessFailed(inTurn(cloud, root, () => cloud.creates.removeToken()));
 }
 
 /**
@@ -133,6 +141,9 @@ export function queued<R extends Row, F extends Fields>(
       await endOfTurn(op.cloud);
       await waitFor(op.cloud, home(op.want), op.id, ["ACTIVE"]);
       await base.finish(op);
+      if (!op.cloud.creates.token) return;
+      await removeTokenInTurn(op.cloud, await rootOf(op.cloud, op.want, op.id));
+      await waitFor(op.cloud, home(op.want), op.id, ["ACTIVE"]);
     },
     async update(op) {
       const { cloud, id, prior } = op;

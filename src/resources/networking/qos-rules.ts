@@ -30,6 +30,7 @@ function ruleResource({ kind, doc, fields }: RuleKind): Resource {
     timeouts: neutronTimeouts,
     importId: {
       format: "<policy id>/<rule id>",
+      of: (id, want) => `${want.qos_policy_id}/${id}`,
       parse(id) {
         const [, qos_policy_id] = /^([^/]+)\/[^/]+$/.exec(id) ?? [];
         return qos_policy_id ? { id, known: { qos_policy_id } } : undefined;

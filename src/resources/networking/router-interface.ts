@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { floatingIps, type Port, ports, type Route, routers, subnets } from "../../api/network.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
-import { type Body, parseReply, type Row } from "../../cloud/collection.ts";
+import { type Body, parseReply } from "../../cloud/collection.ts";
 import { waitFor } from "../../cloud/status.ts";
 import { covers } from "../../kit/addresses.ts";
 import { removeOnceFree } from "../../kit/blockers.ts";
@@ -45,31 +45,26 @@ async function usersOf(cloud: Cloud, routerId: string, subnetIds: readonly strin
 
 const addedShape = v.object({ port_id: v.string() });
 
-/** Gives the port's id. The port may be older than the interface, so a row here is a port with one of its subnets. */
-async function addInterface(cloud: Cloud, routerId: string, sent: Body): Promise<string> {
-  const rowOf = (port_id: string, subnet_id: unknown): Row => ({
-    id: `${port_id}/${subnet_id ?? ""}`,
-    port_id,
-    subnet_id,
-  });
-  const rows = async (through: Cloud): Promise<Row[]> =>
-    (await through.list(ports, { device_id: routerId }))
-      .filter((port) => port.device_id === routerId && isInterface(port, undefined))
-      .flatMap(({ id, fixed_ips }) =>
-        [null, ...fixed_ips.map((ip) => ip.subnet_id)].map((subnet) => rowOf(id, subnet)),
-      );
-  const { object } = await cloud.createBy({
-    collection: { ...ports, name: "router interface", path: ["routers", routerId], synchronous: false },
-    sent: { port_id: sent.port_id, subnet_id: sent.subnet_id ?? null },
-    listing: { scope: routerId, rows, ids: async (through) => (await rows(through)).map(({ id }) => id) },
+/** Gives the port's id. */
+async function addInterface(cloud: Cloud, routerId: string, body: Body): Promise<string> {
+  const subnetId = body.subnet_id as string | undefined;
+  const recovery = { parentId: routerId, parents: ["subnet_id", "port_id"], key: [], unique: true, listsFirst: true };
+  const { id } = await cloud.createBy({
+    collection: { ...ports, name: "router interface", path: ["routers", routerId], recovery },
+    body,
+    rows: async (through) =>
+      (await through.list(ports, { device_id: routerId }))
+        .filter((port) => port.device_id === routerId && isInterface(port, subnetId))
+        .map((port) => ({ id: port.id, port_id: port.id })),
     async send() {
-      const request = { method: "PUT", body: sent, repeatable: false } as const;
-      const { body } = await cloud.call(routers, [routerId, "add_router_interface"], request);
-      return rowOf(parseReply(addedShape, body, "a router interface").port_id, sent.subnet_id);
+      const reply = await cloud.call(routers, [routerId, "add_router_interface"], {
+        method: "PUT",
+        body,
+        repeatable: false,
+      });
+      return { id: parseReply(addedShape, reply.body, "a router interface").port_id };
     },
   });
-  const id = String(object.port_id);
-  cloud.expect(id);
   return id;
 }
 

@@ -2,6 +2,7 @@ import { type Route, routers, subnets } from "../../api/network.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { ipVersionOf } from "../../kit/addresses.ts";
+import { createLink } from "../../kit/links.ts";
 import { claiming, swap, within, without } from "../../kit/members.ts";
 import {
   changeRouterRoutes,
@@ -27,23 +28,31 @@ const rules: Rules<typeof fields> = {
 
 /** A router or a subnet. */
 interface RouteOwner {
-  routes(cloud: Cloud, id: string): Promise<Route[] | undefined>;
-  change(cloud: Cloud, id: string, drop: Route[], add: Route[]): Promise<void>;
+  routes(cloud: Cloud, id: string, how?: "get" | "fetch"): Promise<Route[] | undefined>;
+  change(cloud: Cloud, id: string, drop: Route[], add: Route[], repeatable?: boolean): Promise<void>;
 }
 
 const routerOwner: RouteOwner = {
-  routes: async (cloud, id) => (await cloud.get(routers, id))?.routes,
+  routes: async (cloud, id, how = "get") => (await cloud[how](routers, id))?.routes,
   change: changeRouterRoutes,
 };
 
 const subnetOwner: RouteOwner = {
-  routes: async (cloud, id) => (await cloud.get(subnets, id))?.host_routes,
-  change: (cloud, id, drop, add) =>
-    cloud.modify(subnets, id, (row) => ({ host_routes: swap(row.host_routes, drop, add.map(normalRoute), routeKey) })),
+  routes: async (cloud, id, how = "get") => (await cloud[how](subnets, id))?.host_routes,
+  change: (cloud, id, drop, add, repeatable) =>
+    cloud.modify(
+      subnets,
+      id,
+      (row) => ({ host_routes: swap(row.host_routes, drop, add.map(normalRoute), routeKey) }),
+      repeatable,
+    ),
 };
 
+const includes = (routes: Route[] | undefined, route: Route): boolean =>
+  within(routes ?? [], [route], routeKey).length > 0;
+
 async function hasRoute(owner: RouteOwner, cloud: Cloud, ownerId: string, route: Route): Promise<boolean> {
-  return within((await owner.routes(cloud, ownerId)) ?? [], [route], routeKey).length > 0;
+  return includes(await owner.routes(cloud, ownerId), route);
 }
 
 /** A route that is already there is somebody else's, and destroying ours would take it from them. */
@@ -55,7 +64,14 @@ async function addRoute(owner: RouteOwner, cloud: Cloud, ownerId: string, want: 
       `The route to ${route.destination} via ${route.nexthop} already exists. Import it with the id ${id}`,
     );
   }
-  await owner.change(cloud, ownerId, [], [route]);
+  await createLink(cloud, {
+    name: "route",
+    service: "network",
+    id,
+    ends: [ownerId],
+    send: () => owner.change(cloud, ownerId, [], [route], false),
+    exists: async (through) => includes(await owner.routes(through, ownerId, "fetch"), route),
+  });
   return id;
 }
 

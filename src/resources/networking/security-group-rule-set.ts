@@ -92,7 +92,8 @@ async function enforce({ cloud, want, memory }: CreateOp<Fields>): Promise<Rule[
     allOf(
       rules.map(({ port_range_min, port_range_max, ...rule }) => {
         const body = { ...plainBody(members, rule), ...portsBody({ port_range_min, port_range_max }) };
-        return cloud.create(securityGroupRules, { security_group_id, ...body });
+        // Every rule of the group is this resource's, whoever made it.
+        return cloud.create(securityGroupRules, { security_group_id, ...body }, { ownsParent: true });
       }),
     );
   const present = rulesOf(await cloud.require(securityGroups, security_group_id));

@@ -1,4 +1,5 @@
-import { at, entriesOf, head, type SwiftHeaders, write } from "../../api/object-store.ts";
+import { at, containers, entriesOf, head, type SwiftHeaders, write } from "../../api/object-store.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { resource } from "../../schema/definition.ts";
@@ -67,6 +68,25 @@ async function takeOver({ cloud, want, warn }: CreateOp<Container>, had: SwiftHe
   warn(`${exists}, and is managed from here now.`);
 }
 
+/** A request is not repeated once the container is there, since it would change somebody else's. */
+async function createContainer(cloud: Cloud, id: string, headers: SwiftHeaders): Promise<void> {
+  const look = (through: Cloud): Promise<SwiftHeaders | undefined> => head(through, at(id));
+  let sent = false;
+  await cloud.createBy({
+    collection: containers,
+    body: headers,
+    rows: async (through) => [(await look(through)) ?? []].flat().map((row) => ({ ...row, id })),
+    async send(body) {
+      if (sent && (await look(cloud))) {
+        throw new CloudError(`The container ${JSON.stringify(id)} exists already: somebody else has just made it.`);
+      }
+      sent = true;
+      await write(cloud, "PUT", at(id), body as SwiftHeaders, { repeatable: false });
+      return { id };
+    },
+  });
+}
+
 async function update({ cloud, id, want, prior, changed, unclaimed }: UpdateOp<Container>): Promise<void> {
   const ends = (name: "container_sync_to" | "container_sync_key"): boolean => changed(name) && !want[name];
   // Swift lets neither kind of versioning begin until what excludes it has ended.
@@ -98,7 +118,7 @@ export const container = resource("openstack_objectstorage_container_v1", {
     const { cloud, want } = op;
     const had = await head(cloud, at(want.name));
     if (had) await takeOver(op, had);
-    await write(cloud, "PUT", at(want.name), {
+    const headers = {
       ...accessHeaders(want),
       ...copyingHeaders(want),
       ...metadataChanges("container", {}, want.metadata),
@@ -106,8 +126,8 @@ export const container = resource("openstack_objectstorage_container_v1", {
       "x-versions-enabled": want.versioning ? "true" : undefined,
       "x-storage-policy": want.storage_policy,
       "x-object-storage-class": want.storage_class,
-    });
-    cloud.expect(want.name);
+    };
+    await (had ? write(cloud, "PUT", at(want.name), headers) : createContainer(cloud, want.name, headers));
     return want.name;
   },
   async read({ cloud, id, known, unclaimed }) {

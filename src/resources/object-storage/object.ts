@@ -1,4 +1,4 @@
-import { at, head, type Place, type SwiftHeaders, write } from "../../api/object-store.ts";
+import { at, containers, head, type Place, type SwiftHeaders, storedObjects, write } from "../../api/object-store.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
@@ -20,15 +20,20 @@ const placeOf = (known: Known<ObjectFields>): Place => at(known.container_name ?
 const stampOf = (object: SwiftHeaders | undefined): string | undefined =>
   object && `${object["x-timestamp"]} ${object["last-modified"]} ${object.etag}`;
 
-/** Where a container keeps versions, a repeated upload would leave one too many. */
-function put(cloud: Cloud, place: Place, data: Data, headers: SwiftHeaders, before?: SwiftHeaders): Promise<void> {
-  return exactlyOnce(cloud, {
+interface Upload {
+  send(): Promise<void>;
+  tookEffect(through?: Cloud): Promise<boolean>;
+}
+
+/** It is not repeated blindly: where a container keeps versions, that would leave one too many. */
+function upload(cloud: Cloud, place: Place, data: Data, headers: SwiftHeaders, before?: SwiftHeaders): Upload {
+  return {
     send: () => write(cloud, "PUT", place, { ...headers, ...data.headers }, { upload: data.upload, repeatable: false }),
-    async tookEffect() {
-      const now = await head(cloud, place);
+    async tookEffect(through = cloud) {
+      const now = await head(through, place);
       return now !== undefined && stampOf(now) !== stampOf(before) && data.isIn(now);
     },
-  });
+  };
 }
 
 /** What the configuration says, over what an earlier version had. */
@@ -66,7 +71,22 @@ async function create({ cloud, want, warn }: CreateOp<ObjectFields>): Promise<st
   // A copy would put the condition to the original.
   const unlessRivalled = before || want.copy_from ? {} : { "if-none-match": "*" };
   const metadata = metadataChanges("object", {}, want.metadata);
-  await put(cloud, place, data, { ...settingsOf(want), ...metadata, ...unlessRivalled }, before);
+  const { send, tookEffect } = upload(
+    cloud,
+    place,
+    data,
+    { ...settingsOf(want), ...metadata, ...unlessRivalled },
+    before,
+  );
+  await cloud.createBy({
+    collection: storedObjects,
+    body: { id },
+    isAbsent: true,
+    // One that was there has been taken over above.
+    ownsParent: before !== undefined || cloud.made(containers, want.container_name),
+    send: () => send().then(() => ({ id })),
+    rows: async (through) => ((await tookEffect(through)) ? [{ id }] : []),
+  });
   cloud.expect(want.name);
   return id;
 }
@@ -89,7 +109,7 @@ async function update(op: UpdateOp<ObjectFields>): Promise<void> {
   // With nothing to send the data stays, unless `content` was emptied.
   if (changed(...DATA) && (ORIGINS.some((name) => want[name]) || changed("content"))) {
     const settings = settingsOf(want, want.copy_from ? {} : had);
-    return put(cloud, place, await dataOf(cloud, want), { ...kept, ...settings }, before);
+    return exactlyOnce(cloud, upload(cloud, place, await dataOf(cloud, want), { ...kept, ...settings }, before));
   }
   const timer = changed("delete_after") ? want.delete_after : undefined;
   const settings = settingsOf({ ...want, delete_after: timer, detect_content_type: false }, had);

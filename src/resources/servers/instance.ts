@@ -1,5 +1,5 @@
 import { servers } from "../../api/compute.ts";
-import { highestMicroversion, microversionFor } from "../../cloud/collection.ts";
+import { type Body, highestMicroversion, microversionFor } from "../../cloud/collection.ts";
 import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { onceNetworkHasSubnet } from "../../kit/server-interfaces.ts";
@@ -16,7 +16,7 @@ import { metadata, tags } from "./labels.ts";
 import { detachPorts, networking, securityGroups } from "./nics/index.ts";
 import { placement } from "./placement.ts";
 import { isDormant, power, SHELVED, setPower, wakeFrom } from "./power.ts";
-import { deleteServer, isDeleted, stopIfRunning } from "./removal.ts";
+import { deleteServer, deleteTwin, isDeleted, stopIfRunning } from "./removal.ts";
 import { hintsBody, schedulerHints } from "./scheduler-hints.ts";
 import { times } from "./times.ts";
 
@@ -52,8 +52,12 @@ async function boot(op: CreateOp<Fields>): Promise<string> {
   // From 2.37 on, leaving the choice of network to Nova has to be said.
   if (microversion !== servers.microversion) server.networks ??= "auto";
   const hints = hintsBody(want.scheduler_hints);
-  const body = { server, "os:scheduler_hints": isBlank(hints) ? undefined : hints };
-  return (await onceNetworkHasSubnet(cloud, () => cloud.create(servers, server, { body, microversion }))).id;
+  const options = {
+    microversion,
+    wrap: (sent: Body): Body => ({ server: sent, "os:scheduler_hints": isBlank(hints) ? undefined : hints }),
+    discard: (id: string): Promise<void> => deleteTwin(cloud, id, want.block_device),
+  };
+  return (await onceNetworkHasSubnet(cloud, () => cloud.create(servers, server, options))).id;
 }
 
 export const instance = assembled

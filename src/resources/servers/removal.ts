@@ -1,9 +1,11 @@
 import { isServerBusy, type Server, servers } from "../../api/compute.ts";
+import { volumes } from "../../api/volume.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError, InterruptedError } from "../../cloud/errors.ts";
-import { waitUntilGone } from "../../cloud/status.ts";
+import { waitUntilGone, waitWhile } from "../../cloud/status.ts";
 import type { Op } from "../../schema/operations.ts";
 import { writeBelow } from "./activity.ts";
+import { type BlockDevice, isVolume } from "./disks/block-device.ts";
 import { setPower } from "./power.ts";
 
 /** A cloud that lets deleted servers be restored goes on showing them. */
@@ -26,4 +28,18 @@ export function deleteServer(cloud: Cloud, id: string, force: boolean): Promise<
     else await cloud.patience.retry(isServerBusy, () => cloud.delete(servers, id));
     await waitUntilGone(cloud, servers, id);
   });
+}
+
+/** Deletes a second server that a repeated create made, with the volumes that Nova made for it and would keep. */
+export async function deleteTwin(cloud: Cloud, id: string, devices: readonly BlockDevice[]): Promise<void> {
+  const leavesVolumes = devices.some(
+    (each) => isVolume(each) && each.source_type !== "volume" && !each.delete_on_termination,
+  );
+  const twin = leavesVolumes ? await waitWhile(cloud, servers, id, (status) => status === "BUILD") : undefined;
+  await deleteServer(cloud, id, false);
+  const attached = twin?.["os-extended-volumes:volumes_attached"] ?? [];
+  for (const volume of attached.filter((each) => !devices.some(({ uuid }) => uuid === each.id))) {
+    await waitWhile(cloud, volumes, volume.id, (status) => !/^(available|error)/.test(status));
+    await cloud.delete(volumes, volume.id);
+  }
 }

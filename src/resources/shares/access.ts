@@ -65,12 +65,10 @@ export const shareAccess = restResource("openstack_sharedfilesystem_share_access
     },
     async create({ cloud, want: { share_id, access_type, access_to, access_level } }) {
       await restingShare(cloud, share_id);
-      const allow_access = { access_type, access_to, access_level };
       const { id } = await cloud.createBy({
         collection: accessRules,
-        sent: { share_id, ...allow_access },
-        within: { share_id },
-        send: async () =>
+        body: { share_id, access_type, access_to, access_level },
+        send: async ({ share_id: _, ...allow_access }) =>
           unwrap(accessRules, (await actOnShare(cloud, share_id, { allow_access }, accessRules.microversion)).body),
       });
       return id;

@@ -12,6 +12,7 @@ const grant = v.object({
   access_type: v.picklist(["ip", "user", "cert", "cephx"]),
   access_to: v.pipe(v.string(), v.nonEmpty()),
   access_level: v.nullish(v.picklist(["rw", "ro"]), "rw"),
+  metadata: v.optional(v.record(v.string(), v.string()), {}),
 });
 /** What the back end can enforce. Any other rule is accepted, and then fails. */
 const SUPPORTED = ["NFS ip", "CIFS user"];
@@ -25,7 +26,7 @@ function findRule(call: Call, id: string): AccessRule {
 
 function view({ minor }: Call, rule: AccessRule): Json {
   const state = minor < 28 && /apply|deny/.test(rule.state) ? "new" : rule.state;
-  return without({ ...rule, state }, minor < 21 ? ["access_key"] : []);
+  return without({ ...rule, state }, [...(minor < 21 ? ["access_key"] : []), ...(minor < 45 ? ["metadata"] : [])]);
 }
 
 function list(call: Call, shareId: string): Json {
@@ -81,5 +82,14 @@ export const accessRoutes: Routes = {
   "GET /share-access-rules/:id"(call) {
     since(call, 45);
     return { access: view(call, findRule(call, call.id)) };
+  },
+  "DELETE /share-access-rules/:id/metadata/:key"(call) {
+    since(call, 45);
+    const { id, metadata } = findRule(call, call.id);
+    if (!Object.hasOwn(metadata, call.key)) throw notFound("Metadata", call.key);
+    call.db.rules.update(id, {
+      metadata: Object.fromEntries(Object.entries(metadata).filter(([key]) => key !== call.key)),
+    });
+    return [200];
   },
 };

@@ -56,6 +56,7 @@ export interface AccessRule {
   readonly access_to: string;
   readonly access_level: string;
   readonly access_key: string | null;
+  readonly metadata: Readonly<Record<string, string>>;
   readonly state: string;
 }
 

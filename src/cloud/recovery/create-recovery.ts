@@ -1,0 +1,180 @@
+// One create that ends with exactly one object, also when a request or its reply is lost:
+// 1. Send the request. A reply or a refusal settles it.
+// 2. If the outcome is unknown, look for the object until the request can no longer be expected to land.
+// 3. Take an object that is proven ours, fail on a look-alike, and otherwise repeat the request.
+// 4. Once there is an object, look for a twin from each request that stayed unanswered, and delete it.
+import type { Cloud } from "../cloud.ts";
+import { type Body, type Collection, idOf, type Row } from "../collection.ts";
+import {
+  CloudError,
+  InterruptedError,
+  OutcomeUnknownError,
+  UndecidedError,
+  UnusableReplyError,
+  unlessFailed,
+} from "../errors.ts";
+import { waitUntilGone, waitWhile } from "../status.ts";
+import type { CreateLog } from "./create-log.ts";
+import type { Creation, Proof } from "./proof.ts";
+
+/** How long a lost request may still be running, in back-offs: 10 s by default. */
+const LANDING = 40;
+/** How long a twin may refuse its delete, in back-offs: a minute by default. */
+const BUSY_TWIN = 240;
+const FEWEST_LOOKS = 3;
+const MOST_LOSSES = 5;
+const LAST_LOOK_MS = 5000;
+
+export interface Created {
+  readonly id: string;
+  /** After a lost reply it is a row of a list, and lacks what only the reply tells. */
+  readonly object: Body;
+}
+
+async function deleteTwin(cloud: Cloud, collection: Collection, id: string): Promise<void> {
+  if (collection.synchronous) return cloud.delete(collection, id);
+  await waitWhile(cloud, collection, id, (status) => /^(PENDING_|creating|downloading)/.test(status));
+  const limitMs = BUSY_TWIN * cloud.connection.backoffMs;
+  await cloud.patience.retry(
+    ({ status }) => status === 409,
+    () => cloud.delete(collection, id),
+    limitMs,
+  );
+  await waitUntilGone(cloud, collection, id);
+}
+
+export class CreateRecovery {
+  readonly proof: Proof;
+  /** A request went unanswered. */
+  isInDoubt = false;
+  readonly #cloud: Cloud;
+  readonly #log: CreateLog;
+  readonly #creation: Creation;
+
+  constructor(cloud: Cloud, log: CreateLog, creation: Creation, proof: Proof) {
+    this.#cloud = cloud;
+    this.#log = log;
+    this.#creation = creation;
+    this.proof = proof;
+  }
+
+  async run(): Promise<Created> {
+    const { siblings } = this.proof;
+    siblings.open++;
+    const created = await this.#obtain().finally(() => siblings.open--);
+    const mayHaveTwin = siblings.unanswered > 0 && !this.#creation.collection.recovery?.unique;
+    // While a sibling is still at work, a second object may be the one that it is looking for.
+    if (mayHaveTwin && siblings.open === 0) await this.#removeTwins(created.id);
+    return created;
+  }
+
+  async #obtain(): Promise<Created> {
+    const { flights } = this.proof.siblings;
+    for (let losses = 0; ; ) {
+      const started = performance.now();
+      const flight = this.#send();
+      flights.add(flight);
+      const outcome = await flight.finally(() => flights.delete(flight));
+      if (!(outcome instanceof CloudError)) return outcome;
+      // The refusal of a first request is about somebody else's object. That of a repeat may be about ours.
+      if (!this.isInDoubt) throw outcome;
+      const found = await this.#search(outcome, performance.now() - started);
+      if (found) return found;
+      if (!(outcome instanceof OutcomeUnknownError)) throw outcome;
+      if (!outcome.overload) losses++;
+      if (losses === MOST_LOSSES || Date.now() >= this.#cloud.patience.deadline) throw outcome;
+    }
+  }
+
+  async #send(): Promise<Created | CloudError> {
+    const { collection, send } = this.#creation;
+    try {
+      const object = await send(this.proof.body);
+      return this.#take({ ...object, id: idOf(collection, object) });
+    } catch (error) {
+      if (!(error instanceof CloudError)) throw error;
+      if (!(error instanceof OutcomeUnknownError || error instanceof UnusableReplyError)) return error;
+      if (collection.recovery?.failed?.test(error.message)) return new CloudError(error.message);
+      this.isInDoubt = true;
+      this.proof.siblings.unanswered++;
+      return error instanceof OutcomeUnknownError ? error : new OutcomeUnknownError(error.message);
+    }
+  }
+
+  #take(row: Row): Created {
+    this.#log.noteMade(this.#creation.collection, row);
+    return { id: row.id, object: row };
+  }
+
+  /** A request that was slow to fail gets as long again to land. */
+  async #search(cause: CloudError, tookMs: number): Promise<Created | undefined> {
+    const cloud = this.#cloud;
+    const { patience, connection } = cloud;
+    const toldMs = (cause instanceof OutcomeUnknownError && cause.overload?.retryAfterMs) || 0;
+    const end = performance.now() + Math.max(LANDING * connection.backoffMs, tookMs, toldMs);
+    let looks = 0;
+    try {
+      const { found } = await patience.until(`the ${this.#creation.collection.name} to show up`, async () => {
+        const last = ++looks >= FEWEST_LOOKS && performance.now() >= end;
+        const found = this.#decide(cause, await this.#look(cloud));
+        return found || last ? { found } : undefined;
+      });
+      return found;
+    } catch (error) {
+      if (!(error instanceof CloudError) || error instanceof UndecidedError) throw error;
+      const stopped = error instanceof InterruptedError;
+      const rows = stopped ? await unlessFailed(this.#look(cloud.aside(LAST_LOOK_MS))) : undefined;
+      const found = rows && this.#decide(cause, rows);
+      if (found) return found;
+      const { token } = this.proof;
+      const sign = token ? `\nIf the object was made, it carries the text ${token}.` : "";
+      throw new OutcomeUnknownError(`${cause.message}\nThe search for the object ended early: ${error.message}${sign}`);
+    }
+  }
+
+  /** Lists, then waits for the siblings in flight, whose replies may name one of the rows. */
+  async #look(cloud: Cloud): Promise<Row[]> {
+    const { find, siblings } = this.proof;
+    const rows = await find(cloud);
+    if (rows.length > 0) await cloud.patience.outlast("other creates in flight", Promise.allSettled(siblings.flights));
+    return rows;
+  }
+
+  #decide(cause: CloudError, rows: readonly Row[]): Created | undefined {
+    const { isTaken, isCertain, siblings } = this.proof;
+    const free = rows.filter((row) => !isTaken(row));
+    if (!free[0]) return undefined;
+    if (isCertain) {
+      siblings.unanswered--;
+      return this.#take(free[0]);
+    }
+    const ids = free.map(({ id }) => id);
+    const doubt = `Nothing proves that it made the ${this.#creation.collection.name} ${ids.join(" or ")}`;
+    throw new UndecidedError(`${cause.message}\n${doubt}, which looks like the one that it asked for.`, ids);
+  }
+
+  /** It never fails, since the create has its object. What it cannot settle, it tells the user. */
+  async #removeTwins(keptId: string): Promise<void> {
+    const cloud = this.#cloud;
+    const { collection, discard = (id): Promise<void> => deleteTwin(cloud, collection, id) } = this.#creation;
+    const { isTaken, isCertain, siblings, token } = this.proof;
+    const repeated = `The request for the ${collection.name} ${keptId} was repeated because it got no answer`;
+    const rows = (await unlessFailed(this.#look(cloud))) ?? [];
+    const twins = rows.filter((row) => row.id !== keptId && !isTaken(row)).map(({ id }) => id);
+    if (!isCertain && twins.length > 0) {
+      const advice = "Nothing proves that, so it was left alone. Delete it if it is nobody else's.";
+      return void cloud.warnings.push(`${repeated}, and the first may have made ${twins.join(" or ")}. ${advice}`);
+    }
+    for (const id of twins) this.#log.hold(collection, id);
+    siblings.unanswered -= twins.length;
+    for (const id of twins) {
+      await discard(id).catch((error: unknown) => {
+        if (!(error instanceof CloudError)) throw error;
+        cloud.warnings.push(`${repeated}, and the first made ${id}. Delete that: ${error.message}`);
+      });
+    }
+    if (siblings.unanswered <= 0) return;
+    const copy = token ? `a copy that carries the text ${token}` : "a copy";
+    cloud.warnings.push(`${repeated}. The first has made nothing so far. If it still arrives, it leaves ${copy}.`);
+  }
+}

@@ -1,0 +1,166 @@
+// Picks, before a create is sent, what will prove that an object is its own. The first that applies counts:
+// 1. a secret or an id that we chose;
+// 2. a parent that this run made, with a key that no different request of this run has;
+// 3. a token in the request;
+// 4. nothing, and then a row with the request's key is only a look-alike.
+import { randomUUID } from "node:crypto";
+import type { Cloud } from "../cloud.ts";
+import { anyRow, type Body, type Collection, microversionFor, type Row } from "../collection.ts";
+import { unlessFailed } from "../errors.ts";
+import { hurried } from "../shortcut.ts";
+import { type CreateLog, Siblings } from "./create-log.ts";
+import { hasKeyOf, keyOf } from "./keys.ts";
+import { carries, newToken, type TokenField } from "./token.ts";
+
+const NEUTRON_FILTERS = ["name", "network_id", "security_group_id"];
+
+/** A create, described so that its object can be found without the reply. */
+export interface Creation {
+  readonly collection: Collection;
+  readonly body: Body;
+  /** Sends the body once, and gives the reply's object. The body may have gained a token or an id. */
+  send(body: Body): Promise<Body>;
+  /** At least the rows that the create may have made, where a list of the collection does not show them. */
+  rows?(cloud: Cloud): Promise<readonly Row[]>;
+  /** Whether the row holds a secret that we chose for it. */
+  proves?(cloud: Cloud, row: Row): boolean | Promise<boolean>;
+  /** Whatever has the request's key under its parent is ours, for a reason that only the caller knows. */
+  readonly ownsParent?: boolean;
+  /** The caller has just seen that there is no such object. */
+  readonly isAbsent?: boolean;
+  /** Deletes a second object that the create made, where a plain delete is not enough. */
+  discard?(id: string): Promise<void>;
+}
+
+export interface Proof {
+  /** What to send. */
+  readonly body: Body;
+  readonly token?: string;
+  readonly siblings: Siblings;
+  /** The rows that are, or without proof may be, the create's own. */
+  find(cloud: Cloud): Promise<Row[]>;
+  /** Whether another create of this run has taken the row. */
+  isTaken(row: Row): boolean;
+  /** False if `find` gives only look-alikes. */
+  readonly isCertain: boolean;
+}
+
+export interface ProofContext {
+  readonly cloud: Cloud;
+  readonly log: CreateLog;
+  /** Every create that can carry a token does, and it begins with this. */
+  readonly tokenPrefix: string | undefined;
+}
+
+export const requestOf = ({ collection, body }: Creation): string =>
+  JSON.stringify([collection.path, collection.actsFor, body]);
+
+async function projectOf(cloud: Cloud, { collection, body }: Creation): Promise<string | undefined> {
+  if (collection.recovery?.inheritsProject) return undefined;
+  const stated = [body.project_id, body.tenant_id].find((each): each is string => typeof each === "string" && !!each);
+  return stated ?? collection.actsFor ?? (await cloud.connection.identity(cloud.patience.signal)).projectId;
+}
+
+/** The rows among which the object of `body` is, if it was made. */
+async function rowsFor(cloud: Cloud, creation: Creation, body: Body): Promise<Row[]> {
+  if (creation.rows) return [...(await creation.rows(cloud))];
+  const { collection } = creation;
+  const { service, path, recovery = {} } = collection;
+  // Neutron refuses a filter that a collection lacks, and only its top-level ones all have a project.
+  const isNeutron = service === "network" && path.length === 1;
+  const filters = recovery.narrowBy ?? (isNeutron ? NEUTRON_FILTERS : []);
+  const query = {
+    ...recovery.query,
+    ...Object.fromEntries(filters.flatMap((key) => (body[key] ? [[key, String(body[key])]] : []))),
+    ...(isNeutron && { project_id: await projectOf(cloud, creation) }),
+  };
+  const microversion = microversionFor(
+    collection,
+    recovery.token ? { [recovery.token.key]: body[recovery.token.key] } : {},
+  );
+  const rows = await cloud.list({ ...collection, shape: anyRow, microversion }, query);
+  return rows.filter((row) => !recovery.ignores?.(row));
+}
+
+function byChoice(creation: Creation): Proof | undefined {
+  const { collection, body, proves } = creation;
+  const common = { siblings: new Siblings(""), isTaken: (): boolean => false, isCertain: true };
+  if (proves) {
+    const find = async (cloud: Cloud): Promise<Row[]> => {
+      const alike = (await rowsFor(cloud, creation, body)).filter((row) => hasKeyOf(collection, body, row));
+      const verdicts = await Promise.all(alike.map((row) => proves(cloud, row)));
+      return alike.filter((_, index) => verdicts[index]);
+    };
+    return { ...common, body, find };
+  }
+  if (!collection.recovery?.choosesId || body.id) return undefined;
+  const id = randomUUID();
+  const find = async (cloud: Cloud): Promise<Row[]> =>
+    [await cloud.fetch({ ...collection, shape: anyRow }, id)].filter((row) => row !== undefined);
+  return { ...common, body: { ...body, id }, find };
+}
+
+function byToken({ tokenPrefix }: ProofContext, creation: Creation, field: TokenField): Proof {
+  const token = newToken(tokenPrefix);
+  const body = { ...creation.body, ...field.add(creation.body, token) };
+  return {
+    body,
+    token,
+    siblings: new Siblings(""),
+    find: async (cloud) => (await rowsFor(cloud, creation, body)).filter((row) => carries(row, token)),
+    isTaken: () => false,
+    isCertain: true,
+  };
+}
+
+function byKey({ log }: ProofContext, creation: Creation, siblings: Siblings, isCertain: boolean): Proof {
+  const { collection, body } = creation;
+  return {
+    body,
+    siblings,
+    async find(cloud) {
+      const project = await projectOf(cloud, creation);
+      const isInProject = (row: Row): boolean => !project || (row.project_id ?? row.tenant_id ?? project) === project;
+      return (await rowsFor(cloud, creation, body)).filter(
+        (row) => isInProject(row) && hasKeyOf(collection, body, row),
+      );
+    },
+    isTaken: (row) => !creation.isAbsent && log.holds(collection, row.id),
+    isCertain,
+  };
+}
+
+/** Sets aside the rows that have the key before the request is sent. If they cannot be listed, nothing is certain. */
+async function withoutOlderRows(cloud: Cloud, proof: Proof): Promise<Proof> {
+  const older = await unlessFailed(proof.find(hurried(cloud)));
+  if (!older) return { ...proof, isCertain: false };
+  const taken = new Set(older.map(({ id }) => id));
+  return { ...proof, isTaken: (row) => taken.has(row.id) };
+}
+
+/** Runs `create` with the best proof that there is. `field` is the place for a token, if the service takes one. */
+export function withProof<T>(
+  context: ProofContext,
+  creation: Creation,
+  field: TokenField | undefined,
+  create: (proof: Proof) => Promise<T>,
+): Promise<T> {
+  const { cloud, log, tokenPrefix } = context;
+  const { collection, body } = creation;
+  const { parents = [], parentId, unique, listsFirst } = collection.recovery ?? {};
+  const chosen = byChoice(creation);
+  if (chosen) return create(chosen);
+
+  const ownsParent = creation.ownsParent || log.namesOwnObject([parentId, parents.map((name) => body[name])]);
+  const key = keyOf(collection, body);
+  if (field && (!ownsParent || tokenPrefix)) return create(byToken(context, creation, field));
+  if (field && !listsFirst) {
+    const siblings = log.siblings(JSON.stringify([cloud.region, collection.path, key]), requestOf(creation));
+    return create(siblings ? byKey(context, creation, siblings, true) : byToken(context, creation, field));
+  }
+  // With no token to tell them apart, creates of one key take turns.
+  return cloud.lock(collection, `with the key ${key}`, async () => {
+    const proof = byKey(context, creation, new Siblings(""), ownsParent);
+    return create((listsFirst || !unique) && !creation.isAbsent ? await withoutOlderRows(cloud, proof) : proof);
+  });
+}
