@@ -1,15 +1,15 @@
-// Applies, plans and destroys about 100 resources while one request in seven fails. See docs/reliability.md.
+// Applies, plans and destroys two states of one module in one project while one request in seven fails.
+// See docs/reliability.md.
 import { Command, Option } from "commander";
 import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
 import { seededFaults } from "./rig/faults.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
 import { sideBySide } from "./rig/side-by-side.ts";
+import { HARM, runSeed, type Tally } from "./storm/run-seed.ts";
 import { withCore, withServices } from "./storm/targets.ts";
-import { type Tally, weather } from "./storm/weather.ts";
 
 const ONE_IN = 7;
-const HARM = ["failedRuns", "orphans", "duplicates", "lostUpdates", "leftBehind"] as const;
 
 const options = new Command("npm run storm --")
   .option("--provider <path>", "a provider executable (default: a fresh build of this one)", existingFile)
@@ -36,7 +36,7 @@ async function storm(provider: string): Promise<void> {
     // Nothing may escape, or the other seeds would end without removing their projects.
     await withProject(async (project) => {
       const tally = await withTarget(project, (target) =>
-        weather(target, { provider, faults, signal: interrupt.signal, log }),
+        runSeed(target, { provider, faults, signal: interrupt.signal, log }),
       );
       tallies[seed] = tally;
       if (HARM.some((kind) => tally[kind] > 0)) process.exitCode = 1;
@@ -46,9 +46,14 @@ async function storm(provider: string): Promise<void> {
     });
   });
 
-  const total: Record<string, number> = {};
-  for (const [name, count] of Object.values(tallies).flatMap(Object.entries)) total[name] = (total[name] ?? 0) + count;
-  console.table({ ...tallies, total });
+  const table: Record<string, Record<string, number>> = {};
+  for (const [seed, tally] of Object.entries(tallies)) {
+    for (const [name, count] of Object.entries(tally)) {
+      const { total = 0, ...others } = table[name] ?? {};
+      table[name] = { ...others, [seed]: count, total: total + count };
+    }
+  }
+  console.table(table);
 }
 
 await (options.provider ? storm(options.provider) : withOwnProvider(storm));

@@ -50,6 +50,8 @@ async function call(method: string, url: string, token: string, body?: object): 
       "content-type": "application/json",
       "x-auth-token": token,
       ...(/\/attachments\b/.test(url) && { "openstack-api-version": "volume 3.27" }),
+      // Older versions hide descriptions and tags.
+      ...(/\/(servers\/detail|flavors\?)/.test(url) && { "openstack-api-version": "compute 2.55" }),
     },
     body: body && JSON.stringify(body),
   });

@@ -49,7 +49,7 @@ const DELETES_AT_ONCE = 6;
 
 async function rowsOf(client: Client, { service, path, key }: Kind): Promise<Row[]> {
   const query = service === "network" ? `?project_id=${client.projectId}` : "";
-  return client.list(service, path + (key === "volumes" ? "/detail" : query), key);
+  return client.list(service, path + (key === "volumes" || key === "servers" ? "/detail" : query), key);
 }
 
 /** The project's objects by the API's plural, without the default group, which Neutron makes and keeps. */

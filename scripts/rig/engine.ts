@@ -15,9 +15,15 @@ const ARGUMENTS = { apply: ["-auto-approve"], plan: [], destroy: ["-auto-approve
 
 export type Command = keyof typeof ARGUMENTS;
 
+export interface Diagnostic {
+  /** Of the resource, or empty. */
+  address: string;
+  text: string;
+}
+
 interface Run {
   ok: boolean;
-  errors: string[];
+  errors: Diagnostic[];
   /** The addresses that the engine planned to change. */
   changes: string[];
   seconds: number;
@@ -55,11 +61,11 @@ async function runIn(launch: Engine["launch"], command: Command, env: Env, signa
   const { code, stdout, stderr, seconds } = await launch([command, ...ARGUMENTS[command], "-json"], env, signal);
   const events = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? v.parse(event, JSON.parse(line)) : []));
   const errors = events.flatMap(({ diagnostic: found }) =>
-    found?.severity === "error" ? `${found.address} ${found.summary} ${found.detail}`.trim() : [],
+    found?.severity === "error" ? { address: found.address, text: `${found.summary}\n${found.detail}` } : [],
   );
   return {
     ok: code === 0,
-    errors: code !== 0 && errors.length === 0 ? [stderr] : errors,
+    errors: code !== 0 && errors.length === 0 ? [{ address: "", text: stderr }] : errors,
     changes: events.flatMap(({ type, change }) => (type === "planned_change" && change ? change.resource.addr : [])),
     seconds,
   };
@@ -84,7 +90,9 @@ export function withEngine<T>(
     const plugins = join(folder, "plugins");
     await mkdir(plugins);
     await symlink(await realpath(provider), join(plugins, EXECUTABLE));
-    await writeFile(join(folder, "cli.tfrc"), withDevOverrides([], { [SOURCE]: plugins }));
+    // With no installation method, the engine asks no registry.
+    const localOnly = { path: "cli.tfrc", text: "provider_installation {}" };
+    await writeFile(join(folder, "cli.tfrc"), withDevOverrides([localOnly], { [SOURCE]: plugins }));
     const required = { terraform: { required_providers: { openstack: { source: SOURCE } } } };
     await writeFile(join(folder, "versions.tf.json"), JSON.stringify(required));
     await writeFile(join(folder, "main.tf"), configuration);

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 
-/** Only a lost reply's request reaches the cloud. Its client sees a reset, or a gateway's 504. */
-export type Fault = "429" | "503" | "reset" | "lost, reset" | "lost, 504";
+/** Only a lost reply's request reaches the cloud. Its client sees a reset, or a gateway's 503 or 504. */
+export type Fault = "429" | "503" | "reset" | "lost, reset" | "lost, 503" | "lost, 504";
 
 export type ChooseFault = (method: string, path: string) => Fault | undefined;
 
 export const ID = /[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}/g;
-const KINDS: Fault[] = ["429", "429", "503", "503", "reset", "reset", "lost, reset", "lost, 504"];
+const KINDS: Fault[] = ["429", "503", "reset", "lost, reset", "lost, 503", "lost, 504"];
 
 /**
  * Fails one request in `oneIn`. Each kind of call has its own sequence, so a seed strikes the same calls (the third

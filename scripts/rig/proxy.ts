@@ -107,6 +107,7 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
     const reply = await forward(origin, incoming, undisguised(incoming, sent));
     logged.status = reply.statusCode;
     const body = await rewritten(reply);
+    if (fault === "lost, 503") return refuse(response, 503);
     if (fault === "lost, 504") return refuse(response, 504);
     if (fault === "lost, reset") return void incoming.socket.resetAndDestroy();
 

@@ -1,4 +1,7 @@
-# 100 resources. withCore in targets.ts holds the counts of those that have no name.
+# 100 resources. targets.ts holds the counts of those that have no name.
+
+# Two states apply this at once. They differ only where a name must be unique.
+variable "state" {}
 
 data "openstack_networking_network_v2" "public" {
   name = "public"
@@ -97,7 +100,7 @@ resource "openstack_networking_floatingip_associate_v2" "server" {
 }
 
 resource "openstack_compute_keypair_v2" "generated" {
-  name = "generated"
+  name = "generated-${var.state}"
 }
 
 resource "openstack_compute_servergroup_v2" "together" {

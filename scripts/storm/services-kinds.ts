@@ -10,10 +10,12 @@ export interface Kind {
   path: string;
   /** The key of the list in the reply. */
   key: string;
-  /** The list holds others' objects too: the run's are those that begin this field with its name. */
+  /** The list holds others' objects too: the run's are those that have its name in this field. */
   namedBy?: string;
   /** Leaves out what a service makes for itself. */
   counts?(row: Fields): boolean;
+  /** The core inventory has these rows. They are here for the lists below them. */
+  listedByCore?: true;
   /** The row's key for its id, or for a reference that ends in it. The default is `id`. */
   id?: string;
   /** The arguments that name the rows above and the row, where the resource's id does not end in the row's. */
@@ -49,7 +51,7 @@ export const KINDS: Partial<Record<Service, Kind[]>> = {
       below: ["bandwidth_limit", "dscp_marking", "minimum_bandwidth"].map(qosRule),
     }),
     neutron("floatingip", "floatingips", "floatingips", {
-      counts: () => false, // the core census has them
+      listedByCore: true,
       below: [own("networking_portforwarding", "floatingips/$parent/port_forwardings", "port_forwardings")],
     }),
     named("networking_segment", "segments", "segments"),

@@ -1,50 +1,51 @@
-// The two configurations of the storm, each with its login and its census.
+// The two configurations of the storm, each with its login and its inventory.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../rig/client.ts";
 import { contentsOf } from "../rig/contents.ts";
-import type { Instance } from "../rig/engine.ts";
 import { type Project, withAdminOf } from "../rig/project.ts";
-import { type Census, takeCensus } from "./census.ts";
-import { clearServices, servicesCensus } from "./services-census.ts";
+import type { Inventory } from "./compare.ts";
+import { coreInventory } from "./core-inventory.ts";
+import { clearServices, servicesInventory } from "./services-inventory.ts";
+
+/** The values of `var.state`, in the order in which the states are destroyed. */
+export const STATES = ["first", "last"];
 
 export interface Target {
   configuration: string;
   env: Env;
-  census(state: Instance[]): Promise<Census>;
+  inventories(): Promise<Inventory[]>;
 }
 
 type LendTarget = <T>(project: Project, use: (target: Target) => Promise<T>) => Promise<T>;
 
 const read = (...path: string[]): string => readFileSync(join(import.meta.dirname, ...path), "utf8");
 
-/** The types of the second configuration that the first one's census knows. */
-const CORE_TYPE = /_(network|subnet|port|router|router_interface|floatingip|volume)_v\d$/;
+/** How many objects of a kind main.tf leaves unnamed. */
+const NAMELESS: Record<string, number> = { ports: 12, floatingips: 3 };
 
 export const withCore: LendTarget = ({ env, client }, use) =>
   use({
     configuration: read("main.tf"),
     env,
-    census: async (state) => takeCensus(await contentsOf(client), state, { ports: 12, floatingips: 3 }),
+    inventories: async () => [
+      coreInventory(await contentsOf(client), (label) => (NAMELESS[label] ?? 1) * STATES.length),
+    ],
   });
 
 export const withServices: LendTarget = (project, use) =>
   withAdminOf(project, async ({ env, client }) => {
     const run = { client, name: `storm-${client.projectId}` };
-    const variables = `variable "name" { default = "${run.name}" }\nvariable "project_id" { default = "${client.projectId}" }`;
     const files = readdirSync(join(import.meta.dirname, "services")).map((file) => read("services", file));
-    async function census(state: Instance[]): Promise<Census> {
-      const coreState = state.filter(({ type }) => CORE_TYPE.test(type));
-      const core = takeCensus(await contentsOf(project.client), coreState, {});
-      const rest = await servicesCensus(run, state);
-      return {
-        orphans: [...core.orphans, ...rest.orphans],
-        duplicates: [...core.duplicates, ...rest.duplicates],
-        lostUpdates: [...core.lostUpdates, ...rest.lostUpdates],
-      };
-    }
     try {
-      return await use({ configuration: [variables, ...files].join("\n"), env, census });
+      return await use({
+        configuration: files.join("\n"),
+        env: { ...env, TF_VAR_name: run.name, TF_VAR_project_id: client.projectId },
+        inventories: async () => [
+          coreInventory(await contentsOf(project.client), () => STATES.length),
+          await servicesInventory(run, STATES.length),
+        ],
+      });
     } finally {
       await clearServices(run);
     }

@@ -13,7 +13,8 @@ data "openstack_networking_secgroup_v2" "a" { name = "a" }`;
 
 async function planErrors(env) {
   const executable = join(await providerFolder(), "terraform-provider-openstack");
-  return (await withEngine(executable, CONFIGURATION, (engine) => engine.run("plan", env))).errors;
+  const { errors } = await withEngine(executable, CONFIGURATION, (engine) => engine.run("plan", env));
+  return errors.map(({ text }) => text);
 }
 
 test.each([

@@ -1,6 +1,6 @@
 resource "openstack_blockstorage_volume_type_v3" "volume_private" {
   count       = 2
-  name        = "${var.name}-type-${count.index}"
+  name        = "${local.unique}-type-${count.index}"
   is_public   = false
   extra_specs = { "storm:index" = count.index }
 }
@@ -13,7 +13,7 @@ resource "openstack_blockstorage_volume_type_access_v3" "volume_access" {
 
 resource "openstack_blockstorage_qos_v3" "volume_qos" {
   count    = 2
-  name     = "${var.name}-qos-${count.index}"
+  name     = "${local.unique}-qos-${count.index}"
   consumer = "front-end"
   specs    = { read_iops_sec = 1000 + count.index }
 }
@@ -25,6 +25,7 @@ resource "openstack_blockstorage_qos_association_v3" "volume_association" {
 }
 
 resource "openstack_blockstorage_quotaset_v3" "volume_quota" {
+  count      = local.singleton
   project_id = var.project_id
   backups    = 7
 }
@@ -43,12 +44,12 @@ resource "openstack_blockstorage_volume_attach_v3" "volume_export" {
 
 resource "openstack_compute_aggregate_v2" "compute_aggregate" {
   count    = 2
-  name     = "${var.name}-aggregate-${count.index}"
+  name     = "${local.unique}-aggregate-${count.index}"
   metadata = { storm_note = count.index }
 }
 
 resource "openstack_compute_flavor_v2" "compute_private" {
-  name  = "${var.name}-private"
+  name  = "${local.unique}-private"
   ram   = 64
   vcpus = 1
   disk  = 0
@@ -60,6 +61,7 @@ resource "openstack_compute_flavor_access_v2" "compute_access" {
 }
 
 resource "openstack_compute_quotaset_v2" "compute_quota" {
+  count          = local.singleton
   project_id     = var.project_id
   injected_files = 7
 }

@@ -1,6 +1,6 @@
 resource "openstack_dns_zone_v2" "dns_zone" {
   count       = 3
-  name        = "${var.name}-${count.index}.example.org."
+  name        = "${local.unique}-${count.index}.example.org."
   email       = "hostmaster@example.org"
   description = var.name
 }
@@ -14,7 +14,7 @@ resource "openstack_dns_recordset_v2" "dns_host" {
 }
 
 resource "openstack_identity_project_v3" "dns_guest" {
-  name = "${var.name}-dns-guest"
+  name = "${local.unique}-dns-guest"
 }
 
 resource "openstack_dns_zone_share_v2" "dns_share" {
@@ -35,6 +35,7 @@ resource "openstack_dns_transfer_accept_v2" "dns_accept" {
 }
 
 resource "openstack_dns_quota_v2" "dns_quota" {
+  count           = local.singleton
   project_id      = var.project_id
   zone_recordsets = 100
 }

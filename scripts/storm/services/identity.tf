@@ -3,24 +3,24 @@ data "openstack_identity_auth_scope_v3" "identity_scope" {
 }
 
 resource "openstack_identity_project_v3" "identity_main" {
-  name = "${var.name}-identity-main"
+  name = "${local.unique}-identity-main"
   tags = ["storm"]
 }
 
 resource "openstack_identity_project_v3" "identity_child" {
-  name      = "${var.name}-identity-child"
+  name      = "${local.unique}-identity-child"
   parent_id = openstack_identity_project_v3.identity_main.id
 }
 
 resource "openstack_identity_user_v3" "identity_main" {
   count              = 2
-  name               = "${var.name}-identity-${count.index}"
+  name               = "${local.unique}-identity-${count.index}"
   default_project_id = openstack_identity_project_v3.identity_main.id
   extra              = { email = "storm@example.org" }
 }
 
 resource "openstack_identity_group_v3" "identity_main" {
-  name = "${var.name}-identity-main"
+  name = "${local.unique}-identity-main"
 }
 
 resource "openstack_identity_user_membership_v3" "identity_main" {
@@ -30,7 +30,7 @@ resource "openstack_identity_user_membership_v3" "identity_main" {
 }
 
 resource "openstack_identity_role_v3" "identity_main" {
-  name = "${var.name}-identity-main"
+  name = "${local.unique}-identity-main"
 }
 
 resource "openstack_identity_role_assignment_v3" "identity_main" {
@@ -53,7 +53,7 @@ resource "openstack_identity_ec2_credential_v3" "identity_main" {
 }
 
 resource "openstack_identity_application_credential_v3" "identity_main" {
-  name  = "${var.name}-identity-main"
+  name  = "${local.unique}-identity-main"
   roles = ["reader"]
 }
 

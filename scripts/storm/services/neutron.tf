@@ -1,4 +1,5 @@
 resource "openstack_networking_quota_v2" "neutron" {
+  count       = local.singleton
   project_id  = var.project_id
   rbac_policy = 50
   subnetpool  = 20

@@ -1,11 +1,12 @@
 resource "openstack_objectstorage_account_v1" "swift" {
+  count      = local.singleton
   project_id = var.project_id
   metadata   = { Temp-URL-Key = "${var.name}-key" }
 }
 
 resource "openstack_objectstorage_container_v1" "swift" {
   count          = 3
-  name           = "${var.name}-${count.index}"
+  name           = "${local.unique}-${count.index}"
   container_read = ".r:example.org"
   versioning     = count.index == 0
   force_destroy  = count.index == 0
@@ -41,6 +42,7 @@ resource "openstack_objectstorage_object_v1" "swift_manifest" {
 }
 
 resource "openstack_objectstorage_tempurl_v1" "swift" {
+  count      = local.singleton
   container  = openstack_objectstorage_object_v1.swift_copy.container_name
   object     = openstack_objectstorage_object_v1.swift_copy.name
   ttl        = 3600

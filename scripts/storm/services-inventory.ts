@@ -1,9 +1,9 @@
-// Compares a state with what the lists in services-kinds.ts hold of one run, and removes what is left.
+// What the lists in services-kinds.ts hold of one run, and how to remove it.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import type { Client, Service } from "../rig/client.ts";
 import type { Instance } from "../rig/engine.ts";
-import { type Census, surplus } from "./census.ts";
+import type { CloudObject, Inventory } from "./compare.ts";
 import { type Fields, KINDS, type Kind } from "./services-kinds.ts";
 
 interface Run {
@@ -38,7 +38,7 @@ async function find(run: Run, service: Service, kind: Kind, parent = ""): Promis
     .replace("$parent", parent);
   const listed = v.parse(rows, (await client.send(service, "GET", path))[kind.key] ?? []);
   const found: Found[] = [];
-  for (const row of listed.filter((each) => !namedBy || String(each[namedBy]).startsWith(name))) {
+  for (const row of listed.filter((each) => !namedBy || String(each[namedBy]).includes(name))) {
     const id = held ? String(row[idKey]) : lastPart(row[idKey]);
     for (const inner of below) found.push(...(await find(run, service, inner, id)));
     const version = row.version_id ? `?version-id=${row.version_id}` : "";
@@ -56,23 +56,26 @@ async function everything(run: Run): Promise<Found[]> {
   return (await Promise.all(lists)).flat();
 }
 
-export async function servicesCensus(run: Run, state: Instance[]): Promise<Census> {
-  const all = await everything(run);
-  const counted = all.filter(({ kind, row }) => kind.counts?.(row) ?? true);
+export async function servicesInventory(run: Run, stateCount: number): Promise<Inventory> {
   const kinds = new Map(flattened(Object.values(KINDS).flat()).map((kind) => [kind.type, kind]));
-  const keyOf = ({ type, attributes }: Instance): string[] => {
+  const toObject = ({ kind, row, key, parent }: Found): CloudObject => ({
+    key,
+    title: key,
+    implicit: !(kind.counts?.(row) ?? true),
+    // A parent belongs to one state. A second version of an object counts too. A nameless copy shows as an orphan.
+    copies: row.name ? { label: `${kind.type} ${parent} ${row.name}`, allowed: parent ? 1 : stateCount } : undefined,
+    fields: row,
+  });
+  function keysOf({ type, attributes }: Instance): string[] {
     const kind = kinds.get(type.replace(/^openstack_|_v\d$/g, ""));
-    if (!kind) return [];
+    if (!kind || kind.listedByCore) return [];
     return [[kind.type, ...(kind.held?.map((name) => attributes[name]) ?? [lastPart(attributes.id)])].join(" ")];
-  };
-  const held = state.flatMap(keyOf);
-  // A second version of an object counts too. A nameless copy shows as an orphan.
-  const labels = counted.flatMap(({ kind, row, parent }) => (row.name ? `${kind.type} ${parent} ${row.name}` : []));
-  const claimed = state.filter(({ tainted }) => !tainted).flatMap(keyOf);
+  }
   return {
-    orphans: counted.map(({ key }) => key).filter((key) => !held.includes(key)),
-    duplicates: [labels, held].flatMap((entries) => surplus(entries, () => 1)),
-    lostUpdates: claimed.filter((key) => !all.some((found) => found.key === key)),
+    objects: (await everything(run)).filter(({ kind }) => !kind.listedByCore).map(toObject),
+    updates: [],
+    keysOf,
+    updatesOf: () => [],
   };
 }
 
