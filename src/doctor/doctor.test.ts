@@ -129,7 +129,7 @@ describe("the cloud", () => {
       .filter((file) => /(?<!\.test)\.ts$/.test(file))
       .flatMap((file) => readFileSync(file, "utf8").match(/(?<=")[23]\.\d+(?=")/g) ?? []);
     const needed = Object.values(NEEDS).flatMap((needs) => needs.map(({ version }) => version));
-    expect(new Set(sent)).toEqual(new Set([...needed, "2.1", "2.47", "2.61"]));
+    expect(new Set(sent)).toEqual(new Set([...needed, "2.1", "2.47", "2.61", "2.70"]));
   });
 });
 

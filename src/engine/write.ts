@@ -6,7 +6,7 @@ import type { Fields, Spec } from "../schema/field.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Memory } from "../schema/memory.ts";
 import type { CreateOp, Op } from "../schema/operations.ts";
-import { isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
+import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { absorb } from "./absorb.ts";
 import { claim, isUnclaimed, unseenArguments } from "./claims.ts";
 import { type Diagnostic, failure } from "./diagnostic.ts";
@@ -103,10 +103,14 @@ export async function create(definition: ResourceDefinition, account: Account, c
   }
   state.id = id;
   // The state holds what was asked for. If the token has stayed, the next refresh shows it as drift.
+  const { token } = op.cloud.creates;
   const withoutToken = (seen: Values): Values => {
-    const { token } = op.cloud.creates;
     if (!token) return seen;
-    const asked = absorb(fields, state, {});
+    const asked = absorb(
+      fields,
+      state,
+      mapValues(state, (value) => (holdsUnknown(value) ? null : value)),
+    );
     return mapValues(seen, (value, name) => (carries(value, token) ? (asked[name] ?? null) : value));
   };
   try {

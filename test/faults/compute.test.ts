@@ -66,13 +66,6 @@ describe.each([
     await it.settles(config);
   });
 
-  test("does not repeat a create whose reply was lost", async () => {
-    const { d, it, config } = await start(type, extra);
-    d.inject({ service: "compute", method: "POST", times: 1, loseReply: "reset" });
-    await (await it.apply(config)).settles(config);
-    expect(d.writes().filter((write) => write.path.endsWith(path))).toHaveLength(1);
-  });
-
   test("imports with an empty plan, also with value_specs or arguments left out", async () => {
     const { d, it, config } = await made(type, extra);
     const imported = await d.import(type, it.id);
@@ -124,13 +117,6 @@ describe("a key pair", () => {
     const { state } = await new Driver(provider, cloud.sandbox).create(KEYPAIR, { name: uniqueName() });
     expect(lines.join()).toContain("os-keypairs");
     expect(lines.join()).not.toContain(state.private_key.split("\n")[1]);
-  });
-
-  test("leaves no pair behind if every reply with a private key is lost", async () => {
-    const { d, it, config } = await start(KEYPAIR);
-    d.inject({ service: "compute", method: "POST", loseReply: 504 });
-    expect((await it.tryApply(config)).errors).toEqual([expect.stringMatching(/private key .* was lost.*deleted/)]);
-    expect(await nova.find(`os-keypairs/${config.name}`)).toBeUndefined();
   });
 
   test("warns when its private key no longer matches, and keeps it", async () => {

@@ -1,6 +1,7 @@
 // Each argument is sent or refused, and false and 0 are real values.
 import { expect, test } from "vitest";
 import { driver } from "../support/driver.ts";
+import { aToken } from "../support/proof.ts";
 import {
   FLOATING_IP,
   GROUP,
@@ -76,7 +77,9 @@ test.each([false, true])("SNAT can be off from the start, with the gateway set l
   const vendor_options = [{ set_router_gateway_after_create: later }];
   const { id } = await d.create(ROUTER, { external_network_id: publicId, enable_snat: false, vendor_options });
   expect((await show("routers", id)).external_gateway_info).toMatchObject({ network_id: publicId, enable_snat: false });
-  expect(d.writes().map(({ method }) => method)).toEqual(later ? ["POST", "PUT"] : ["POST"]);
+  expect(d.writes().map(({ method }) => method)).toEqual(["POST", "PUT"]);
+  // The token's removal rides on the gateway's write.
+  expect(Object.keys(d.writes()[1].body.router)).toEqual(["description", ...(later ? ["external_gateway_info"] : [])]);
 });
 
 test("omitting the gateway keeps it, and an empty one removes it", async () => {
@@ -105,7 +108,9 @@ test("port security goes off together with the groups", async () => {
 test("value_specs reach the create request", async () => {
   const d = await driver();
   await d.create(NETWORK, { value_specs: { port_security_enabled: "false", dns_domain: "raw." } });
-  expect(d.writes()[0].body).toEqual({ network: { port_security_enabled: false, dns_domain: "raw." } });
+  expect(d.writes()[0].body).toEqual({
+    network: { description: aToken, port_security_enabled: false, dns_domain: "raw." },
+  });
 });
 
 test.each(["a b", "a/b", "a?b#c", "100%", "é", "x.json", ".."])(

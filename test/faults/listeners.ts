@@ -1,8 +1,8 @@
-import { driver } from "../support/driver.ts";
+import { type Driver, driver } from "../support/driver.ts";
 
 /** A load balancer with a listener, a pool and a policy, and a configuration for one more object of each type. */
-export async function traffic() {
-  const d = await driver();
+export async function traffic(run?: Driver) {
+  const d = run ?? (await driver());
   const network = await d.create("networking_network_v2", {});
   const subnet = await d.create("networking_subnet_v2", { network_id: network.id, cidr: "10.62.0.0/24" });
   const { id: loadbalancer_id } = await d.create("lb_loadbalancer_v2", { vip_subnet_id: subnet.id });

@@ -22,6 +22,7 @@ const qosRule = (a, b) => [`${a}/${b}`, { id: `${a}/${b}`, known: { qos_policy_i
 /** What each parser makes of two ids and an address: the text, and its result. */
 const FORMS = {
   compute_keypair_v2: (a, b) => [`${a}/${b}`, { id: b, known: { user_id: a } }],
+  identity_ec2_credential_v3: (a, b) => [`${a}/${b}`, { id: b, known: { user_id: a } }],
   compute_floatingip_associate_v2: (a, _, ip) => [`${ip}/${a}`, { id: `${ip}/${a}/` }],
   lb_member_v2: (a, b) => [`${a}/${b}`, { id: b, known: { pool_id: a } }],
   lb_monitor_v2: (a, b) => [`${a}/${b}`, { id: a }],

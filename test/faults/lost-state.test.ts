@@ -93,7 +93,7 @@ describe.each(samples)("$type", (sample) => {
     const { d, config, it } = await start();
     d.inject({ when: isWrite, times: 1, loseReply: "reset" });
     const { id } = await it.apply(config);
-    if (path) expect(d.writes()).toHaveLength(1);
+    if (path) expect(d.writes().filter((write) => !write.path.endsWith(id))).toHaveLength(1);
     await it.destroy();
     expect(await exists(sample, config, id)).toBe(false);
   });

@@ -147,22 +147,18 @@ test("force_destroy removes the routes through an interface", async () => {
 
 test("an object that is ready in the create reply is not polled", async () => {
   const d = await driver();
-  await d.create(NETWORK, {});
+  const network_id = (await d.create(NETWORK, {})).id;
   d.mark();
-  await d.create(NETWORK, {});
+  await d.create(PORT, { network_id });
   expect(d.requests().filter(({ service }) => service === "network")).toMatchObject([{ method: "POST" }]);
 });
 
 test("an object that is ready at the first poll is polled once", async () => {
   const d = await driver();
-  await d.create(NETWORK, {});
+  const network_id = (await d.create(NETWORK, {})).id;
   d.mark();
-  d.inject({
-    method: "POST",
-    path: /networks$/,
-    rewrite: ({ network }) => ({ network: { ...network, status: "BUILD" } }),
-  });
-  await d.create(NETWORK, {});
+  d.inject({ method: "POST", path: /ports$/, rewrite: ({ port }) => ({ port: { ...port, status: "BUILD" } }) });
+  await d.create(PORT, { network_id });
   expect(d.requests().filter(({ service }) => service === "network")).toMatchObject([
     { method: "POST" },
     { method: "GET" },

@@ -168,14 +168,14 @@ test("a first read that finds nothing is repeated", async () => {
     respond: { status: 404, body: { itemNotFound: { code: 404, message: "No." } } },
   });
   await (await d.create(SERVER, small)).settles(small);
-  expect(d.writes()).toHaveLength(1);
+  expect(d.writes().map(({ method }) => method)).toEqual(["POST", "PUT"]);
 });
 
 test("a create whose reply is lost is not repeated", async () => {
   const d = await driver();
   d.inject({ method: "POST", path: /servers$/, loseReply: 504 });
   await (await d.create(SERVER, small)).settles(small);
-  expect(d.writes()).toHaveLength(1);
+  expect(d.writes().map(({ method }) => method)).toEqual(["POST", "PUT"]);
 });
 
 test("an action waits for a busy server, but not for a locked one", async () => {

@@ -37,8 +37,7 @@ describe("rules of one group", () => {
   test("thirty take three writes and no read", async () => {
     const { d, rule } = await group();
     await createMany(d, 30, RULE, (n) => rule(n + 1));
-    const census = "GET security-group-rules?fields&project_id";
-    expect(callsOf(d)).toEqual([census, ...Array(3).fill("POST security-group-rules")]);
+    expect(callsOf(d)).toEqual(Array(3).fill("POST security-group-rules"));
   });
 
   test("each gets its own id, in whatever order the reply has them", async () => {

@@ -6,6 +6,7 @@ import { qosAssociation } from "../../src/resources/blockstorage/type-grants.ts"
 import { becomes, cirrosId, make } from "../scenarios/blockstorage/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
+import { aToken } from "../support/proof.ts";
 
 const VOLUME = "blockstorage_volume_v3";
 const ATTACH = "compute_volume_attach_v2";
@@ -136,7 +137,7 @@ describe("origin", () => {
     const { d, it: source } = await start();
     const config = { size: 1, backup_id: await make(cinder, "backup", { volume_id: source.id }) };
     const it = await d.create(VOLUME, config);
-    expect(d.writes().at(-1).headers["openstack-api-version"]).toBe("volume 3.47");
+    expect(d.writes().at(-2).headers["openstack-api-version"]).toBe("volume 3.47");
     await it.settles(config);
     await d.open(VOLUME, { ...it.state, backup_id: "" }).settles(config);
     await (await d.import(VOLUME, it.id)).settles(config);
@@ -156,7 +157,10 @@ describe("origin", () => {
     const config = { size: 1, volume_type: "", image_id: "", scheduler_hints };
     await (await d.create(VOLUME, config)).settles(config);
     const hints = { same_host: ["a"], rack: "7" };
-    expect(d.writes()[0].body).toEqual({ volume: { size: 1 }, "OS-SCH-HNT:scheduler_hints": hints });
+    expect(d.writes()[0].body).toEqual({
+      volume: { size: 1, description: aToken },
+      "OS-SCH-HNT:scheduler_hints": hints,
+    });
   });
 
   test("the hints of several blocks add up, and a group and a replica are sent", async () => {
@@ -166,7 +170,7 @@ describe("origin", () => {
     const scheduler_hints = [{ different_host: ["a"], ...named }, { different_host: ["b"] }];
     await d.resource(VOLUME).tryApply({ size: 1, consistency_group_id: "g", source_replica: "r", scheduler_hints });
     expect(d.writes()[0].body).toEqual({
-      volume: { size: 1, consistencygroup_id: "g", source_replica: "r" },
+      volume: { size: 1, description: aToken, consistencygroup_id: "g", source_replica: "r" },
       "OS-SCH-HNT:scheduler_hints": { different_host: ["a", "b"], ...named },
     });
   });
@@ -335,14 +339,14 @@ describe.each([VOLUME, ATTACH])("creating a %s", (type) => {
     const when = () => d.writes().length > 0;
     d.inject({ service, method: "GET", when, times: 2, respond: refusal(404, "itemNotFound", "Not found.") });
     await (await it.apply(config)).settles(config);
-    expect(d.writes()).toHaveLength(1);
+    expect(d.writes().filter(({ method }) => method === "POST")).toHaveLength(1);
   });
 
   test("is not repeated when the reply is lost", async () => {
     const { d, it, config } = await prepare();
     d.inject({ service, method: "POST", loseReply: "reset" });
     await (await it.apply(config)).settles(config);
-    expect(d.writes()).toHaveLength(1);
+    expect(d.writes().filter(({ method }) => method === "POST")).toHaveLength(1);
   });
 });
 

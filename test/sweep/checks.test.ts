@@ -6,11 +6,16 @@ import type { Fault } from "../../src/sandbox/index.ts";
 import { testCloud } from "../support/cloud.ts";
 import { driver, type Instance } from "../support/driver.ts";
 import { Operation } from "./operation.ts";
+import { meetRival } from "./rival.ts";
+import type { Finding } from "./tally.ts";
 
 const NETWORK = "networking_network_v2";
 
 /** The flaws that the sweep finds in the first write of `work` when `fault` strikes it. */
-async function flawsOf(work: (d) => Promise<unknown>, fault: Fault): Promise<string[]> {
+async function flawsOf(
+  work: (d) => Promise<unknown>,
+  fault: Fault | ((operation) => Promise<Finding[]>),
+): Promise<string[]> {
   const d = await driver();
   const configure = { terraformVersion: "1.11.0", config: encode(providerBlock.fields, {}) };
   const setting = { sandbox: d.sandbox, options: { env: d.sandbox.env() }, configure };
@@ -18,7 +23,11 @@ async function flawsOf(work: (d) => Promise<unknown>, fault: Fault): Promise<str
   d.provider.applyResourceChange = async (request) => {
     const operation = new Operation(setting, request);
     const clean = await operation.run();
-    flaws = operation.judge(clean, await operation.run({ times: 1, ...fault })).map(({ flaw }) => flaw);
+    const findings =
+      typeof fault === "function"
+        ? await fault(operation)
+        : operation.judge(clean, await operation.run({ times: 1, ...fault }));
+    flaws = findings.map(({ flaw }) => flaw);
     clean.cloud.restore();
     return clean.reply;
   };
@@ -35,7 +44,7 @@ test("a fault that passes leaves no flaw", async () => {
 });
 
 test("a network that is made twice is a duplicate, and its segment an orphan", async () => {
-  const after = async ({ body }) => (await neutron()).post("networks", body);
+  const after = async () => (await neutron()).post("networks", { network: { name: "n" } });
   expect(await flawsOf(create, { ...POST, after })).toEqual(["duplicates", "orphans"]);
 });
 
@@ -57,8 +66,24 @@ test("a write that is undone is a lost update, and the state no longer agrees", 
   expect(flaws).toEqual(["lost updates", "wrong states"]);
 });
 
+test("taking a rival's object is found", async () => {
+  const taking = (operation) =>
+    meetRival(operation, ({ before }) => {
+      const body = {};
+      const answerWithRivals = async (request) => {
+        const { state } = await before(request);
+        Object.assign(body, await (await neutron()).get(`networks/${state.id}`));
+      };
+      return operation.run({ ...POST, times: 1, before: answerWithRivals, respond: { status: 201, body } });
+    });
+  expect(await flawsOf(create, taking)).toContain("objects taken");
+});
+
 test("taking an older twin for the new object is found", async () => {
   const twin = await create(await driver());
   const body = await (await neutron()).get(`networks/${twin.id}`);
-  expect(await flawsOf(create, { ...POST, loseReply: { status: 201, body } })).toEqual(["wrong states"]);
+  expect(await flawsOf(create, { ...POST, loseReply: { status: 201, body } })).toEqual([
+    "lost updates",
+    "wrong states",
+  ]);
 });

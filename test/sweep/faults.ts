@@ -34,6 +34,7 @@ export const FAULTS: Record<string, Fault> = {
   "a proxy's 404": { respond: page(404) },
   "a reset": { reset: true },
   "a reply lost to a reset": { loseReply: "reset" },
+  "a reply lost to a 503": { loseReply: page(503) },
   "a reply lost to a 504": { loseReply: page(504) },
   "truncated JSON": { loseReply: { status: 200, headers: { "content-type": "application/json" }, body: '{"id": "' } },
   "an expired token": {

@@ -8,6 +8,7 @@ import type { Fault, LoggedRequest, Sandbox, Snapshot } from "../../src/sandbox/
 import type { Fields } from "../../src/schema/field.ts";
 import { sameMeaning } from "../../src/schema/meaning.ts";
 import type { Json } from "../support/http.ts";
+import { lookAlikesIn, mayLackProof } from "../support/proof.ts";
 import { STALL_MS, shapeOf } from "./faults.ts";
 import { Likeness, surplus } from "./likeness.ts";
 import type { Finding } from "./tally.ts";
@@ -29,6 +30,8 @@ export interface Result {
   cloud: Snapshot;
   /** What a refresh changes in the state, and what the plan after it would change. */
   unsettled: string[];
+  /** The error names a look-alike, and its import command works. */
+  imported: boolean;
 }
 
 const errorsIn = ({ diagnostics }: { diagnostics: wire.Diagnostic[] }): string[] =>
@@ -40,6 +43,7 @@ const actionsIn = ({ requests }: Result): string[] =>
 
 export class Operation {
   readonly name: string;
+  readonly type: string;
   readonly before: Snapshot;
   readonly #setting: Setting;
   readonly #request: wire.ApplyResourceChange_Request;
@@ -49,6 +53,7 @@ export class Operation {
   constructor(setting: Setting, request: wire.ApplyResourceChange_Request) {
     this.#setting = setting;
     this.#request = request;
+    this.type = request.typeName;
     this.#fields = resources.get(request.typeName)?.fields ?? {};
     const [prior, planned] = [request.priorState, request.plannedState].map((each) => decode(this.#fields, each));
     this.name = `${prior ? (planned ? "update" : "delete") : "create"} ${request.typeName}`;
@@ -56,13 +61,18 @@ export class Operation {
     this.#likeness = new Likeness(this.before.rows, [prior, planned]);
   }
 
-  /** Puts the cloud back, and makes the call on a fresh provider. */
-  async run(fault?: Fault): Promise<Result> {
+  /** Puts the cloud back, and makes the call. */
+  async run(fault?: Fault, from = this.before): Promise<Result> {
+    from.restore();
+    this.#setting.sandbox.requests.length = 0;
+    return this.apply(fault);
+  }
+
+  /** Makes the call on a fresh provider, in the cloud as it is. */
+  async apply(fault?: Fault): Promise<Result> {
     const { sandbox, options, configure } = this.#setting;
-    this.before.restore();
     const provider = new Provider({ ...options, backoffMs: 1, stallMs: fault?.stall ? STALL_MS : undefined });
     await provider.configureProvider(configure);
-    sandbox.requests.length = 0;
     const lift = fault && sandbox.inject(fault);
     const watchdog = setTimeout(() => provider.stopProvider(), HUNG_MS);
     const reply = await provider.applyResourceChange(this.#request);
@@ -71,12 +81,33 @@ export class Operation {
     const [requests, cloud, errors] = [[...sandbox.requests], sandbox.snapshot(), errorsIn(reply)];
     const state = decode(this.#fields, reply.newState);
     const unsettled = state && errors.length === 0 ? await this.#unsettled(provider, reply) : [];
-    return { reply, errors, state, requests, cloud, unsettled };
+    const [id] = lookAlikesIn(errors.join());
+    const importing = id && (await provider.importResourceState({ typeName: this.type, id }));
+    return {
+      reply,
+      errors,
+      state,
+      requests,
+      cloud,
+      unsettled,
+      imported: Boolean(importing?.importedResources?.length),
+    };
+  }
+
+  /** How the `actual` cloud departs from the `expected` one, when both began as `start`. */
+  changesSince(start: Snapshot, expected: Snapshot, actual: Snapshot): Finding[] {
+    return new Likeness(start.rows, decode(this.#fields, this.#request.plannedState)).compare(
+      expected.rows,
+      actual.rows,
+    );
   }
 
   /** What is wrong with `actual`, given the result of a run without faults. */
   judge(expected: Result, actual: Result): Finding[] {
     const all = (flaw: Finding["flaw"], details: string[]): Finding[] => details.map((detail) => ({ flaw, detail }));
+    // Without proof the object is left for the user to import.
+    if (actual.imported && mayLackProof(this.type))
+      return this.#likeness.compare(expected.cloud.rows, actual.cloud.rows);
     if (actual.errors.length > 0) {
       const left = actual.state ? [] : this.#likeness.compare(this.before.rows, actual.cloud.rows);
       return [...all("failed runs", [actual.errors.join(" ")]), ...left.filter(({ flaw }) => flaw === "orphans")];

@@ -5,6 +5,7 @@ import { inject } from "vitest";
 import type { Fault, LoggedRequest, Snapshot } from "../../src/sandbox/index.ts";
 import { denial, faultsFor, isLogin, placeNamer } from "./faults.ts";
 import type { Operation, Result } from "./operation.ts";
+import { meetRival } from "./rival.ts";
 import type { Tally } from "./tally.ts";
 
 const idsIn = ({ rows }: Snapshot): string[] => Object.values(rows).flatMap((table) => table.map(({ id }) => id));
@@ -79,6 +80,17 @@ export async function sweep(operation: Operation, tally: Tally, chosen: (label: 
       const label = `${operation.name}: ${kind} at ${place}`;
       const result = chosen(label) && (await strike(operation, place, fault));
       if (result) tally.addRun(label, operation.judge(clean, result));
+      if (result?.imported) tally.counts["look-alikes named"]++;
+    }
+  }
+  const create = clean.requests.find((request) => request.method !== "GET" && !isLogin(request));
+  const [place] = places.find(([, request]) => request === create) ?? [];
+  const label = `${operation.name}: a rival at ${place}`;
+  if (place && operation.name.startsWith("create") && chosen(label)) {
+    const findings = await meetRival(operation, (fault) => strike(operation, place, fault));
+    if (findings) {
+      tally.addRun(label, findings);
+      tally.counts.rivals++;
     }
   }
   clean.cloud.restore();

@@ -1,5 +1,5 @@
-const FLAWS = ["failed runs", "orphans", "duplicates", "lost updates", "wrong states"] as const;
-export const COUNTS = ["operations", "runs", ...FLAWS] as const;
+const FLAWS = ["failed runs", "orphans", "duplicates", "lost updates", "wrong states", "objects taken"] as const;
+export const COUNTS = ["operations", "runs", "rivals", "look-alikes named", ...FLAWS] as const;
 
 export interface Finding {
   flaw: (typeof FLAWS)[number];

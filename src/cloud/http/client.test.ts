@@ -72,10 +72,14 @@ describe("a request", () => {
 });
 
 describe("passing failures", () => {
-  const safe = { 429: reply(429), 503: reply(503), "a proxy's 404": reply(404, "<h1>Not Found</h1>") };
+  const body = { NeutronError: { type: "ServiceUnavailable", message: "Busy." } };
+  const overloaded = reply(503, body, { "x-openstack-request-id": "req-1" });
+  const safe = { 429: reply(429), "the service's 503": overloaded, "a proxy's 404": reply(404, "<h1>Not Found</h1>") };
   const unknown = {
     500: reply(500),
     502: reply(502),
+    "a proxy's 408": reply(408),
+    "a proxy's 503": reply(503),
     504: reply(504),
     reset,
     stall,
@@ -104,7 +108,7 @@ describe("passing failures", () => {
   });
 
   test("a refusal says whether an earlier attempt may have worked", async () => {
-    const { failure } = await scripted(reply(503), neutron(409, "InUse"), reset, neutron(409, "InUse"));
+    const { failure } = await scripted(overloaded, neutron(409, "InUse"), reset, neutron(409, "InUse"));
     expect(await failure({ ...POST, repeatable: true })).toMatchObject({ status: 409, resent: false });
     expect(await failure({ ...POST, repeatable: true })).toMatchObject({ status: 409, resent: true });
   });

@@ -232,7 +232,12 @@ export class HttpClient {
     const reason = target
       ? `${statusText(status)}: a redirect to ${scrub(withoutCredentials(target))} was not followed. If that is the right address, configure it`
       : `${statusText(status)}${fault.type ? ` (${fault.type})` : ""}${origin}${fault.detail ? `: ${fault.detail}` : ""}`;
-    return { reason, reply, fault, ...judgeStatus(status, fault.fromService, requestId) };
+    return {
+      reason,
+      reply,
+      fault,
+      ...judgeStatus(status, fault.fromService, fault.inOwnForm && requestId !== undefined),
+    };
   }
 }
 

@@ -10,6 +10,8 @@ interface Said {
 /** What an error reply says, and whether the service itself said it. */
 export interface Fault extends Said {
   fromService: boolean;
+  /** The body has this service's own form, which a gateway's does not. */
+  inOwnForm: boolean;
 }
 
 const code = v.union([v.number(), v.string()]);
@@ -84,5 +86,10 @@ export function readFault(service: Service, reply: ErrorReply, scrub: (text: str
   const text = scrub(said?.detail ?? reply.text);
   const detail = (said ? text : text.replace(/<[^<>]*>/g, " ")).replace(/\s+/g, " ").trim();
   const most = fromService ? 2000 : 300;
-  return { type: said?.type, detail: detail.length > most ? `${detail.slice(0, most)}...` : detail, fromService };
+  return {
+    type: said?.type,
+    detail: detail.length > most ? `${detail.slice(0, most)}...` : detail,
+    fromService,
+    inOwnForm: Boolean(own),
+  };
 }

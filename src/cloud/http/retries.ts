@@ -68,11 +68,11 @@ export const isOverload = (status: number): boolean => status === 408 || status 
 export function judgeStatus(
   status: number,
   fromService: boolean,
-  requestId?: string,
+  isOwnRefusal = false,
 ): { trouble?: Trouble; uncertain: boolean } {
   if (status === 429) return { trouble: "passing", uncertain: false };
-  // A gateway may say this after it has passed the request on, and may say it in JSON too.
-  if (isOverload(status)) return { trouble: "passing", uncertain: !(fromService && requestId) };
+  // A gateway may say this after it has passed the request on.
+  if (isOverload(status)) return { trouble: "passing", uncertain: !isOwnRefusal };
   if (status === 404 && !fromService) return { trouble: "strange", uncertain: false };
   if (status < 500 || status === 501 || status === 505) return { uncertain: false };
   return { trouble: status === 502 || status === 504 ? "passing" : "serverError", uncertain: true };
