@@ -103,6 +103,8 @@ export const shareMessages = manila("message", "message", row({ created_at: v.st
   microversion: "2.37",
 });
 
+export const shareTypes = manila("share type", "share_type", row({}), { path: ["types"], microversion: "2.7" });
+
 export const shareZones = manila("availability zone", "availability_zone", row({ name: v.string() }), {
   microversion: "2.7",
 });

@@ -182,6 +182,11 @@ export class Cloud {
     return this.#latest?.key === this.#key(collection, id) ? toRow(collection, this.#latest.object) : undefined;
   }
 
+  /** Makes the next `get` ask the service. */
+  forgetSeen(): void {
+    this.#latest = undefined;
+  }
+
   /** Like `get`, but a missing object is an error. */
   async require<R extends Row>(collection: Collection<R>, id: string): Promise<R> {
     const row = await this.get(collection, id);

@@ -89,6 +89,17 @@ export class Connection {
     return { used: [`URL ${authUrl.value} from ${authUrl.source}`, ...this.#session.parts, ...origins], ignored };
   }
 
+  /** Where the login goes, for messages. */
+  get authHost(): string {
+    return new URL(this.#settings.credentials.authUrl.value).host;
+  }
+
+  /** Every region of the catalog. */
+  async regions(): Promise<string[]> {
+    const endpoints = (await this.identity()).catalog.flatMap((entry) => entry.endpoints);
+    return [...new Set(endpoints.flatMap(({ region, regionId }) => regionId ?? region ?? []))];
+  }
+
   get hasWritten(): boolean {
     return this.#hasWritten;
   }

@@ -65,6 +65,11 @@ export class UndecidedError extends OutcomeUnknownError {
   }
 }
 
+/** A look-up that needs one object found none, or several. */
+export class NoMatchError extends CloudError {
+  override name = "NoMatchError";
+}
+
 /** A success whose body lacks what was asked for. */
 export class UnusableReplyError extends CloudError {
   override name = "UnusableReplyError";

@@ -7,7 +7,7 @@ import { holdsUnknown, isBlank, mapValues, UNKNOWN, type Value, type Values } fr
 import { isUnclaimed, unseenArguments } from "./claims.ts";
 import { aboutArgument, type Diagnostic } from "./diagnostic.ts";
 import { present, presentPending, toValue } from "./present.ts";
-import { needsReplacement, propose } from "./propose.ts";
+import { isUndecided, needsReplacement, propose } from "./propose.ts";
 
 export interface PlanRequest {
   readonly config: Values;
@@ -25,9 +25,14 @@ export interface Plan {
   readonly diagnostics: Diagnostic[];
 }
 
+const POSTPONED =
+  "is not known yet, so this is planned as an update. If it turns out the same, nothing happens. If not, the apply " +
+  'stops with "inconsistent final plan" and leaves the object whole, and the next plan shows its replacement';
+
 class PlanDraft implements Draft<Fields> {
   readonly values: Values;
   readonly replacing = new Set<string>();
+  readonly postponed = new Set<string>();
   readonly diagnostics: Diagnostic[] = [];
   readonly memory: Readonly<Memory>;
   readonly env: NodeJS.ProcessEnv;
@@ -73,6 +78,10 @@ class PlanDraft implements Draft<Fields> {
 
   replace(name: string): void {
     this.replacing.add(name);
+  }
+
+  postpone(name: string): void {
+    this.postponed.add(name);
   }
 
   warn(name: string, message: string): void {
@@ -128,7 +137,9 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
   if (changed.length === 0) return { planned: prior, replace: [], diagnostics };
   for (const [name, { spec }] of changed) {
     if (needsReplacement(spec, values[name], prior[name])) draft.replace(name);
+    else if (isUndecided(spec, values[name], prior[name])) draft.postpone(name);
   }
+  if (draft.replacing.size === 0) for (const name of draft.postponed) draft.warn(name, POSTPONED);
   const followers = Object.entries(fields).filter(
     ([name, { spec }]) =>
       spec.follows && draft.changed(...spec.follows) && !draft.changed(name) && !isStated(spec, config[name]),

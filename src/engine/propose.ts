@@ -1,6 +1,6 @@
 import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, isOrdered, isStated, membersOf, pairUp, sameMeaning, satisfies } from "../schema/meaning.ts";
-import { isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
+import { isBlank, isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 
 function withDefaults(fields: Fields, block: Value): Value {
   if (!isRecord(block)) return block;
@@ -22,7 +22,22 @@ function proposeBlocks(spec: Spec, element: Spec, fields: Fields, config: Value[
         index < actual.length && satisfies(element, block, actual[index]) ? index : undefined,
       )
     : pairUp(element, asked, actual);
-  return asked.map((block, index) => actual[positions[index] ?? -1] ?? proposeNew(fields, block));
+  return asked.map(
+    (block, index) =>
+      actual[positions[index] ?? -1] ?? speltAs(fields, proposeNew(fields, block), actual[index] ?? actual[0]),
+  );
+}
+
+/**
+ * Spells a block's unset members as an earlier block does. If its unknown members turn out unchanged, the apply plans the
+ * earlier block itself, and the engine refuses a null that has become `""` by then.
+ */
+function speltAs(fields: Fields, block: Value, earlier: Value | undefined): Value {
+  if (!isRecord(block) || !isRecord(earlier)) return block;
+  return mapValues(fields, ({ spec }, name) => {
+    const [value = null, had = null] = [block[name], earlier[name]];
+    return sameMeaning(spec, value, had) ? had : value;
+  });
 }
 
 function proposeNew(fields: Fields, block: Value): Value {
@@ -55,10 +70,15 @@ export function propose(spec: Spec, config: Value, prior: Value | undefined): Va
   return prior !== undefined && sameMeaning(spec, value, prior) ? prior : value;
 }
 
+/** Whether only the apply can tell if the field replaces the object. */
+export function isUndecided(spec: Spec, planned: unknown, prior: unknown): boolean {
+  return spec.waitsUntilKnown === true && planned === UNKNOWN && !isBlank(prior);
+}
+
 /** Whether a change reaches a field that cannot change in place. What is left to the cloud never does. */
 export function needsReplacement(spec: Spec, planned: unknown, prior: unknown): boolean {
   if (sameMeaning(spec, planned, prior)) return false;
-  if (spec.forceNew) return true;
+  if (spec.forceNew) return !isUndecided(spec, planned, prior);
   const fixed = Object.entries(nestedFields(spec) ?? {}).filter(([, field]) => field.spec.forceNew);
   if (fixed.length === 0) return false;
   if (isUnknown(planned)) return true;

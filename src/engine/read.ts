@@ -8,6 +8,7 @@ import { mapValues, UNSEEN, type Values } from "../schema/values.ts";
 import { absorb } from "./absorb.ts";
 import { isUnclaimed, unclaimedArguments, unseenArguments } from "./claims.ts";
 import { failure } from "./diagnostic.ts";
+import { checkLogin, rememberLogin } from "./login.ts";
 import { present, toValue } from "./present.ts";
 import { type Outcome, Run, type Stored } from "./run.ts";
 
@@ -28,9 +29,11 @@ export async function refresh(definition: ResourceDefinition, account: Account, 
   const run = Run.survey(account, definition.type, stored, `refresh ${stored.state.id}`);
   try {
     const seen = await observe(definition, run.op, stored.state);
+    await checkLogin(definition, run.op, stored.state, seen !== undefined);
     return run.outcome(seen && absorb(definition.fields, stored.state, seen));
   } catch (error) {
-    return run.outcome(stored.state, failure(`Cannot read ${definition.type} ${stored.state.id}`, error));
+    const failed = run.outcome(stored.state, failure(`Cannot read ${definition.type} ${stored.state.id}`, error));
+    return { ...failed, memory: { ...stored.memory } };
   }
 }
 
@@ -48,7 +51,12 @@ export async function importObject(
   text: string,
   known: Values = {},
 ): Promise<Outcome> {
-  const run = Run.survey(account, definition.type, { state: {}, memory: {} }, `import ${text}`);
+  const run = Run.survey(
+    account,
+    definition.type,
+    { state: known, memory: {} },
+    `import ${text} ${known.region ?? ""}`,
+  );
   const { fields } = definition;
   const { memory } = run.op;
   try {
@@ -60,6 +68,7 @@ export async function importObject(
     );
     const seen = await observe(definition, run.op, had);
     if (!seen) throw new CloudError("The cloud has no such object, in this project and region.");
+    await rememberLogin(run.op);
     const isHidden = (name: string): boolean => !(name in had) && (!(name in seen) || seen[name] === UNSEEN);
     const hidden = claimable.filter(([name, { spec }]) => !spec.local && isHidden(name));
     unseenArguments.set(

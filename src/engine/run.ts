@@ -45,8 +45,11 @@ export class Run {
     this.op = {
       cloud: account.begin(region, timeoutMs, subject),
       memory: { ...memory },
-      warn: (detail: string): void =>
-        void this.diagnostics.push({ severity: "warning", summary: `Check ${type}`, detail }),
+      warn: (detail: string): void => {
+        // An object may be read several times.
+        if (this.diagnostics.some((each) => each.detail === detail)) return;
+        this.diagnostics.push({ severity: "warning", summary: `Check ${type}`, detail });
+      },
     };
   }
 

@@ -1,5 +1,6 @@
 import type { Account } from "../cloud/account.ts";
 import { CloudError, OutcomeUnknownError, UndecidedError } from "../cloud/errors.ts";
+import { showsSoon } from "../cloud/exactly-once.ts";
 import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Fields, Spec } from "../schema/field.ts";
@@ -10,6 +11,8 @@ import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../
 import { absorb } from "./absorb.ts";
 import { claim, isUnclaimed, unseenArguments } from "./claims.ts";
 import { type Diagnostic, failure } from "./diagnostic.ts";
+import { ignoredArguments, type Write } from "./ignored.ts";
+import { checkLogin, formerPlace, rememberLogin } from "./login.ts";
 import { present, toValue } from "./present.ts";
 import { propose } from "./propose.ts";
 import { observe } from "./read.ts";
@@ -97,6 +100,7 @@ export async function create(definition: ResourceDefinition, account: Account, c
   op.cloud.expectParents();
   let id: string;
   try {
+    await rememberLogin(op);
     id = await definition.create(op);
   } catch (error) {
     return run.outcome(undefined, createFailure(definition, op.want, error));
@@ -115,7 +119,13 @@ export async function create(definition: ResourceDefinition, account: Account, c
   };
   try {
     await Promise.resolve(definition.finish?.({ ...op, id })).finally(() => removeToken(op, id));
-    return run.outcome(withoutToken(await readBack(definition, run, state)));
+    const actual = withoutToken(await readBack(definition, run, state));
+    const write = { ...change, before: undefined, env: account.connection.env };
+    const ignored = ignoredArguments(definition, write, { state: actual, memory: op.memory });
+    // An error would taint a sound object, also where ignore_changes is there to accept the difference.
+    if (ignored.length > 0)
+      op.warn(`The cloud made ${id}, but ${ignored.join(", and ")}. The next plan will show that.`);
+    return run.outcome(actual);
   } catch (error) {
     const partial = await salvage(definition, account, { state, memory: op.memory });
     return run.outcome(withoutToken(partial), failure(`Cannot finish creating ${type} ${id}`, error));
@@ -134,6 +144,28 @@ function isInForce(spec: Spec, configured: Value, planned: Value): boolean {
   return isStated(spec, configured) && sameMeaning(spec, propose(spec, configured, planned), planned);
 }
 
+/** Reads an updated object until it shows every change. A replica may lag for a moment. */
+async function confirm(definition: ResourceDefinition, run: Run, write: Write, written: Values): Promise<Outcome> {
+  const { cloud, memory } = run.op;
+  let [actual, ignored]: [Values, string[]] = [written, []];
+  await showsSoon(cloud, "the update to show", async () => {
+    if (ignored.length > 0) cloud.forgetSeen();
+    actual = await readBack(definition, run, written);
+    ignored = ignoredArguments(definition, write, { state: actual, memory });
+    return ignored.length === 0;
+  });
+  if (ignored.length === 0) return run.outcome(actual);
+  const advice = "Take the change out of the configuration, or list the argument in ignore_changes.";
+  const error = new CloudError(`The cloud accepted the change, but ${ignored.join(", and ")}. ${advice}`);
+  return run.outcome(actual, failure(`Cannot update ${definition.type} ${written.id}`, error));
+}
+
+/** Without a refresh, nothing has shown yet that this login sees the object. */
+async function checkOtherLogin(definition: ResourceDefinition, { op }: Run, state: Values): Promise<void> {
+  if (!(await formerPlace(definition, op, state))) return;
+  await checkLogin(definition, op, state, (await observe(definition, op, state)) !== undefined);
+}
+
 /** A failed update leaves in the state what really took effect. */
 export async function update(
   definition: ResourceDefinition,
@@ -146,6 +178,11 @@ export async function update(
   const run = new Run(account, type, stored, timeoutOf(timeouts, change.planned, "update"));
   const { memory } = run.op;
   const recorded: Values = {};
+  try {
+    await checkOtherLogin(definition, run, prior);
+  } catch (error) {
+    return run.outcome(prior, failure(`Cannot update ${type} ${prior.id}`, error));
+  }
   try {
     await definition.update?.({
       ...run.op,
@@ -166,7 +203,7 @@ export async function update(
   });
   const state = { ...change.planned, ...recorded };
   try {
-    return run.outcome(await readBack(definition, run, state));
+    return await confirm(definition, run, { ...change, before: stored, env: account.connection.env }, state);
   } catch (error) {
     const awaited = mapValues(state, (value, name) => (isUnknown(value) ? (prior[name] ?? null) : value));
     return run.outcome(absorb(fields, awaited, {}), failure(`Cannot read ${type} ${prior.id} after its update`, error));
@@ -178,6 +215,7 @@ export async function destroy(definition: ResourceDefinition, account: Account, 
   const { state } = stored;
   const run = new Run(account, type, stored, timeoutOf(timeouts, state, "delete"));
   try {
+    await checkOtherLogin(definition, run, state);
     await definition.delete({ ...run.op, id: String(state.id), prior: present(fields, state) });
     return run.outcome(undefined);
   } catch (error) {

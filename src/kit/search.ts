@@ -1,7 +1,8 @@
 import type { Cloud } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
 import type { Query } from "../cloud/connection.ts";
-import { CloudError } from "../cloud/errors.ts";
+import { NoMatchError } from "../cloud/errors.ts";
+import { didYouMean } from "../did-you-mean.ts";
 import type { Fields, Spec } from "../schema/field.ts";
 import { elementsOf, sameMeaning } from "../schema/meaning.ts";
 import { isBlank, UNSEEN } from "../schema/values.ts";
@@ -42,11 +43,12 @@ export async function onlyMatch<R extends Row>(
   const [first] = matches;
   if (first && matches.length === 1) return first;
   const wanted = describeFilter(filter);
-  if (first) throw new CloudError(`More than one ${kind} matches ${wanted}. Narrow it to one of:${bullets(matches)}`);
+  if (first) throw new NoMatchError(`More than one ${kind} matches ${wanted}. Narrow it to one of:${bullets(matches)}`);
   const candidates = (await others?.().catch(() => [])) ?? [];
-  throw new CloudError(
-    `No ${kind} matches ${wanted}.${candidates.length ? ` The cloud has:${bullets(candidates)}` : ""}`,
-  );
+  const names = candidates.map((row) => String(row.name ?? row.id));
+  const hint = typeof filter.name === "string" ? didYouMean(filter.name, names) : "";
+  const offer = candidates.length > 0 ? ` The cloud has:${bullets(candidates)}` : "";
+  throw new NoMatchError(`No ${kind} matches ${wanted}.${hint}${offer}`);
 }
 
 /** A few objects of a collection, to show beside a look-up that found none. */

@@ -1,7 +1,9 @@
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { CloudError } from "../cloud/errors.ts";
+import { CHOSEN_ID_PREFIX } from "../cloud/recovery/token.ts";
 import type { Fields, Spec } from "../schema/field.ts";
-import { isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
+import { membersOf } from "../schema/meaning.ts";
+import { isRecord, isUnknown, mapValues, NEW_ID, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { isBlock } from "./schema.ts";
 import type { DynamicValue } from "./wire/generated/tfplugin6.ts";
 
@@ -9,10 +11,20 @@ const decoder = new Decoder();
 const encoder = new Encoder();
 const UNKNOWN_ON_WIRE = new ExtData(0, new Uint8Array(1));
 
+// An unknown text can carry a known prefix, which the engine hands on to whatever refers to it. No other source of
+// an image's id has one, so it tells a new image from one that is merely looked up later.
+const REFINED = 12;
+const PREFIX = 2;
+// The encoder would turn the map's numeric key into text.
+const NEW_ID_ON_WIRE = new ExtData(REFINED, Buffer.concat([Buffer.of(0x81, PREFIX), encoder.encode(CHOSEN_ID_PREFIX)]));
+
+const isNewId = ({ type, data }: ExtData): boolean =>
+  type === REFINED && membersOf(new Decoder().decode(data as Uint8Array))[PREFIX] === CHOSEN_ID_PREFIX;
+
 function conformValue(spec: Spec, raw: unknown, name: string): Value {
   const { shape } = spec;
   // Any extension is an unknown value; newer engines attach what they do know of it.
-  if (raw instanceof ExtData) return UNKNOWN;
+  if (raw instanceof ExtData) return isNewId(raw) ? NEW_ID : UNKNOWN;
   if (raw === null || raw === undefined) return null;
   if (shape.kind === "object" && isRecord(raw)) return conform(shape.fields, raw);
   if (shape.kind === "map" && isRecord(raw)) return mapValues(raw, (member) => conformValue(shape.of, member, name));
@@ -37,7 +49,7 @@ export function decode(fields: Fields, value: DynamicValue | undefined): Values 
 
 function toWire(spec: Spec, value: Value): unknown {
   const { shape } = spec;
-  if (isUnknown(value)) return UNKNOWN_ON_WIRE;
+  if (isUnknown(value)) return value === NEW_ID ? NEW_ID_ON_WIRE : UNKNOWN_ON_WIRE;
   // The engines take no null for a collection of blocks.
   if (value === null) return "of" in shape && isBlock(spec) ? [] : null;
   if (shape.kind === "object" && isRecord(value)) return fieldsToWire(shape.fields, value);

@@ -1,6 +1,7 @@
 import { Account } from "../cloud/account.ts";
 import { Connection, type ConnectionOptions, type Log } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import { type CheckRequest, check, PlannedChanges } from "../engine/check.ts";
 import type { Diagnostic } from "../engine/diagnostic.ts";
 import { present } from "../engine/present.ts";
 import { withDefaultTags } from "../kit/default-tags.ts";
@@ -15,6 +16,9 @@ export class Configuration {
   readonly #options: ConnectionOptions;
   readonly #stop = new AbortController();
   #account: Account | undefined;
+  /** The same connection, refusing writes. */
+  #reader: Account | undefined;
+  readonly #changes = new PlannedChanges();
   #unknown: string[] = [];
   #defaultTags: readonly string[] | undefined = [];
 
@@ -36,7 +40,14 @@ export class Configuration {
     };
     const connection = await Connection.open(present(providerBlock.fields, config), { ...this.#options, log });
     this.#account = new Account(connection, this.#stop.signal);
+    this.#reader = new Account(connection, this.#stop.signal, { readOnly: true });
     return warnings;
+  }
+
+  /** Notes a planned change. If it makes a new object, this looks up what that needs. */
+  async check(definition: ResourceDefinition, request: CheckRequest, isNew: boolean): Promise<Diagnostic[]> {
+    this.#changes.note(definition.type, request.planned);
+    return isNew && this.#reader ? check(definition, this.#reader, this.#changes, request) : [];
   }
 
   /** The definition as this provider block has it work. */

@@ -1,7 +1,9 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import { hasErrors } from "../engine/diagnostic.ts";
+import { importFromAnyRegion } from "../engine/import-anywhere.ts";
 import { plan } from "../engine/plan.ts";
-import { importObject, openEphemeral, readData, refresh } from "../engine/read.ts";
+import { openEphemeral, readData, refresh } from "../engine/read.ts";
 import type { Outcome } from "../engine/run.ts";
 import { create, destroy, update } from "../engine/write.ts";
 import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
@@ -146,14 +148,15 @@ export class Provider implements ProviderService {
   }
 
   planResourceChange(request: wire.PlanResourceChange_Request): Promise<wire.PlanResourceChange_Response> {
-    // The private state is passed on even for a replacement, whose delete half needs it.
+    // The private state is passed on even for a replacement, whose delete half needs it. The engine then plans the
+    // new object with these same bytes, which is the only sign that it has a predecessor.
     const base = {
       ...LEGACY,
       plannedState: request.proposedNewState,
       plannedPrivate: request.priorPrivate,
       requiresReplace: [],
     };
-    return answering<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, () => {
+    return answering<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, async () => {
       const definition = this.#configuration.applyTo(named(resources, request.typeName));
       const { fields } = definition;
       const config = decode(fields, request.config);
@@ -166,8 +169,13 @@ export class Provider implements ProviderService {
         memory,
         env: this.#configuration.env,
       });
+      if (planned !== prior && !hasErrors(diagnostics)) {
+        const isReplacement = request.priorPrivate.length > 0;
+        diagnostics.push(...(await this.#configuration.check(definition, { config, planned, isReplacement }, !prior)));
+      }
       return {
         ...base,
+        plannedPrivate: prior && request.priorPrivate.length === 0 ? withMemory(NOTHING, {}) : request.priorPrivate,
         plannedState: encode(fields, planned),
         requiresReplace: replace.map((name) => toAttributePath([name])),
         diagnostics: toWireDiagnostics(diagnostics),
@@ -189,7 +197,7 @@ export class Provider implements ProviderService {
       { importedResources: [] },
       async () => {
         const definition = this.#configuration.applyTo(named(resources, typeName));
-        const outcome = await importObject(definition, this.#configuration.account, id);
+        const outcome = await importFromAnyRegion(definition, this.#configuration.account, id);
         const { newState, private: memory, diagnostics } = reply(definition, outcome, NOTHING);
         return {
           importedResources: outcome.state ? [{ typeName, state: newState, private: memory }] : [],

@@ -2,7 +2,7 @@ import { checkDuration } from "./duration.ts";
 import { block, type Fields, string } from "./field.ts";
 import type { Known, Seen } from "./inferred.ts";
 import type { NaturalKey } from "./natural-key.ts";
-import type { FindOp, Operations, Rules } from "./operations.ts";
+import type { FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
 import { mapValues, type Values } from "./values.ts";
 
 /** The operations that a `timeouts` block can name, with their defaults. */
@@ -29,6 +29,10 @@ export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly importId?: ImportId<NoInfer<F>> | false;
   /** The steps from each earlier version of upstream's state to the next. Their number is the state's version. */
   readonly upgrades?: readonly ((stored: Values) => Values)[];
+  /** For an object that holds data: what its successor needs, which is looked up before a plan may replace it. */
+  prerequisites?(planned: Readonly<Record<string, unknown>>): Prerequisite[];
+  /** Its id is a name within the login's project, so another project's object may have it too. */
+  readonly isNamedInProject?: boolean;
   /** How the reconciler finds the object, having no state. */
   readonly find?: NaturalKey<NoInfer<F>>;
 }

@@ -21,6 +21,7 @@ export interface Spec {
   readonly default?: Value;
   readonly env?: string;
   readonly forceNew?: boolean;
+  readonly waitsUntilKnown?: boolean;
   readonly sensitive?: boolean;
   readonly writeOnly?: boolean;
   readonly deprecated?: string;
@@ -101,6 +102,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   /** A change replaces the object. */
   forceNew(): Field<T, M, A> {
     return this.#with({ forceNew: true });
+  }
+
+  /** With `forceNew`: a value that is merely unknown plans an update, since it may turn out the same. */
+  waitsUntilKnown(): Field<T, M, A> {
+    return this.#with({ waitsUntilKnown: true });
   }
 
   sensitive(): Field<T, M, A> {

@@ -59,6 +59,8 @@ export interface Draft<F extends Fields> {
   set<K extends Name<F>>(name: K, value: Pending<F>[K]): void;
   /** Replaces the object on account of this field, whose planned value must differ from the prior one. */
   replace(name: Name<F>): void;
+  /** Says that this field, which is unknown, would replace the object if it turned out to differ. */
+  postpone(name: Name<F>): void;
   warn(name: Name<F>, message: string): void;
   refuse(name: Name<F>, message: string): void;
 }
@@ -68,6 +70,18 @@ export interface Draft<F extends Fields> {
  * argument's name. A rule that touches a value which is still unknown is skipped until the value is known.
  */
 export type Rules<F extends Fields> = { readonly [K in keyof F]?: (want: State<F>) => string | false | undefined };
+
+/** Something that a new object needs, and that must be in the cloud or in the same plan. */
+export interface Prerequisite {
+  /** The argument to blame. */
+  readonly argument: string;
+  /** Its name or id. */
+  readonly value: string;
+  /** The resource types that create it or share it. */
+  readonly madeBy: readonly string[];
+  /** Throws `NoMatchError` unless there is exactly one. */
+  find(cloud: Cloud): Promise<unknown>;
+}
 
 export interface Operations<F extends Fields> {
   plan?(draft: Draft<F>): void;

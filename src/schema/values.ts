@@ -11,6 +11,9 @@ export type Unknown = Marker<"unknown">;
 /** In a plan: a value that only the apply will tell. */
 export const UNKNOWN: Unknown = new Marker("unknown");
 
+/** Likewise, where the value is the id of an image that the same plan creates. */
+export const NEW_ID: Unknown = new Marker("unknown");
+
 export type Unseen = Marker<"unseen">;
 /** From a read: the cloud does not tell, so keep what we had. */
 export const UNSEEN: Unseen = new Marker("unseen");
@@ -22,7 +25,7 @@ export interface Values {
 }
 
 export function isUnknown(value: unknown): value is Unknown {
-  return value === UNKNOWN;
+  return value === UNKNOWN || value === NEW_ID;
 }
 
 export function isRecord(value: unknown): value is Values {

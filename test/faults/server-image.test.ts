@@ -36,16 +36,13 @@ test("another image, or other files, plan a replacement", async () => {
   const d = await driver();
   const server = await d.create(SERVER, small);
   const personality = [{ file: "/etc/motd", content: "hi" }];
-  for (const change of [{ image_id: await newImage(d) }, { image_id: "", image_name: "other" }, { personality }]) {
+  for (const change of [
+    { image_id: await newImage(d, "other") },
+    { image_id: "", image_name: "other" },
+    { personality },
+  ]) {
     expect((await server.plan({ ...small, ...change })).action).toBe("replace");
   }
-});
-
-test("an image that is not known yet plans a replacement, and says how to avoid it", async () => {
-  const server = await (await driver()).create(SERVER, small);
-  const { action, warnings } = await server.plan({ ...small, image_id: UNKNOWN });
-  expect(action).toBe("replace");
-  expect(warnings.join()).toContain(`set image_id = "${cirros}"`);
 });
 
 test("switching between the name and the id of one image plans nothing", async () => {

@@ -3,6 +3,7 @@ import type { HttpClient } from "../http/client.ts";
 import type { ApiReply } from "../http/messages.ts";
 import { buildUrl } from "../http/urls.ts";
 import { pause, unlessAborted } from "../http/waiting.ts";
+import type { Reference } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
 import { isReceipt } from "./factors.ts";
 import { type Identity, parseIdentity } from "./identity.ts";
@@ -22,6 +23,16 @@ interface Held {
   /** Both by our own clock. */
   renewAt: number;
   expiresAt: number;
+}
+
+function refuseOtherProject(exported: Reference | undefined, { projectId, projectName }: Identity): void {
+  const actual = exported?.by === "id" ? projectId : projectName;
+  if (!exported || exported.value.toLowerCase() === actual?.toLowerCase()) return;
+  const entry = projectId ? `the project "${projectName}" (${projectId})` : "no project";
+  throw new CloudError(
+    `${exported.source} is "${exported.value}", but the entry that OS_CLOUD names is for ${entry}. ` +
+      `Unset ${exported.source}, or choose the project with tenant_name or tenant_id in the provider block.`,
+  );
 }
 
 /** One token, shared by every request of a connection. */
@@ -97,6 +108,7 @@ export class Session {
       const reply = await this.#login.run((request) => this.#send(request, deadline), identityProvider);
       const identity = parseIdentity(reply.headers["x-subject-token"], reply.body);
       this.#client.secrets.add([identity.token]);
+      refuseOtherProject(this.#settings.credentials.exportedProject, identity);
       // Keystone's clock may differ from ours.
       const lifetime = identity.expiresAt - (Date.parse(reply.headers.date ?? "") || Date.now());
       const expiresAt = Date.now() + lifetime;

@@ -3,14 +3,13 @@
 // 2. a parent that this run made, with a key that no different request of this run has;
 // 3. a token in the request;
 // 4. nothing, and then a row with the request's key is only a look-alike.
-import { randomUUID } from "node:crypto";
 import type { Cloud } from "../cloud.ts";
 import { anyRow, type Body, type Collection, microversionFor, type Row } from "../collection.ts";
 import { unlessFailed } from "../errors.ts";
 import { hurried } from "../shortcut.ts";
 import { type CreateLog, Siblings } from "./create-log.ts";
 import { hasKeyOf, keyOf } from "./keys.ts";
-import { carries, newToken, type TokenField } from "./token.ts";
+import { carries, newId, newToken, type TokenField } from "./token.ts";
 
 const NEUTRON_FILTERS = ["name", "network_id", "security_group_id"];
 
@@ -94,7 +93,7 @@ function byChoice(creation: Creation): Proof | undefined {
     return { ...common, body, find };
   }
   if (!collection.recovery?.choosesId || body.id) return undefined;
-  const id = randomUUID();
+  const id = newId();
   const find = async (cloud: Cloud): Promise<Row[]> =>
     [await cloud.fetch({ ...collection, shape: anyRow }, id)].filter((row) => row !== undefined);
   return { ...common, body: { ...body, id }, find };

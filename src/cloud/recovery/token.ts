@@ -1,5 +1,5 @@
 // A random text in a create request. An object that shows it was made by that request and no other.
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import type { Cloud } from "../cloud.ts";
 import type { Body } from "../collection.ts";
 
@@ -31,6 +31,11 @@ interface TextOptions {
   /** The key in an update, where it is another. */
   readonly updateKey?: string;
 }
+
+/** Every id that we choose begins with this, so that a plan can tell that much of it. */
+export const CHOSEN_ID_PREFIX = "e";
+
+export const newId = (): string => CHOSEN_ID_PREFIX + randomUUID().slice(CHOSEN_ID_PREFIX.length);
 
 export function newToken(prefix = "stackwright"): string {
   return `${prefix}-${randomBytes(16).toString("hex")}`;

@@ -17,6 +17,8 @@ export interface Credentials {
   authUrl: Setting;
   user: Reference | undefined;
   scope: Scope | undefined;
+  /** A project that the variables name beside OS_CLOUD. The login must turn out to be for it. */
+  exportedProject: Reference | undefined;
   layers: readonly Layer[];
   ignored: readonly string[];
 }
@@ -73,11 +75,12 @@ function resolveAuthUrl(layers: readonly Layer[]): Setting {
   return { ...setting, value: `${url.origin}${path.replace(/\/(v3(\.\d+)?(\/auth\/tokens)?)?$/, "")}/v3` };
 }
 
-export function resolveCredentials({ login, scope, ignored }: Sources): Credentials {
+export function resolveCredentials({ login, exportedProject, ignored }: Sources): Credentials {
   return {
     authUrl: resolveAuthUrl(login),
     user: inDomain(reference(login, "user_id", "username"), login, "user_"),
-    scope: resolveScope(scope),
+    scope: resolveScope(login),
+    exportedProject: reference([exportedProject], "project_id", "project_name"),
     layers: login,
     ignored,
   };

@@ -65,10 +65,8 @@ describe("sources", () => {
     expect((await resolve(args, env)).login).toEqual(login);
   });
 
-  test("an exported project re-points OS_CLOUD, with a warning", async () => {
-    const { login, warnings } = await resolve({}, { OS_CLOUD: "a", OS_PROJECT_NAME: "db" });
-    expect(login).toEqual(A.with(3, "db"));
-    expect(warnings).toEqual([expect.stringMatching(/"db" from OS_PROJECT_NAME, not "web" .*line 8/)]);
+  test("an exported project does not re-point OS_CLOUD", async () => {
+    expect((await resolve({}, { OS_CLOUD: "a", OS_PROJECT_NAME: "db" })).login).toEqual(A);
   });
 
   test.each([

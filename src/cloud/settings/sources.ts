@@ -16,10 +16,10 @@ import {
 
 /** Which sources count for what. Every list is strongest first. */
 export interface Sources {
-  /** Who logs in, and where. */
+  /** Who logs in, where, and to what. */
   login: readonly Layer[];
-  /** The project or other scope. */
-  scope: readonly Layer[];
+  /** The variables, if a project in them stands beside the entry that OS_CLOUD names. */
+  exportedProject: Layer;
   /** Where the token is sent, and whether that peer is verified. */
   routing: readonly Layer[];
   /** Everything else. */
@@ -77,18 +77,8 @@ export async function gatherSources(args: ProviderArguments, where: Surroundings
   for (const sentence of ignored) log("debug", sentence);
 
   const login = selfContained ? [block, environment] : [block, file, environment];
-  // `OS_CLOUD=a OS_PROJECT_NAME=b` picks project b for the `openstack` command. A whole openrc is no such wish.
-  const repointed = exported && !selfContained && !variables.has("auth_url");
-  const scope = repointed ? [block, environment, file] : login;
-  if (repointed && firstWith(scope, PROJECT_KEYS) === environment) warnOfOverride(environment, file, log);
-  return { login, scope, routing: [block, environment, file], general: [block, variables, file], ignored };
-}
-
-function warnOfOverride(environment: Layer, file: Layer, log: Log): void {
-  const keyIn = (layer: Layer): string => PROJECT_KEYS.find((key) => layer.has(key)) ?? "";
-  const winner = environment.get(keyIn(environment));
-  const loser = file.get(keyIn(environment)) ?? file.get(keyIn(file));
-  if (winner && loser && winner.value !== loser.value) {
-    log("warn", `Using project "${winner.value}" from ${winner.source}, not "${loser.value}" from ${loser.source}.`);
-  }
+  // Tools disagree on whether an exported project beats the entry's, so the two must be the same.
+  const hasTwoSources = exported && !selfContained && file.size > 0 && firstWith([block], PROJECT_KEYS).size === 0;
+  const exportedProject = hasTwoSources ? environment : EMPTY_LAYER;
+  return { login, exportedProject, routing: [block, environment, file], general: [block, variables, file], ignored };
 }

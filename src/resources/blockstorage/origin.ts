@@ -13,7 +13,8 @@ export const origin = part(volumes, {
     image_id: ref({ name: "image" }, "The image to copy onto it.")
       .api("imageRef")
       .conflicts("snapshot_id", "source_vol_id", "backup_id")
-      .forceNew(),
+      .forceNew()
+      .waitsUntilKnown(),
     snapshot_id: ref(snapshots, "The snapshot to start from.").conflicts("source_vol_id", "backup_id").forceNew(),
     source_vol_id: ref(volumes, "The volume to clone.").api("source_volid").conflicts("backup_id").forceNew(),
     backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew().unsetAs("zero"),

@@ -4,7 +4,7 @@ import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { type Body, parseReply, toRow, unwrap } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
-import { describeFilter } from "../../kit/search.ts";
+import { describeFilter, onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
 import { string } from "../../schema/field.ts";
@@ -41,6 +41,17 @@ const keypairList = v.object({ keypairs: v.array(v.object({ keypair: v.object({ 
 async function namesOfPairs(cloud: Cloud, user_id: string | undefined): Promise<string[]> {
   const { body } = await cloud.call(keypairs, [], { query: { user_id } });
   return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair.name);
+}
+
+/** Fails unless the login's user has this key pair. */
+export async function requireKeypair(cloud: Cloud, name: string): Promise<void> {
+  const rows = (await namesOfPairs(cloud, undefined)).map((id) => ({ id }));
+  await onlyMatch(
+    keypairs.name,
+    rows.filter(({ id }) => id === name),
+    { name },
+    async () => rows,
+  );
 }
 
 /** Gives the private key of a pair that was generated, here or by Nova. */

@@ -5,7 +5,9 @@ import { allTags } from "../../kit/default-tags.ts";
 import { plainBody, plainChanges } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
-import { bool, type Check, int, string } from "../../schema/field.ts";
+import { bool, type Check, type Fields, int, string } from "../../schema/field.ts";
+import type { Draft } from "../../schema/operations.ts";
+import { NEW_ID } from "../../schema/values.ts";
 import { properties, propertyChanges } from "./properties.ts";
 import { source } from "./source.ts";
 
@@ -69,6 +71,13 @@ async function patch(cloud: Cloud, id: string, changes: Body[]): Promise<void> {
   if (changes.length > 0) await cloud.call(images, [id], { method: "PATCH", body: changes, headers });
 }
 
+/** What refers to a new image can then tell that it is one, and plan its own replacement at once. */
+function planId(draft: Draft<Fields>): void {
+  const { image_id } = draft.config;
+  if (image_id === undefined) draft.set("image_id", NEW_ID);
+  draft.set("id", typeof image_id === "string" ? lowerCase(image_id) : (image_id ?? NEW_ID));
+}
+
 export const image = restResource("openstack_images_image_v2", images, {
   doc: "A disk image, uploaded from a file or a URL.",
   fields,
@@ -79,6 +88,7 @@ export const image = restResource("openstack_images_image_v2", images, {
   .override((base) => ({
     plan(draft) {
       base.plan(draft);
+      if (!draft.prior) planId(draft as Draft<Fields>);
       const keepsId = draft.prior && draft.config.image_id && !draft.changed("image_id");
       if (
         keepsId &&

@@ -112,6 +112,7 @@ export const container = resource("openstack_objectstorage_container_v1", {
   doc: "A container of objects. One that exists already is taken over with a warning, unless it holds objects that would be put at risk.",
   fields,
   importId: { format: "<name>" },
+  isNamedInProject: true,
   upgrades: [(stored) => ({ ...stored, versioning: false, versioning_legacy: stored.versioning ?? [] })],
   plan: (draft) => planMetadata("container", draft),
   async create(op) {

@@ -130,6 +130,7 @@ async function remove({ cloud, prior }: DeleteOp<ObjectFields>): Promise<void> {
 export const object = resource("openstack_objectstorage_object_v1", {
   doc: "An object in a container. One that exists already with other data is refused, unless its container keeps versions.",
   fields,
+  isNamedInProject: true,
   importId: {
     format: "<container>/<name>",
     parse(text) {

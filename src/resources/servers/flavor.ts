@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { flavors, type Server, servers } from "../../api/compute.ts";
+import { type Flavor, flavors, type Server, servers } from "../../api/compute.ts";
 import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
 import { parseReply } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
@@ -37,10 +37,13 @@ export async function flavorName(cloud: Cloud, { id, flavor }: Server): Promise<
   return found?.name ?? originalName(cloud, id);
 }
 
-async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: State<typeof fields>): Promise<string> {
-  if (flavor_id !== undefined) return flavor_id;
+export function flavorNamed(cloud: Cloud, name: string): Promise<Flavor> {
   // Without this an administrator is shown only the public ones.
-  return (await findOne(cloud, flavors, { name: name ?? "" }, { is_public: "None" })).id;
+  return findOne(cloud, flavors, { name }, { is_public: "None" });
+}
+
+async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: State<typeof fields>): Promise<string> {
+  return flavor_id ?? (await flavorNamed(cloud, name ?? "")).id;
 }
 
 /** The cloud may confirm by itself at any moment, and then refuses our confirmation. */

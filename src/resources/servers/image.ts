@@ -1,5 +1,5 @@
 import { type Server, servers } from "../../api/compute.ts";
-import { images, nameFilter } from "../../api/image.ts";
+import { type Image, images, nameFilter } from "../../api/image.ts";
 import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import { CloudError } from "../../cloud/errors.ts";
@@ -8,7 +8,7 @@ import { findOne } from "../../kit/search.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import type { Draft, UpdateOp } from "../../schema/operations.ts";
-import { isBlank, isKnown, isUnknown, UNKNOWN, UNSEEN } from "../../schema/values.ts";
+import { holdsUnknown, isBlank, isKnown, NEW_ID, UNKNOWN, UNSEEN } from "../../schema/values.ts";
 import { act, isBusy } from "./activity.ts";
 import { type BlockDevice, blockDeviceFields, isBootVolume, isLocalImage } from "./disks/block-device.ts";
 import { forgetFormer, isFormer, noteFormer } from "./former-values.ts";
@@ -48,10 +48,13 @@ export async function imageName(cloud: Cloud, id: string): Promise<string | unde
   return found ? (found.name ?? undefined) : IMAGE_GONE;
 }
 
+export const imageNamed = (cloud: Cloud, name: string): Promise<Image> =>
+  findOne(cloud, images, { name }, { name: nameFilter(name) });
+
 async function wantedImage(cloud: Cloud, want: State<Fields>): Promise<string | undefined> {
   if (want.image_id !== undefined) return want.image_id;
   const name = want.image_name;
-  if (name !== undefined) return (await findOne(cloud, images, { name }, { name: nameFilter(name) })).id;
+  if (name !== undefined) return (await imageNamed(cloud, name)).id;
   return want.block_device.find(isLocalImage)?.uuid;
 }
 
@@ -102,12 +105,14 @@ function planChange(draft: Draft<Fields>, prior: State<Fields>): void {
     if (image && draft.config[other] === undefined) draft.set(other, UNKNOWN);
     return;
   }
-  draft.replace(cause);
-  const remedy = `To keep the server and its disk, set image_id = ${JSON.stringify(prior.image_id)}`;
-  if (image && isUnknown(draft.config[image])) {
-    draft.warn(image, `is not known yet, so the server is replaced even if the image turns out the same. ${remedy}`);
-  } else if (image === "image_name") {
-    draft.warn(image, `changes, so the server is replaced even if its image was only renamed. ${remedy}`);
+  const isCertain = (name: "image_id" | "image_name" | "personality"): boolean =>
+    draft.config[name] === NEW_ID || !holdsUnknown(draft.config[name]);
+  const certain = ([cause, "personality"] as const).find((name) => draft.changed(name) && isCertain(name));
+  if (certain) draft.replace(certain);
+  else draft.postpone(cause);
+  if (certain === "image_name") {
+    const remedy = `To keep the server and its disk, set image_id = ${JSON.stringify(prior.image_id)}`;
+    draft.warn(certain, `changes, so the server is replaced even if its image was only renamed. ${remedy}`);
   }
 }
 

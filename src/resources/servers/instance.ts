@@ -16,6 +16,7 @@ import { metadata, tags } from "./labels.ts";
 import { detachPorts, networking, securityGroups } from "./nics/index.ts";
 import { placement } from "./placement.ts";
 import { isDormant, power, SHELVED, setPower, wakeFrom } from "./power.ts";
+import { serverPrerequisites } from "./prerequisites.ts";
 import { deleteServer, deleteTwin, isDeleted, stopIfRunning } from "./removal.ts";
 import { hintsBody, schedulerHints } from "./scheduler-hints.ts";
 import { times } from "./times.ts";
@@ -23,6 +24,7 @@ import { times } from "./times.ts";
 const assembled = restResource("openstack_compute_instance_v2", servers, {
   doc: "A virtual machine.",
   fields: serverFields,
+  prerequisites: serverPrerequisites,
   ready: ["ACTIVE"],
   timeouts: { create: "30m", update: "30m", delete: "30m" },
 })

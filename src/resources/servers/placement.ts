@@ -6,7 +6,7 @@ import { isUnknown, UNSEEN, type Unseen } from "../../schema/values.ts";
 import { isFormer, noteFormer } from "./former-values.ts";
 
 /** Administrators may write `zone:host:node`, of which Nova shows the zone. */
-const zoneOf = (text: string): string => text.split(":")[0] ?? "";
+export const zoneOf = (text: string): string => text.split(":")[0] ?? "";
 
 const fields = {
   availability_zone: string("Zone to start in, or `zone:host:node`. A later migration plans nothing.")

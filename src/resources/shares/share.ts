@@ -1,4 +1,4 @@
-import { exportLocationList, shareSnapshots, shares } from "../../api/share.ts";
+import { exportLocationList, shareNetworks, shareSnapshots, shares, shareTypes, shareZones } from "../../api/share.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { parseReply } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
@@ -6,6 +6,7 @@ import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { waitFor, waitUntilGone } from "../../cloud/status.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
+import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
@@ -118,6 +119,12 @@ export const share = restResource("openstack_sharedfilesystem_share_v2", shares,
     host: string("Its back end, which only administrators see.").computed(),
     share_server_id: string("Its share server, which only administrators see.").computed(),
   },
+  prerequisites: (planned) => [
+    ...requirement([], byNameOrId(shareTypes, { is_public: "all" }))("share_type", planned.share_type),
+    ...requirement([], byId(shareNetworks))("share_network_id", planned.share_network_id),
+    ...requirement([], byId(shareSnapshots))("snapshot_id", planned.snapshot_id),
+    ...requirement([], byNameOrId(shareZones))("availability_zone", planned.availability_zone),
+  ],
   ready: ["available"],
   timeouts,
 })

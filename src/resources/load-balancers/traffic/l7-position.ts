@@ -7,7 +7,7 @@ import { int, string } from "../../../schema/field.ts";
 import { memo } from "../../../schema/memory.ts";
 
 const lastAsked = memo("position", v.number());
-/** The creates that asked for a position. The policies that will fill the places before it may be yet to come. */
+/** The writes that asked for a position. The policies around it may be yet to come, or to move. */
 const placing = new WeakSet<Cloud>();
 
 /** The positions that the policies made in this run have asked for, by id. */
@@ -41,15 +41,17 @@ export const position = part(l7Policies, {
     placing.add(cloud);
     return { position: await placeAmongNew(cloud, listener_id, wish) };
   },
-  updateBody({ memory, want }) {
+  updateBody({ cloud, memory, want }) {
+    placing.add(cloud);
     lastAsked.set(memory, want.position);
     return { position: want.position };
   },
   async read(row, { cloud, memory, known }) {
     const actual = Number(row.position);
     const wish = lastAsked.get(memory);
-    if (wish === undefined || wish !== known.position || wish <= actual) return { position: actual };
+    if (wish === undefined || wish !== known.position) return { position: actual };
     if (placing.has(cloud)) return { position: wish };
+    if (wish <= actual) return { position: actual };
     const isLast = (await cloud.get(listeners, row.listener_id))?.l7policies.length === actual;
     return { position: isLast ? wish : actual };
   },

@@ -6,7 +6,7 @@ import { growVolume } from "../../../kit/volumes.ts";
 import type { Pending } from "../../../schema/inferred.ts";
 import { type Memory, memo } from "../../../schema/memory.ts";
 import type { Draft, ReadOp, UpdateOp } from "../../../schema/operations.ts";
-import { isKnown, isUnknown } from "../../../schema/values.ts";
+import { isKnown, isUnknown, UNKNOWN } from "../../../schema/values.ts";
 import { attachedDisks, deletesWithServer, diskShape, matchDisks } from "./attached.ts";
 import {
   type BlockDevice,
@@ -29,9 +29,13 @@ const importedDisks = memo(
 
 const FIXED = ["source_type", "uuid", "volume_type", "boot_index", "guest_format", "device_type", "disk_bus"] as const;
 
+const awaitsImage = (device: PendingDevice): boolean =>
+  !isUnknown(device) && device.source_type === "image" && device.uuid === UNKNOWN;
+
 function changesInPlace(next: PendingDevice, last: BlockDevice | undefined): boolean {
   if (!last || isUnknown(next)) return false;
-  if (FIXED.some((name) => (next[name] || undefined) !== (last[name] || undefined))) return false;
+  const fixed = FIXED.filter((name) => name !== "uuid" || !awaitsImage(next));
+  if (fixed.some((name) => (next[name] || undefined) !== (last[name] || undefined))) return false;
   const destination = next.destination_type;
   if (destination !== last.destination_type && destination !== (isVolume(last) ? "volume" : "local")) return false;
   const size = next.volume_size;
@@ -136,6 +140,7 @@ export const disks = part(servers, {
       devices.length === prior.block_device.length &&
       devices.every((device, index) => changesInPlace(device, prior.block_device[index]));
     if (!inPlace) draft.replace("block_device");
+    else if (devices.some(awaitsImage)) draft.postpone("block_device");
   },
   createBody: ({ want: { block_device } }) =>
     block_device.length > 0 ? { block_device_mapping_v2: block_device.map(deviceBody) } : undefined,

@@ -33,7 +33,7 @@ const isFiltered = (port: Port): boolean => port.port_security_enabled !== false
 const takesGroups = (port: Port): boolean => port.security_groups.length > 0;
 
 /** A name means a group of our own project first: an administrator sees every project's `default`. */
-async function groupIds(cloud: Cloud, entries: readonly string[]): Promise<string[]> {
+export async function groupIds(cloud: Cloud, entries: readonly string[]): Promise<string[]> {
   const { projectId } = await cloud.connection.identity();
   const find = async (name: string): Promise<string> => {
     if (/^[0-9a-f-]{32,36}$/.test(name) && (await cloud.get(neutronGroups, name))) return name;
