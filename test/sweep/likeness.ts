@@ -9,7 +9,7 @@ const PICKED = new RegExp(`${UUID.source}|${ADDRESS.source}`, "g");
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*/g;
 /** Counters that a harmless repeat moves, and what a generated key is made of. */
 const VOLATILE = new Set(["revision_number", "serial", "fingerprint"]);
-const GENERATED = /-----BEGIN [^"]*|ssh-rsa [^"]*/g;
+const GENERATED = /-----BEGIN [^"]*|ssh-rsa [^"]*|stackwright-[0-9a-f]{32}/g;
 
 type Rows = Snapshot["rows"];
 
