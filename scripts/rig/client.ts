@@ -35,7 +35,7 @@ const envelope = v.record(v.string(), v.unknown());
 export interface Client {
   projectId: string;
   userId: string;
-  /** Throws on a refusal. What is already gone counts as deleted. A bare list comes under `rows`. */
+  /** Throws on a refusal. What is already gone counts as deleted. A bare list comes under `rows`. HEAD gives headers. */
   send(service: Service, method: string, path: string, body?: object): Promise<Record<string, unknown>>;
   create(service: Service, path: string, key: string, values: object): Promise<Row>;
   list(service: Service, path: string, key: string): Promise<Row[]>;
@@ -72,6 +72,7 @@ export async function logIn(env: Env): Promise<Client> {
     if (!url) throw new Error(`The catalog has no ${service} service.`);
     const base = /\/v[\d.]+$/.test(url) ? url : url + VERSIONS[service];
     const response = await call(method, `${base}/${path}`, login.headers.get("x-subject-token") ?? "", body);
+    if (method === "HEAD") return Object.fromEntries(response.headers);
     const text = await response.text();
     const reply: unknown = text && method !== "DELETE" ? JSON.parse(text) : {};
     return v.parse(envelope, Array.isArray(reply) ? { rows: reply } : reply);

@@ -44,6 +44,7 @@ async function find(run: Run, service: Service, kind: Kind, parent = ""): Promis
     const version = row.version_id ? `?version-id=${row.version_id}` : "";
     const address = `${path.replace(/\?.*/, "")}/${encodeURIComponent(id)}${version}`.replace(/^\//, "");
     const key = held ? `${type} ${parent} ${id}` : `${type} ${id}`;
+    if (kind.hasHeaders) row.headers = await client.send(service, "HEAD", address);
     found.push({ kind, row, key, parent, remove: () => client.send(service, "DELETE", address) });
   }
   return found;
@@ -64,7 +65,7 @@ export async function servicesInventory(run: Run, stateCount: number): Promise<I
     implicit: !(kind.counts?.(row) ?? true),
     // A parent belongs to one state. A second version of an object counts too. A nameless copy shows as an orphan.
     copies: row.name ? { label: `${kind.type} ${parent} ${row.name}`, allowed: parent ? 1 : stateCount } : undefined,
-    fields: row,
+    fields: kind.keepsToken ? {} : row,
   });
   function keysOf({ type, attributes }: Instance): string[] {
     const kind = kinds.get(type.replace(/^openstack_|_v\d$/g, ""));

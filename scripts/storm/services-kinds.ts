@@ -20,6 +20,10 @@ export interface Kind {
   id?: string;
   /** The arguments that name the rows above and the row, where the resource's id does not end in the row's. */
   held?: string[];
+  /** Its metadata is in the headers of a HEAD, not in the list. */
+  hasHeaders?: true;
+  /** It can never be changed, so its create token stays, in a field that no provider shows. */
+  keepsToken?: true;
   /** The lists below each row. */
   below?: Kind[];
   /** It cannot be deleted at its list's path, but goes with another object. */
@@ -104,13 +108,14 @@ export const KINDS: Partial<Record<Service, Kind[]>> = {
     }),
   ],
   "key-manager": [
-    barbican("order"),
+    barbican("order", { keepsToken: true }),
     barbican("container"),
     barbican("secret", { counts: ({ name }) => !String(name).endsWith("-ordered") }),
   ],
   "object-store": [
     own("objectstorage_container", "?format=json", "rows", {
       id: "name",
+      hasHeaders: true,
       below: [
         own("objectstorage_object", "$parent?format=json&versions", "rows", {
           id: "name",
