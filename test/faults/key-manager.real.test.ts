@@ -123,3 +123,15 @@ test("an empty secret with capitals in its metadata, in a container that cannot 
   const container = await create(CONTAINER, holding("certificate"));
   expect((await container.plan(holding("certificate", "intermediates"))).action).toBe("replace");
 });
+
+test.for(["index", "secret", "on_put"])("the metadata key %s can change and go", async (key, context) => {
+  const { create } = await setUp(context, ["key-manager"]);
+  const secret = await create(SECRET, { metadata: { [key]: "a", other: "stays" } });
+  await secret.updates({ metadata: { [key]: "b", other: "stays" } });
+  expect(secret.state.all_metadata).toEqual({ [key]: "b", other: "stays" });
+  await secret.updates({ metadata: { other: "stays" } });
+  expect(secret.state.all_metadata).toEqual({ other: "stays" });
+  await secret.updates({ metadata: { [key]: "c" } });
+  await secret.updates({ metadata: {} });
+  expect(secret.state.all_metadata).toEqual({});
+});

@@ -8,24 +8,39 @@ import { UNSEEN } from "../../schema/values.ts";
 
 type Metadata = Record<string, string>;
 
+const parseMetadata = (body: unknown): Metadata => parseReply(secretMetadata, body, "a secret's metadata").metadata;
+
 /** `undefined` if a policy hides it. */
 export async function readMetadata(cloud: Cloud, id: string): Promise<Metadata | undefined> {
   const reply = await unlessHidden(cloud.call(secrets, [id, "metadata"]));
-  return reply && parseReply(secretMetadata, reply.body, "a secret's metadata").metadata;
+  return reply && parseMetadata(reply.body);
+}
+
+/** In a URL, Barbican's router takes these keys for members of its own controller, and answers 404 or 500. */
+const UNADDRESSABLE = /^(index|secret|user_meta_repo|metadatum_validator|(on|get_acl|_)_.*)$/;
+
+/** Changes a key that exists, or without a value removes it. */
+async function change(cloud: Cloud, id: string, key: string, value?: string): Promise<unknown> {
+  if (!UNADDRESSABLE.test(key)) {
+    const path = [id, "metadata", key];
+    if (value === undefined) return unlessGone(cloud.call(secrets, path, { method: "DELETE" }));
+    return cloud.call(secrets, path, { method: "PUT", body: { key, value } });
+  }
+  const all = parseMetadata((await cloud.call(secrets, [id, "metadata"])).body);
+  if (all[key] === value) return;
+  return cloud.call(secrets, [id, "metadata"], { method: "PUT", body: { metadata: { ...all, [key]: value } } });
 }
 
 /** Key by key, so that others' keys stay. Barbican keeps keys in lower case. */
 async function write(cloud: Cloud, id: string, dropped: readonly string[], wanted: Metadata): Promise<void> {
-  for (const key of dropped) {
-    await unlessGone(cloud.call(secrets, [id, "metadata", key.toLowerCase()], { method: "DELETE" }));
-  }
+  for (const key of dropped) await change(cloud, id, key.toLowerCase());
   for (const [key, value] of Object.entries(wanted)) {
     const body = { key: key.toLowerCase(), value };
     try {
       await cloud.call(secrets, [id, "metadata"], { method: "POST", body, repeatable: true });
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 409)) throw error;
-      await cloud.call(secrets, [id, "metadata", body.key], { method: "PUT", body });
+      await change(cloud, id, body.key, value);
     }
   }
 }
