@@ -27,6 +27,9 @@ const {
   CLUSTER_FLAVOR: flavor = "m1.tiny",
 } = process.env;
 
+// Each object is marked with this name, so several clusters can share a project.
+export { cluster as name };
+
 const CIDR = "10.9.0.0/24";
 const API_PORT = 6443;
 

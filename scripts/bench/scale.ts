@@ -4,6 +4,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type ObjectReport, Stack } from "../../src/index.ts";
 import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { inDescription, UNNAMED } from "../../src/reconcile/marks.ts";
 import { SOURCE } from "../rig/engine.ts";
 import { estate } from "./configurations.ts";
 import { type Bench, type Case, program } from "./measure.ts";
@@ -37,7 +38,13 @@ async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: numbe
   const { ok, objects } = await stack.apply({ signal });
   if (!ok) throw new Error(`Could not fill the sandbox: ${objects.find(({ error }) => error)?.error}`);
   const state = `${deployment.stem}.tfstate`;
-  await writeFile(`${deployment.stem}.tf`, numbers.map(estate).join("\n"));
+  // A rule keeps its stack's mark in its description, where another value would replace it.
+  const marked = `$&\n  description = "${inDescription.add("", UNNAMED)}"`;
+  const configuration = numbers.map(estate).join("\n");
+  await writeFile(
+    `${deployment.stem}.tf`,
+    configuration.replace(/"openstack_networking_secgroup_rule_v2" .* \{/g, marked),
+  );
   await writeFile(state, JSON.stringify(stateOf(objects)));
   await refreshInto(state, ours, deployment, signal);
   return deployment;

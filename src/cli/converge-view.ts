@@ -1,3 +1,5 @@
+import { abridge } from "../kit/search.ts";
+import { WRITING } from "../reconcile/options.ts";
 import {
   type Action,
   type Json,
@@ -46,8 +48,9 @@ function entry(object: ObjectReport, stream: NodeJS.WriteStream): string[] {
 }
 
 function tally({ objects, operation }: Report, status: "planned" | "done"): string {
-  const actions = operation.endsWith("destroy") ? (["delete"] as const) : (["create", "update"] as const);
   const count = (test: (object: ObjectReport) => boolean): number => objects.filter(test).length;
+  const actions: (keyof typeof WRITES)[] = operation.endsWith("destroy") ? [] : ["create", "update"];
+  if (actions.length === 0 || count(({ action }) => action === "delete") > 0) actions.push("delete");
   const written = actions.map((action) => {
     const total = count((object) => object.action === action && object.status === status);
     return `${total} ${status === "done" ? WRITES[action].done : `to ${action}`}`;
@@ -72,6 +75,19 @@ function serviceLines({ services, operation }: Report): string[] {
   return lines.length === 0 || operation.endsWith("destroy") ? [] : ["Services:", ...lines];
 }
 
+/** The objects that the stack would write to if they were its own. */
+function notOwnLines({ objects, operation }: Report): string[] {
+  const used = objects.filter(
+    ({ lifecycle, action, error }) => WRITING.some((each) => each === lifecycle) && action === "none" && !error,
+  );
+  const fate = operation === "plan" ? "Used as they are" : "Kept";
+  const reasons = { none: "they lack this stack's mark, which --adopt adds", other: "they belong to another stack" };
+  return Object.entries(reasons).flatMap(([mark, reason]) => {
+    const lines = used.filter((object) => object.mark === mark).map(({ label, id }) => oneLine(`${label} (${id})`));
+    return lines.length === 0 ? [] : [`${fate}, since ${reason}:`, ...abridge(lines).map((line) => `  ${line}`)];
+  });
+}
+
 /** What a run would do. */
 export function preview(plan: Report, stream: NodeJS.WriteStream): string {
   const entries = plan.objects.flatMap((object) => entry(object, stream));
@@ -79,10 +95,10 @@ export function preview(plan: Report, stream: NodeJS.WriteStream): string {
   const notes =
     unchecked.length === 0 ? [] : [`Not compared, as the cloud does not show them: ${unchecked.join(", ")}.`];
   if (plan.changed || !plan.ok) {
-    return paragraphs(entries, notes, [paint("bold", `Plan: ${tally(plan, "planned")}.`, stream)]);
+    return paragraphs(entries, notOwnLines(plan), notes, [paint("bold", `Plan: ${tally(plan, "planned")}.`, stream)]);
   }
   const verdict = plan.operation === "plan" ? "Nothing to change." : "Nothing to delete.";
-  return paragraphs(entries, notes, [paint("bold", verdict, stream)], serviceLines(plan));
+  return paragraphs(entries, notOwnLines(plan), notes, [paint("bold", verdict, stream)], serviceLines(plan));
 }
 
 /** What a run did. */

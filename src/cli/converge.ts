@@ -1,8 +1,8 @@
 import { constants } from "node:os";
-import { type ObjectReport, type Report, Stack } from "../index.ts";
+import type { ObjectReport, Report, RunOptions, Stack } from "../index.ts";
 import { withProgress } from "./converge-progress.ts";
 import { asJson, outcome, preview, problems } from "./converge-view.ts";
-import { runStackFile } from "./stack-file.ts";
+import { loadStack } from "./stack-file.ts";
 import { confirm, messageOf, printable } from "./terminal.ts";
 
 export interface ConvergeOptions {
@@ -10,6 +10,9 @@ export interface ConvergeOptions {
   check?: boolean;
   json?: boolean;
   destroy?: boolean;
+  adopt?: boolean;
+  adoptFrom?: string;
+  lock?: boolean;
   cloud?: string;
   region?: string;
 }
@@ -46,13 +49,20 @@ function refuseLostKeys({ objects }: Report): void {
 const gist = ({ label, action, id, changes }: ObjectReport): string => JSON.stringify([label, action, id, changes]);
 
 /** An apply plans afresh. After a question, it may go on only with what the answer was about. */
-function carryOut(stack: Stack, plan: Report, asked: boolean, interruption: AbortSignal): Promise<Report> {
+function carryOut(
+  stack: Stack,
+  plan: Report,
+  asked: boolean,
+  options: RunOptions & { signal: AbortSignal },
+): Promise<Report> {
   const approved = new Set(plan.objects.map(gist));
   const surprise = new AbortController();
-  const signal = AbortSignal.any([interruption, surprise.signal]);
-  return withProgress(async (show) => {
+  const signal = AbortSignal.any([options.signal, surprise.signal]);
+  return withProgress(async (show, onLockWait) => {
     const result = await stack[plan.operation === "plan" ? "apply" : "destroy"]({
+      ...options,
       signal,
+      onLockWait,
       onEvent(event): void {
         const { type, object } = event;
         if (asked && type === "planned" && object.action !== "none" && !approved.has(gist(object))) {
@@ -67,10 +77,10 @@ function carryOut(stack: Stack, plan: Report, asked: boolean, interruption: Abor
 }
 
 async function run(file: string, options: ConvergeOptions, keep: (report: Report) => void): Promise<number> {
-  const { yes, check, json, destroy, cloud, region } = options;
-  const stack = new Stack({ provider: { cloud, region } });
-  await runStackFile(file, stack);
+  const { yes, check, json, destroy, adopt, adoptFrom, lock, cloud, region } = options;
+  const stack = await loadStack(file, { provider: { cloud, region } });
   const signal = abortOnSignal();
+  const runOptions = { signal, adopt, adoptFrom, lock };
   const told = new Set<string>();
   const tell = (report: Report, text: string): void => {
     keep(report);
@@ -81,10 +91,12 @@ async function run(file: string, options: ConvergeOptions, keep: (report: Report
     if (fresh.length > 0) console.error(`\n${fresh.join("\n")}`);
   };
 
-  const plan = await withProgress(() => (destroy ? stack.planDestroy({ signal }) : stack.plan({ signal })));
+  const plan = await withProgress(() => (destroy ? stack.planDestroy(runOptions) : stack.plan(runOptions)));
   tell(plan, preview(plan, json ? process.stderr : process.stdout));
   refuseLostKeys(plan);
   if (plan.objects.some(({ status }) => status === "refused")) throw new Error("Nothing was written.");
+  // A destroy that was killed at its very end has left its lock or its records.
+  if (destroy && !check && plan.ok && !plan.changed) await carryOut(stack, plan, true, runOptions);
   if (check || !plan.changed) return !plan.ok ? 1 : plan.changed ? WOULD_CHANGE : 0;
 
   if (!yes) {
@@ -95,7 +107,7 @@ async function run(file: string, options: ConvergeOptions, keep: (report: Report
     if (!agreed) throw new Error("Nothing was written.");
   }
   console.log();
-  const result = await carryOut(stack, plan, !yes, signal);
+  const result = await carryOut(stack, plan, !yes, runOptions);
   tell(result, `\n${outcome(result)}`);
   return result.ok ? 0 : 1;
 }

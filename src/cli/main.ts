@@ -63,7 +63,14 @@ program
   .argument("<file>", "a file whose default export declares the objects")
   .option("-y, --yes", "apply without asking")
   .addOption(new Option("--check", "write nothing; exit 2 if anything would change").conflicts("yes"))
-  .option("--destroy", "delete the declared objects that the stack may write to")
+  .option("--destroy", "delete the declared objects that carry the stack's mark")
+  .addOption(new Option("--adopt", "mark the declared objects that no stack has marked").conflicts("destroy"))
+  .addOption(
+    new Option("--adopt-from <name>", 'as --adopt, and take those with the stack\'s former name, or "unnamed"')
+      .argParser(parseName)
+      .conflicts("destroy"),
+  )
+  .option("--no-lock", "write without the stack's lock")
   .option("--json", "print only a JSON report on standard output")
   .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", parseName)
   .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)

@@ -28,8 +28,8 @@ function explain(error: unknown, file: string): string {
   return `${origin(error) ?? file}: ${message.replace(/\nRequire stack:.*/s, "")}`;
 }
 
-/** Runs a stack file's default export, which declares its objects on `stack`. */
-export async function runStackFile(file: string, stack: library.Stack): Promise<void> {
+/** The stack that a file declares with its default export, under the `name` that it exports. */
+export async function loadStack(file: string, options: library.StackOptions): Promise<library.Stack> {
   const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
     throw error.code === "ENOENT" ? new Error(`${file}: there is no such file.`) : error;
   });
@@ -43,11 +43,17 @@ export async function runStackFile(file: string, stack: library.Stack): Promise<
   });
   Error.stackTraceLimit = 50;
   try {
-    const { default: declare } = await loader.import<{ default?: unknown }>(await realpath(file));
+    const exported = await loader.import<{ default?: unknown; name?: unknown }>(await realpath(file));
+    const { default: declare, name } = exported;
     if (typeof declare !== "function") {
       throw new Error("its default export must be a function: export default (stack: Stack) => { ... }");
     }
+    // An unset variable must not make it the unnamed stack.
+    if (Object.keys(exported).includes("name") && typeof name !== "string")
+      throw new Error("the name that it exports must be a string.");
+    const stack = new library.Stack({ ...options, name: typeof name === "string" ? name : undefined });
     await declare(stack);
+    return stack;
   } catch (error) {
     throw new Error(explain(error, file), { cause: error });
   }

@@ -27,6 +27,8 @@ export interface ConnectionOptions {
   quietMs?: number | undefined;
   /** How long the passing failures of a login are retried. */
   loginMs?: number | undefined;
+  /** Awaited before each attempt of a write. It holds the write back, or refuses it by rejecting. */
+  beforeWrite?: ((signal: AbortSignal) => Promise<void>) | undefined;
 }
 
 export const isWrite = (request: Pick<ApiRequest, "method" | "writes">): boolean => !isRead(request);
@@ -76,6 +78,7 @@ export class Connection {
       noCacheHeader,
       stallMs,
       quietMs,
+      beforeWrite: options.beforeWrite,
     });
     this.#downloads = new Transport(tls, env, "anyone");
     const line = { ...this.#retries, transport: this.#downloads, log, stallMs, closing: this.#closing.signal };
@@ -106,7 +109,7 @@ export class Connection {
 
   /** Throws `ApiError` for a final refusal, and `OutcomeUnknownError` if a request that is not repeatable got lost. */
   async request({ path, query, region, ...request }: ApiRequest): Promise<ApiReply> {
-    this.#hasWritten ||= isWrite(request);
+    this.#hasWritten ||= isWrite(request) && !request.isLock;
     const { root, base } = await this.#locate(request.service, region, request.signal);
     const url = buildUrl(request.unversioned ? root : base, path, query);
     const { actsFor } = request;

@@ -118,7 +118,12 @@ export async function create(definition: ResourceDefinition, account: Account, c
     return mapValues(seen, (value, name) => (carries(value, token) ? (asked[name] ?? null) : value));
   };
   try {
-    await Promise.resolve(definition.finish?.({ ...op, id })).finally(() => removeToken(op, id));
+    await definition.finish?.({ ...op, id }).catch(async (error: unknown) => {
+      // A stack's token stands in for the mark that `finish` did not get to write.
+      if (!account.tokenPrefix) await removeToken(op, id);
+      throw error;
+    });
+    await removeToken(op, id);
     const actual = withoutToken(await readBack(definition, run, state));
     const write = { ...change, before: undefined, env: account.connection.env };
     const ignored = ignoredArguments(definition, write, { state: actual, memory: op.memory });

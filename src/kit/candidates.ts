@@ -29,6 +29,7 @@ export function candidateOf<R extends Row>(collection: Collection<R>, row: R, va
   return {
     id: row.id,
     values,
+    row,
     projectId: typeof project === "string" ? project : undefined,
     shared: row.shared === true || row["router:external"] === true,
     failure: failureOf(collection, row),
@@ -56,6 +57,7 @@ export function restKey(
         const found = candidateOf(home, row, { ...plainValues(keyFields, row), ...place, ...options.values?.(row) });
         return {
           ...found,
+          collection: home,
           importId: parent && `${parent}/${row.id}`,
           known: options.known?.(row) ?? {},
           pending: options.pending?.(row) ?? found.pending,

@@ -3,6 +3,7 @@ import type { Handle } from "../schema/inferred.ts";
 import { isBlank, isRecord, mapValues } from "../schema/values.ts";
 import { Attribute, Named, ObjectHandle } from "./handles.ts";
 import type { Kind } from "./kinds.ts";
+import { withMark } from "./marking.ts";
 import { type Lifecycle, type ObjectOptions, READING, WRITING } from "./options.ts";
 
 type Options = ObjectOptions<"port">;
@@ -22,7 +23,7 @@ export interface Declared {
   readonly names: readonly Named[];
   /** Its references and its `dependsOn`. */
   readonly needs: readonly Declared[];
-  /** What is wrong with its options and handles. */
+  /** What is wrong with its options, its handles and the place of its mark. */
   readonly problems: readonly string[];
 }
 
@@ -72,6 +73,7 @@ export function declare(
   given: object,
   options: Options,
   earlier: ReadonlyMap<Handle<string>, Declared>,
+  stack: string,
 ): Declared {
   // A stack file runs without a type check, so a misspelt import arrives as undefined.
   if (!kind?.resource) throw new TypeError('stack.add needs a kind that "stackwright" exports, such as network.');
@@ -89,12 +91,14 @@ export function declare(
   };
   const stated = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
   const args = mapValues(Object.fromEntries(stated), (value) => copy(value, meet));
+  const markProblem = kind.mark?.problem(args[kind.mark.field], stack);
+  if (markProblem) problems.push(`${kind.mark?.field} ${markProblem}.`);
   const { lifecycle = "sync", label = labelOf(kind, args), dependsOn = [] } = options;
   const needs = [...references.values(), ...dependsOn.flatMap(declarationOf)];
   return {
     handle: new ObjectHandle(kind.kind, label),
     kind,
-    definition: kind.resource.definition,
+    definition: withMark(kind.resource.definition, kind.mark, stack),
     args,
     options,
     lifecycle,

@@ -1,16 +1,17 @@
 import { UNKNOWN, type Values } from "../schema/values.ts";
 import { configOf } from "./config.ts";
 import type { Declared } from "./declaration.ts";
-import { type Finder, identityOf } from "./finder.ts";
+import { identityOf } from "./finder.ts";
 import { Attribute } from "./handles.ts";
 import { securityGroupRule } from "./kinds.ts";
+import type { Search } from "./locate.ts";
 
 /**
  * The rules that allow all egress from a group that is declared with `delete_default_rules`, unless they are declared
  * too. A run that ended between creating the group and deleting them leaves these.
  */
 export async function strayDefaultRules(
-  finder: Finder,
+  { finder, ownership }: Search,
   group: Declared,
   id: string,
   config: Values,
@@ -27,5 +28,7 @@ export async function strayDefaultRules(
     .map((ethertype) => ({ security_group_id: id, direction: "egress", ethertype }))
     .filter((rule) => !declared.includes(identity(rule)));
   const found = await Promise.all(unwanted.map((rule) => finder.find(definition, rule, "visible")));
-  return found.flatMap((rule) => rule?.id ?? []);
+  // One that a stack made is not a default rule.
+  const owners = await Promise.all(found.map((rule) => rule && ownership.ownerOf(securityGroupRule, rule)));
+  return found.flatMap((rule, index) => (rule && owners[index] === undefined ? rule.id : []));
 }

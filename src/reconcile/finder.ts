@@ -5,26 +5,39 @@ import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import { fingerprint } from "../schema/meaning.ts";
 import type { Candidate, KeyValues, NaturalKey } from "../schema/natural-key.ts";
-import { holdsUnknown, isBlank, type Values } from "../schema/values.ts";
+import { holdsUnknown, isBlank, mapValues, type Values } from "../schema/values.ts";
 import { Refusal } from "./finding.ts";
 import type { Named } from "./handles.ts";
+import { tokenOn, withoutToken } from "./tokens.ts";
 
 const LIST_TIMEOUT_MS = 5 * 60_000;
 
 /** Whose objects count: the project's own, those and the shared ones, or all that the cloud shows. */
 type Reach = "own" | "usable" | "visible";
 
-interface Key {
+export interface Key {
   readonly find: NaturalKey<Fields>;
   readonly names: readonly string[];
 }
 
-export function keyOf({ find, type }: ResourceDefinition, config: Values): Key {
+/** Every key whose fields are all given, the best first. */
+export function keysOf({ find, type }: ResourceDefinition, config: Values): [Key, ...Key[]] {
   if (!find) throw new Refusal(`${type} has no natural key.`);
-  const names = find.by.find((key) => key.every((name) => !isBlank(config[name])));
-  if (names) return { find, names: [...names, ...(find.also ?? [])] };
+  const [first, ...rest] = find.by
+    .filter((names) => names.every((name) => !isBlank(config[name])))
+    .map((names) => ({ find, names: [...names, ...(find.also ?? [])] }));
+  if (first) return [first, ...rest];
   const ways = find.by.map((key) => key.join(" and ")).join(", or ");
   throw new Refusal(`The next run could not find it again. Give it ${ways}.`);
+}
+
+export function onlyOne<C extends Candidate>(matches: readonly C[], key: Key, config: Values): C | undefined {
+  const ids = [...new Set(matches.map(({ id }) => id))];
+  if (ids.length <= 1) return matches[0];
+  const wanted = key.names
+    .filter((name) => !isBlank(config[name]))
+    .map((name) => `${name} = ${JSON.stringify(config[name])}`);
+  throw new Refusal(`More than one object has ${wanted.join(", ")}: ${abridge(ids).join(", ")}.`);
 }
 
 function keyText({ fields }: ResourceDefinition, { find, names }: Key, values: KeyValues): string {
@@ -34,7 +47,7 @@ function keyText({ fields }: ResourceDefinition, { find, names }: Key, values: K
 
 /** Equal for two configurations that stand for one object. */
 export function identityOf(definition: ResourceDefinition, config: Values): string {
-  const key = keyOf(definition, config);
+  const [key] = keysOf(definition, config);
   const place = [config.tenant_id ?? null, config[key.find.parent ?? ""] ?? null];
   return JSON.stringify([definition.type, place, key.names, keyText(definition, key, config)]);
 }
@@ -60,8 +73,13 @@ export class Finder {
 
   /** `undefined` if there is none, or if the key is not known yet. */
   async find(definition: ResourceDefinition, config: Values, reach: Reach): Promise<Candidate | undefined> {
-    const key = keyOf(definition, config);
-    if (key.names.some((name) => holdsUnknown(config[name]))) return undefined;
+    const [key] = keysOf(definition, config);
+    return onlyOne(await this.matches(definition, key, config, reach), key, config);
+  }
+
+  /** None if the key is not known yet. */
+  async matches(definition: ResourceDefinition, key: Key, config: Values, reach: Reach): Promise<Candidate[]> {
+    if (key.names.some((name) => holdsUnknown(config[name]))) return [];
     const parent = config[key.find.parent ?? ""];
     const index = await this.#index(definition, key, typeof parent === "string" && parent ? parent : undefined);
     const project = config.tenant_id || undefined;
@@ -69,18 +87,24 @@ export class Finder {
       projectId === undefined ||
       projectId === (project ?? this.#projectId) ||
       (!project && (reach === "visible" || (reach === "usable" && shared === true)));
-    const matches = index.get(keyText(definition, key, config))?.filter(counts) ?? [];
-    const ids = [...new Set(matches.map(({ id }) => id))];
-    if (ids.length <= 1) return matches[0];
-    const wanted = key.names
-      .filter((name) => !isBlank(config[name]))
-      .map((name) => `${name} = ${JSON.stringify(config[name])}`);
-    throw new Refusal(`More than one object has ${wanted.join(", ")}: ${abridge(ids).join(", ")}.`);
+    return index.get(keyText(definition, key, config))?.filter(counts) ?? [];
+  }
+
+  /** The list that needs no parent. */
+  async all({ type, find }: ResourceDefinition): Promise<Candidate[]> {
+    return find ? this.#list(type, find, undefined) : [];
+  }
+
+  async byId(definition: ResourceDefinition, id: string): Promise<Candidate | undefined> {
+    const index = cached(this.#indexes, [definition.type], async () =>
+      groupBy(await this.all(definition), (candidate) => candidate.id),
+    );
+    return (await index).get(id)?.[0];
   }
 
   /** Starts the list now that `find` will need, so that it does not wait for the objects that come before. */
-  async prepare({ type, find }: ResourceDefinition): Promise<void> {
-    if (find && !find.parent) await this.#list(type, find, undefined).catch(() => {});
+  async prepare(definition: ResourceDefinition): Promise<void> {
+    if (!definition.find?.parent) await this.all(definition).catch(() => {});
   }
 
   async named({ target, name }: Named): Promise<string> {
@@ -90,9 +114,11 @@ export class Finder {
   }
 
   #list(type: string, find: NaturalKey<Fields>, parent: string | undefined): Promise<Candidate[]> {
-    return cached(this.#lists, [type, parent], () =>
-      find.candidates(this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`), parent),
-    );
+    return cached(this.#lists, [type, parent], async () => {
+      const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`);
+      const listed = await find.candidates(cloud, parent);
+      return listed.map((each) => (tokenOn(each) ? { ...each, values: mapValues(each.values, withoutToken) } : each));
+    });
   }
 
   #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Candidate[]>> {

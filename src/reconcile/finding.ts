@@ -5,7 +5,12 @@ import type { Change } from "../engine/write.ts";
 import type { Candidate } from "../schema/natural-key.ts";
 import type { Values } from "../schema/values.ts";
 import type { Declared } from "./declaration.ts";
-import type { Action, FieldChange, Status } from "./report.ts";
+import type { Action, FieldChange, ObjectReport, Status } from "./report.ts";
+
+/** An existing object, with the name of the stack that it belongs to. */
+export interface Found extends Candidate {
+  readonly owner: string | undefined;
+}
 
 /** What a run knows of one declared object. */
 export interface Finding {
@@ -15,7 +20,10 @@ export interface Finding {
   readonly unchecked: readonly string[];
   readonly warnings: readonly string[];
   readonly error?: string;
-  readonly candidate?: Candidate | undefined;
+  readonly candidate?: Found | undefined;
+  readonly mark?: ObjectReport["mark"];
+  /** The object is to get the stack's mark, before any other write. */
+  readonly needsMark?: boolean;
   /** The object as the cloud showed it last. */
   readonly stored?: Stored | undefined;
   /** What its handle resolves to. */

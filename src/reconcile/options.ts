@@ -1,6 +1,7 @@
 import type { ProviderArguments } from "../cloud/settings/arguments.ts";
 import type { Timeouts } from "../schema/definition.ts";
 import type { Handle } from "../schema/inferred.ts";
+import type { ProgressEvent } from "./report.ts";
 
 export const WRITING = ["sync", "warn-if-insufficient-access"] as const;
 export const READING = ["ignore", "exists-and-validates", "exists-and-warn-if-changes"] as const;
@@ -15,6 +16,8 @@ export const READING = ["ignore", "exists-and-validates", "exists-and-warn-if-ch
 export type Lifecycle = (typeof WRITING)[number] | (typeof READING)[number];
 
 export interface StackOptions {
+  /** Tells its objects from those of other stacks in the project. All stacks without a name count as one. */
+  readonly name?: string | undefined;
   /** The provider block's settings for the connection, such as `cloud` or `region`. */
   readonly provider?: ProviderArguments | undefined;
   /** Where `OS_*` variables come from. By default `process.env`. */
@@ -25,6 +28,20 @@ export interface StackOptions {
   readonly parallelism?: number | undefined;
   /** The first pause before a retry; all other pauses scale with it. By default 250. Lower it for a sandbox only. */
   readonly backoffMs?: number | undefined;
+}
+
+export interface RunOptions {
+  /** Ends every wait and starts nothing more. The report tells how far the run came. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onEvent?: ((event: ProgressEvent) => void) | undefined;
+  /** Called if the run has to wait for another run of the same stack. */
+  readonly onLockWait?: (() => void) | undefined;
+  /** Marks the declared objects that have no stack's mark, so that the stack may change and delete them. */
+  readonly adopt?: boolean | undefined;
+  /** As `adopt`, and also takes the declared objects that carry this former name of the stack, or `"unnamed"`. */
+  readonly adoptFrom?: string | undefined;
+  /** `false` writes without the stack's lock, for a login that may not create it. Only one run may then write at once. */
+  readonly lock?: boolean | undefined;
 }
 
 export interface ObjectOptions<K extends string = string> {

@@ -46,6 +46,8 @@ export interface ObjectReport {
   /** Why it was refused, failed or was skipped. */
   readonly error?: string;
   readonly id?: string;
+  /** Whose mark the object carries: this stack's, none, or another stack's. Only its `own` are changed or deleted. */
+  readonly mark?: "own" | "none" | "other";
   /** What the cloud shows, without any sensitive value. Empty while there is no object. */
   readonly attributes: Readonly<Record<string, Json>>;
   /** Its `key=value` tags, whoever set them. */
@@ -61,7 +63,7 @@ export interface Report {
   readonly ok: boolean;
   /** Some object has an action other than `none`. */
   readonly changed: boolean;
-  /** In the order of declaration, which a destroy reverses. */
+  /** In the order of declaration, and then the rules that are no longer declared. A destroy reverses it. */
   readonly objects: readonly ObjectReport[];
   /** The addresses of the existing objects that front each service. */
   readonly services: Readonly<Record<string, readonly string[]>>;

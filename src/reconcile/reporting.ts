@@ -13,7 +13,7 @@ function tagMapOf(state: Values): Record<string, string> {
 
 export function objectReport(declared: Declared, finding: Finding): ObjectReport {
   const { definition, kind, handle, lifecycle } = declared;
-  const { action, status, changes, unchecked, warnings, error, stored, candidate } = finding;
+  const { action, status, changes, unchecked, warnings, error, stored, candidate, mark } = finding;
   const state = stored?.state ?? {};
   const id = stored ? String(state.id) : candidate?.id;
   const entries = Object.entries(state).filter(([name]) => name !== "timeouts");
@@ -34,6 +34,7 @@ export function objectReport(declared: Declared, finding: Finding): ObjectReport
     warnings,
     ...(error !== undefined && { error }),
     ...(id !== undefined && { id }),
+    ...(mark && { mark }),
     attributes: mapValues(Object.fromEntries(open), toJson),
     tagMap: tagMapOf(state),
     secrets: mapValues(Object.fromEntries(secret), String),

@@ -1,25 +1,25 @@
 import type { Fields } from "../schema/field.ts";
 import type { Handle } from "../schema/inferred.ts";
+import { checkStackOptions } from "./check-options.ts";
 import { type Declared, declare } from "./declaration.ts";
 import type { Arguments, ObjectHandle } from "./handles.ts";
 import type { Kind } from "./kinds.ts";
-import type { ObjectOptions, READING, StackOptions } from "./options.ts";
+import { UNNAMED } from "./marks.ts";
+import type { ObjectOptions, READING, RunOptions, StackOptions } from "./options.ts";
 import type { Report } from "./report.ts";
-import { type RunOptions, run } from "./run.ts";
+import { run } from "./run.ts";
 
 /**
- * Objects that should exist. It keeps no state: each run finds them by their natural keys. What goes wrong with an
- * object is in the report; a run rejects only if it cannot log in.
+ * Objects that should exist. It keeps no state: each run finds them by their natural keys, and changes only
+ * those that carry its mark. What goes wrong with an object is in the report; a run rejects only if its options are
+ * wrong or it cannot log in.
  */
 export class Stack {
   readonly #options: StackOptions;
   readonly #declared = new Map<Handle<string>, Declared>();
 
   constructor(options: StackOptions = {}) {
-    const { parallelism = 1 } = options;
-    if (!Number.isInteger(parallelism) || parallelism < 1) {
-      throw new RangeError("parallelism must be a whole number above 0.");
-    }
+    checkStackOptions(options);
     this.#options = options;
   }
 
@@ -36,7 +36,7 @@ export class Stack {
     options?: ObjectOptions<NoInfer<K>>,
   ): ObjectHandle<K, F>;
   add(kind: Kind, args: object, options: ObjectOptions<"port"> = {}): ObjectHandle {
-    const declared = declare(kind, args, options, this.#declared);
+    const declared = declare(kind, args, options, this.#declared, this.#options.name ?? UNNAMED);
     this.#declared.set(declared.handle, declared);
     return declared.handle;
   }
@@ -56,7 +56,7 @@ export class Stack {
     return this.#run("plan-destroy", options);
   }
 
-  /** Deletes the declared objects that the stack may write to, dependants first. */
+  /** Deletes the declared objects that carry the stack's mark, dependants first. */
   destroy(options: RunOptions = {}): Promise<Report> {
     return this.#run("destroy", options);
   }

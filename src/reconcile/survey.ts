@@ -3,22 +3,23 @@ import { CloudError } from "../cloud/errors.ts";
 import { importObject } from "../engine/read.ts";
 import type { Stored } from "../engine/run.ts";
 import { elementsOf } from "../schema/meaning.ts";
-import type { Candidate } from "../schema/natural-key.ts";
 import { isBlank, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { type Comparison, compare, compareWithNothing, describeChanges } from "./compare.ts";
 import { check, configOf } from "./config.ts";
 import type { Declared } from "./declaration.ts";
 import { strayDefaultRules } from "./default-rules.ts";
-import type { Finder } from "./finder.ts";
-import { type Finding, isSound, NOTHING, Refusal, withDiagnostics } from "./finding.ts";
+import { type Finding, type Found, isSound, NOTHING, Refusal, withDiagnostics } from "./finding.ts";
 import type { Edges } from "./graph.ts";
 import { type Attribute, Named } from "./handles.ts";
+import type { Kind } from "./kinds.ts";
+import type { Match, Search } from "./locate.ts";
+import { describeStack, UNNAMED } from "./marks.ts";
+import { tokenOn } from "./tokens.ts";
 
 /** What the objects of one run share. */
-export interface Scene {
+export interface Scene extends Search {
   /** It refuses writes. */
   readonly reader: Account;
-  readonly finder: Finder;
   readonly findings: ReadonlyMap<Declared, Finding>;
   readonly dependants: Edges;
   readonly destroying: boolean;
@@ -106,13 +107,7 @@ async function toUpdate(
 ): Promise<Finding> {
   refuseImmutable(declared, id, comparison, comparison.immutable);
   const { changes, unchecked, change, stored } = comparison;
-  const strayRules = await strayDefaultRules(
-    scene.finder,
-    declared,
-    id,
-    change.config,
-    scene.dependants.get(declared) ?? [],
-  );
+  const strayRules = await strayDefaultRules(scene, declared, id, change.config, scene.dependants.get(declared) ?? []);
   const stray =
     strayRules.length > 0 ? [{ field: "default_rules", before: strayRules, after: [], sensitive: false }] : [];
   return {
@@ -126,39 +121,76 @@ async function toUpdate(
   };
 }
 
-function whenAbsent(scene: Scene, declared: Declared, config: Values, warnings: string[]): Finding {
-  if (scene.destroying || declared.lifecycle === "ignore") return NOTHING;
-  if (!declared.mayWrite) throw new Refusal(`It does not exist, and its life cycle is ${declared.lifecycle}.`);
+/** An object that is not the stack's is used only as it is. */
+function unlessWritten({ kind }: Declared, { id, owner }: Found, finding: Finding): Finding {
+  if (finding.action === "none") return finding;
+  const subject = `The ${kind.kind} ${id}`;
+  const difference = `differs from its declaration: ${describeChanges(finding.changes)}.`;
+  const error =
+    owner === undefined
+      ? `${subject} lacks this stack's mark, and ${difference} To make it the stack's own, ${adoptAdvice(kind)}.`
+      : `${subject} belongs to ${describeStack(owner)}, and ${difference}`;
+  return { ...finding, action: "none", status: "refused", error };
+}
+
+const adoptAdvice = ({ parents }: Kind): string =>
+  `${parents ? `declare the object in its ${parents.join(" or ")} and ` : ""}run with --adopt`;
+
+function toMark({ ownership }: Scene, { id, owner }: Found, finding: Finding): Finding {
+  ownership.adopted.add(id);
+  const before = owner === ownership.stack ? "(unfinished)" : (owner ?? null);
+  const changes = [{ field: "stack", before, after: ownership.stack, sensitive: false }, ...finding.changes];
+  return { ...finding, action: "update", status: "planned", changes, needsMark: true };
+}
+
+/** A stack that has gained or lost its name would otherwise make everything twice without a word. */
+function renameWarnings({ ownership }: Scene, others: readonly string[]): string[] {
+  const former = others.find((other) => other === UNNAMED || ownership.stack === UNNAMED);
+  if (former === undefined) return [];
+  return [`One like it belongs to ${describeStack(former)}. If that is this stack, run with --adopt-from ${former}.`];
+}
+
+async function whenAbsent(scene: Scene, declared: Declared, config: Values, warnings: string[]): Promise<Finding> {
+  const { kind, lifecycle, mayWrite } = declared;
+  const { ownership } = scene;
+  if (scene.destroying || lifecycle === "ignore") return NOTHING;
+  if (!mayWrite) throw new Refusal(`It does not exist, and its life cycle is ${lifecycle}.`);
   const { changes, change, ...comparison } = compareWithNothing(declared, config, scene.reader.connection.env);
+  if (kind.parents && (await ownership.ownerOfParents(kind, config)) !== ownership.stack) {
+    throw new Refusal(
+      `A ${kind.kind} can be added only to the stack's own objects. To allow it, ${adoptAdvice(kind)}.`,
+    );
+  }
   const planned = { action: "create", status: "planned", changes, change, values: change.planned } as const;
   return { ...NOTHING, ...planned, warnings: [...warnings, ...comparison.warnings] };
 }
 
-export async function locate({ finder }: Scene, declared: Declared, config: Values): Promise<Candidate | undefined> {
-  const found = await finder.find(declared.definition, config, declared.mayWrite ? "own" : "visible");
-  const isOthers = found?.pending?.concerns?.every((name) => config[name] === null);
-  return found && isOthers ? { ...found, pending: undefined } : found;
-}
-
 /** Reads the object that was found, if any, and decides what it needs. */
-export async function survey(
-  scene: Scene,
-  declared: Declared,
-  config: Values,
-  candidate: Candidate | undefined,
-): Promise<Finding> {
-  const { definition, lifecycle, mayWrite } = declared;
+export async function survey(scene: Scene, declared: Declared, config: Values, match: Match): Promise<Finding> {
+  const { definition, kind, lifecycle, mayWrite } = declared;
+  const { found: candidate, others } = match;
   const warnings = check(declared, config);
-  if (!candidate) return whenAbsent(scene, declared, config, warnings);
-  const { id, importId = id, known, failure, pending } = candidate;
+  if (!candidate) return whenAbsent(scene, declared, config, [...warnings, ...renameWarnings(scene, others)]);
+  const { id, importId = id, known, failure, pending, owner } = candidate;
   const { state, memory, diagnostics } = await importObject(definition, scene.reader, importId, known);
   const stored = state && { state, memory };
-  const found = withDiagnostics(declared, { ...NOTHING, warnings, candidate, stored, values: state }, diagnostics);
+  const mark = scene.ownership.markFor(owner);
+  const found = withDiagnostics(
+    declared,
+    { ...NOTHING, warnings, candidate, mark, stored, values: state },
+    diagnostics,
+  );
   if (!stored || !isSound(found) || lifecycle === "ignore") return found;
   if (mayWrite) refuseServicePort(scene, declared, config, stored);
-  if (scene.destroying) return mayWrite ? toDelete(scene, declared, config, found, stored) : found;
+  const isOwn = mayWrite && mark === "own";
+  if (scene.destroying) return isOwn ? toDelete(scene, declared, config, found, stored) : found;
+  const adopts = mayWrite && scene.ownership.mayAdopt(kind, owner);
   if (failure) return { ...found, status: "failed", error: failure, warnings };
-  if (pending && mayWrite) return toAwait(found, stored, pending.status);
+  const marking = (finding: Finding): Finding =>
+    adopts || tokenOn(candidate) ? toMark(scene, candidate, finding) : finding;
+  if (pending && (isOwn || adopts)) return marking(toAwait(found, stored, pending.status));
   const comparison = compare(declared, config, stored, scene.reader.connection.env);
-  return mayWrite ? toUpdate(scene, declared, id, found, comparison) : toValidate(declared, found, comparison);
+  if (!mayWrite) return toValidate(declared, found, comparison);
+  const wanted = await toUpdate(scene, declared, id, found, comparison);
+  return isOwn || adopts ? marking(wanted) : unlessWritten(declared, candidate, wanted);
 }

@@ -1,4 +1,5 @@
 import type { Cloud } from "../cloud/cloud.ts";
+import type { Collection, Row } from "../cloud/collection.ts";
 import type { Fields } from "./field.ts";
 import type { Name } from "./inferred.ts";
 import type { Values } from "./values.ts";
@@ -21,6 +22,10 @@ export interface Candidate {
   readonly known?: Values;
   /** The values of the key's fields. */
   readonly values: KeyValues;
+  /** The object as the list showed it. */
+  readonly row?: Row | undefined;
+  /** Where the row is the object itself, and not one that stands for it. */
+  readonly collection?: Collection;
   /** Unset where the list holds only our own. */
   readonly projectId?: string | undefined;
   readonly shared?: boolean;

@@ -3,6 +3,7 @@ import { named, network, port, securityGroup, subnet } from "../../src/index.ts"
 import { entry, errorsOf, freshCloud, refusal } from "./support.ts";
 
 const PORT = 'port "p"';
+const MARK = "stackwright-stack:unnamed";
 
 /** A stack whose port has the arguments that `args` makes of two subnets and two groups. */
 const withPort =
@@ -47,9 +48,16 @@ test("a new port with an empty list of groups does not get the default one", asy
 test("a change that the cloud accepts and ignores is an error", async () => {
   const { sandbox, stack, apply } = await freshCloud();
   await apply(withPort(() => ({})));
-  sandbox.inject({ method: "PUT", rewrite: (reply) => void Object.assign(reply.port, { description: "" }) });
+  sandbox.inject({
+    method: "PUT",
+    path: /ports/,
+    rewrite({ port }) {
+      port.description = "";
+      sandbox.patch("ports", port.id, { description: "" });
+    },
+  });
   expect(errorsOf(await stack(withPort(() => ({ description: "new" }))).apply())).toEqual([
-    expect.stringContaining('description is ""'),
+    expect.stringMatching(/description is unset, not "new".*configuration\.$/),
   ]);
 });
 
@@ -96,7 +104,7 @@ test("another project's namesake is not adopted, even by an administrator", asyn
 test("a port that was made but not tagged is finished by the next run", async () => {
   const { sandbox, stack, apply, neutron } = await freshCloud();
   const declare = withPort(() => ({ tags: ["group=nodes=a", "plain"] }));
-  sandbox.inject({ path: /tags/, respond: refusal(400), times: 1 });
+  sandbox.inject({ path: /ports.*tags/, respond: refusal(400), times: 1 });
   const { id, status } = entry(await stack(declare).apply(), PORT);
   expect(status).toBe("failed");
   expect(entry(await apply(declare), PORT)).toMatchObject({ id, action: "update", tagMap: { group: "nodes=a" } });
@@ -109,9 +117,9 @@ test("a dropped tag stays unless the tags are exact", async () => {
   await apply(tagged(["a"]));
   await apply(tagged(["b"]));
   await expectSettled(tagged([]));
-  expect((await portsOf(neutron))[0].tags.sort()).toEqual(["a", "b"]);
+  expect((await portsOf(neutron))[0].tags.sort()).toEqual(["a", "b", MARK]);
   await apply(tagged(["b"], { exactTags: true }));
-  expect((await portsOf(neutron))[0].tags).toEqual(["b"]);
+  expect((await portsOf(neutron))[0].tags).toEqual(["b", MARK]);
 });
 
 test("order, and the port's own MAC in a pair, mean nothing", async () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Account } from "../../src/cloud/account.ts";
 import { Connection } from "../../src/cloud/connection.ts";
 import * as sw from "../../src/index.ts";
-import { census, entry, errorsOf, everyKind, freshCloud, refusal } from "./support.ts";
+import { census, entry, errorsOf, everyKind, freshCloud, isOnPool, isWrite, refusal } from "./support.ts";
 
 const bystander = (stack) => stack.add(sw.network, { name: "bystander" });
 const machine = { name: "vm", image_name: "cirros", flavor_name: "m1.tiny", network_mode: "none" };
@@ -129,12 +129,15 @@ test("objects that an earlier run left pending are awaited", async () => {
   expect((await stack(declare).plan()).objects[0]).toMatchObject({
     id,
     action: "update",
-    changes: [{ before: "BUILD" }],
+    changes: [{ before: "(unfinished)" }, { before: "BUILD" }],
   });
   const rewrite = ({ server }) => void Object.assign(server, { status: "ACTIVE", "OS-EXT-STS:task_state": null });
   sandbox.inject({ method: "GET", path: /servers\/[0-9a-f-]{36}$/, skip: 2, rewrite });
-  const { report, writes } = await watch(() => apply(declare));
-  expect([report.objects[0].id, report.objects[0].attributes.power_state, writes]).toEqual([id, "active", []]);
+  const { report, requests } = await watch(() => apply(declare));
+  expect([report.objects[0].id, report.objects[0].attributes.power_state]).toEqual([id, "active"]);
+  // The one write takes out the create's token.
+  const writes = requests.filter((request) => isWrite(request) && !isOnPool(request));
+  expect(writes).toMatchObject([{ method: "PUT", body: { server: { description: null } } }]);
 });
 
 test("an object in ERROR is a failure, and can be destroyed", async () => {
@@ -176,8 +179,8 @@ test("objects are found in one list, and worked on in parallel up to the limit",
   const lists = sandbox.requests.filter(
     ({ method, path, query }) => method === "GET" && path.endsWith("/networks") && !query.has("id"),
   );
-  // The list of ids comes before the first create.
-  expect(lists.map(({ query }) => query.get("fields"))).toEqual([null, "id", null]);
+  // An apply plans once before it takes the lock, and once under it.
+  expect(lists).toHaveLength(3);
 });
 
 test("a check reads no group beyond their list, however many ports have one", async () => {

@@ -6,6 +6,7 @@ import { Http, logIn } from "../support/http.ts";
 export const errorsOf = (report) => report.objects.flatMap(({ label, error }) => (error ? `${label}: ${error}` : []));
 export const entry = (report, label) => report.objects.find((each) => each.label === label);
 export const isWrite = ({ service, method }) => service !== "identity" && method !== "GET";
+export const isOnPool = ({ path }) => path.includes("/subnetpools");
 export const refusal = (status) => ({
   status,
   body: { NeutronError: { type: "Refused", message: "No.", detail: "" } },
@@ -43,7 +44,12 @@ export async function openCloud(options = {}) {
     expect({ writes, ok: report.ok }).toEqual({ writes: [], ok: false });
     expect(errorsOf(report).join("\n")).toMatch(message);
   };
-  return { sandbox, http, neutron: http("network"), stack, apply, watch, expectSettled, expectRefused };
+  /** Cuts short the wait for the locks that a killed run has left. */
+  const expireLocks = () => {
+    for (const { id, name } of sandbox.snapshot().rows.subnetpools)
+      if (name.endsWith(" lock")) sandbox.patch("subnetpools", id, { description: "expires after 0 ms" });
+  };
+  return { sandbox, expireLocks, http, neutron: http("network"), stack, apply, watch, expectSettled, expectRefused };
 }
 
 export async function freshCloud(options = {}) {
@@ -53,7 +59,16 @@ export async function freshCloud(options = {}) {
 }
 
 const LISTS = {
-  network: ["networks", "subnets", "routers", "ports", "floatingips", "security-groups", "security-group-rules"],
+  network: [
+    "networks",
+    "subnets",
+    "routers",
+    "ports",
+    "floatingips",
+    "security-groups",
+    "security-group-rules",
+    "subnetpools",
+  ],
   compute: ["servers", "os-keypairs", "os-server-groups"],
   volume: ["volumes"],
   "load-balancer": ["loadbalancers", "listeners", "pools", "healthmonitors", "l7policies"].map(

@@ -11,6 +11,10 @@ const KINDS = Object.keys(FAULTS).filter((kind) => !FAULTS[kind].stall);
 /** Fewer than any bounded number of tries. A second 401 in a row is final, so that one strikes once. */
 const MOST_IN_A_ROW = 3;
 
+/** Only these kinds have no proof after a lost reply. The error tells the user to adopt the object. */
+const namesLookAlike = ({ kind, error }): boolean =>
+  ["key pair", "server group"].includes(kind) && /Nothing proves.*--adopt/s.test(error);
+
 /** Returns what struck, and a function that ends the storm. */
 function storm(sandbox, label: string) {
   const name = placeNamer();
@@ -18,6 +22,8 @@ function storm(sandbox, label: string) {
   const streaks = new Map<string, string[]>();
   const struck: string[] = [];
   const decide = (request): boolean => {
+    // The lock's renewals come by the clock, and would shift the faults that a seed stands for.
+    if (request.method === "PUT" && request.body?.subnetpool) return false;
     const target = `${request.method} ${request.path}?${request.query}`;
     const streak = streaks.get(target) ?? [];
     const place = name(request);
@@ -42,7 +48,7 @@ test("converge ends with the same cloud in a storm of faults", async (context) =
   const tally = tallyOf(context);
   const { sandbox, stack, watch } = await freshCloud({ transitionMs: 5 });
   // One object at a time, so that a seed means the same run each time.
-  const run = (operation: string) => stack(everyKind, "demo", { parallelism: 1 })[operation]();
+  const run = (operation: string, options = {}) => stack(everyKind, "demo", { parallelism: 1 })[operation](options);
   for (const operation of ["apply", "destroy"]) {
     const before = sandbox.snapshot();
     expect(errorsOf(await run(operation))).toEqual([]);
@@ -52,7 +58,13 @@ test("converge ends with the same cloud in a storm of faults", async (context) =
     for (let round = 0; round < ROUNDS; round++) {
       before.restore();
       const { struck, end } = storm(sandbox, `${operation} ${round}`);
-      const errors = errorsOf(await run(operation).finally(end));
+      let result = await run(operation).finally(end);
+      const failed = result.objects.filter(({ status }) => status === "failed");
+      if (failed.length > 0 && failed.every(namesLookAlike)) {
+        tally.counts["look-alikes named"]++;
+        result = await run(operation, { adopt: true });
+      }
+      const errors = errorsOf(result);
       expect(struck).not.toEqual([]);
       const findings: Finding[] = errors.length
         ? [{ flaw: "failed runs", detail: errors.join(" ") }]

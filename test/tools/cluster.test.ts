@@ -48,6 +48,7 @@ test("the cluster example converges, settles, repairs drift and leaves nothing",
   onTestFinished(async () => void (destroyed || (await cluster("--destroy", "--yes"))));
 
   const { services, objects } = JSON.parse(await cluster("--yes", "--json"));
+  expect(objects.filter(({ mark }) => mark !== "own")).toEqual([]);
   const built = await inventory(cloud, name);
   expect(built.servers.map(({ status }) => status)).toEqual(Array(4).fill("ACTIVE"));
   const masters = built.ports.filter((port) => port.tags.includes("group=masters"));
@@ -70,12 +71,12 @@ test("the cluster example converges, settles, repairs drift and leaves nothing",
   const neutron = cloud.http("network");
   const rule = objects.find(({ kind }) => kind === "security group rule");
   await neutron.put(`ports/${masters[0].id}`, { port: { security_groups: [] } });
-  await neutron.put(`ports/${masters[0].id}/tags`, { tags: ["theirs"] });
+  await neutron.put(`ports/${masters[0].id}/tags`, { tags: ["theirs", `stackwright-stack:${name}`] });
   await neutron.delete(`security-group-rules/${rule.id}`);
   expect(await cluster("--yes")).toContain("Done: 1 created, 1 updated");
   const { port } = await neutron.get(`ports/${masters[0].id}`);
   expect(port.security_groups).toEqual(masters[0].security_groups);
-  expect(port.tags.sort()).toEqual([`cluster=${name}`, "group=masters", "theirs"]);
+  expect(port.tags.sort()).toEqual([`cluster=${name}`, "group=masters", `stackwright-stack:${name}`, "theirs"]);
   const rules = await neutron.get(`security-group-rules?security_group_id=${port.security_groups[0]}`);
   expect(rules.security_group_rules.filter((each) => each.port_range_min === 6443)).toHaveLength(1);
 

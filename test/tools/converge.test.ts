@@ -42,6 +42,11 @@ test.each([
     'import { prot } from "stackwright";\nexport default (s) => s.add(prot, {});',
     /^stack.ts:2: .* a kind/,
   ],
+  [
+    "an unset name",
+    "export const name = undefined; export default () => {};",
+    /^stack.ts: the name .* must be a string/,
+  ],
   ["a throw", stackFile('await null;\nthrow new Error("no zone");'), /^stack.ts:4: no zone$/],
 ])("%s is reported with its place", async (_, text, message) => {
   const folder = workspace({ "stack.ts": text, "broken.ts": "\nlet a: = 1;" });
@@ -66,6 +71,22 @@ test("only --yes writes without a terminal, and the cloud's text cannot steer on
   expect(status).toBe(2);
   expect(stdout).toContain('description = "a\\u001b[2J\\u009b\\u202e\\n" -> "ours"');
   expect(stdout).not.toContain("\u001b");
+});
+
+test("an unmarked object is reported, kept, and changed only after --adopt", async () => {
+  const neutron = (await testCloud()).http("network");
+  const name = uniqueName();
+  const { id } = (await neutron.post("networks", { network: { name, description: "ours" } })).network;
+  const folder = workspace({ "stack.ts": `export const name = "shop";\n${oneNetwork(name)}` });
+  const run = (...args) => converge(folder, ["stack.ts", ...args]);
+  const saying = (status, text) => ({ status, stdout: expect.stringContaining(text) });
+  expect(await run("--check")).toMatchObject(saying(0, `which --adopt adds:\n  network "${name}" (${id})`));
+  expect(await run("--destroy", "--yes")).toMatchObject(saying(0, "Kept, since they lack"));
+  await neutron.put(`networks/${id}`, { network: { description: "theirs" } });
+  expect(await run("--yes")).toMatchObject({ status: 1, stderr: expect.stringContaining("run with --adopt") });
+  expect(await run("--adopt", "--yes")).toMatchObject(saying(0, 'stack       = null -> "shop"'));
+  const { network } = await neutron.get(`networks/${id}`);
+  expect(network).toMatchObject({ description: "ours", tags: ["stackwright-stack:shop"] });
 });
 
 test("--cloud and --region choose where to look", async () => {
@@ -111,30 +132,32 @@ test.each([
   ["yes\n", 0, 1],
   ["no\n", 1, 0],
   ["", 1, 0],
-])("the answer %j exits %i after %i writes", async (answer, status, writes) => {
+])("the answer %j exits %i after %i creates", async (answer, status, creates) => {
   const { sandbox } = await testCloud();
   const position = sandbox.requests.length;
   const { child, finished } = await asked(uniqueName());
   child.stdin.end(answer);
   expect(await finished).toMatchObject({ status });
-  expect(writesSince(sandbox, position)).toHaveLength(writes);
+  const writes = writesSince(sandbox, position);
+  expect(creates ? writes.filter((write) => /^POST .*networks$/.test(write)) : writes).toHaveLength(creates);
 });
 
 test("a yes covers only what the preview showed", async () => {
   const cloud = await testCloud();
   const name = uniqueName();
   const { child, finished } = await asked(name);
-  await cloud.http("network").post("networks", { network: { name, description: "theirs" } });
+  const { network } = await cloud.http("network").post("networks", { network: { name, description: "other" } });
+  await cloud.http("network").put(`networks/${network.id}/tags`, { tags: ["stackwright-stack:unnamed"] });
   const position = cloud.sandbox.requests.length;
   child.stdin.end("yes\n");
   expect(await finished).toEqual({ status: 1, output: expect.stringContaining("changed after the preview") });
-  expect(writesSince(cloud.sandbox, position)).toEqual([]);
+  expect(writesSince(cloud.sandbox, position).filter((write) => !write.includes("subnetpools"))).toEqual([]);
 });
 
 test("Ctrl-C stops a run that waits for the cloud", async () => {
   const { sandbox } = await testCloud();
   const { child, finished, printed } = await asked(uniqueName());
-  const release = sandbox.inject({ service: "network", method: "POST", stall: true });
+  const release = sandbox.inject({ service: "network", method: "POST", path: /networks$/, stall: true });
   onTestFinished(release);
   child.stdin.end("yes\n");
   await printed(": creating");

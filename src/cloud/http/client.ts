@@ -34,6 +34,7 @@ interface ClientOptions extends RetrySettings {
   noCacheHeader: boolean;
   stallMs: number | undefined;
   quietMs: number;
+  beforeWrite?: ((signal: AbortSignal) => Promise<void>) | undefined;
 }
 
 /** What the attempts of one request share. */
@@ -84,6 +85,7 @@ export class HttpClient {
     let renewed = false;
     for (;;) {
       const token = (await call.tokens?.identity(stop))?.token;
+      if (call.tokens && !isRead(call) && !call.isLock) await this.#options.beforeWrite?.(stop);
       const outcome = await this.#attempt(call, effort, token);
       if (!("reason" in outcome)) return outcome;
 

@@ -28,6 +28,8 @@ export interface ApiRequest {
   unversioned?: boolean | undefined;
   /** It changes something although it is a GET. */
   writes?: boolean | undefined;
+  /** It writes only a stack's lock, so it does not wait for `beforeWrite`, and leaves cached reads valid. */
+  isLock?: boolean | undefined;
   /** May be resent when the outcome is unknown. Default: true except for POST. */
   repeatable?: boolean | undefined;
   /** It is right only at this moment, so a refusal that would pass is final too. */

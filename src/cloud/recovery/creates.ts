@@ -66,7 +66,8 @@ export class Creates {
     const placed = this.#placed;
     const isIt =
       placed?.id === id && collectionKey(undefined, placed.collection) === collectionKey(undefined, collection);
-    const restore = isIt ? placed.restore : undefined;
+    // A stack's token has to outlast these updates, since its mark may be written after them.
+    const restore = isIt && !this.#context.tokenPrefix ? placed.restore : undefined;
     await send(restore ?? {});
     if (restore) this.#placed = undefined;
   }

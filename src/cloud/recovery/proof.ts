@@ -100,7 +100,8 @@ function byChoice(creation: Creation): Proof | undefined {
 }
 
 function byToken({ tokenPrefix }: ProofContext, creation: Creation, field: TokenField): Proof {
-  const token = newToken(tokenPrefix);
+  // A token that stays has no use for the prefix, and a NIC's tag has no room for it.
+  const token = newToken(field.restore || field.remove ? tokenPrefix : undefined);
   const body = { ...creation.body, ...field.add(creation.body, token) };
   return {
     body,

@@ -36,16 +36,17 @@ async function fetchKeypair(cloud: Cloud, name: string, user_id: string | undefi
   return reply && toRow(keypairs, unwrap(keypairs, reply.body));
 }
 
-const keypairList = v.object({ keypairs: v.array(v.object({ keypair: v.object({ name: v.string() }) })) });
+const listedPair = v.object({ name: v.string(), fingerprint: v.nullish(v.string()) });
+const keypairList = v.object({ keypairs: v.array(v.object({ keypair: listedPair })) });
 
-async function namesOfPairs(cloud: Cloud, user_id: string | undefined): Promise<string[]> {
+async function listPairs(cloud: Cloud, user_id: string | undefined): Promise<v.InferOutput<typeof listedPair>[]> {
   const { body } = await cloud.call(keypairs, [], { query: { user_id } });
-  return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair.name);
+  return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair);
 }
 
 /** Fails unless the login's user has this key pair. */
 export async function requireKeypair(cloud: Cloud, name: string): Promise<void> {
-  const rows = (await namesOfPairs(cloud, undefined)).map((id) => ({ id }));
+  const rows = (await listPairs(cloud, undefined)).map(({ name: id }) => ({ id }));
   await onlyMatch(
     keypairs.name,
     rows.filter(({ id }) => id === name),
@@ -65,7 +66,8 @@ async function createPair(cloud: Cloud, asked: Body): Promise<{ id: string; priv
     // Only from 2.92 on may a name hold these.
     microversion: body.public_key && /[.@]/.test(name) ? "2.92" : undefined,
     async rows(through) {
-      const row = (await namesOfPairs(through, user_id)).includes(name) && (await fetchKeypair(through, name, user_id));
+      const isListed = (await listPairs(through, user_id)).some((pair) => pair.name === name);
+      const row = isListed && (await fetchKeypair(through, name, user_id));
       return row ? [row] : [];
     },
     ...(generated && { proves: (_, row) => row.public_key === generated.public_key }),
@@ -116,10 +118,10 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     by: [["name"]],
     parent: "user_id",
     async candidates(cloud, user_id) {
-      return (await namesOfPairs(cloud, user_id)).map((name) => ({
+      return (await listPairs(cloud, user_id)).map(({ name, fingerprint }) => ({
         id: name,
         importId: user_id && `${user_id}/${name}`,
-        values: { name },
+        values: { name, fingerprint, user_id },
       }));
     },
   },

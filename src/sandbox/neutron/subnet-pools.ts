@@ -1,4 +1,4 @@
-import { ApiError } from "../core/errors.ts";
+import { ApiError, notModelled } from "../core/errors.ts";
 import { block, formatAddress, networkOf, overlaps, width } from "../core/ip.ts";
 import { type Attributes, NAMED } from "./attributes.ts";
 import { bool, cidr, natural, uniqueList } from "./checks.ts";
@@ -95,6 +95,14 @@ export const subnetPools = collection({
       prefixes: input.prefixes.map(networkOf),
     };
     return db.subnetPools.add({ shared: false, is_default: false, ...input, ...derived });
+  },
+  update({ db }, { id }, { name, description, ...rest }) {
+    const [other] = Object.keys(rest);
+    if (other) throw notModelled(`Updating a subnet pool's ${other}`);
+    db.subnetPools.change(id, {
+      ...(name !== undefined && { name }),
+      ...(description !== undefined && { description }),
+    });
   },
   remove({ db }, { id }) {
     if (db.subnets.rows.first("subnetpool_id", id)) {

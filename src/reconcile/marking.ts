@@ -1,0 +1,59 @@
+// Definitions that write a stack's mark and never show it, so that no comparison or report has to know of marks.
+import type { ResourceDefinition } from "../schema/definition.ts";
+import { mapValues } from "../schema/values.ts";
+import type { MarkPlace } from "./marks.ts";
+import { withoutToken } from "./tokens.ts";
+
+type Arguments = Readonly<Record<string, unknown>>;
+
+function marked<T extends Arguments>(values: T, place: MarkPlace | undefined, stack: string | undefined): T {
+  return place && stack ? { ...values, [place.field]: place.add(values[place.field], stack) } : values;
+}
+
+function unmarked<T extends Arguments>(values: T, place: MarkPlace | undefined): T {
+  const holders = [place?.field, place?.wholeField];
+  return mapValues(values, (value, name) => (holders.includes(name) ? place?.remove(value) : withoutToken(value))) as T;
+}
+
+/** The definition for the objects of one stack. */
+export function withMark(base: ResourceDefinition, place: MarkPlace | undefined, stack: string): ResourceDefinition {
+  const mark = <T extends Arguments>(values: T): T => marked(values, place, stack);
+  return {
+    ...base,
+    create: (op) => base.create({ ...op, want: mark(op.want) }),
+    finish: async (op) => base.finish?.({ ...op, want: mark(op.want) }),
+    async read(op) {
+      const seen = await base.read(op);
+      return seen && unmarked(seen, place);
+    },
+    update: async (op) =>
+      base.update?.({
+        ...op,
+        want: mark(op.want),
+        prior: mark(op.prior),
+        record: (values) => op.record(unmarked(values, place)),
+      }),
+  };
+}
+
+/**
+ * A definition whose update only writes one field again as it was read, which is without a token. It adds the
+ * stack's mark, in place of the mark of `former`.
+ */
+export function rewriting(
+  base: ResourceDefinition,
+  field: string,
+  { place, stack, former }: { place: MarkPlace | undefined; stack: string; former: string | undefined },
+): ResourceDefinition {
+  return {
+    ...base,
+    update: async (op) =>
+      base.update?.({
+        ...op,
+        want: marked(op.prior, place, stack),
+        prior: marked(op.prior, place, former),
+        changed: (...names) => names.includes(field),
+        unclaimed: (name) => name !== field && op.unclaimed(name),
+      }),
+  };
+}

@@ -1,0 +1,131 @@
+// Whose an object is. The proof is a mark on it, a record of it, or a parent that has either.
+import { createHash } from "node:crypto";
+import { unlessFailed } from "../cloud/errors.ts";
+import type { Candidate, KeyValues } from "../schema/natural-key.ts";
+import { isUnknown } from "../schema/values.ts";
+import type { Finder } from "./finder.ts";
+import type { Kind } from "./kinds.ts";
+import * as kinds from "./kinds.ts";
+import type { Records } from "./records.ts";
+import type { ObjectReport } from "./report.ts";
+import { tokenOn } from "./tokens.ts";
+
+export const KINDS: readonly Kind[] = Object.values(kinds);
+
+/** It has no parent to go by, and a mark cannot be added to it later. */
+export const isRecorded = ({ mark, parents }: Kind): boolean => (mark ? mark.immutable === true : !parents);
+
+/** The kind whose id an argument takes. */
+export const kindIn = ({ resource }: Kind, field: string): Kind | undefined =>
+  KINDS.find(({ kind }) => kind === resource.fields[field]?.spec.ref);
+
+export interface Claim {
+  readonly stack: string;
+  /** Unmarked objects become the stack's. */
+  readonly adopts: boolean;
+  /** So do the objects of this other stack. */
+  readonly adoptsFrom: string | undefined;
+  readonly userId: string;
+}
+
+export class Ownership {
+  readonly stack: string;
+  /** The ids of the objects that this run has created. */
+  readonly created = new Set<string>();
+  /** The ids of the objects that this run adopts. */
+  readonly adopted = new Set<string>();
+  readonly #claim: Claim;
+  readonly #finder: Finder;
+  readonly #load: () => Promise<Records>;
+  #loaded: Promise<Records> | undefined;
+
+  constructor(claim: Claim, finder: Finder, loadRecords: () => Promise<Records>) {
+    this.stack = claim.stack;
+    this.#claim = claim;
+    this.#finder = finder;
+    this.#load = loadRecords;
+  }
+
+  /** Starts the list of records now, if the kind will need it. */
+  async prepare(kind: Kind): Promise<void> {
+    if (isRecorded(kind)) await this.#records().catch(() => {});
+  }
+
+  /** The name of the stack that an object belongs to, if any. */
+  async ownerOf(kind: Kind, candidate: Candidate): Promise<string | undefined> {
+    const { id, values, row } = candidate;
+    if (kind.parents) return this.ownerOfParents(kind, values);
+    const recorded = isRecorded(kind) ? (await this.#records()).stacksWith(this.#recordOf(kind, id, values)) : [];
+    // A record outranks a mark that cannot be changed.
+    const stacks = recorded.length > 0 ? recorded : ((row && kind.mark?.stacksIn(row)) ?? []);
+    return stacks.includes(this.stack) ? this.stack : (stacks[0] ?? tokenOn(candidate)?.stack);
+  }
+
+  /** This stack if one of the parents is its own, or is yet to be created by it. Otherwise any parent's stack. */
+  async ownerOfParents(kind: Kind, values: KeyValues): Promise<string | undefined> {
+    const parents = (kind.parents ?? []).map((field) => ({ id: values[field], parentKind: kindIn(kind, field) }));
+    const isNew = (id: unknown): boolean =>
+      isUnknown(id) || this.created.has(String(id)) || this.adopted.has(String(id));
+    if (parents.some(({ id }) => isNew(id))) return this.stack;
+    let other: string | undefined;
+    for (const { id, parentKind } of parents) {
+      if (!parentKind || typeof id !== "string") continue;
+      const parent = await this.#finder.byId(parentKind.resource.definition, id);
+      const owner = parent && (await this.ownerOf(parentKind, parent));
+      if (owner === this.stack) return owner;
+      other ??= owner;
+    }
+    return other;
+  }
+
+  markFor(owner: string | undefined): NonNullable<ObjectReport["mark"]> {
+    return owner === this.stack ? "own" : owner === undefined ? "none" : "other";
+  }
+
+  /** A child is adopted only with its parent. */
+  mayAdopt(kind: Kind, owner: string | undefined): boolean {
+    const { adopts, adoptsFrom } = this.#claim;
+    return !kind.parents && owner !== this.stack && (owner === undefined ? adopts : owner === adoptsFrom);
+  }
+
+  async record(kind: Kind, id: string, values: KeyValues, former?: string): Promise<void> {
+    const [records, record] = [await this.#records(), this.#recordOf(kind, id, values)];
+    await records.add(this.stack, record);
+    if (former !== undefined) await records.remove(former, [record]);
+  }
+
+  async forget(kind: Kind, id: string, values: KeyValues): Promise<void> {
+    if (isRecorded(kind)) await (await this.#records()).remove(this.stack, [this.#recordOf(kind, id, values)]);
+  }
+
+  /** The write that removes the records of objects that are gone, if there are any. */
+  async cleanup(): Promise<(() => Promise<void>) | undefined> {
+    const records = this.#loaded && (await unlessFailed(this.#loaded));
+    if (!records) return undefined;
+    const stale: string[] = [];
+    for (const kind of KINDS.filter(isRecorded)) {
+      const held = records.of(this.stack).filter((record) => record.startsWith(this.#prefixOf(kind, {})));
+      const listed = held.length > 0 && (await unlessFailed(this.#finder.all(kind.resource.definition)));
+      if (!listed) continue;
+      const live = new Set(listed.map(({ id, values }) => this.#recordOf(kind, id, values)));
+      stale.push(...held.filter((record) => !live.has(record)));
+    }
+    return stale.length > 0 || records.hasEmptyPool(this.stack) ? () => records.remove(this.stack, stale) : undefined;
+  }
+
+  #records(): Promise<Records> {
+    this.#loaded ??= this.#load();
+    return this.#loaded;
+  }
+
+  #prefixOf({ kind, namedPerUser }: Kind, values: KeyValues): string {
+    const user = namedPerUser ? `${values[namedPerUser.user] || this.#claim.userId}:` : "";
+    return `${kind.replaceAll(" ", "-")}:${user}`;
+  }
+
+  #recordOf(kind: Kind, id: string, values: KeyValues): string {
+    const { namedPerUser } = kind;
+    const digest = namedPerUser && createHash("sha256").update(JSON.stringify([id, values[namedPerUser.content]]));
+    return this.#prefixOf(kind, values) + (digest?.digest("hex") ?? id);
+  }
+}
