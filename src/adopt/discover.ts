@@ -1,8 +1,9 @@
 // Decides which of the project's objects to adopt, and reads them as an import would.
 import { importObject } from "../engine/read.ts";
 import { resources } from "../resources/index.ts";
+import { importedDisks } from "../resources/servers/disks/imported.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { elementsOf, membersOf } from "../schema/meaning.ts";
+import { unseenArguments } from "../schema/imported.ts";
 import { inParallel } from "./inventory.ts";
 import type { Adopted, Kind } from "./kind.ts";
 import { kinds } from "./kinds/index.ts";
@@ -49,12 +50,13 @@ export async function discover(project: Project, filters: Filters): Promise<Disc
       return needed ? importObject(definitionOf(kind), project.account, importId) : undefined;
     });
     for (const [index, { row, importId, label, skip, selected }] of candidates.entries()) {
-      const { state, diagnostics = [] } = outcomes[index] ?? {};
-      for (const root of elementsOf(state?.block_device)) project.bootVolumes.add(String(membersOf(root).uuid));
+      const { state, memory = {}, diagnostics = [] } = outcomes[index] ?? {};
+      for (const { id, isRoot } of importedDisks.get(memory) ?? []) if (isRoot) project.bootVolumes.add(id);
       if (!selected) continue;
       const about = { kind: kind.name, id: importId, label };
       if (skip) found.skipped.push({ ...about, reason: skip });
-      else if (state) found.adopted.push({ kind, row, importId, label, state });
+      else if (state)
+        found.adopted.push({ kind, row, importId, label, state, hidden: unseenArguments.get(memory) ?? [] });
       else found.failed.push({ ...about, reason: diagnostics.map(({ detail }) => detail).join(" ") });
     }
   }

@@ -58,6 +58,8 @@ export interface Adopted {
   readonly importId: string;
   readonly label: string;
   readonly state: Values;
+  /** The arguments that an import cannot read. */
+  readonly hidden: readonly string[];
 }
 
 /** A kind whose objects are the rows of one collection. */

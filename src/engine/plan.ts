@@ -1,10 +1,10 @@
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { type Fields, isCloudChosen, type Spec } from "../schema/field.ts";
+import type { Fields, Spec } from "../schema/field.ts";
+import { isUnconfirmed, unseenArguments } from "../schema/imported.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Memory } from "../schema/memory.ts";
 import type { Draft } from "../schema/operations.ts";
-import { holdsUnknown, isBlank, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
-import { isUnclaimed, unseenArguments } from "./claims.ts";
+import { isZero, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic } from "./diagnostic.ts";
 import { present, presentPending, toValue } from "./present.ts";
 import { isUndecided, needsReplacement, propose } from "./propose.ts";
@@ -15,6 +15,8 @@ export interface PlanRequest {
   readonly prior: Values | undefined;
   readonly memory: Readonly<Memory>;
   readonly env: NodeJS.ProcessEnv;
+  /** An argument that is null keeps its prior value, as `converge` wants. */
+  readonly onlyStated?: boolean;
 }
 
 export interface Plan {
@@ -22,6 +24,8 @@ export interface Plan {
   readonly planned: Values;
   /** The fields whose change needs a new object. */
   readonly replace: string[];
+  /** The fields whose change goes into the state alone. */
+  readonly recorded: string[];
   readonly diagnostics: Diagnostic[];
 }
 
@@ -33,6 +37,7 @@ class PlanDraft implements Draft<Fields> {
   readonly values: Values;
   readonly replacing = new Set<string>();
   readonly postponed = new Set<string>();
+  readonly recording = new Set<string>();
   readonly diagnostics: Diagnostic[] = [];
   readonly memory: Readonly<Memory>;
   readonly env: NodeJS.ProcessEnv;
@@ -63,8 +68,8 @@ class PlanDraft implements Draft<Fields> {
     return names.some((name) => !sameMeaning(this.#spec(name), this.values[name], this.#request.prior?.[name]));
   }
 
-  unclaimed(name: string): boolean {
-    return this.#request.prior !== undefined && isUnclaimed(this.memory, name);
+  recordOnly(name: string): void {
+    this.recording.add(name);
   }
 
   keep(...names: string[]): void {
@@ -107,20 +112,25 @@ class PlanDraft implements Draft<Fields> {
       if (!value && spec.mode === "required") this.refuse(name, `is required unless ${spec.env} is set`);
       return propose(spec, value, before);
     }
-    const omitted = configured === null || (Array.isArray(configured) && configured.length === 0);
-    if (before !== undefined && omitted && this.unclaimed(name)) return before;
+    const isKept =
+      (this.#request.onlyStated && configured === null) ||
+      (isZero(configured) && isUnconfirmed(this.memory, name) && needsReplacement(spec, configured, before));
+    if (before !== undefined && isKept) return before;
     return propose(spec, configured, before);
   }
 }
 
-/** The arguments that the cloud hid at import and that the configuration now gives. */
-function takenOnTrust(fields: Fields, { prior, memory }: PlanRequest): string[] {
+/** The arguments that the cloud hid at import, and has not shown since. */
+function stillHidden(fields: Fields, { prior, memory }: PlanRequest): string[] {
   if (!prior) return [];
   return (unseenArguments.get(memory) ?? []).filter((name) => {
     const spec = fields[name]?.spec;
-    return spec && (isBlank(prior[name]) || isCloudChosen(spec) || prior[name] === spec.default);
+    return spec && (isZero(prior[name]) || prior[name] === spec.default);
   });
 }
+
+export const ONLY_RECORDED = "is only recorded in the state, and nothing is sent for it";
+const NOT_CHECKED = "The cloud does not show all of it, so check that the object has this value. A later change counts";
 
 /** Compares a configuration with the prior state. It is pure: it never reaches the cloud. */
 export function plan(definition: ResourceDefinition, request: PlanRequest): Plan {
@@ -128,28 +138,33 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
   const { config, prior } = request;
   const draft = new PlanDraft(fields, request);
   const { values, diagnostics } = draft;
-  const trusted = takenOnTrust(fields, request).map((name) => [name, values[name] ?? null] as const);
-  draft.keep(...trusted.map(([name]) => name));
+  // The hooks do not see a hidden argument change, since there is nothing to compare it with.
+  const hidden = new Map(stillHidden(fields, request).map((name) => [name, values[name] ?? null]));
+  draft.keep(...hidden.keys());
   definition.plan?.(draft);
-  if (!prior) return { planned: values, replace: [], diagnostics };
+  if (!prior) return { planned: values, replace: [], recorded: [], diagnostics };
 
+  for (const [name, value] of hidden) {
+    values[name] = value;
+    draft.recordOnly(name);
+  }
   const changed = Object.entries(fields).filter(([name]) => draft.changed(name));
-  if (changed.length === 0) return { planned: prior, replace: [], diagnostics };
+  if (changed.length === 0) return { planned: prior, replace: [], recorded: [], diagnostics };
+  const isSent = (name: string): boolean => !draft.recording.has(name) && draft.changed(name);
   for (const [name, { spec }] of changed) {
+    if (!isSent(name)) continue;
     if (needsReplacement(spec, values[name], prior[name])) draft.replace(name);
     else if (isUndecided(spec, values[name], prior[name])) draft.postpone(name);
   }
   if (draft.replacing.size === 0) for (const name of draft.postponed) draft.warn(name, POSTPONED);
   const followers = Object.entries(fields).filter(
-    ([name, { spec }]) =>
-      spec.follows && draft.changed(...spec.follows) && !draft.changed(name) && !isStated(spec, config[name]),
+    ([name, { spec }]) => spec.follows?.some(isSent) && !draft.changed(name) && !isStated(spec, config[name]),
   );
+  const recorded = changed.map(([name]) => name).filter((name) => !isSent(name));
   for (const [name] of followers) values[name] = UNKNOWN;
-  // Only an update can write state, so this is the chance to record what was taken on trust.
-  // If every change is unknown, the plan at apply may be empty, and it must not contradict this one.
-  const certain = changed.some(([name]) => !holdsUnknown(values[name]));
-  for (const [name, value] of trusted) {
-    if (value !== values[name]) values[name] = certain && !holdsUnknown(value) ? value : UNKNOWN;
+  for (const name of draft.replacing.size === 0 ? recorded : []) {
+    const isUnchecked = hidden.has(name) || isUnconfirmed(request.memory, name);
+    draft.warn(name, isUnchecked ? `${ONLY_RECORDED}. ${NOT_CHECKED}` : ONLY_RECORDED);
   }
-  return { planned: values, replace: [...draft.replacing], diagnostics };
+  return { planned: values, replace: [...draft.replacing], recorded, diagnostics };
 }

@@ -1,12 +1,13 @@
 import type { Account } from "../cloud/account.ts";
 import { CloudError } from "../cloud/errors.ts";
 import type { DataSourceDefinition, EphemeralDefinition, ResourceDefinition } from "../schema/definition.ts";
-import { isCloudChosen } from "../schema/field.ts";
+import { isCloudChosen, type Spec } from "../schema/field.ts";
+import { unconfirmedArguments, unseenArguments } from "../schema/imported.ts";
 import { isStated } from "../schema/meaning.ts";
+import type { Memo } from "../schema/memory.ts";
 import type { Op } from "../schema/operations.ts";
 import { mapValues, UNSEEN, type Values } from "../schema/values.ts";
 import { absorb } from "./absorb.ts";
-import { isUnclaimed, unclaimedArguments, unseenArguments } from "./claims.ts";
 import { failure } from "./diagnostic.ts";
 import { checkLogin, rememberLogin } from "./login.ts";
 import { present, toValue } from "./present.ts";
@@ -15,12 +16,17 @@ import { type Outcome, Run, type Stored } from "./run.ts";
 type Observation = Record<string, unknown>;
 
 /** What the cloud says of the object now; `undefined` if it is gone. */
-export async function observe(definition: ResourceDefinition, op: Op, had: Values): Promise<Observation | undefined> {
+export async function observe(
+  definition: ResourceDefinition,
+  op: Op,
+  had: Values,
+  importing = false,
+): Promise<Observation | undefined> {
   const seen = await definition.read({
     ...op,
     id: String(had.id),
     known: present(definition.fields, had),
-    unclaimed: (name: string): boolean => isUnclaimed(op.memory, name),
+    importing,
   });
   return seen && { region: op.cloud.region ?? UNSEEN, ...seen };
 }
@@ -44,7 +50,7 @@ function parseImportId({ importId, type }: ResourceDefinition, text: string): Va
   return { ...mapValues(parsed.known ?? {}, toValue), id: parsed.id };
 }
 
-/** Reads an existing object. None of its arguments is claimed yet, so a configuration need not state them all. */
+/** Reads an existing object. What the cloud hides, or shows only in part, is noted in private state. */
 export async function importObject(
   definition: ResourceDefinition,
   account: Account,
@@ -61,20 +67,16 @@ export async function importObject(
   const { memory } = run.op;
   try {
     const had = { ...known, ...parseImportId(definition, text.trim()) };
-    const claimable = Object.entries(fields).filter(([name, { spec }]) => spec.mode !== "computed" && name !== "id");
-    unclaimedArguments.set(
-      memory,
-      claimable.map(([name]) => name),
-    );
-    const seen = await observe(definition, run.op, had);
+    const note = (list: Memo<string[]>, holds: (name: string, spec: Spec) => boolean | undefined): void => {
+      const found = Object.entries(fields).filter(([name, { spec }]) => holds(name, spec));
+      list.set(memory, found.length > 0 ? found.map(([name]) => name) : undefined);
+    };
+    note(unconfirmedArguments, (_, spec) => spec.partlyRead);
+    const seen = await observe(definition, run.op, had, true);
     if (!seen) throw new CloudError("The cloud has no such object, in this project and region.");
     await rememberLogin(run.op);
     const isHidden = (name: string): boolean => !(name in had) && (!(name in seen) || seen[name] === UNSEEN);
-    const hidden = claimable.filter(([name, { spec }]) => !spec.local && isHidden(name));
-    unseenArguments.set(
-      memory,
-      hidden.map(([name]) => name),
-    );
+    note(unseenArguments, (name, spec) => spec.mode !== "computed" && !spec.local && isHidden(name));
     return run.outcome(absorb(fields, had, seen));
   } catch (error) {
     return run.outcome(undefined, failure(`Cannot import ${definition.type} ${JSON.stringify(text)}`, error));

@@ -4,15 +4,15 @@ import { showsSoon } from "../cloud/exactly-once.ts";
 import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Fields, Spec } from "../schema/field.ts";
+import { confirmArguments } from "../schema/imported.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
-import type { Memory } from "../schema/memory.ts";
 import type { CreateOp, Op } from "../schema/operations.ts";
 import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { absorb } from "./absorb.ts";
-import { claim, isUnclaimed, unseenArguments } from "./claims.ts";
 import { type Diagnostic, failure } from "./diagnostic.ts";
 import { ignoredArguments, type Write } from "./ignored.ts";
 import { checkLogin, formerPlace, rememberLogin } from "./login.ts";
+import { plan } from "./plan.ts";
 import { present, toValue } from "./present.ts";
 import { propose } from "./propose.ts";
 import { observe } from "./read.ts";
@@ -138,13 +138,13 @@ export async function create(definition: ResourceDefinition, account: Account, c
 }
 
 /** Whether the plan asks the cloud for something new, as opposed to recording a value or awaiting one. */
-function isChanged(fields: Fields, name: string, { planned }: Change, prior: Values, memory: Memory): boolean {
+function isChanged(fields: Fields, name: string, { planned }: Change, prior: Values, onlyRecorded: string[]): boolean {
   const spec = fields[name]?.spec;
   if (!spec || spec.mode === "computed" || isUnknown(planned[name])) return false;
-  return !unseenArguments.get(memory)?.includes(name) && !sameMeaning(spec, planned[name], prior[name]);
+  return !onlyRecorded.includes(name) && !sameMeaning(spec, planned[name], prior[name]);
 }
 
-/** Whether the plan holds the configured value, and not a wider one that it kept from an import, such as others' tags. */
+/** Whether the plan holds the configured value, and not the prior one, as under `ignore_changes`. */
 function isInForce(spec: Spec, configured: Value, planned: Value): boolean {
   return isStated(spec, configured) && sameMeaning(spec, propose(spec, configured, planned), planned);
 }
@@ -183,6 +183,7 @@ export async function update(
   const run = new Run(account, type, stored, timeoutOf(timeouts, change.planned, "update"));
   const { memory } = run.op;
   const recorded: Values = {};
+  const { recorded: onlyRecorded } = plan(definition, { ...change, prior, memory, env: account.connection.env });
   try {
     await checkOtherLogin(definition, run, prior);
   } catch (error) {
@@ -194,15 +195,15 @@ export async function update(
       id: String(prior.id),
       want: wanted(fields, change, prior),
       prior: present(fields, prior),
-      changed: (...names: string[]): boolean => names.some((name) => isChanged(fields, name, change, prior, memory)),
-      unclaimed: (name: string): boolean => isUnclaimed(memory, name),
+      changed: (...names: string[]): boolean =>
+        names.some((name) => isChanged(fields, name, change, prior, onlyRecorded)),
       record: recorder(recorded),
     });
   } catch (error) {
     const actual = await salvage(definition, account, { state: { ...prior, ...recorded }, memory });
     return run.outcome(actual, failure(`Cannot update ${type} ${prior.id}`, error));
   }
-  claim(memory, (name) => {
+  confirmArguments(memory, (name) => {
     const spec = fields[name]?.spec;
     return spec !== undefined && isInForce(spec, change.config[name] ?? null, change.planned[name] ?? null);
   });

@@ -64,13 +64,10 @@ export function withDefaultTags(base: ResourceDefinition, known: readonly string
       const { memory, prior, want } = op;
       const [earlier, due] = [given.get(memory) ?? [], isDue(memory, prior.all_tags)];
       const unstated = without(union(earlier, defaults), textsOf(want.tags));
-      // After an import, only a default tag may come off.
-      const held = op.unclaimed("tags") ? within(textsOf(prior.tags), textsOf(want.tags)) : textsOf(prior.tags);
       remember(memory, union(earlier, defaults));
       await base.update?.({
         ...widened(op),
-        prior: { ...prior, tags: union(held, earlier) },
-        unclaimed: (name) => name !== "tags" && op.unclaimed(name),
+        prior: { ...prior, tags: union(textsOf(prior.tags), earlier) },
         changed: (...names) => op.changed(...names) || (due && names.includes("tags")),
         record: ({ tags, ...rest }) => op.record(tags ? { ...rest, tags: without(textsOf(tags), unstated) } : rest),
       });

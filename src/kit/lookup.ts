@@ -69,7 +69,7 @@ export function rowReader<R extends Row, F extends Fields>(
       ...op,
       id: row.id,
       known: nothingKnown,
-      unclaimed: (): boolean => true,
+      importing: true,
     });
 }
 

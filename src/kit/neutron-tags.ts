@@ -3,7 +3,7 @@ import { type Cloud, unlessGone } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
 import { exactlyOnce, showsSoon } from "../cloud/exactly-once.ts";
 import { type Field, string } from "../schema/field.ts";
-import { claiming, isAmong, swap, within, without } from "./members.ts";
+import { claiming, swap, within, without } from "./members.ts";
 import { type Part, part } from "./part.ts";
 
 type Tagged = Row & { tags?: string[] | undefined };
@@ -76,15 +76,11 @@ export async function changeTags(
 export function neutronTags<R extends Tagged>(collection: Collection<R>): Part<R, typeof fields> {
   return part(collection, {
     fields,
-    plan(draft) {
-      // An import cannot tell our tags from others', so it never leads to removing one.
-      if (draft.unclaimed("tags") && isAmong(draft.config.tags, draft.prior?.all_tags ?? [])) draft.keep("tags");
-    },
     async afterCreate({ cloud, id, want: { tags } }) {
       if (tags.length > 0) await cloud.call(tagsOf(collection), [id, "tags"], { method: "PUT", body: { tags } });
     },
-    update({ cloud, id, want, prior, unclaimed, record }) {
-      const drop = unclaimed("tags") ? [] : without(prior.tags, want.tags);
+    update({ cloud, id, want, prior, record }) {
+      const drop = without(prior.tags, want.tags);
       const claims = { both: swap(prior.tags, [], want.tags), wanted: want.tags };
       return claiming(
         (tags) => record({ tags }),
@@ -92,8 +88,8 @@ export function neutronTags<R extends Tagged>(collection: Collection<R>): Part<R
         () => changeTags(cloud, collection, id, drop, without(want.tags, prior.tags)),
       );
     },
-    read: ({ tags = [] }, { known, unclaimed }) => ({
-      tags: unclaimed("tags") ? tags : within(tags, known.tags),
+    read: ({ tags = [] }, { known, importing }) => ({
+      tags: importing ? tags : within(tags, known.tags),
       all_tags: tags,
     }),
   });

@@ -1,3 +1,4 @@
+import { migrateImport } from "../schema/imported.ts";
 import { membersOf } from "../schema/meaning.ts";
 import type { Memory } from "../schema/memory.ts";
 import type { Values } from "../schema/values.ts";
@@ -10,7 +11,7 @@ function parse(bytes: Uint8Array): Values {
 }
 
 export function memoryIn(bytes: Uint8Array): Memory {
-  return membersOf(parse(bytes)[KEY]);
+  return migrateImport(membersOf(parse(bytes)[KEY]));
 }
 
 export function withMemory(bytes: Uint8Array, memory: Readonly<Memory>): Uint8Array {

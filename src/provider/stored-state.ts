@@ -1,11 +1,11 @@
 // Opens what a state file holds: under its own type, or under the type that a `moved` block gives it.
 import { CloudError } from "../cloud/errors.ts";
 import { absorb } from "../engine/absorb.ts";
-import { unseenArguments } from "../engine/claims.ts";
 import type { Diagnostic } from "../engine/diagnostic.ts";
 import type { Outcome } from "../engine/run.ts";
 import { formerTypes } from "../resources/former.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
+import { unseenArguments } from "../schema/imported.ts";
 import { membersOf } from "../schema/meaning.ts";
 import type { Memory } from "../schema/memory.ts";
 import type { Values } from "../schema/values.ts";

@@ -1,11 +1,15 @@
-import { unclaimedArguments, unseenArguments } from "../engine/claims.ts";
-import { plan } from "../engine/plan.ts";
+import { aboutArgument } from "../engine/diagnostic.ts";
+import { ONLY_RECORDED, plan } from "../engine/plan.ts";
 import { present } from "../engine/present.ts";
 import type { Stored } from "../engine/run.ts";
 import type { Change } from "../engine/write.ts";
 import { type BlockDevice, blockDeviceFields } from "../resources/servers/disks/block-device.ts";
-import { deletionFlags } from "../resources/servers/disks/index.ts";
+import { deletionFlags } from "../resources/servers/disks/imported.ts";
+import { type Block, nicFields } from "../resources/servers/nics/fields.ts";
+import { pairBlocks } from "../resources/servers/nics/matching.ts";
+import { recall } from "../resources/servers/nics/memory.ts";
 import { nestedFields, type Spec } from "../schema/field.ts";
+import { unseenArguments } from "../schema/imported.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { type Declared, isSecret } from "./declaration.ts";
@@ -69,30 +73,33 @@ function withLiveDeletion(asked: Value, { state, memory }: Stored): Value {
     .map((block, index) => ({ ...block, delete_on_termination: block.delete_on_termination ?? flags[index] ?? null }));
 }
 
-/**
- * An imported object has no argument claimed, so the engine leaves alone what a configuration omits. It takes an empty
- * list for omitted too, so those are claimed here.
- */
+/** The server's NICs that the declaration has a block for. The others are then not ours to detach. */
+function declaredNics(asked: Value, { state, memory }: Stored): Value {
+  const blocks = (network: Value): Block[] => present(nicFields, { network }).network as Block[];
+  const nics = recall(blocks(state.network ?? null), memory);
+  const stored = elementsOf(state.network).map(membersOf);
+  return pairBlocks(blocks(asked), nics).flatMap((nic) => (nic && stored[nics.indexOf(nic)]) ?? []);
+}
+
+/** An import takes all that the object has. What others added is kept out of the comparison, so that it stays. */
 function startingPoint(declared: Declared, asked: Values, found: Stored): { config: Values; stored: Stored } {
   const config = { ...asked };
   const state: Values = { ...found.state, ...(asked.timeouts !== undefined && { timeouts: asked.timeouts }) };
-  const claimed = new Set<string>();
   for (const [name, spec] of statedFields(declared, asked)) {
     const value = asked[name] ?? null;
     if (spec.local && !spec.forceNew) state[name] = value;
     else if (name === "block_device") config[name] = withLiveDeletion(value, found);
-    else if (name !== "tags") config[name] = withoutDefaults(spec, value, state[name]);
+    else if (name === "network") state[name] = isBlank(value) ? (state[name] ?? null) : declaredNics(value, found);
+    else if (isRecord(value) && spec.shape.kind === "map") {
+      state[name] = Object.fromEntries(
+        Object.entries(membersOf(state[name])).filter(([key]) => Object.hasOwn(value, key)),
+      );
+    } else if (name !== "tags") config[name] = withoutDefaults(spec, value, state[name]);
     else if (!declared.options.exactTags && Array.isArray(value) && Array.isArray(state.tags)) {
       config.tags = [...new Set([...state.tags, ...value])];
     }
-    if (name === "tags" || (Array.isArray(value) && value.length === 0)) claimed.add(name);
   }
-  const memory = { ...found.memory };
-  unclaimedArguments.set(
-    memory,
-    unclaimedArguments.get(memory)?.filter((name) => !claimed.has(name)),
-  );
-  return { config, stored: { state, memory } };
+  return { config, stored: { state, memory: found.memory } };
 }
 
 export function compareWithNothing(declared: Declared, config: Values, env: NodeJS.ProcessEnv): Comparison {
@@ -106,22 +113,32 @@ export function compareWithNothing(declared: Declared, config: Values, env: Node
 export function compare(declared: Declared, asked: Values, found: Stored, env: NodeJS.ProcessEnv): Comparison {
   const { config, stored } = startingPoint(declared, asked, found);
   const { state, memory } = stored;
-  const { planned, replace, diagnostics } = plan(declared.definition, { config, prior: state, memory, env });
+  const request = { config, prior: state, memory, env, onlyStated: true };
+  const { planned, replace, recorded, diagnostics } = plan(declared.definition, request);
+  // There is no state to record a value in.
+  const relevant = diagnostics.filter(({ detail }) => !detail.includes(ONLY_RECORDED));
   const hidden = unseenArguments.get(memory) ?? [];
   const stated = statedFields(declared, config);
   const seen = stated.filter(([name]) => !hidden.includes(name));
-  const changed = seen.filter(([name, spec]) => !sameMeaning(spec, planned[name], state[name]));
+  const changed = seen.filter(
+    ([name, spec]) => !recorded.includes(name) && !sameMeaning(spec, planned[name], state[name]),
+  );
   // The provider takes an empty value in these fields for "whatever the cloud has". Maps only ever add.
   const stuck = seen.filter(
     ([name]) =>
       isBlank(config[name]) && !isRecord(config[name]) && !isBlank(planned[name]) && !holdsUnknown(planned[name]),
   );
+  const leavesNics =
+    changed.some(([name]) => name === "network") &&
+    elementsOf(state.network).length < elementsOf(found.state.network).length;
+  if (leavesNics)
+    relevant.push(aboutArgument("warning", ["network"], "has no block for a NIC, which stays on the server"));
   return {
     changes: [...new Set([...changed, ...stuck])].map(([name]) =>
-      fieldChange(declared, name, state[name], config[name]),
+      fieldChange(declared, name, found.state[name], config[name]),
     ),
     unchecked: stated.map(([name]) => name).filter((name) => hidden.includes(name)),
-    warnings: Refusal.warningsOf(diagnostics),
+    warnings: Refusal.warningsOf(relevant),
     immutable: [...new Set([...replace.filter((name) => !hidden.includes(name)), ...stuck.map(([name]) => name)])],
     change: { config, planned },
     stored,

@@ -53,7 +53,6 @@ export function rewriting(
         want: marked(op.prior, place, stack),
         prior: marked(op.prior, place, former),
         changed: (...names) => names.includes(field),
-        unclaimed: (name) => name !== field && op.unclaimed(name),
       }),
   };
 }

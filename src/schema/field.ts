@@ -29,6 +29,7 @@ export interface Spec {
   readonly ref?: string;
   readonly local?: boolean;
   readonly unseen?: boolean;
+  readonly partlyRead?: boolean;
   readonly zeroIsUnset?: boolean;
   readonly zeroIsValue?: boolean;
   readonly unsetAs?: "null" | "zero";
@@ -132,9 +133,17 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ local: true });
   }
 
-  /** Sent, but never read back. After an import the configuration's value is taken on trust. */
+  /** Sent, but never read back. After an import the configuration's first value is only recorded. */
   unseen(): Field<T, M, A> {
     return this.#with({ unseen: true });
+  }
+
+  /**
+   * An import sees only a part of it, or cannot tell how a configuration would put it. It is then unconfirmed until
+   * an apply states it: its `plan` hook compares what is visible, and omitting it replaces nothing.
+   */
+  partlyRead(): Field<T, M, A> {
+    return this.#with({ partlyRead: true });
   }
 
   /** Existing configurations write `0` or `false` here to mean unset. */

@@ -26,15 +26,14 @@ export interface ReadOp<F extends Fields> extends Op {
   readonly id: string;
   /** The last state; after a write, what was asked for. */
   readonly known: Known<F>;
-  /** The object was imported and no configuration has stated this argument in an apply yet. */
-  unclaimed(name: Name<F>): boolean;
+  /** This is an import's read, or a data source's. It takes all tags, metadata and the like, whoever set them. */
+  readonly importing: boolean;
 }
 
 export interface UpdateOp<F extends Fields> extends FinishOp<F> {
   readonly prior: State<F>;
   /** Whether the meaning of any of these fields changes. */
   changed(...names: Name<F>[]): boolean;
-  unclaimed(name: Name<F>): boolean;
 }
 
 export interface DeleteOp<F extends Fields> extends Op {
@@ -52,9 +51,10 @@ export interface Draft<F extends Fields> {
   readonly env: NodeJS.ProcessEnv;
   planned<K extends Name<F>>(name: K): Pending<F>[K];
   changed(...names: Name<F>[]): boolean;
-  unclaimed(name: Name<F>): boolean;
   /** Plans no change for these fields. */
   keep(...names: Name<F>[]): void;
+  /** The cloud matches this field's planned value already, so the update only records it. The plan says so. */
+  recordOnly(name: Name<F>): void;
   /** Plans this value, which may be `UNKNOWN`. */
   set<K extends Name<F>>(name: K, value: Pending<F>[K]): void;
   /** Replaces the object on account of this field, whose planned value must differ from the prior one. */

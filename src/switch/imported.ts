@@ -1,9 +1,10 @@
-// An import leaves state and configuration at odds in ways that we accept, and that upstream answers by replacing.
-import { isUnclaimed, unseenArguments } from "../engine/claims.ts";
+// Until an apply records them, an imported object's state and configuration may differ in ways that make upstream replace it.
+
 import type { Declaration } from "../launch/configuration-files.ts";
 import type { StateInstance } from "../launch/state.ts";
 import { resources } from "../resources/index.ts";
 import { isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
+import { isUnconfirmed, migrateImport, unseenArguments } from "../schema/imported.ts";
 import { membersOf } from "../schema/meaning.ts";
 import { isZero } from "../schema/values.ts";
 
@@ -58,10 +59,10 @@ export function replacementReasons(
   { type, attributes, private: kept }: StateInstance,
   declarations: Declaration[],
 ): string[] {
-  const memory = membersOf(kept.stackwright);
+  const memory = migrateImport(membersOf(kept.stackwright));
   const reasons = Object.entries(resources.get(type)?.fields ?? {}).flatMap(([name, { spec }]) => {
-    if (!isUnclaimed(memory, name) || !replacesUpstream(type, name, spec)) return [];
-    const isHidden = Boolean(spec.local || unseenArguments.get(memory)?.includes(name));
+    const isHidden = unseenArguments.get(memory)?.includes(name) ?? false;
+    if (!(isHidden || isUnconfirmed(memory, name)) || !replacesUpstream(type, name, spec)) return [];
     return declarations
       .filter((declaration) => !ignores(declaration, name))
       .flatMap((declaration) => reasonFor(name, spec, attributes[name], isHidden, declaration));

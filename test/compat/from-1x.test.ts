@@ -35,7 +35,7 @@ const move = (sourceTypeName, targetTypeName, attributes, more = {}) =>
     ...more,
   });
 
-async function plan(typeName, values, priorState, priorPrivate = NOTHING) {
+async function plan(typeName, values, priorState, priorPrivate = NOTHING, warnings = []) {
   const { fields } = resources.get(typeName);
   const config = encode(fields, conform(fields, values));
   const reply = await provider.planResourceChange({
@@ -45,7 +45,7 @@ async function plan(typeName, values, priorState, priorPrivate = NOTHING) {
     priorState,
     priorPrivate,
   });
-  expect(details(reply)).toEqual([]);
+  expect(details(reply)).toEqual(warnings);
   return {
     replace: reply.requiresReplace,
     prior: decode(fields, priorState),
@@ -72,7 +72,9 @@ describe("even without a refresh", () => {
 test("a moved group is not replaced for delete_default_rules, which only the new type has", async () => {
   const { attributes, config } = recordOf(GROUP);
   const { targetState, targetPrivate } = await move(GROUP, NEW_GROUP, attributes);
-  const { replace } = await plan(NEW_GROUP, { ...config, delete_default_rules: true }, targetState, targetPrivate);
+  const { replace } = await plan(NEW_GROUP, { ...config, delete_default_rules: true }, targetState, targetPrivate, [
+    expect.stringMatching(/^delete_default_rules is only recorded/),
+  ]);
   expect(replace).toEqual([]);
 });
 

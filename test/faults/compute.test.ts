@@ -66,11 +66,12 @@ describe.each([
     await it.settles(config);
   });
 
-  test("imports with an empty plan, also with value_specs or arguments left out", async () => {
+  test("imports with an empty plan, also with arguments left out, and records value_specs", async () => {
     const { d, it, config } = await made(type, extra);
     const imported = await d.import(type, it.id);
     await imported.settles(config);
-    await imported.settles({ name: config.name, ...(type === FLAVOR ? SIZE : { value_specs: { a: "b" } }) });
+    await imported.settles({ name: config.name, ...(type === FLAVOR && SIZE) });
+    if (type !== FLAVOR) await d.records(imported, { name: config.name, value_specs: { a: "b" } }, "value_specs");
   });
 
   test("is planned again once deleted by hand, but not on a proxy's 404", async () => {

@@ -59,13 +59,15 @@ describe.each(kinds)("$type", ({ type, base, show }) => {
   });
 
   test("is imported without a change, and then loses only a dropped default", async () => {
-    const config = await base();
-    const { id } = await (await under("a")).create(type, { ...config, tags: ["theirs"] });
-    let it = await (await under("a")).import(type, id);
+    const config = { ...(await base()), tags: ["own"] };
+    const { id } = await (await under("a")).create(type, config);
+    const d = await under("a");
+    let it = await d.import(type, id);
+    if (config.local_file_path) await d.records(it, config, "local_file_path");
     await it.settles(config);
     it = it.in(await under());
     await it.updates(config);
-    await holds(it, ["theirs"], ["theirs"]);
+    await holds(it, ["own"], ["own"]);
   });
 });
 

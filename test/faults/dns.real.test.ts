@@ -41,7 +41,8 @@ test("an imported zone keeps the attributes that the configuration leaves out", 
   const zone = await create("dns_zone_v2", { name, email, attributes: { tier: "gold", added: "elsewhere" } });
   const imported = await run.import("dns_zone_v2", zone.id);
   const config = { name, email, attributes: { tier: "gold" } };
-  await imported.settles(config);
+  await imported.settles({ name, email });
+  await run.records(imported, config, "attributes");
   await imported.updates({ ...config, description: "changed" });
   expect((await imported.plan({ ...config, attributes: { tier: "tin" } })).action).toBe("replace");
 });

@@ -119,7 +119,7 @@ describe("changes", () => {
     expect((await it.plan({ ...config, disk_format: "iso", image_id: randomUUID() })).action).toBe("replace");
   });
 
-  test("an import, and upstream's state from another machine, plan nothing", async () => {
+  test("upstream's state from another machine plans nothing, and an import records the source", async () => {
     const d = await driver();
     const origin = await serve((_, reply) => reply.end(PACKED.gzip));
     const config = remote(origin, { decompress: true, verify_checksum: true, properties: { a: "1" } });
@@ -128,9 +128,11 @@ describe("changes", () => {
     await d.open(IMAGE, it.state).settles({ ...config, image_cache_path: null });
     await setOutside(it, "foreign", "x");
     const imported = await d.import(IMAGE, it.id);
-    await imported.settles(config);
+    const whole = { ...config, properties: { a: "1", foreign: "x" } };
+    await d.records(imported, whole, "decompress", "image_cache_path", "image_source_url", "verify_checksum");
     await imported.updates({ ...config, name: "renamed", properties: { a: "2" } });
-    expect(await show(it)).toMatchObject({ a: "2", foreign: "x" });
+    expect(await show(it)).toMatchObject({ a: "2" });
+    expect(await show(it)).not.toHaveProperty("foreign");
   });
 
   test.each(["queued", "saving", "importing", "deactivated", "killed"])("status %s stops no run", async (status) => {

@@ -1,4 +1,4 @@
-// After an import, a configuration that states what exists plans nothing, and one that omits an argument leaves it alone.
+// After an import, an omitted argument means what it means anywhere else, and a hidden one is only recorded.
 import { describe, expect, test } from "vitest";
 import { driver } from "../support/driver.ts";
 import {
@@ -29,21 +29,26 @@ import {
 const labels = { description: "d", tags: ["a", "b"] };
 const rule = async (d) => ({ security_group_id: await newGroup(d), direction: "ingress", ethertype: "IPv4" });
 
-test.each(samples)("$type imports, plans nothing, and can be destroyed", async ({ type, config: arrange }) => {
-  const d = await driver();
-  const config = await arrange(d);
-  const it = await d.import(type, ` ${(await d.create(type, config)).id}\n`);
-  await it.settles(config);
-  await it.destroy();
-});
+test.each(samples)(
+  "$type imports, settles without a write, and can be destroyed",
+  async ({ type, config: arrange }) => {
+    const d = await driver();
+    const config = await arrange(d);
+    const it = await d.import(type, ` ${(await d.create(type, config)).id}\n`);
+    if (type === PORT_GROUPS) await d.records(it, config, "security_group_ids");
+    await it.settles(config);
+    await it.destroy();
+  },
+);
 
-// Each row gives the required arguments, and the optional ones.
+// Each row gives the required arguments, the optional ones, and those of them that the cloud hides.
 describe.each([
   [
     NETWORK,
     async () => [
       {},
       { ...labels, name: "n", mtu: 1400, admin_state_up: false, shared: true, value_specs: { dns_domain: "a." } },
+      ["value_specs"],
     ],
   ],
   [
@@ -92,9 +97,13 @@ describe.each([
         external_qos_policy_id: await newPolicy(),
         vendor_options: [{ set_router_gateway_after_create: true }],
       },
+      ["vendor_options"],
     ],
   ],
-  [GROUP, async () => [{ name: "g" }, { ...labels, stateful: false, delete_default_rules: true }]],
+  [
+    GROUP,
+    async () => [{ name: "g" }, { ...labels, stateful: false, delete_default_rules: true }, ["delete_default_rules"]],
+  ],
   [
     FLOATING_IP,
     async (d) => [
@@ -104,6 +113,7 @@ describe.each([
         port_id: await newPort(d, await routedLan(d)),
         subnet_id: (await show("networks", publicId)).subnets[0],
       },
+      ["subnet_id"],
     ],
   ],
   [
@@ -116,50 +126,82 @@ describe.each([
 ])("%s with many arguments (%#)", (type, arrange) => {
   async function imported() {
     const d = await driver({ user: "admin" });
-    const [required, optional] = await arrange(d);
-    const it = await d.import(type, (await d.create(type, { ...required, ...optional })).id);
+    const [required, optional, hidden = []] = await arrange(d);
+    const config = { ...required, ...optional };
+    const created = await d.create(type, config);
+    const it = await d.import(type, created.id);
     d.mark();
-    return { d, it, required, optional };
+    return { d, it, created, config, optional, hidden };
   }
 
-  test("plans nothing with all of them, none of them, or any one left out", async () => {
-    const { it, required, optional } = await imported();
-    await it.settles({ ...required, ...optional });
-    await it.settles(required);
+  test("records what is hidden, and plans for any other omission what a created one plans", async () => {
+    const { d, it, created, config, optional, hidden } = await imported();
+    if (hidden.length > 0) await d.records(it, config, ...hidden);
+    await it.settles(config);
+    // With or without these, a port keeps what it has.
+    const idle = ["fixed_ip", "no_fixed_ip", "no_security_groups"];
     for (const name of Object.keys(optional)) {
-      const plan = await it.tryPlan({ ...required, ...optional, [name]: null });
-      // Some arguments are refused without another.
-      if (!/needs|must be at least/.test(plan.errors.join())) expect([name, plan.changed]).toEqual([name, []]);
+      const [ours, theirs] = await Promise.all([it, created].map((each) => each.tryPlan({ ...config, [name]: null })));
+      const expected = idle.includes(name) ? ["none", []] : [theirs.action, theirs.changed];
+      expect([name, ours.action, ours.changed]).toEqual([name, ...expected]);
     }
   });
 
   if (type === RULE) return;
-  test.each([true, false])("an update that states the others (%s) sends nothing more", async (stated) => {
-    const { d, it, required, optional } = await imported();
-    await it.updates({ ...required, ...(stated && optional), description: "new" });
+  test("an update that states the others sends nothing more", async () => {
+    const { d, it, config } = await imported();
+    await it.updates({ ...config, description: "new" });
     // Neutron binds a floating IP anew at every update, so its present binding may go along.
     const sent = d.writes().flatMap(({ body }) => Object.values(body));
     expect(sent.map(({ port_id, fixed_ip_address, ...rest }) => rest)).toEqual([{ description: "new" }]);
-    expect(it.state.port_id).toBe(optional.port_id);
+    expect(it.state.port_id).toBe(config.port_id);
   });
 });
 
-test("once an apply has stated an argument, omitting it clears it", async () => {
+test("an imported port loses the address pairs, tags and description that its configuration omits", async () => {
   const d = await driver();
-  const it = await d.import(NETWORK, (await d.create(NETWORK, { name: "n", description: "d" })).id);
-  await it.updates({ name: "m" });
-  await it.updates({});
-  expect(await show("networks", it.id)).toMatchObject({ name: "", description: "d" });
+  const bare = { network_id: (await lan(d)).network_id };
+  const config = { ...bare, ...labels, allowed_address_pairs: [{ ip_address: "0.0.0.0/0" }] };
+  const it = await d.import(PORT, (await d.create(PORT, config)).id);
+  await it.settles(config);
+  expect((await it.updates(bare)).changed).toEqual(["all_tags", "allowed_address_pairs", "description", "tags"]);
+  expect(await show("ports", it.id)).toMatchObject({ allowed_address_pairs: [], tags: [], description: "" });
 });
 
-test("an import never leads to removing a tag", async () => {
+test("a tag that is added after the import is somebody else's", async () => {
   const d = await driver();
-  const it = await d.import(NETWORK, (await d.create(NETWORK, { tags: ["ours", "foreign"] })).id);
-  await it.settles({ tags: ["ours"] });
-  await it.updates({ tags: ["ours"], name: "renamed" });
-  await it.updates({ tags: ["ours", "new"], name: "renamed" });
-  expect((await show("networks", it.id)).tags.sort()).toEqual(["foreign", "new", "ours"]);
+  const it = await d.import(NETWORK, (await d.create(NETWORK, { tags: ["kept", "dropped"] })).id);
+  await neutron.put(`networks/${it.id}/tags/foreign`);
+  await it.updates({ tags: ["kept"] });
+  expect((await show("networks", it.id)).tags.sort()).toEqual(["foreign", "kept"]);
 });
+
+test("a port with no_security_groups keeps an association's group: created, upstream's or imported", async () => {
+  const d = await driver();
+  const config = { network_id: (await lan(d)).network_id, no_security_groups: true };
+  const port = await d.create(PORT, config);
+  const ports = [port, d.open(PORT, port.state), await d.import(PORT, port.id)];
+  const groups = { port_id: port.id, security_group_ids: [await newGroup(d)] };
+  const association = await d.create(PORT_GROUPS, groups);
+  for (const each of ports) await each.settles(config);
+  await port.updates({ ...config, name: "renamed" });
+  await association.settles(groups);
+});
+
+test.each([{ no_fixed_ip: true }, { fixed_ip: [{}] }])(
+  "%j settles beside the address that SLAAC adds",
+  async (none) => {
+    const d = await driver();
+    const { network_id } = await lan(d);
+    const slaac = { ip_version: 6, ipv6_ra_mode: "slaac", ipv6_address_mode: "slaac" };
+    const port = await d.create(PORT, { network_id, ...none });
+    await d.create(SUBNET, { network_id, cidr: "fd00::/64", ...slaac });
+    const emptied = await d.create(PORT, { network_id });
+    await emptied.updates({ network_id, ...none });
+    expect(emptied.state.all_fixed_ips).toEqual([expect.stringMatching(/^fd00:/)]);
+    for (const each of [port, await d.import(PORT, emptied.id)]) await each.settles({ network_id, ...none });
+  },
+);
 
 test("a port that is imported with some of its addresses on a SLAAC network keeps settling", async () => {
   const d = await driver();
@@ -185,10 +227,9 @@ test("an imported association removes no group that it does not list", async () 
     await d.create(PORT, { network_id: (await lan(d)).network_id, security_group_ids: [listed, foreign] })
   ).id;
   const it = await d.import(PORT_GROUPS, port_id);
-  await it.settles({ port_id, security_group_ids: [listed] });
   await it.updates({ port_id, security_group_ids: [listed, added] });
   await it.destroy();
-  expect((await show("ports", port_id)).security_groups.sort()).toEqual([listed, foreign].sort());
+  expect((await show("ports", port_id)).security_groups.sort()).toEqual([foreign]);
 });
 
 test("an imported set of routes shows in the plan each route that it would remove", async () => {
@@ -196,7 +237,6 @@ test("an imported set of routes shows in the plan each route that it would remov
   const { router_id } = await routedLan(d);
   await neutron.put(`routers/${router_id}`, { router: { routes: [apiRoute(1), apiRoute(2)] } });
   const it = await d.import(ROUTES, router_id);
-  await it.settles({ router_id });
   expect(it.state.routes).toHaveLength(2);
   await it.updates({ router_id, routes: [route(1)] });
   expect((await show("routers", router_id)).routes).toEqual([apiRoute(1)]);

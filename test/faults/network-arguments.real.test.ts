@@ -51,7 +51,7 @@ test("a subport inherits its network's VLAN, and is left in place while it does"
   );
 
   const imported = await run.import(type("trunk"), trunk.id);
-  await imported.settles(config("inherit", 0));
+  await run.records(imported, config("inherit", 0), "sub_port");
   await imported.updates(config("inherit", 0, "second"));
   const { revision_number } = await show();
   await trunk.updates(config("inherit", 7, "second"));

@@ -85,7 +85,7 @@ test("with no address on a NIC, the server's own access addresses count", async 
   expect(server.state.access_ip_v6).toBe("2001:db8::1");
 });
 
-test("an import is the same twice, and plans nothing", async () => {
+test("an import is the same twice, and another order of its NICs sends nothing", async () => {
   const port = await newPort(d, { network_id: b.uuid });
   const config = vm([{ ...C, access_network: true }, { port }, { name: a.name }]);
   const server = await d.create(SERVER, config);
@@ -94,19 +94,20 @@ test("an import is the same twice, and plans nothing", async () => {
   expect(one.state.network).toEqual(two.state.network);
   expect(one.state.network.map(({ uuid }) => uuid).sort()).toEqual([a.uuid, b.uuid, b.uuid, c.uuid].sort());
   d.mark();
-  await two.updates(vm([A, { port }, C]));
-  expect(reported(two)).toEqual(reported(server).toReversed());
+  await two.updates(vm([A, { port }, C, { uuid: b.uuid }]));
+  expect(reported(two).slice(0, 3)).toEqual(reported(server).toReversed());
   expect(d.writes()).toEqual([]);
 });
 
-test("an import leaves alone the NICs that its blocks do not name", async () => {
+test("after an import, the plan names each NIC that it detaches for lack of a block", async () => {
   const config = vm([{ ...A, access_network: true }]);
   const server = await d.create(SERVER, config);
   await d.create(NIC, { instance_id: server.id, network_id: b.uuid });
   const imported = await d.import(SERVER, server.id);
-  await imported.settles(config);
-  expect((await imported.updates(vm([A, C]))).warnings.join()).toMatch(/stays on the server/);
-  expect(await attached(server)).toHaveLength(3);
+  const other = imported.state.network[1].port;
+  await d.records(imported.in(d), vm([{ ...A, access_network: true }, { port: other }]), "network");
+  expect((await imported.updates(config)).warnings.join()).toContain(`no block for ${other}, so this apply detaches`);
+  expect(await attached(server)).toHaveLength(1);
 });
 
 test.each([{ port: "" }, { port: "", uuid: "" }])("state that upstream wrote with %j plans nothing", async (blank) => {

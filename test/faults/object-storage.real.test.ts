@@ -118,7 +118,7 @@ test("a sync begins, changes its key and gives way to versioning", async (contex
   const [{ url }] = service_catalog.find(({ type }) => type === "object-store").endpoints;
   const config = { name, container_sync_to: `${url}/${name}-copy`, container_sync_key: "first" };
   await container.updates(config);
-  await (await run.import(CONTAINER, name)).settles(config);
+  await run.records(await run.import(CONTAINER, name), config, "container_sync_key");
   await container.updates({ ...config, container_sync_key: "second" });
   expect(await headersOf(http, name)).toMatchObject({
     "x-container-sync-to": config.container_sync_to,

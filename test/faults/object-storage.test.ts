@@ -53,7 +53,7 @@ async function emptySwift() {
 test("a storage class is sent and read under Ceph's two names", async () => {
   const { swift, run, writes } = await emptySwift();
   const config = { name: "site", storage_class: "COLD" };
-  await (await run.import("objectstorage_container_v1", "site")).settles(config);
+  await run.records(await run.import("objectstorage_container_v1", "site"), config, "storage_class");
   await (await run.create("objectstorage_container_v1", config)).settles(config);
   expect(writes()).toMatchObject([{ method: "PUT", headers: { "x-object-storage-class": "COLD" } }]);
   swift.script(reply(204, "", { "x-storage-class": "STANDARD" }));

@@ -94,7 +94,7 @@ test.each([
   expect(errors.join()).toMatch(message);
 });
 
-test("a server with a ready-made port, user data, a group and a boot volume imports with an empty plan", async () => {
+test("a server with a ready-made port, user data, a group and a boot volume records what an import cannot see", async () => {
   const d = await driver();
   const { port } = await neutron.post("ports", { port: { network_id: networkId } });
   const group = await newServerGroup();
@@ -108,10 +108,9 @@ test("a server with a ready-made port, user data, a group and a boot volume impo
     tags: ["a"],
   };
   const imported = await d.import(SERVER, (await d.create(SERVER, config)).id);
-  await imported.settles(config);
   expect(imported.state).toMatchObject({
     scheduler_hints: [{ group }],
-    block_device: [{ source_type: "volume", volume_size: 2, delete_on_termination: true }],
+    block_device: [{ source_type: "image", uuid: cirros, volume_size: 2, delete_on_termination: true }],
   });
   for (const change of [
     onVolume({ uuid: await newImage(d) }),
@@ -119,7 +118,8 @@ test("a server with a ready-made port, user data, a group and a boot volume impo
   ]) {
     expect((await imported.plan({ ...config, ...change, network: config.network })).action).toBe("replace");
   }
-  const root = imported.state.block_device[0].uuid;
+  await d.records(imported.in(d), config, "block_device", "config_drive", "user_data");
+  const [{ id: root }] = await volumesOf(imported.id);
   await imported.updates({ ...config, block_device: onVolume({ volume_size: 3 }, blank(1)).block_device });
   expect(await sizeOf(root)).toBe(3);
   expect(await volumesOf(imported.id)).toContainEqual({ id: root, delete_on_termination: false });
@@ -128,10 +128,70 @@ test("a server with a ready-made port, user data, a group and a boot volume impo
 
 test("an import tells the true boot volume, and that it outlives the server", async () => {
   const d = await driver();
-  const uuid = await newVolume({ size: 1, imageRef: cirros });
+  const uuid = await newVolume({ name: "root", size: 1, imageRef: cirros });
   const config = { ...bare, block_device: [{ source_type: "volume", destination_type: "volume", uuid }] };
   const imported = await d.import(SERVER, (await d.create(SERVER, config)).id);
   expect(imported.state.block_device).toMatchObject([{ source_type: "volume", uuid, delete_on_termination: false }]);
   await imported.settles(config);
-  await imported.settles(small);
+  expect(await imported.plan(small)).toMatchObject({
+    action: "none",
+    warnings: [expect.stringMatching(/keeps its boot volume/)],
+  });
+});
+
+test("an imported boot volume that Nova made plans nothing, is replaced for another type, and grows", async () => {
+  const d = await driver();
+  const imported = await d.import(SERVER, (await d.create(SERVER, onVolume({}))).id);
+  await imported.settles(onVolume({}));
+  const other = await (await driver({ user: "admin" })).create("blockstorage_volume_type_v3", { name: "other" });
+  expect((await imported.plan(onVolume({ volume_type: other.state.name }))).action).toBe("replace");
+  await imported.updates(onVolume({ volume_size: 3 }));
+  expect(await sizeOf((await volumesOf(imported.id))[0].id)).toBe(3);
+});
+
+test("an imported server's user data is recorded once, and then counts", async () => {
+  const d = await driver();
+  const config = { ...small, user_data: "#one" };
+  const imported = await d.import(SERVER, (await d.create(SERVER, config)).id);
+  await imported.updates({ ...small, name: "renamed" });
+  await d.records(imported, { ...config, name: "renamed" }, "user_data");
+  for (const user_data of ["#two", null])
+    expect((await imported.plan({ ...config, user_data })).action).toBe("replace");
+});
+
+test("an imported server stays if its group is omitted, and is replaced to join one", async () => {
+  const d = await driver();
+  const grouped = { ...small, scheduler_hints: [{ group: await newServerGroup() }] };
+  await (await d.import(SERVER, (await d.create(SERVER, grouped)).id)).settles(small);
+  const loner = await d.import(SERVER, (await d.create(SERVER, small)).id);
+  expect((await loner.plan(grouped)).action).toBe("replace");
+});
+
+test("a server that version 0.1.0 imported is not replaced for what its configuration omits", async () => {
+  const d = await driver();
+  const key_pair = (await d.create("compute_keypair_v2", { name: "old" })).id;
+  const config = { ...onVolume({}), user_data: "#one" };
+  const { state, id } = await d.create(SERVER, {
+    ...config,
+    key_pair,
+    scheduler_hints: [{ group: await newServerGroup() }],
+  });
+  const [{ id: root }] = await volumesOf(id);
+  const block_device = [{ ...state.block_device[0], source_type: "volume", uuid: root }];
+  const [{ port, name, fixed_ip_v4 }] = state.network;
+  const old = () =>
+    d.open(SERVER, { ...state, user_data: null, block_device }).remembering({
+      unclaimed: ["name", "key_pair", "user_data", "block_device", "scheduler_hints", "network", "metadata", "tags"],
+      unseen: ["user_data", "config_drive"],
+      disks: [{ id: root, isRoot: true, unnamed: true, size: 2, image: cirros, deletesWithServer: false }],
+      nics: { declared: false, notes: { [port]: { origin: "made", names: [name], addresses: [fixed_ip_v4] } } },
+    });
+  await old().settles(small);
+  const it = old();
+  await d.records(it, config, "user_data");
+  expect(it.state.key_pair).toBe(key_pair);
+  await d.create("compute_keypair_v2", { name: "new" });
+  for (const edit of [{ key_pair: "new" }, { user_data: "#two" }]) {
+    expect((await it.plan({ ...config, ...edit })).action).toBe("replace");
+  }
 });

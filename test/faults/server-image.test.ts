@@ -70,7 +70,7 @@ test("an imported server is rebuilt too, and not replaced", async () => {
   const d = await driver();
   const imported = await d.import(SERVER, (await d.create(SERVER, small)).id);
   const config = { ...small, rebuild_on_image_change: true };
-  await imported.settles(config);
+  await d.records(imported.in(d), config, "rebuild_on_image_change");
   const next = { ...config, image_id: await newImage(d) };
   const plan = await imported.plan({ ...config, image_id: UNKNOWN });
   expect([plan.action, (await imported.plan(next)).action]).toEqual(["update", "update"]);

@@ -12,7 +12,7 @@ test("a subnet can have no pool, is repaired to that, and gets the default one b
   const subnet = await d.create(SUBNET, none);
   expect(await show("subnets", subnet.id)).toMatchObject({ allocation_pools: [], enable_dhcp: true });
   await subnet.settles(none);
-  await (await d.import(SUBNET, subnet.id)).settles(none);
+  await d.records(await d.import(SUBNET, subnet.id), none, "no_allocation_pool");
   await neutron.put(`subnets/${subnet.id}`, { subnet: { allocation_pools: [{ start: "10.0.0.5", end: "10.0.0.6" }] } });
   await (await d.import(SUBNET, subnet.id)).plan(none).then(({ action }) => expect(action).toBe("update"));
   await subnet.updates(none);
@@ -40,7 +40,7 @@ test.each([
     expect(await poolsOf(subnet)).toEqual([first]);
     await subnet.settles(at(10, -6));
     const imported = await d.import(SUBNET, subnet.id);
-    await imported.settles(at(10, -6));
+    await d.records(imported, at(10, -6), "allocation_pool_offset", "prefix_length");
     await imported.updates(at(20, 30));
     expect(await poolsOf(subnet)).toEqual([second]);
     await subnet.updates(at(10, -6));

@@ -10,7 +10,7 @@ test("an imported port with only the default group states no group and no flag",
   const { id, state } = await d.create(PORT, config);
   const it = await d.import(PORT, id);
   expect(it.state).toMatchObject({ security_group_ids: null, no_security_groups: null, no_fixed_ip: null });
-  await it.settles({ ...config, security_group_ids: state.all_security_group_ids });
+  await d.records(it.in(d), { ...config, security_group_ids: state.all_security_group_ids }, "security_group_ids");
   for (const flag of ["no_security_groups", "no_fixed_ip"]) {
     expect((await it.plan({ ...config, [flag]: true })).changed).toContain(flag);
   }
@@ -25,7 +25,7 @@ test("an imported volume has an empty backup_id, as a created one does", async (
   const created = await d.create("blockstorage_volume_v3", { size: 1 });
   const imported = await d.import("blockstorage_volume_v3", created.id);
   expect([created.state.backup_id, imported.state.backup_id]).toEqual(["", ""]);
-  await imported.settles({ size: 1, backup_id: "one-that-cinder-no-longer-tells" });
+  await d.records(imported, { size: 1, backup_id: "one-that-cinder-no-longer-tells" }, "backup_id");
 });
 
 test("a security service's password is null until set, and empty once removed", async () => {

@@ -126,9 +126,10 @@ describe("metadata", () => {
     await d.open(VOLUME, it.state).settles(config);
     await d.open(VOLUME, it.state).settles({ size: 1 });
     const imported = await d.import(VOLUME, it.id);
-    await imported.settles({ size: 1, metadata: { team: "a" } });
+    await imported.settles(config);
     await imported.updates({ size: 1, metadata: { team: "b" } });
-    expect((await show(it.id)).metadata).toMatchObject({ team: "b", tier: "1" });
+    expect((await show(it.id)).metadata).toMatchObject({ team: "b" });
+    expect((await show(it.id)).metadata).not.toHaveProperty("tier");
   });
 });
 
@@ -148,7 +149,17 @@ describe("origin", () => {
     const config = { size: 1, source_vol_id: source.id, enable_online_resize: true };
     const imported = await d.import(VOLUME, (await d.create(VOLUME, config)).id);
     expect(imported.state).toMatchObject({ image_id: null, size: 1 });
-    await imported.settles(config);
+    await d.records(imported, config, "enable_online_resize");
+  });
+
+  test("an imported volume stays if what it was made from is omitted", async () => {
+    const { d, it } = await start({ image_id });
+    await (await d.import(VOLUME, it.id)).settles({ size: 1 });
+    await it
+      .in(d)
+      .remembering({ unclaimed: ["size", "image_id"], unseen: ["scheduler_hints"] })
+      .settles({ size: 1 });
+    expect((await it.plan({ size: 1 })).action).toBe("replace");
   });
 
   test("hints are sent beside the volume, and empty arguments not at all", async () => {
@@ -244,7 +255,7 @@ describe("an attachment", () => {
     const made = await Promise.all(configs.map((config) => d.create(ATTACH, config)));
     expect(d.writes().at(-1).headers["openstack-api-version"]).toBe("compute 2.60");
     expect((await show(it.id)).attachments).toHaveLength(2);
-    await (await d.import(ATTACH, made[0].id)).settles(configs[0]);
+    await d.records(await d.import(ATTACH, made[0].id), configs[0], "multiattach", "tag");
     await expect(d.import(ATTACH, it.id)).rejects.toThrow("<server id>/<volume id>");
   });
 

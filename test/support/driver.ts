@@ -1,6 +1,6 @@
 // Drives the provider in this process, with the calls that an engine makes and in an engine's order.
 // Types are named without "openstack_", and configurations are plain objects that may hold UNKNOWN.
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { decode } from "../../src/provider/codec.ts";
 import { providerBlock } from "../../src/provider/provider-block.ts";
 import { Provider } from "../../src/provider/service.ts";
@@ -36,6 +36,14 @@ export class Driver {
 
   import(type: string, id: string): Promise<Instance> {
     return this.resource(type).import(id);
+  }
+
+  /** Asserts that the plan warns of exactly these arguments as only recorded, and that one update without a write settles it. */
+  async records(instance: Instance, config: Json, ...names: string[]): Promise<void> {
+    const before = this.sandbox && this.writes();
+    const { warnings } = await instance.updates(config);
+    expect(warnings.flatMap((text) => /(\w+) is only recorded/.exec(text)?.[1] ?? []).sort()).toEqual(names.sort());
+    if (before) expect(this.writes()).toEqual(before);
   }
 
   /** An instance with these attributes in its state file, and nothing in its private state. */

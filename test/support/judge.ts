@@ -1,5 +1,7 @@
 // The checks that every scenario gets. Most are soft, so one run reports all that is wrong and still cleans up.
+import { isDeepStrictEqual } from "node:util";
 import type { ExpectStatic } from "vitest";
+import { resources } from "../../src/resources/index.ts";
 import type { Json } from "./http.ts";
 import { objectType } from "./objects/index.ts";
 import type { Step } from "./scenario.ts";
@@ -31,12 +33,8 @@ export class Judge {
     return instances;
   }
 
-  #isConsistent(label: string, run: Run): void {
-    const found = unexpectedInconsistencies(
-      run.log,
-      this.#workspace.instances(),
-      Object.values(run.changes).includes("import"),
-    );
+  #isConsistent(label: string, run: Run, importing = false): void {
+    const found = unexpectedInconsistencies(run.log, this.#workspace.instances(), importing);
     this.#expect.soft(found, `${label}: the engine tolerated an inconsistency`).toEqual([]);
   }
 
@@ -48,13 +46,13 @@ export class Judge {
     return run;
   }
 
-  async #plansOnly(label: string, run: Run, expected: Run["changes"]): Promise<void> {
+  async #plansOnly(label: string, run: Run, expected: Run["changes"], importing = false): Promise<void> {
     this.#expect.soft(run.errors, `${label}: the plan failed`).toEqual([]);
     if (!run.ok) return;
     const surprising = Object.entries(run.changes).some(([address, action]) => expected[address] !== action);
     const shown = surprising ? await this.#workspace.showPlan() : "";
     this.#expect.soft(run.changes, `${label}: unexpected plan\n${shown}`).toEqual(expected);
-    this.#isConsistent(label, run);
+    this.#isConsistent(label, run, importing);
   }
 
   async #existing(instances: Instance[]): Promise<string[]> {
@@ -117,9 +115,26 @@ export class Judge {
       importIds[name]?.(attributes) ?? attributes.id,
     ]);
     const expected = Object.fromEntries(ids.map(([address]) => [address, "import"]));
-    await this.#workspace.planImport(Object.fromEntries(ids), (run) =>
-      this.#plansOnly(`import after ${label}`, run, expected),
-    );
+    await this.#workspace.planImport(Object.fromEntries(ids), async (run) => {
+      const recording = Object.values(run.changes).includes("update") ? await this.#onlyRecording(run) : [];
+      const updates = Object.fromEntries(recording.map((address) => [address, "update"]));
+      await this.#plansOnly(`import after ${label}`, run, { ...expected, ...updates }, true);
+    });
+  }
+
+  /** The updates in the last plan that change only what steers the provider, or what a warning says is only recorded. */
+  async #onlyRecording({ warnings }: Run): Promise<string[]> {
+    const { resource_changes } = JSON.parse((await this.#workspace.engine("show", "-json", "last.plan")).stdout);
+    const onlyRecords = ({ address, type, change: { actions, before, after } }: Json): boolean =>
+      actions.join() === "update" &&
+      Object.entries(resources.get(type)?.fields ?? {}).every(
+        ([name, { spec }]) =>
+          isDeepStrictEqual(before[name], after[name]) ||
+          spec.local ||
+          spec.mode === "computed" ||
+          warnings.some((text) => text.includes(`\n${name} is only recorded`) && text.split("\n").includes(address)),
+      );
+    return resource_changes.filter(onlyRecords).map(({ address }: Json) => address);
   }
 
   async recovers(names: string[]): Promise<void> {

@@ -25,8 +25,11 @@ const FINE_AT_PLAN = [
   /^\.user_data: planned value cty\.StringVal\("[0-9a-f]{40}"\) does not match/,
 ];
 
-// An import cannot see some arguments. To plan nothing, it has to leave them null.
-const FINE_AT_IMPORT = [...FINE_AT_PLAN, /planned value cty\.NullVal\(.*\) does not match config value/];
+// An import cannot tell which of two equal spellings a configuration uses, and leaves the other null.
+const FINE_AT_IMPORT = [
+  ...FINE_AT_PLAN,
+  /^\.(?:no_fixed_ip|loadbalancer_id|fixed_ip)\b.*planned value cty\.NullVal\(.*\) does not match config value/,
+];
 
 const FINE_AT_APPLY = [new RegExp(`: was null, but now ${ZERO}$`), new RegExp(`: was ${ZERO}, but now null$`)];
 

@@ -24,11 +24,11 @@ function pick(metadata: Metadata, wanted: (key: string) => boolean): Metadata {
   return Object.fromEntries(Object.entries(metadata).filter(([key]) => wanted(key)));
 }
 
-/** The keys to remove. In state that upstream wrote, all but Cinder's own count as the configuration's. */
-function droppedKeys(memory: Readonly<Memory>, imported: boolean, prior: Metadata, want: object): string[] {
+/** The keys to remove. After an import, or in state that upstream wrote, all but Cinder's own count as the configuration's. */
+function droppedKeys(memory: Readonly<Memory>, prior: Metadata, want: object): string[] {
   const own = ownKeys.get(memory);
   const isOurs = (key: string): boolean =>
-    own === undefined ? !imported && !CINDER_KEYS.includes(key) : (own?.includes(key) ?? false);
+    own === undefined ? !CINDER_KEYS.includes(key) : (own?.includes(key) ?? false);
   return Object.keys(prior).filter((key) => isOurs(key) && !Object.hasOwn(want, key));
 }
 
@@ -41,11 +41,11 @@ export const metadata = part(volumes, {
     const want = draft.planned("metadata");
     if (!prior || !isRecord(want)) return;
     const inForce = Object.entries(want).every(([key, value]) => prior.metadata[key] === value);
-    const dropped = droppedKeys(memory, draft.unclaimed("metadata"), prior.metadata, want);
+    const dropped = droppedKeys(memory, prior.metadata, want);
     if (inForce && dropped.length === 0) draft.keep("metadata");
   },
-  async update({ cloud, id, memory, prior, want, unclaimed }) {
-    const dropped = droppedKeys(memory, unclaimed("metadata"), prior.metadata, want.metadata);
+  async update({ cloud, id, memory, prior, want }) {
+    const dropped = droppedKeys(memory, prior.metadata, want.metadata);
     // POST merges, so it cannot undo another writer's change. Only PUT can remove every kind of key.
     const merges = dropped.length === 0;
     const current = merges ? {} : ((await cloud.fetch(volumes, id))?.metadata ?? {});

@@ -14,10 +14,18 @@ export const origin = part(volumes, {
       .api("imageRef")
       .conflicts("snapshot_id", "source_vol_id", "backup_id")
       .forceNew()
-      .waitsUntilKnown(),
-    snapshot_id: ref(snapshots, "The snapshot to start from.").conflicts("source_vol_id", "backup_id").forceNew(),
-    source_vol_id: ref(volumes, "The volume to clone.").api("source_volid").conflicts("backup_id").forceNew(),
-    backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew().unsetAs("zero"),
+      .waitsUntilKnown()
+      .partlyRead(),
+    snapshot_id: ref(snapshots, "The snapshot to start from.")
+      .conflicts("source_vol_id", "backup_id")
+      .forceNew()
+      .partlyRead(),
+    source_vol_id: ref(volumes, "The volume to clone.")
+      .api("source_volid")
+      .conflicts("backup_id")
+      .forceNew()
+      .partlyRead(),
+    backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew().partlyRead().unsetAs("zero"),
   },
   uses: { metadata: string("").map() },
   plan(draft) {
@@ -25,15 +33,15 @@ export const origin = part(volumes, {
     const { prior, config } = draft;
     if (prior && !prior.backup_id && config.backup_id === prior.metadata.src_backup_id) draft.keep("backup_id");
   },
-  read({ snapshot_id, source_volid, metadata, volume_image_metadata }, { known, unclaimed }) {
+  read({ snapshot_id, source_volid, metadata, volume_image_metadata }, { known, importing }) {
     const backup = metadata?.src_backup_id;
     // A copy inherits the image's metadata from its source.
     const image = snapshot_id || source_volid || backup ? undefined : volume_image_metadata?.image_id;
     return {
-      image_id: unclaimed("image_id") && image ? asText(image) : UNSEEN,
-      snapshot_id: unclaimed("snapshot_id") ? snapshot_id : known.snapshot_id,
-      source_vol_id: unclaimed("source_vol_id") ? source_volid : known.source_vol_id,
-      backup_id: unclaimed("backup_id") ? (backup ?? UNSEEN) : known.backup_id,
+      image_id: importing && image ? asText(image) : UNSEEN,
+      snapshot_id: importing ? snapshot_id : known.snapshot_id,
+      source_vol_id: importing ? source_volid : known.source_vol_id,
+      backup_id: importing ? (backup ?? UNSEEN) : known.backup_id,
     };
   },
 });

@@ -16,9 +16,9 @@ const consumer = part(qosSpecs, {
   },
   createBody: ({ want }) => ({ consumer: want.consumer }),
   updateBody: ({ want }) => ({ consumer: want.consumer }),
-  read(row, { known, unclaimed }) {
+  read(row, { known, importing }) {
     // The schema does not call it computed, so the cloud's default must not show up unasked.
-    const unasked = !known.consumer && !unclaimed("consumer") && row.consumer === DEFAULT_CONSUMER;
+    const unasked = !known.consumer && !importing && row.consumer === DEFAULT_CONSUMER;
     return { consumer: unasked ? undefined : row.consumer };
   },
 });

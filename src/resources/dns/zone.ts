@@ -1,11 +1,12 @@
 import { dnsZones } from "../../api/dns.ts";
-import { ownPairs, pairsAreAmong } from "../../kit/metadata.ts";
+import { ownPairs } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, string } from "../../schema/field.ts";
-import { isBlank, UNSEEN } from "../../schema/values.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
+import { isBlank, isRecord, UNSEEN } from "../../schema/values.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
 const contact = part(dnsZones(), {
@@ -18,14 +19,16 @@ const contact = part(dnsZones(), {
 
 /** Attributes that the cloud adds must not replace the zone with all its records. */
 const attributes = part(dnsZones(), {
-  fields: { attributes: string("Hints for the choice of its pool, such as `pool_id`.").map().forceNew() },
+  fields: { attributes: string("Hints for the choice of its pool, such as `pool_id`.").map().forceNew().partlyRead() },
   plan(draft) {
-    const isInForce = pairsAreAmong(draft.config.attributes, draft.prior?.attributes);
-    if (draft.unclaimed("attributes") && isInForce) draft.keep("attributes");
+    const asked = draft.planned("attributes");
+    const isInForce =
+      isRecord(asked) && Object.entries(asked).every(([key, value]) => draft.prior?.attributes[key] === value);
+    if (isUnconfirmed(draft.memory, "attributes") && isInForce) draft.recordOnly("attributes");
   },
   createBody: ({ want }) => ({ attributes: isBlank(want.attributes) ? undefined : want.attributes }),
-  read: (zone, { known, unclaimed }) => ({
-    attributes: ownPairs(zone.attributes, known.attributes, unclaimed("attributes")),
+  read: (zone, { known, importing }) => ({
+    attributes: ownPairs(zone.attributes, known.attributes, importing),
   }),
 });
 

@@ -1,5 +1,5 @@
 import { users } from "../../api/identity.ts";
-import { droppedKeys, ownPairs, pairsAreAmong } from "../../kit/metadata.ts";
+import { droppedKeys, ownPairs } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
 
@@ -28,17 +28,14 @@ export const extra = part(users, {
   fields: {
     extra: string("Further attributes, such as `email`. Those that others set are left alone.").map().check(checkKeys),
   },
-  plan(draft) {
-    if (draft.unclaimed("extra") && pairsAreAmong(draft.config.extra, draft.prior?.extra)) draft.keep("extra");
-  },
   createBody: ({ want }) => want.extra,
-  updateBody({ want, prior, unclaimed }) {
-    const dropped = droppedKeys(prior.extra, want.extra, unclaimed("extra"));
+  updateBody({ want, prior }) {
+    const dropped = droppedKeys(prior.extra, want.extra);
     // Keystone cannot remove a key, only empty it.
     return { ...Object.fromEntries(dropped.map((key) => [key, null])), ...want.extra };
   },
-  read(row, { known, unclaimed }) {
+  read(row, { known, importing }) {
     const present = Object.entries(row).filter(([key, value]) => !BUILT_IN.has(key) && value !== null);
-    return { extra: ownPairs(Object.fromEntries(present), known.extra, unclaimed("extra")) };
+    return { extra: ownPairs(Object.fromEntries(present), known.extra, importing) };
   },
 });

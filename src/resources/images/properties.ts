@@ -20,10 +20,10 @@ export function propertiesOf(image: Image): Properties {
   return Object.fromEntries(entries.flatMap(([key, value]) => (typeof value === "string" ? [[key, value]] : [])));
 }
 
-/** The keys that a configuration has set. Upstream kept no record, but it removed all others except these few. */
-function ownKeys(memory: Readonly<Memory>, prior: Properties, imported: boolean): string[] {
+/** The keys that a configuration has set. With no record, after an import or from upstream, all but these few count. */
+function ownKeys(memory: Readonly<Memory>, prior: Properties): string[] {
   const leftAlone = /^(os_|stores$|direct_url$)/;
-  return configuredKeys.get(memory) ?? Object.keys(prior).filter((key) => !imported && !leftAlone.test(key));
+  return configuredKeys.get(memory) ?? Object.keys(prior).filter((key) => !leftAlone.test(key));
 }
 
 const fields = {
@@ -44,7 +44,7 @@ export function propertyChanges(op: UpdateOp<typeof fields>): { set: Properties;
   if (!op.changed("properties")) return { set: {}, remove: [] };
   const [before, after] = [op.prior.properties, op.want.properties];
   const set = Object.fromEntries(Object.entries(after).filter(([key, value]) => before[key] !== value));
-  const own = ownKeys(op.memory, before, op.unclaimed("properties"));
+  const own = ownKeys(op.memory, before);
   configuredKeys.set(op.memory, [...new Set([...own, ...Object.keys(set)])]);
   return { set, remove: Object.keys(before).filter((key) => !Object.hasOwn(after, key)) };
 }
@@ -56,7 +56,7 @@ export const properties = part(images, {
     const configured = draft.config.properties;
     if (!prior || isUnknown(configured)) return;
     if (Object.keys(configured).length === 0 && !configuredKeys.get(memory)) return;
-    const own = ownKeys(memory, prior.properties, draft.unclaimed("properties"));
+    const own = ownKeys(memory, prior.properties);
     const others = Object.entries(prior.properties).filter(([key]) => !own.includes(key));
     draft.set("properties", { ...Object.fromEntries(others), ...configured });
   },
@@ -65,10 +65,10 @@ export const properties = part(images, {
     return want.properties;
   },
   uses: { status: string("").computed() },
-  read(row, { known, memory, unclaimed }) {
+  read(row, { known, memory }) {
     const all = propertiesOf(row);
     // A removed key is no longer ours, should somebody else set it again.
-    const own = configuredKeys.get(memory) ?? (unclaimed("properties") ? [] : undefined);
+    const own = configuredKeys.get(memory);
     configuredKeys.set(
       memory,
       own?.filter((key) => Object.hasOwn(all, key)),

@@ -4,13 +4,14 @@ import { unlessGone } from "../../cloud/cloud.ts";
 import { isAmong, swap, within, without } from "../../kit/members.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref } from "../../schema/field.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
 import { memo } from "../../schema/memory.ts";
 import type { CreateOp } from "../../schema/operations.ts";
 import { UNSEEN } from "../../schema/values.ts";
 
 const fields = {
   port_id: ref(ports, "The port.").required().forceNew(),
-  security_group_ids: ref(securityGroups, "The groups to keep on the port.").set().required(),
+  security_group_ids: ref(securityGroups, "The groups to keep on the port.").set().required().partlyRead(),
   enforce: bool("Removes every other group. Destroying the association then leaves the port with none.")
     .default(false)
     .local(),
@@ -45,17 +46,17 @@ export const portSecurityGroupAssociate = resource("openstack_networking_port_se
   importId: { format: "<port id>" },
   plan(draft) {
     const { prior, config } = draft;
-    if (!prior || !draft.unclaimed("security_group_ids")) return;
+    if (!prior || !isUnconfirmed(draft.memory, "security_group_ids")) return;
     const listed = config.security_group_ids;
     const all = prior.all_security_group_ids;
     const exact = Array.isArray(listed) && listed.length === all.length;
-    if (isAmong(listed, all) && (config.enforce === false || exact)) draft.keep("security_group_ids", "enforce");
+    if (isAmong(listed, all) && (config.enforce === false || exact)) draft.recordOnly("security_group_ids");
   },
   async create(op) {
     await associate(op, []);
     return op.want.port_id;
   },
-  // An import claims no group, so that it cannot later strip somebody else's.
+  // The port's other groups are somebody else's, so an import lists none. The first apply records the configured ones.
   async read({ cloud, id, known }) {
     const all = (await cloud.get(ports, id))?.security_groups;
     if (!all) return undefined;
@@ -63,7 +64,8 @@ export const portSecurityGroupAssociate = resource("openstack_networking_port_se
     return { port_id: id, security_group_ids, all_security_group_ids: all, enforce: UNSEEN, skip_destroy: UNSEEN };
   },
   async update(op) {
-    if (op.changed("security_group_ids", "enforce")) await associate(op, op.prior.security_group_ids);
+    const { security_group_ids: listedBefore } = isUnconfirmed(op.memory, "security_group_ids") ? op.want : op.prior;
+    if (op.changed("security_group_ids", "enforce")) await associate(op, listedBefore);
   },
   async delete({ cloud, id, prior, memory }) {
     if (prior.skip_destroy) return;

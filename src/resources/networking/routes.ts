@@ -122,10 +122,9 @@ export const routerRoutes = resource("openstack_networking_router_routes_v2", {
     await changeRouterRoutes(cloud, want.router_id, [], want.routes.map(toRoute));
     return want.router_id;
   },
-  async read({ cloud, id, known, unclaimed }) {
+  async read({ cloud, id, known, importing }) {
     const all = await routerOwner.routes(cloud, id);
     if (!all) return undefined;
-    const importing = unclaimed("routes") && known.router_id === undefined;
     return {
       router_id: id,
       routes: (importing ? all : within(all, known.routes.map(toRoute), routeKey)).map(fromRoute),

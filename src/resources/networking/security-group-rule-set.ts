@@ -11,7 +11,7 @@ import type { State } from "../../schema/inferred.ts";
 import { fingerprint } from "../../schema/meaning.ts";
 import { memo } from "../../schema/memory.ts";
 import type { CreateOp, Draft } from "../../schema/operations.ts";
-import { isBlank, isKnown, isUnknown, mapValues } from "../../schema/values.ts";
+import { isKnown, isUnknown, mapValues } from "../../schema/values.ts";
 import { normalTraffic, portsBody, portsProblem, prefixProblem, traffic } from "./security-group-traffic.ts";
 
 const members = {
@@ -137,8 +137,6 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
   plan(draft) {
     const { prior } = draft;
     if (!prior) return warnOfFirstApply(draft);
-    // After an import too, no rule block means no rule.
-    if (isBlank(draft.config.rule)) return draft.set("rule", []);
     const listed = draft.planned("rule");
     if (!isKnown<Rule[]>(listed)) return;
     const fulfilled = new Set(prior.rule.map(fulfilledAmong(listed)));

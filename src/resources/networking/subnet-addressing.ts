@@ -1,9 +1,11 @@
 // A subnet's gateway and allocation pools, which Neutron checks against each other.
+
 import { subnets } from "../../api/network.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import { addressNumber, ipAddress, ipVersionOf, networkCidr, offsetAddress } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
 import { block, bool, int } from "../../schema/field.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
 import type { State } from "../../schema/inferred.ts";
 import { sameMeaning } from "../../schema/meaning.ts";
 import type { Draft } from "../../schema/operations.ts";
@@ -35,10 +37,12 @@ const fields = {
     .follows("gateway_ip", "no_gateway", "allocation_pool_offset", "no_allocation_pool"),
   allocation_pool_offset: block("A pool by its place in the CIDR, for when a subnet pool picks that.", offsetBounds)
     .set()
-    .conflicts("allocation_pool"),
+    .conflicts("allocation_pool")
+    .partlyRead(),
   no_allocation_pool: bool("Gives the subnet no pool, so that a port gets only an address that it names.")
     .unsetAs("null")
-    .conflicts("allocation_pool", "allocation_pool_offset"),
+    .conflicts("allocation_pool", "allocation_pool_offset")
+    .partlyRead(),
 };
 
 export const addressingInputs = {
@@ -87,12 +91,16 @@ const poolsComeLater = (want: State<Fields>): boolean =>
 function planPools(draft: Draft<Fields>): void {
   const { prior, config } = draft;
   const [cidr, offsets] = [draft.planned("cidr"), config.allocation_pool_offset];
-  if (config.no_allocation_pool === true && draft.unclaimed("no_allocation_pool") && !prior?.allocation_pool.length)
-    draft.keep("no_allocation_pool");
+  if (
+    config.no_allocation_pool === true &&
+    isUnconfirmed(draft.memory, "no_allocation_pool") &&
+    !prior?.allocation_pool.length
+  )
+    draft.recordOnly("no_allocation_pool");
   if (typeof cidr !== "string" || !isKnown<Offsets[]>(offsets) || offsets.length === 0) return;
   if (!prior && !fitIn(cidr, offsets)) draft.refuse("allocation_pool_offset", `reaches beyond ${cidr}`);
-  if (draft.unclaimed("allocation_pool_offset") && liesAt(cidr, offsets, prior?.allocation_pool ?? []))
-    draft.keep("allocation_pool_offset");
+  if (isUnconfirmed(draft.memory, "allocation_pool_offset") && liesAt(cidr, offsets, prior?.allocation_pool ?? []))
+    draft.recordOnly("allocation_pool_offset");
 }
 
 export const addressing = part(subnets, {
@@ -130,14 +138,14 @@ export const addressing = part(subnets, {
     }
     return { ...body, allocation_pools: moves && gateway ? poolsAround(allocation_pools, gateway) : undefined };
   },
-  read({ cidr, gateway_ip, allocation_pools: pools }, { known, unclaimed }) {
+  read({ cidr, gateway_ip, allocation_pools: pools }, { known, importing }) {
     const { no_allocation_pool: none, allocation_pool_offset: offsets } = known;
     return {
       gateway_ip,
       no_gateway: !gateway_ip,
       allocation_pool: pools,
       allocation_pool_offset: liesAt(cidr, offsets, pools) ? offsets : [],
-      no_allocation_pool: none || unclaimed("no_allocation_pool") ? none && pools.length === 0 : UNSEEN,
+      no_allocation_pool: none || importing ? none && pools.length === 0 : UNSEEN,
     };
   },
 });

@@ -63,7 +63,7 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
   .override((base) => ({
     plan(draft) {
       base.plan(draft);
-      // Not a rule, since an imported subnet has a version that the configuration need not repeat.
+      // Not a rule, since `converge` need not repeat the version of a subnet that exists.
       const [{ cidr }, version] = [draft.config, draft.planned("ip_version")];
       if (typeof cidr === "string" && typeof version === "number" && ipVersionOf(cidr) !== version) {
         draft.refuse("ip_version", `must be ${ipVersionOf(cidr)} for the cidr ${cidr}`);

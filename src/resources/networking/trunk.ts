@@ -7,6 +7,7 @@ import { neutronTags } from "../../kit/neutron-tags.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
 import { sameMeaning } from "../../schema/meaning.ts";
 import { isKnown } from "../../schema/values.ts";
 import { actOnMembers } from "./member-action.ts";
@@ -17,7 +18,7 @@ const subPort = {
   segmentation_id: int("The VLAN id that the server sees. With `inherit` it is ignored.").required(),
 };
 
-const subPortSet = block("A port whose traffic the parent port carries, tagged.", subPort).set();
+const subPortSet = block("A port whose traffic the parent port carries, tagged.", subPort).set().partlyRead();
 
 const subPortKey = (each: SubPort): string => `${each.port_id} ${each.segmentation_type} ${each.segmentation_id}`;
 
@@ -52,16 +53,17 @@ const subPorts = part(trunks, {
   },
   plan(draft) {
     if (!draft.prior && draft.planned("admin_state_up") === undefined) draft.set("admin_state_up", true);
-    // An import cannot tell that a subport inherits, so that is taken on trust.
+    // An import cannot tell that a subport inherits, so that is only recorded.
     const planned = draft.planned("sub_port");
-    if (!draft.unclaimed("sub_port") || !isKnown<SubPort[]>(planned)) return;
-    if (sameMeaning(subPortSet.spec, asAsked(draft.prior?.sub_port ?? [], planned), planned)) draft.keep("sub_port");
+    if (!isUnconfirmed(draft.memory, "sub_port") || !isKnown<SubPort[]>(planned)) return;
+    if (sameMeaning(subPortSet.spec, asAsked(draft.prior?.sub_port ?? [], planned), planned))
+      draft.recordOnly("sub_port");
   },
   createBody: ({ want }) => ({ admin_state_up: want.admin_state_up, sub_ports: want.sub_port }),
-  async update({ cloud, id, want, prior, changed, unclaimed }) {
+  async update({ cloud, id, want, prior, changed, memory }) {
     const admin_state_up = changed("admin_state_up") ? want.admin_state_up : undefined;
     if (admin_state_up === true) await cloud.update(trunks, id, { admin_state_up });
-    const had = unclaimed("sub_port") ? asAsked(prior.sub_port, want.sub_port) : prior.sub_port;
+    const had = isUnconfirmed(memory, "sub_port") ? asAsked(prior.sub_port, want.sub_port) : prior.sub_port;
     if (changed("sub_port")) await changeSubPorts(cloud, id, had, want.sub_port);
     if (admin_state_up === false) await cloud.update(trunks, id, { admin_state_up });
   },

@@ -9,6 +9,7 @@ import {
   metadataField,
   metadataIn,
   newPairs,
+  pairHeaders,
   planMetadata,
   readMetadata,
   titled,
@@ -41,18 +42,18 @@ export const account = resource("openstack_objectstorage_account_v1", {
     if (!id) throw new CloudError("The login has no project, so project_id must be set.");
     const had = metadataIn("account", (await head(cloud, await accountOf(cloud, id))) ?? {});
     const present = Object.fromEntries(had);
-    await post(cloud, id, metadataChanges("account", present, want.metadata, true));
+    await post(cloud, id, pairHeaders("account", present, want.metadata));
     const replaced = newPairs(present, want.metadata).flatMap(([key]) => (had.has(key) ? titled(key) : []));
     if (replaced.length > 0) warn(`The account had other values under ${replaced.join(", ")}, which were replaced.`);
     return id;
   },
-  async read({ cloud, id, known, unclaimed }) {
+  async read({ cloud, id, known, importing }) {
     const headers = await head(cloud, await accountOf(cloud, id));
     if (!headers) return undefined;
     const harmless = Object.entries(headers).filter(([name]) => name !== "connection" && !isSigningKey(name));
     return {
       project_id: id,
-      metadata: readMetadata("account", headers, known.metadata, unclaimed("metadata")),
+      metadata: readMetadata("account", headers, known.metadata, importing),
       headers: Object.fromEntries(harmless.map(([name, value]) => [titled(name), value])),
       bytes_used: Number(headers["x-account-bytes-used"] ?? 0),
       // Newer Swifts also take a quota outside the metadata, and that one holds.
@@ -61,7 +62,6 @@ export const account = resource("openstack_objectstorage_account_v1", {
       object_count: Number(headers["x-account-object-count"] ?? 0),
     };
   },
-  update: ({ cloud, id, prior, want, unclaimed }) =>
-    post(cloud, id, metadataChanges("account", prior.metadata, want.metadata, unclaimed("metadata"))),
+  update: ({ cloud, id, prior, want }) => post(cloud, id, metadataChanges("account", prior.metadata, want.metadata)),
   delete: ({ cloud, id, prior }) => unlessGone(post(cloud, id, metadataChanges("account", prior.metadata, {}))),
 });

@@ -87,7 +87,7 @@ async function createContainer(cloud: Cloud, id: string, headers: SwiftHeaders):
   });
 }
 
-async function update({ cloud, id, want, prior, changed, unclaimed }: UpdateOp<Container>): Promise<void> {
+async function update({ cloud, id, want, prior, changed }: UpdateOp<Container>): Promise<void> {
   const ends = (name: "container_sync_to" | "container_sync_key"): boolean => changed(name) && !want[name];
   // Swift lets neither kind of versioning begin until what excludes it has ended.
   const endings = {
@@ -101,7 +101,7 @@ async function update({ cloud, id, want, prior, changed, unclaimed }: UpdateOp<C
     ...(changed("container_read", "container_write") && access),
     ...(changed("container_sync_to", "container_sync_key", "versioning_legacy") && copyingHeaders(want)),
     ...(changed("versioning") && want.versioning && { "x-versions-enabled": "true" }),
-    ...metadataChanges("container", prior.metadata, want.metadata, unclaimed("metadata")),
+    ...metadataChanges("container", prior.metadata, want.metadata),
   };
   for (const headers of [endings, rest]) {
     if (Object.values(headers).some((value) => value !== undefined)) await write(cloud, "POST", at(id), headers);
@@ -131,7 +131,7 @@ export const container = resource("openstack_objectstorage_container_v1", {
     await (had ? write(cloud, "PUT", at(want.name), headers) : createContainer(cloud, want.name, headers));
     return want.name;
   },
-  async read({ cloud, id, known, unclaimed }) {
+  async read({ cloud, id, known, importing }) {
     const headers = await head(cloud, at(id));
     if (!headers) return undefined;
     const location = (type: string): string | undefined =>
@@ -142,13 +142,12 @@ export const container = resource("openstack_objectstorage_container_v1", {
       container_read: headers["x-container-read"],
       container_write: headers["x-container-write"],
       // Upstream never reads it, so a sync that was set up by hand must not end with the switch.
-      container_sync_to:
-        known.container_sync_to || unclaimed("container_sync_to") ? headers["x-container-sync-to"] : UNSEEN,
+      container_sync_to: known.container_sync_to || importing ? headers["x-container-sync-to"] : UNSEEN,
       container_sync_key: UNSEEN,
       content_type: UNSEEN,
       versioning: headers["x-versions-enabled"]?.toLowerCase() === "true",
       versioning_legacy: legacy.filter((each) => each.location),
-      metadata: readMetadata("container", headers, known.metadata, unclaimed("metadata")),
+      metadata: readMetadata("container", headers, known.metadata, importing),
       force_destroy: UNSEEN,
       // Neither can change, and an alias must not replace the container.
       storage_policy: known.storage_policy ?? headers["x-storage-policy"],

@@ -43,9 +43,9 @@ export function metadataIn(owner: Owner, headers: SwiftHeaders): Map<string, str
 }
 
 /** Our keys, as we spell them. An import takes all but the keys for temporary URLs, which its plan would print. */
-export function readMetadata(owner: Owner, headers: SwiftHeaders, known: Metadata, imported: boolean): Metadata {
+export function readMetadata(owner: Owner, headers: SwiftHeaders, known: Metadata, importing: boolean): Metadata {
   const all = metadataIn(owner, headers);
-  const keys = imported ? [...all.keys()].filter((key) => !isSigningKey(key)).map(titled) : Object.keys(known);
+  const keys = importing ? [...all.keys()].filter((key) => !isSigningKey(key)).map(titled) : Object.keys(known);
   // Swift stores no empty value.
   const kept = keys.filter((key) => all.has(folded(key)) || !known[key]?.trim());
   return Object.fromEntries(kept.map((key) => [key, all.get(folded(key)) ?? ""]));
@@ -54,10 +54,10 @@ export function readMetadata(owner: Owner, headers: SwiftHeaders, known: Metadat
 const foldedPairs = (metadata: Metadata): Map<string, string> =>
   new Map(Object.entries(metadata).map(([key, value]) => [folded(key), value.trim()]));
 
-/** The folded keys that were ours and are no longer wanted. An import cannot tell ours, and only an operator ends a quota. */
-export function droppedKeys(owner: Owner, prior: Metadata, wanted: Metadata, imported: boolean): string[] {
+/** The folded keys that were ours and are no longer wanted. Only an operator ends a quota. */
+export function droppedKeys(owner: Owner, prior: Metadata, wanted: Metadata): string[] {
   const kept = foldedPairs(wanted);
-  const stays = (key: string): boolean => imported || kept.has(key) || (owner === "account" && key === "quota-bytes");
+  const stays = (key: string): boolean => kept.has(key) || (owner === "account" && key === "quota-bytes");
   return [...foldedPairs(prior).keys()].filter((key) => !stays(key));
 }
 
@@ -73,14 +73,17 @@ export function planMetadata(owner: Owner, draft: Draft<{ metadata: MetadataFiel
   const asked = draft.config.metadata;
   if (!prior || !isRecord(asked) || holdsUnknown(asked)) return;
   const wanted = asked as Metadata;
-  const dropped = droppedKeys(owner, prior, wanted, draft.unclaimed("metadata"));
+  const dropped = droppedKeys(owner, prior, wanted);
   if (dropped.length + newPairs(prior, wanted).length === 0) draft.keep("metadata");
 }
 
+/** The headers that set the wanted pairs, and remove none. */
+export function pairHeaders(owner: Owner, prior: Metadata, wanted: Metadata): SwiftHeaders {
+  return Object.fromEntries(newPairs(prior, wanted).map(([key, value]) => [`x-${owner}-meta-${key}`, value]));
+}
+
 /** The headers that take an account or a container from one set of our pairs to another. */
-export function metadataChanges(owner: Owner, prior: Metadata, wanted: Metadata, imported = false): SwiftHeaders {
-  return Object.fromEntries([
-    ...droppedKeys(owner, prior, wanted, imported).map((key) => [`x-remove-${owner}-meta-${key}`, "x"]),
-    ...newPairs(prior, wanted).map(([key, value]) => [`x-${owner}-meta-${key}`, value]),
-  ]);
+export function metadataChanges(owner: Owner, prior: Metadata, wanted: Metadata): SwiftHeaders {
+  const removals = droppedKeys(owner, prior, wanted).map((key) => [`x-remove-${owner}-meta-${key}`, "x"]);
+  return { ...Object.fromEntries(removals), ...pairHeaders(owner, prior, wanted) };
 }

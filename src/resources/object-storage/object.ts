@@ -92,9 +92,9 @@ async function create({ cloud, want, warn }: CreateOp<ObjectFields>): Promise<st
 }
 
 /** Every write replaces all headers, so those that others set are sent again. */
-function keptHeaders({ prior, want, unclaimed }: UpdateOp<ObjectFields>, had: SwiftHeaders): SwiftHeaders {
+function keptHeaders({ prior, want }: UpdateOp<ObjectFields>, had: SwiftHeaders): SwiftHeaders {
   const pairs = metadataIn("object", had);
-  for (const key of droppedKeys("object", prior.metadata, want.metadata, unclaimed("metadata"))) pairs.delete(key);
+  for (const key of droppedKeys("object", prior.metadata, want.metadata)) pairs.delete(key);
   const standard = ["cache-control", "content-language", "expires", "x-robots-tag"].map((name) => [name, had[name]]);
   const metadata = metadataChanges("object", {}, { ...Object.fromEntries(pairs), ...want.metadata });
   return { ...Object.fromEntries(standard), ...metadata };
@@ -145,7 +145,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
     else draft.keep("delete_at");
   },
   create,
-  async read({ cloud, known, unclaimed }) {
+  async read({ cloud, known, importing }) {
     const headers = await head(cloud, placeOf(known));
     if (!headers) return undefined;
     return {
@@ -163,7 +163,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
       detect_content_type: UNSEEN,
       delete_after: UNSEEN,
       delete_at: timeText(Number(headers["x-delete-at"]) * 1000),
-      metadata: readMetadata("object", headers, known.metadata, unclaimed("metadata")),
+      metadata: readMetadata("object", headers, known.metadata, importing),
       content_length: Number(headers["content-length"] ?? 0),
       last_modified: timeText(Date.parse(headers["last-modified"] ?? "")),
       date: known.date ?? timeText(Date.parse(headers.date ?? "")),

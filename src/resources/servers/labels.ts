@@ -1,7 +1,7 @@
 import { servers } from "../../api/compute.ts";
 import { unlessGone } from "../../cloud/cloud.ts";
 import { novaTag } from "../../kit/default-tags.ts";
-import { claiming, isAmong, swap, within, without } from "../../kit/members.ts";
+import { claiming, swap, within, without } from "../../kit/members.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
@@ -21,13 +21,10 @@ export const tags = part(servers, {
     tags: novaTag("The server's tags. Any that others add are left alone.").set(),
     all_tags: string("Every tag on the server.").set().computed().follows("tags"),
   },
-  plan(draft) {
-    if (draft.unclaimed("tags") && isAmong(draft.config.tags, draft.prior?.all_tags ?? [])) draft.keep("tags");
-  },
   createBody: ({ want }) => ({ tags: isBlank(want.tags) ? undefined : want.tags }),
-  async update({ cloud, id, want, prior, unclaimed, record }) {
+  async update({ cloud, id, want, prior, record }) {
     await wakeFrom(cloud, id, SHELVED);
-    const dropped = unclaimed("tags") ? [] : without(prior.tags, want.tags);
+    const dropped = without(prior.tags, want.tags);
     const claims = { both: swap(prior.tags, [], want.tags), wanted: want.tags };
     await claiming(
       (tags) => record({ tags }),
@@ -38,8 +35,8 @@ export const tags = part(servers, {
       },
     );
   },
-  read: ({ tags: all }, { known, unclaimed }) => ({
-    tags: unclaimed("tags") ? all : within(all, known.tags),
+  read: ({ tags: all }, { known, importing }) => ({
+    tags: importing ? all : within(all, known.tags),
     all_tags: all,
   }),
 });

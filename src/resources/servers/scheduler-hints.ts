@@ -5,9 +5,9 @@ import { part } from "../../kit/part.ts";
 import { mergeHints } from "../../kit/scheduler-hints.ts";
 import { sortedJson } from "../../kit/text-fields.ts";
 import { block, ref, string } from "../../schema/field.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
 import type { State } from "../../schema/inferred.ts";
 import { isKnown, UNSEEN } from "../../schema/values.ts";
-import { serverFields } from "./fields.ts";
 
 const hintFields = {
   group: ref(serverGroups, "Server group to join.").unsetAs("zero"),
@@ -41,9 +41,8 @@ function meaning(hints: readonly Hint[]): string {
 
 export const schedulerHints = part(servers, {
   fields: {
-    scheduler_hints: block("Where to place the server. A change replaces it.", hintFields).set(),
+    scheduler_hints: block("Where to place the server. A change replaces it.", hintFields).set().partlyRead(),
   },
-  uses: { name: serverFields.name },
   rules: {
     scheduler_hints: (want) =>
       new Set(want.scheduler_hints.flatMap(({ group }) => group ?? [])).size > 1 && "can name one group at most",
@@ -53,17 +52,16 @@ export const schedulerHints = part(servers, {
     if (!prior || !draft.changed("scheduler_hints")) return;
     const hints = draft.planned("scheduler_hints");
     if (!isKnown<Hint[]>(hints)) return draft.replace("scheduler_hints");
+    if (meaning(hints) === meaning(prior.scheduler_hints)) return draft.keep("scheduler_hints");
     // Of all hints, an import can see only the group.
-    const same = draft.unclaimed("scheduler_hints")
-      ? [undefined, hintsBody(prior.scheduler_hints).group].includes(hintsBody(hints).group)
-      : meaning(hints) === meaning(prior.scheduler_hints);
-    if (same) draft.keep("scheduler_hints");
-    else draft.replace("scheduler_hints");
+    const fits = [undefined, hintsBody(prior.scheduler_hints).group].includes(hintsBody(hints).group);
+    if (!fits || !isUnconfirmed(draft.memory, "scheduler_hints")) draft.replace("scheduler_hints");
+    else if (hints.length === 0) draft.keep("scheduler_hints");
+    else draft.recordOnly("scheduler_hints");
   },
-  async read({ id }, { cloud, known }) {
-    const importing = known.name === undefined;
+  async read({ id }, { cloud, importing }) {
     const groups = importing ? await unlessHidden(cloud.list(serverGroups)) : undefined;
-    const group = groups?.find(({ members }) => members.includes(id));
-    return { scheduler_hints: group ? [{ group: group.id }] : UNSEEN };
+    const joined = groups?.filter(({ members }) => members.includes(id));
+    return { scheduler_hints: joined?.map((group) => ({ group: group.id })) ?? UNSEEN };
   },
 });

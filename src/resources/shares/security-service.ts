@@ -15,8 +15,8 @@ const password = part(securityServices, {
   // A removed one is stored as "", as upstream stores it.
   update: async ({ want, record }) => record({ password: want.password ?? "" }),
   // Manila shows it. One that somebody set outside the configuration is left alone, and out of the state.
-  read(row, { known, unclaimed }) {
-    const ours = known.password !== undefined || unclaimed("password");
+  read(row, { known, importing }) {
+    const ours = known.password !== undefined || importing;
     return { password: ours && row.password !== undefined ? row.password : UNSEEN };
   },
 });

@@ -48,6 +48,12 @@ export class Instance {
     return Object.assign(next, { state: this.state, tainted: this.tainted });
   }
 
+  /** Replaces what the provider keeps in private state. */
+  remembering(memory: Json): this {
+    this.#private = Buffer.from(JSON.stringify({ stackwright: memory }));
+    return this;
+  }
+
   async import(id: string): Promise<this> {
     const importing = await reporting(async (note) => {
       const reply = await this.#provider.importResourceState({ typeName: this.#typeName, id });

@@ -48,7 +48,7 @@ const outcome = part(l7Policies, {
       "is only for the actions REDIRECT_TO_URL and REDIRECT_PREFIX",
   },
   plan(draft) {
-    // An import keeps what the configuration omits, but the former action's target cannot stay.
+    // `converge` keeps what a stack omits, but the former action's target cannot stay.
     if (!draft.changed("action")) return;
     for (const name of ["redirect_pool_id", "redirect_url", "redirect_prefix"] as const)
       draft.set(name, draft.config[name]);

@@ -27,7 +27,7 @@ const comparison = part(anyRules, {
         : !!key && `is only for the types ${KEYED.join(", ")}`,
   },
   plan(draft) {
-    // An import keeps what the configuration omits, but the former type's key cannot stay.
+    // `converge` keeps what a stack omits, but the former type's key cannot stay.
     if (draft.changed("type")) draft.set("key", draft.config.key);
   },
   createBody: ({ want }) => plainBody(fields, want),

@@ -76,8 +76,6 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
   plan(draft) {
     const { prior } = draft;
     if (!prior) return;
-    // The imported ids give way to a filter.
-    if (draft.config.port_ids === undefined) draft.set("port_ids", undefined);
     if (prior.drift.length === 0 && !draft.changed(...namesOf(selectors), ...namesOf(settings))) return;
     const steady = prior.ports.map((port) => ({
       ...port,
@@ -100,8 +98,7 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
     const ledger = parseLedger(known.undo_record);
     const selection = await select(op.cloud, known, ledger);
     const { selected, leaving } = selection;
-    const isImport = op.unclaimed("port_ids") && known.undo_record === undefined;
-    if (isImport && selected.length !== known.port_ids?.length) return undefined;
+    if (op.importing && selected.length !== known.port_ids?.length) return undefined;
     const living = new Set([...selected, ...leaving].map((port) => port.id));
     const shown = promised ? new Set(promised) : living;
     return {

@@ -45,7 +45,7 @@ function planPairs(draft: Draft<typeof fields & { mac_address: typeof ownMac }>)
   const had = prior.allowed_address_pairs;
   const [added, dropped] = [without(planned, had, key), without(had, planned, key)];
   const staying = keeps === true ? without(dropped, writtenIn(draft.memory), key) : [];
-  const onlyOthers = prior.keep_other_address_pairs && keeps && draft.unclaimed("allowed_address_pairs");
+  const onlyOthers = prior.keep_other_address_pairs && keeps;
   if (added.length === 0 && (dropped.length === 0 || (onlyOthers && staying.length === dropped.length))) {
     draft.keep("allowed_address_pairs");
   } else if (staying.length > 0) {

@@ -2,9 +2,10 @@ import { type Port, ports, subnets } from "../../../api/network.ts";
 import { canonicalAddress, ipAddress } from "../../../kit/addresses.ts";
 import { part } from "../../../kit/part.ts";
 import { block, bool, ref, string } from "../../../schema/field.ts";
+import { isUnconfirmed } from "../../../schema/imported.ts";
 import type { State } from "../../../schema/inferred.ts";
 import { pairUp } from "../../../schema/meaning.ts";
-import { holdsUnknown, UNSEEN } from "../../../schema/values.ts";
+import { holdsUnknown, isBlank, UNSEEN } from "../../../schema/values.ts";
 
 const entry = {
   subnet_id: ref(subnets, "The subnet to take it from.").sticky(),
@@ -28,8 +29,11 @@ function account<A extends Entry>(
 }
 
 /** Neutron gives these to every port on a SLAAC subnet, asked or not. */
-const isAutoconfigured = ({ ip_address = "" }: Entry): boolean =>
+const isAutoconfigured = ({ ip_address = "" }: Partial<Entry>): boolean =>
   /ff:fe[0-9a-f]{2}:[0-9a-f]+$/.test(canonicalAddress(ip_address));
+
+const hasNoneToRemove = (addresses: readonly string[]): boolean =>
+  addresses.every((ip_address) => isAutoconfigured({ ip_address }));
 
 /** An entry keeps the address that it has, and so do the addresses that others added. */
 function nextAddresses(want: readonly Entry[], prior: readonly Entry[], port: Port): Entry[] {
@@ -40,8 +44,12 @@ function nextAddresses(want: readonly Entry[], prior: readonly Entry[], port: Po
 
 export const fixedIps = part(ports, {
   fields: {
-    fixed_ip: fixedIp.list().conflicts("no_fixed_ip"),
-    no_fixed_ip: bool("Gives it no address, as do `fixed_ip` blocks that are all empty.").unsetAs("null"),
+    fixed_ip: fixedIp.list().conflicts("no_fixed_ip").partlyRead(),
+    no_fixed_ip: bool(
+      "Gives it no address, as do `fixed_ip` blocks that are all empty. A SLAAC subnet still adds its own.",
+    )
+      .unsetAs("null")
+      .partlyRead(),
     // Unordered, so that an index means the same address on every read, whichever provider wrote the state.
     all_fixed_ips: string("Every address that it has.")
       .list()
@@ -52,20 +60,20 @@ export const fixedIps = part(ports, {
   plan(draft) {
     const { prior, config } = draft;
     if (!prior) return;
-    if (config.no_fixed_ip === true && draft.unclaimed("no_fixed_ip") && prior.all_fixed_ips.length === 0)
-      draft.keep("no_fixed_ip");
+    const isBare = hasNoneToRemove(prior.all_fixed_ips);
+    const isImported = isUnconfirmed(draft.memory, "fixed_ip");
+    if (config.no_fixed_ip === true && isBare && isUnconfirmed(draft.memory, "no_fixed_ip")) draft.keep("no_fixed_ip");
+    // An import lists the addresses that the port has, and having no block always leaves those as they are.
+    if (isImported && isBlank(config.fixed_ip) && !draft.changed("no_fixed_ip")) draft.keep("fixed_ip");
     if (holdsUnknown(config.fixed_ip)) return;
     if (areAllEmpty(config.fixed_ip as Entry[])) {
       // An empty block would otherwise pass for any address that the port has.
-      if (prior.all_fixed_ips.length === 0) draft.keep("fixed_ip");
+      if (isBare) draft.keep("fixed_ip");
       else draft.set("fixed_ip", config.fixed_ip);
       return;
     }
     const { held, others } = account(stated(config.fixed_ip as Entry[]), stated(prior.fixed_ip));
-    const met =
-      held.length > 0 &&
-      held.every(Boolean) &&
-      others.every((each) => draft.unclaimed("fixed_ip") && isAutoconfigured(each));
+    const met = held.length > 0 && held.every(Boolean) && others.every((each) => isImported && isAutoconfigured(each));
     if (met) draft.keep("fixed_ip");
   },
   createBody({ want }) {
@@ -78,14 +86,15 @@ export const fixedIps = part(ports, {
     const entries = stated(want.fixed_ip);
     return entries.length > 0 ? { fixed_ips: nextAddresses(entries, stated(prior.fixed_ip), port) } : undefined;
   },
-  read({ fixed_ips }, { known, unclaimed }) {
+  read({ fixed_ips }, { known, memory, importing }) {
     const entries = stated(known.fixed_ip);
     const { held, others } = account(entries, fixed_ips);
     const drifted = held.every(Boolean) ? UNSEEN : [...entries.filter((_, index) => held[index]), ...others];
+    const addresses = fixed_ips.map((address) => address.ip_address);
     return {
-      fixed_ip: unclaimed("fixed_ip") ? fixed_ips : drifted,
-      no_fixed_ip: known.no_fixed_ip || unclaimed("no_fixed_ip") ? known.no_fixed_ip && fixed_ips.length === 0 : UNSEEN,
-      all_fixed_ips: fixed_ips.map((address) => address.ip_address),
+      fixed_ip: importing || isUnconfirmed(memory, "fixed_ip") ? fixed_ips : drifted,
+      no_fixed_ip: known.no_fixed_ip || importing ? known.no_fixed_ip && hasNoneToRemove(addresses) : UNSEEN,
+      all_fixed_ips: addresses,
     };
   },
 });

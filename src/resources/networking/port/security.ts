@@ -4,8 +4,9 @@ import { canonicalMac, canonicalPrefix, ipPrefix, macAddress } from "../../../ki
 import { isAmong, swap, within } from "../../../kit/members.ts";
 import { part } from "../../../kit/part.ts";
 import { bool, ref } from "../../../schema/field.ts";
+import { isUnconfirmed } from "../../../schema/imported.ts";
 import type { State } from "../../../schema/inferred.ts";
-import { UNSEEN } from "../../../schema/values.ts";
+import { isBlank, UNSEEN } from "../../../schema/values.ts";
 
 /** The group that Neutron gave the port because none was named. */
 async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
@@ -27,19 +28,31 @@ export const groups = part(ports, {
       "The groups to keep on it. With none, a new port gets the project's default group.",
     )
       .set()
-      .conflicts("no_security_groups"),
-    no_security_groups: bool("Keeps every group off it.").unsetAs("null"),
+      .conflicts("no_security_groups")
+      .partlyRead(),
+    no_security_groups: bool(
+      "Gives it no group, not even the default one. Groups that others add later are left alone.",
+    )
+      .unsetAs("null")
+      .partlyRead(),
     all_security_group_ids: ref(securityGroups, "Every group on it, whoever added it.")
       .set()
       .computed()
       .follows("security_group_ids", "no_security_groups"),
   },
   plan(draft) {
-    const alreadySo = draft.unclaimed("no_security_groups") && draft.prior?.all_security_group_ids.length === 0;
-    if (draft.config.no_security_groups === true && alreadySo) draft.keep("no_security_groups");
-    const [all, listed] = [draft.prior?.all_security_group_ids ?? [], draft.config.security_group_ids];
+    const { prior, config, memory } = draft;
+    if (!prior) return;
+    const [all, listed] = [prior.all_security_group_ids, config.security_group_ids];
+    if (isUnconfirmed(memory, "no_security_groups")) {
+      // An import sets the flag on a port with no groups, which a configuration need not repeat.
+      if (!config.no_security_groups)
+        draft.set("no_security_groups", isBlank(listed) && prior.no_security_groups ? true : config.no_security_groups);
+      else if (all.length === 0) draft.recordOnly("no_security_groups");
+    }
+    // An import leaves out a lone default group.
     const listsAll = Array.isArray(listed) && listed.length === all.length && isAmong(listed, all);
-    if (draft.unclaimed("security_group_ids") && listsAll) draft.keep("security_group_ids");
+    if (isUnconfirmed(memory, "security_group_ids") && listsAll) draft.recordOnly("security_group_ids");
   },
   createBody: ({ want: { security_group_ids: ids, no_security_groups } }) => ({
     security_groups: no_security_groups || ids.length > 0 ? ids : undefined,
@@ -50,16 +63,12 @@ export const groups = part(ports, {
     const drop = prior.security_group_ids.length > 0 ? prior.security_group_ids : await defaultGroups(cloud, port);
     return { security_groups: swap(port.security_groups, drop, want.security_group_ids) };
   },
-  async read(port, { cloud, known, unclaimed }) {
+  async read(port, { cloud, known, importing }) {
     const all = port.security_groups;
     return {
-      security_group_ids: unclaimed("security_group_ids")
-        ? await importedGroups(cloud, port)
-        : within(all, known.security_group_ids),
-      no_security_groups:
-        known.no_security_groups || unclaimed("no_security_groups")
-          ? known.no_security_groups && all.length === 0
-          : UNSEEN,
+      security_group_ids: importing ? await importedGroups(cloud, port) : within(all, known.security_group_ids),
+      // A group that an association adds later is no drift, or the two resources would undo each other.
+      no_security_groups: importing ? all.length === 0 : UNSEEN,
       all_security_group_ids: all,
     };
   },

@@ -13,6 +13,8 @@ export const diskShape = v.object({
   size: v.optional(v.number()),
   image: v.optional(v.string()),
   snapshot: v.optional(v.string()),
+  isClone: v.optional(v.boolean()),
+  type: v.optional(v.string()),
 });
 /** A volume that is attached to a server. */
 export type Disk = v.InferOutput<typeof diskShape>;
@@ -51,6 +53,8 @@ export async function attachedDisks(cloud: Cloud, server: Server): Promise<Disk[
     size: volume?.size,
     image: text(membersOf(volume?.volume_image_metadata).image_id),
     snapshot: text(volume?.snapshot_id),
+    isClone: Boolean(volume?.source_volid),
+    type: text(volume?.volume_type),
   }));
 }
 

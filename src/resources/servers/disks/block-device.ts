@@ -21,7 +21,9 @@ export const blockDeviceFields = {
   block_device: block(
     "Disks that the server starts with. A change replaces the server, unless it is said to be made in place.",
     deviceFields,
-  ).list(),
+  )
+    .list()
+    .partlyRead(),
 };
 
 export function isVolume({ destination_type, source_type }: BlockDevice): boolean {

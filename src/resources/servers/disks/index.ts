@@ -1,13 +1,12 @@
-import * as v from "valibot";
 import { isServerBusy, type Server, servers, volumeAttachments } from "../../../api/compute.ts";
 import { CloudError } from "../../../cloud/errors.ts";
 import { part } from "../../../kit/part.ts";
 import { growVolume } from "../../../kit/volumes.ts";
+import { isUnconfirmed } from "../../../schema/imported.ts";
 import type { Pending } from "../../../schema/inferred.ts";
-import { type Memory, memo } from "../../../schema/memory.ts";
-import type { Draft, ReadOp, UpdateOp } from "../../../schema/operations.ts";
+import type { UpdateOp } from "../../../schema/operations.ts";
 import { isKnown, isUnknown, UNKNOWN } from "../../../schema/values.ts";
-import { attachedDisks, deletesWithServer, diskShape, matchDisks } from "./attached.ts";
+import { attachedDisks, deletesWithServer, matchDisks } from "./attached.ts";
 import {
   type BlockDevice,
   blockDeviceFields,
@@ -16,16 +15,11 @@ import {
   isBootVolume,
   isVolume,
 } from "./block-device.ts";
+import { importedDisks, planImported, readImported } from "./imported.ts";
 
 type Fields = typeof blockDeviceFields;
 type PendingDevices = Pending<Fields>["block_device"];
 type PendingDevice = Extract<PendingDevices, unknown[]>[number];
-
-/** The volumes of an imported server, since one volume can be described by its id or by what it was made from. */
-const importedDisks = memo(
-  "disks",
-  v.array(v.object({ ...diskShape.entries, deletesWithServer: v.optional(v.boolean()) })),
-);
 
 const FIXED = ["source_type", "uuid", "volume_type", "boot_index", "guest_format", "device_type", "disk_bus"] as const;
 
@@ -44,36 +38,9 @@ function changesInPlace(next: PendingDevice, last: BlockDevice | undefined): boo
   return typeof size !== "number" || size >= (last.volume_size ?? 0) || last.source_type === "volume";
 }
 
-/** Compares the blocks with the volumes that the import found. Local disks cannot be seen, and are taken on trust. */
-function planImported(draft: Draft<Fields>, devices: BlockDevice[]): void {
-  const disks = importedDisks.get(draft.memory) ?? [];
-  const asked = devices.filter(isVolume);
-  const matches = matchDisks(asked, disks).map((match) => disks.find((disk) => disk === match));
-  if (matches.includes(undefined)) {
-    draft.replace("block_device");
-    return;
-  }
-  const inForce = asked.every(({ volume_size = 0, delete_on_termination }, index) => {
-    const { size = Infinity, deletesWithServer = delete_on_termination } = matches[index] ?? {};
-    return volume_size <= size && deletesWithServer === delete_on_termination;
-  });
-  if (inForce) draft.keep("block_device");
-}
-
-/** Whether the volume behind each block now goes with the server; `undefined` where no volume is known. */
-export function deletionFlags(
-  devices: readonly BlockDevice[],
-  known: readonly BlockDevice[],
-  memory: Readonly<Memory>,
-): (boolean | undefined)[] {
-  const disks = importedDisks.get(memory);
-  if (!disks) return devices.map((_, index) => known[index]?.delete_on_termination);
-  return matchDisks(devices, disks).map((match) => disks.find((disk) => disk === match)?.deletesWithServer);
-}
-
-async function update({ cloud, id, want, prior, unclaimed, record }: UpdateOp<Fields>): Promise<void> {
+async function update({ cloud, id, want, prior, memory, record }: UpdateOp<Fields>): Promise<void> {
   const server = await cloud.require(servers, id);
-  const before = unclaimed("block_device") ? undefined : prior.block_device;
+  const before = isUnconfirmed(memory, "block_device") ? undefined : prior.block_device;
   const disks = matchDisks(before ?? want.block_device, await attachedDisks(cloud, server));
   // A read cannot tell which volume is a block's, so the state follows step by step.
   let inForce = before;
@@ -103,23 +70,6 @@ async function update({ cloud, id, want, prior, unclaimed, record }: UpdateOp<Fi
   if (before) record({ block_device: want.block_device });
 }
 
-/** The state of an imported server lists its boot volume. Other volumes may belong to attachment resources. */
-async function readImported(server: Server, { cloud, memory }: ReadOp<Fields>): Promise<Partial<BlockDevice>[]> {
-  const found = importedDisks.get(memory) ?? (await attachedDisks(cloud, server));
-  const disks = found.map((disk) => ({ ...disk, deletesWithServer: deletesWithServer(server, disk.id) }));
-  importedDisks.set(memory, disks);
-  return disks
-    .filter(({ isRoot }) => isRoot)
-    .map((root) => ({
-      source_type: "volume",
-      destination_type: "volume",
-      uuid: root.id,
-      boot_index: 0,
-      volume_size: root.size,
-      delete_on_termination: root.deletesWithServer,
-    }));
-}
-
 /** The block's volume, where the server's own row tells it. */
 function evidentVolume(server: Server, device: BlockDevice): string | undefined {
   if (device.source_type === "volume") return device.uuid;
@@ -134,7 +84,8 @@ export const disks = part(servers, {
     const { prior } = draft;
     if (!prior || !draft.changed("block_device")) return;
     const devices = draft.planned("block_device");
-    if (draft.unclaimed("block_device") && isKnown<BlockDevice[]>(devices)) return planImported(draft, devices);
+    if (isUnconfirmed(draft.memory, "block_device") && isKnown<BlockDevice[]>(devices))
+      return planImported(draft, devices);
     const inPlace =
       !isUnknown(devices) &&
       devices.length === prior.block_device.length &&
@@ -146,7 +97,7 @@ export const disks = part(servers, {
     block_device.length > 0 ? { block_device_mapping_v2: block_device.map(deviceBody) } : undefined,
   update,
   async read(server, op) {
-    if (op.unclaimed("block_device")) return { block_device: await readImported(server, op) };
+    if (isUnconfirmed(op.memory, "block_device")) return { block_device: await readImported(server, op) };
     importedDisks.set(op.memory, undefined);
     const block_device = op.known.block_device.map((device) => ({
       ...device,

@@ -93,7 +93,7 @@ async function attach({ cloud, id }: Change, wish: Wish): Promise<Tracked> {
 export async function changeNics(op: Change): Promise<void> {
   const { cloud, id, want, prior, memory } = op;
   const before = follow(recall(prior.network, memory), await liveNics(cloud, id));
-  const isOurs = ({ origin }: Tracked): boolean => origin !== "found" && !op.unclaimed("network");
+  const isOurs = ({ origin }: Tracked): boolean => origin !== "found";
   const planned = pairBlocks(want.network, before);
   // Everything is resolved before the first write, so a misspelt name costs no NIC.
   const wishes = await Promise.all(want.network.map((wish, index) => (planned[index] ? wish : resolve(cloud, wish))));

@@ -168,7 +168,7 @@ export const securityGroups = part(servers, {
     const named = entries.map((entry) => seen.filter((each) => isNamedBy(entry, each)));
     const allThere = entries.length === asked.length && named.every((matches) => matches.length === 1);
     // An import can only guess which ports were ready-made, where the configuration tells.
-    const blocks = draft.unclaimed("network") ? elementsOf(draft.config.network) : [];
+    const blocks = nicMemory.get(draft.memory)?.declared === false ? elementsOf(draft.config.network) : [];
     const given = new Set(blocks.map((each) => membersOf(each).port));
     const dropped = seen.filter((each) => !named.flat().includes(each));
     if (allThere && dropped.every(({ losers }) => losers.every((port) => given.has(port))))
@@ -189,7 +189,8 @@ export const securityGroups = part(servers, {
     const { cloud, id, prior, memory } = op;
     if (!(await hasNeutron(cloud))) return applyThroughNova(op);
     // With no refresh since upstream wrote the state, nothing is remembered yet.
-    if (!claimMemory.get(memory)) await readGroups(await cloud.require(servers, id), { ...op, known: prior });
+    if (!claimMemory.get(memory))
+      await readGroups(await cloud.require(servers, id), { ...op, known: prior, importing: false });
     return applyGroups(op);
   },
   async read(server, op) {

@@ -33,18 +33,17 @@ function guessOrigin({ row }: LiveNic, { created }: Server): Origin {
   return row && (row.name || Date.parse(String(row.created_at)) < Date.parse(created ?? "")) ? "given" : "made";
 }
 
-type Reading = Pick<ReadOp<NicFields>, "cloud" | "memory"> & {
+type Reading = Pick<ReadOp<NicFields>, "cloud" | "memory" | "importing"> & {
   readonly known: { readonly network: Block[] };
-  unclaimed(name: "network"): boolean;
 };
 
-async function observe(server: Server, { cloud, memory, known, unclaimed }: Reading): Promise<Tracked[]> {
+async function observe(server: Server, { cloud, memory, known, importing }: Reading): Promise<Tracked[]> {
   const live = await nicsOf(cloud, server);
   const declared = nicMemory.get(memory)?.declared ?? known.network.length > 0;
   const nics =
     declared || known.network.length > 0
       ? follow(recall(known.network, memory), live)
-      : live.map((nic) => track(nic, {}, unclaimed("network") ? guessOrigin(nic, server) : "found"));
+      : live.map((nic) => track(nic, {}, importing ? guessOrigin(nic, server) : "found"));
   if (server.status !== "BUILD") remember(memory, nics, declared);
   return nics;
 }

@@ -2,7 +2,7 @@ import type { Draft } from "../../../schema/operations.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../schema/values.ts";
 import { ADDRESS_FIELDS, type Block, type NicFields } from "./fields.ts";
 import { accessAddress, type Candidate, holds, isVague, networkOf, pairBlocks, type Wish } from "./matching.ts";
-import { recall } from "./memory.ts";
+import { nicMemory, recall } from "./memory.ts";
 
 type PendingBlock = { [K in keyof Block]: Block[K] | Unknown };
 
@@ -72,6 +72,8 @@ function accessOf(blocks: readonly PendingBlock[], field: "fixed_ip_v4" | "fixed
   return accessAddress(blocks.map((block) => ({ address: block[field], marked: block.access_network === true })));
 }
 
+const listOf = (nics: readonly Candidate[]): string => nics.map(({ block }) => block.port ?? block.mac).join(", ");
+
 const isKnownBlock = (block: PendingBlock | Unknown): block is PendingBlock => !isUnknown(block);
 
 /** Pairs the configured blocks with the NICs in the state by what they are, and not by where they stand. */
@@ -92,10 +94,10 @@ export function planNics(draft: Draft<NicFields>): void {
     return nic ? keptBlock(block, nic) : newBlock(block);
   });
   const leaving = nics.filter((nic) => !paired.includes(nic));
-  const strangers = leaving.filter(({ origin }) => origin === "found" || draft.unclaimed("network"));
+  const strangers = leaving.filter(({ origin }) => origin === "found");
 
-  // An import shows every NIC and no mark. A configuration that states the first few as they are changes nothing.
-  const isAdopting = draft.unclaimed("network") || nics.some(({ origin }) => origin === "found");
+  // A state without blocks shows every NIC and no mark. A configuration that states the first few as they are changes nothing.
+  const isAdopting = nics.some(({ origin }) => origin === "found");
   const inPlace = strangers.length === leaving.length && paired.every((nic, index) => nic && nic === nics[index]);
   const whole = [...planned, ...strangers.map(({ block }) => block)];
   const sameAddresses = ADDRESS_FIELDS.every(
@@ -110,12 +112,24 @@ export function planNics(draft: Draft<NicFields>): void {
 
   draft.set("network", planned);
   if (!draft.changed("network")) return;
+  if (nicMemory.get(draft.memory)?.declared === false && !isAdopting) {
+    // No apply has stated the blocks yet, as after an import.
+    const isAsSeen = ({ block }: Candidate, index: number): boolean =>
+      ADDRESS_FIELDS.every(({ field }) => planned[index]?.[field] === (block[field] ?? ""));
+    if (leaving.length === 0 && paired.every((nic, index) => nic && isAsSeen(nic, index))) draft.recordOnly("network");
+    if (leaving.length > 0 && asked.every(wishOf)) {
+      const advice = "To keep a NIC, give it a block, or add network to ignore_changes";
+      draft.warn("network", `has no block for ${listOf(leaving)}, so this apply detaches that. ${advice}`);
+    }
+  }
   for (const { field, access } of ADDRESS_FIELDS) {
     const fallback = accessOf(prior.network, field) ? UNKNOWN : (prior[access] ?? "");
     draft.set(access, accessOf(planned, field) ?? fallback);
   }
   if (strangers.length > 0 && asked.every(wishOf)) {
-    const list = strangers.map(({ block }) => block.port ?? block.mac).join(", ");
-    draft.warn("network", `has no block for ${list}. This resource did not attach that, so it stays on the server`);
+    draft.warn(
+      "network",
+      `has no block for ${listOf(strangers)}. This resource did not attach that, so it stays on the server`,
+    );
   }
 }
