@@ -5,7 +5,7 @@ import type { Diagnostic, Instance } from "../rig/engine.ts";
 const WITHOUT_PROOF = /_(servergroup|keymanager_secret|aggregate)_v\d\./;
 /** These have proof only if the same run made a parent, as a first apply always does. */
 const PROVEN_BY_PARENT =
-  /_(rule|router_interface|volume_attach|route|access|association|assignment|membership|rbac_policy|zone_share|ec2_credential|keymanager_container)_v\d\./;
+  /_(rule|router_interface|volume_attach|route|access|association|assignment|membership|rbac_policy|zone_share|ec2_credential|keymanager_container|identity_limit|object)_v\d\./;
 
 /** The ids that an error offers for import. */
 export function lookAlikes({ text }: Diagnostic): string[] {
