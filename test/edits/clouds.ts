@@ -1,0 +1,41 @@
+// Each batch of cases gets a cloud to itself: a new sandbox, or a new project on tools/devcloud. Both log in as admin.
+import { withAdminOf, withDevcloudProject } from "../../scripts/rig/project.ts";
+import { startSandbox } from "../../src/sandbox/index.ts";
+import { Http, logIn, type Service } from "../support/http.ts";
+import type { Words } from "./configuration.ts";
+
+export interface Cloud {
+  isReal: boolean;
+  env: Record<string, string>;
+  http(service: Service): Http;
+  /** The ids of what the cloud starts with. */
+  words: Words;
+  parallelism: number;
+  /** An apply in which nothing starts or ends for this long is blocked. */
+  quietMs: number;
+}
+
+async function connect(env: Cloud["env"], isReal: boolean): Promise<Cloud> {
+  const session = await logIn(env);
+  const http = (service: Service): Http => new Http(async () => session, service);
+  const idOf = async (service: Service, key: string, name: string): Promise<string> =>
+    (await http(service).get(`${key}?name=${name}`))[key][0].id;
+  const words = {
+    public: await idOf("network", "networks", "public"),
+    image: await idOf("image", "images", "cirros"),
+    ...(isReal && { role: await idOf("identity", "roles", "member") }),
+  };
+  return { isReal, env, http, words, parallelism: isReal ? 10 : 64, quietMs: isReal ? 60_000 : 40_000 };
+}
+
+export async function withCloud<T>(isReal: boolean, use: (cloud: Cloud) => Promise<T>): Promise<T> {
+  if (isReal) {
+    return withDevcloudProject((project) => withAdminOf(project, async ({ env }) => use(await connect(env, true))));
+  }
+  const sandbox = await startSandbox({ transitionMs: 10 });
+  try {
+    return await use(await connect(sandbox.env("admin"), false));
+  } finally {
+    await sandbox.close();
+  }
+}
