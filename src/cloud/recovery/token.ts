@@ -4,7 +4,7 @@ import type { Cloud } from "../cloud.ts";
 import type { Body } from "../collection.ts";
 
 /** A token that an object still carries. */
-export interface PlacedToken {
+interface PlacedToken {
   readonly id: string;
   readonly token: string;
   /** Sends the field's `restore`, with any further keys. */
