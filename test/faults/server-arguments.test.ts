@@ -19,6 +19,12 @@ const sha1 = (text) => createHash("sha1").update(text).digest("hex");
 const SCRIPT = "#!/bin/sh\necho hunter2 > /root/secret\n";
 const ENCODED = Buffer.from(SCRIPT).toString("base64");
 
+const offerZone = (d, zoneName) =>
+  d.inject({
+    path: /os-availability-zone$/,
+    rewrite: (reply: Json) => void reply.availabilityZoneInfo.push({ zoneName, zoneState: { available: true } }),
+  });
+
 test.each([SCRIPT, ENCODED])("user data is encoded once and stored as a hash: %j", async (user_data) => {
   const d = await driver();
   const server = await d.create(SERVER, { ...small, user_data });
@@ -109,11 +115,14 @@ test.each([
   });
   for (place of ["first", "second", "", "third"]) await server.settles({ ...small, [name]: "first" });
   expect(server.state[name]).toBe("third");
+  offerZone(d, "fourth");
   expect((await server.plan({ ...small, [name]: "fourth" })).action).toBe("replace");
 });
 
 test("a zone may be rewritten with a host, or as a hint", async () => {
-  const server = await (await driver()).create(SERVER, { ...small, availability_zone: "nova" });
+  const d = await driver();
+  offerZone(d, "other");
+  const server = await d.create(SERVER, { ...small, availability_zone: "nova" });
   await server.settles({ ...small, availability_zone: "nova:host" });
   await server.updates({ ...small, availability_zone_hints: "nova" });
   expect((await server.plan({ ...small, availability_zone_hints: "other" })).action).toBe("replace");

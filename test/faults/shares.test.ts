@@ -43,6 +43,7 @@ describe("a share", () => {
     expect((await it.refresh()).warnings.join()).toMatch(/from nova to east/);
     await it.settles(config);
     await it.settles({ ...config, availability_zone: "east", share_type: "fast" });
+    d.inject({ path: /availability-zones$/, rewrite: () => ({ availability_zones: [{ id: "w", name: "west" }] }) });
     expect((await it.plan({ ...config, availability_zone: "west" })).action).toBe("replace");
   });
 
