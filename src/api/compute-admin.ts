@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import type { Collection, Row } from "../cloud/collection.ts";
-import { maybeText, row, texts } from "./shapes.ts";
+import { maybeText, row, textMap, texts } from "./shapes.ts";
 
 const aggregateShape = row({
   availability_zone: maybeText,
   hosts: v.nullish(texts, []),
-  metadata: v.nullish(v.record(v.string(), v.string()), {}),
+  metadata: v.nullish(textMap, {}),
 });
 
 export const aggregates: Collection<v.InferOutput<typeof aggregateShape>, "host aggregate"> = {

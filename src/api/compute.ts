@@ -2,9 +2,7 @@ import * as v from "valibot";
 import type { Collection } from "../cloud/collection.ts";
 import type { ApiError } from "../cloud/errors.ts";
 import { tokenIn } from "../cloud/recovery/token.ts";
-import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "./shapes.ts";
-
-const textMap = v.record(v.string(), v.string());
+import { anyObject, mapOf, maybeFlag, maybeNumber, maybeText, row, textMap, texts } from "./shapes.ts";
 
 const address = v.object({
   addr: v.string(),
@@ -25,7 +23,7 @@ const serverShape = row({
   updated: maybeText,
   key_name: maybeText,
   config_drive: v.nullish(v.union([v.string(), v.boolean()])),
-  addresses: v.nullish(v.record(v.string(), v.array(address)), {}),
+  addresses: v.nullish(mapOf(v.array(address)), {}),
   accessIPv4: maybeText,
   accessIPv6: maybeText,
   security_groups: v.nullish(v.array(v.object({ name: v.string() })), []),

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Cloud } from "../cloud/cloud.ts";
 import { type Body, type Collection, idInUrl, parseReply, type Row } from "../cloud/collection.ts";
 import { tokenKeyIn } from "../cloud/recovery/token.ts";
-import { anyObject, maybeText, row, texts } from "./shapes.ts";
+import { anyObject, maybeText, row, textMap, texts } from "./shapes.ts";
 
 /** Barbican shows no ids, only URLs that end in them. */
 function barbican<R extends Row, Name extends string>(
@@ -25,7 +25,6 @@ function barbican<R extends Row, Name extends string>(
 }
 
 const times = { created: maybeText, updated: maybeText };
-const textMap = v.record(v.string(), v.string());
 
 /** `content_types` is absent until the secret has a payload. */
 const secretShape = row({ ...times, expiration: maybeText, content_types: v.nullish(textMap) });

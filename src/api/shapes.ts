@@ -1,11 +1,14 @@
 import * as v from "valibot";
+import { mapOf } from "../cloud/collection.ts";
+
+export { anyObject, mapOf } from "../cloud/collection.ts";
 
 /** Services leave out, or null, what a policy or a missing extension hides. */
 export const maybeText = v.nullish(v.string());
 export const maybeNumber = v.nullish(v.number());
 export const maybeFlag = v.nullish(v.boolean());
 export const texts = v.array(v.string());
-export const anyObject = v.record(v.string(), v.unknown());
+export const textMap = mapOf(v.string());
 
 /** A row with an id and these keys. Other keys pass through, for plain fields to pick up. */
 export function row<Entries extends v.ObjectEntries>(

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { unlessGone } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
 import { tokenIn, tokenKeyIn } from "../cloud/recovery/token.ts";
-import { maybeText, row } from "./shapes.ts";
+import { maybeText, row, textMap } from "./shapes.ts";
 
 function manila<R extends Row, Name extends string>(
   name: Name,
@@ -29,7 +29,7 @@ const shareShape = row({
   share_type_name: maybeText,
   share_network_id: maybeText,
   availability_zone: maybeText,
-  metadata: v.record(v.string(), v.string()),
+  metadata: textMap,
 });
 export type Share = v.InferOutput<typeof shareShape>;
 

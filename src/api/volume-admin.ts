@@ -3,10 +3,10 @@ import type { Cloud } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/collection.ts";
 import { exactlyOnce } from "../cloud/exactly-once.ts";
 import { tokenIn } from "../cloud/recovery/token.ts";
-import { maybeFlag, row } from "./shapes.ts";
+import { mapOf, maybeFlag, row } from "./shapes.ts";
 import { volumeTypes } from "./volume.ts";
 
-const specs = v.nullish(v.record(v.string(), v.nullable(v.string())));
+const specs = v.nullish(mapOf(v.nullable(v.string())));
 const typeShape = row({ is_public: maybeFlag, extra_specs: specs });
 
 /** Volume types as an administrator sees them. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Collection, Row } from "../cloud/collection.ts";
 import { tokenIn } from "../cloud/recovery/token.ts";
-import { anyObject, maybeFlag, maybeText, row } from "./shapes.ts";
+import { anyObject, maybeFlag, maybeText, row, textMap } from "./shapes.ts";
 
 function cinder<R extends Row, Name extends string>(
   name: Name,
@@ -13,7 +13,7 @@ function cinder<R extends Row, Name extends string>(
   return { name, service: "volume", path: [plural], envelope, listEnvelope: plural, shape, ...facts };
 }
 
-const metadata = v.nullish(v.record(v.string(), v.string()));
+const metadata = v.nullish(textMap);
 
 const volumeShape = row({
   name: maybeText,

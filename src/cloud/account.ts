@@ -1,12 +1,14 @@
 import { Batches } from "./batches.ts";
 import { Cloud } from "./cloud.ts";
 import type { Connection } from "./connection.ts";
+import { Deletes } from "./deletes.ts";
 import { Locks } from "./locks.ts";
 import { Names } from "./names.ts";
 import { Patience } from "./patience.ts";
 import { Polls } from "./polls.ts";
 import { CreateLog } from "./recovery/create-log.ts";
 import { Snapshot } from "./snapshot.ts";
+import type { Scope } from "./takeover.ts";
 
 interface AccountOptions {
   readonly readOnly?: boolean;
@@ -18,6 +20,8 @@ export class Account {
   readonly connection: Connection;
   readonly locks = new Locks();
   readonly log = new CreateLog();
+  readonly deletes = new Deletes();
+  readonly takeovers = new Map<string, Scope>();
   readonly batches = new Batches();
   readonly polls = new Polls();
   readonly names = new Names();

@@ -14,6 +14,7 @@ import {
   wrap,
 } from "./collection.ts";
 import { type ApiReply, type ApiRequest, type Connection, isWrite, type Query } from "./connection.ts";
+import type { Deletes } from "./deletes.ts";
 import { ApiError, CloudError } from "./errors.ts";
 import { Lag } from "./lag.ts";
 import type { Locks } from "./locks.ts";
@@ -27,6 +28,7 @@ import type { Created } from "./recovery/create-recovery.ts";
 import { Creates } from "./recovery/creates.ts";
 import type { Creation } from "./recovery/proof.ts";
 import type { Snapshot } from "./snapshot.ts";
+import type { Scope } from "./takeover.ts";
 
 /** How long a batch waits for more to join, in back-offs: 10 ms by default. */
 const GATHERING = 0.04;
@@ -49,6 +51,8 @@ interface Shared {
   readonly locks: Locks;
   readonly log: CreateLog;
   readonly tokenPrefix: string | undefined;
+  readonly deletes: Deletes;
+  readonly takeovers: Map<string, Scope>;
   readonly batches: Batches;
   readonly polls: Polls;
   readonly names: Names;
@@ -97,6 +101,11 @@ export class Cloud {
     this.patience = patience;
     this.#lag = new Lag(shared.log, patience, shared.connection.backoffMs);
     this.creates = new Creates({ cloud: this, log: shared.log, tokenPrefix: shared.tokenPrefix });
+  }
+
+  /** What this run's creates have taken over. */
+  get takeovers(): Map<string, Scope> {
+    return this.#shared.takeovers;
   }
 
   /** The id of the request that showed an object last, for errors about its status. */
@@ -276,6 +285,11 @@ export class Cloud {
     this.#lag.own.delete(id);
     await unlessGone(this.call(collection, [id], { ...options, method: "DELETE" }));
     this.#shared.log.noteDeleted(collection, id);
+  }
+
+  /** Repeats a write that collides with an object which this run may be deleting. */
+  retryConflict<T>(write: () => Promise<T>): Promise<T> {
+    return this.#shared.deletes.retryConflict(this, write);
   }
 
   /** Keeps this process's other holders of the object out while `work` runs. It is not re-entrant. */

@@ -71,7 +71,18 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
 /** The shape for lists in which a neighbour's odd row must not hide ours. */
 export const anyRow = v.looseObject({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String)) });
 
-const record = v.record(v.string(), v.unknown());
+/** Like `v.record`, which drops the keys `prototype`, `constructor` and `__proto__`. Users may choose those. */
+export function mapOf<T>(member: v.GenericSchema<T>): v.GenericSchema<unknown, Record<string, T>> {
+  const isMap = (input: unknown): boolean => typeof input === "object" && input !== null && !Array.isArray(input);
+  return v.pipe(
+    v.custom<object>(isMap),
+    v.transform((input) => new Map(Object.entries(input))),
+    v.map(v.string(), member),
+    v.transform((pairs) => Object.fromEntries(pairs)),
+  );
+}
+
+export const anyObject = mapOf(v.unknown());
 
 /** Checks a reply. The error names the key that is wrong, never its value, which may be secret. */
 export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown, what: string): T {
@@ -97,8 +108,8 @@ export function wrap(collection: Collection, body: Body): Body {
 
 export function unwrap(collection: Collection, reply: unknown): Body {
   const what = `a ${collection.name}`;
-  const body = parseReply(record, reply, what);
-  return collection.envelope ? parseReply(record, body[collection.envelope], what) : body;
+  const body = parseReply(anyObject, reply, what);
+  return collection.envelope ? parseReply(anyObject, body[collection.envelope], what) : body;
 }
 
 export function shownIn(collection: Collection, { body, requestId }: ApiReply): Shown {
@@ -119,7 +130,9 @@ export function idInUrl(url: string): string {
 
 export function toRow<R extends Row>(collection: Collection<R>, object: Body): R {
   const identified = collection.idKey ? { ...object, id: idOf(collection, object) } : object;
-  return parseReply(collection.shape, identified, `a ${collection.name}`);
+  // A shape drops the same keys as `v.record`, and an image's properties are keys of its row.
+  const dropped = Object.entries(object).filter(([key]) => ["prototype", "constructor", "__proto__"].includes(key));
+  return { ...Object.fromEntries(dropped), ...parseReply(collection.shape, identified, `a ${collection.name}`) };
 }
 
 /** The highest of some microversions; 2.10 is above 2.9. */

@@ -70,6 +70,11 @@ export class NoMatchError extends CloudError {
   override name = "NoMatchError";
 }
 
+/** Something else has the name or the place that a create needs. The same run may be about to delete it. */
+export class ConflictError extends CloudError {
+  override name = "ConflictError";
+}
+
 /** A success whose body lacks what was asked for. */
 export class UnusableReplyError extends CloudError {
   override name = "UnusableReplyError";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Body, type Collection, parseReply, type Row, toRow } from "./collection.ts";
+import { anyObject, type Body, type Collection, parseReply, type Row, toRow } from "./collection.ts";
 import type { Query } from "./connection.ts";
 import { ApiError, CloudError } from "./errors.ts";
 
@@ -9,8 +9,7 @@ const MAX_RESTARTS = 3;
 /** Each object that is made meanwhile can push one that was seen onto the next page by offset. */
 const MAX_SHIFTS = 20;
 
-const object = v.record(v.string(), v.unknown());
-const objects = v.array(object);
+const objects = v.array(anyObject);
 const linkList = v.array(v.object({ rel: v.string(), href: v.string() }));
 const linkMap = v.object({ next: v.string() });
 
@@ -35,7 +34,7 @@ export function nextMarker(collection: Collection, page: Body): string | undefin
 /** One page of a list, and its objects as they came. */
 export function openPage(collection: Collection, reply: unknown): { page: Body; objects: Body[] } {
   const what = `the ${collection.name} list`;
-  const page = parseReply(object, reply, what);
+  const page = parseReply(anyObject, reply, what);
   if (page.truncated === true) throw new CloudError(`The service cut ${what} short. Use a narrower filter.`);
   return { page, objects: parseReply(objects, page[collection.listEnvelope], what) };
 }

@@ -17,6 +17,8 @@ export interface PlanRequest {
   readonly env: NodeJS.ProcessEnv;
   /** An argument that is null keeps its prior value, as `converge` wants. */
   readonly onlyStated?: boolean;
+  /** False where the run deletes nothing before its updates. */
+  readonly deletesFirst?: boolean;
 }
 
 export interface Plan {
@@ -58,6 +60,10 @@ class PlanDraft implements Draft<Fields> {
 
   get prior(): Draft<Fields>["prior"] {
     return this.#request.prior && present(this.#fields, this.#request.prior);
+  }
+
+  get deletesFirst(): boolean {
+    return this.#request.deletesFirst ?? true;
   }
 
   planned(name: string): never {

@@ -32,6 +32,8 @@ export async function observe(
 }
 
 export async function refresh(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Outcome> {
+  // A refresh begins another run, which may delete what the last one made.
+  account.takeovers.clear();
   const run = Run.survey(account, definition.type, stored, `refresh ${stored.state.id}`);
   try {
     const seen = await observe(definition, run.op, stored.state);

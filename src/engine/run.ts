@@ -26,7 +26,7 @@ export interface Outcome {
 
 export function timeoutOf(defaults: Timeouts | undefined, values: Values, operation: keyof Timeouts): number {
   const text = membersOf(values.timeouts)[operation] || defaults?.[operation];
-  return (typeof text === "string" && parseDuration(text)) || DEFAULT_TIMEOUT_MS;
+  return (typeof text === "string" ? parseDuration(text) : undefined) ?? DEFAULT_TIMEOUT_MS;
 }
 
 /** One operation on one object: what the definition gets, and what it leaves behind. */

@@ -101,7 +101,7 @@ export async function create(definition: ResourceDefinition, account: Account, c
   let id: string;
   try {
     await rememberLogin(op);
-    id = await definition.create(op);
+    id = await op.cloud.retryConflict(() => definition.create(op));
   } catch (error) {
     return run.outcome(undefined, createFailure(definition, op.want, error));
   }
@@ -222,7 +222,9 @@ export async function destroy(definition: ResourceDefinition, account: Account, 
   const run = new Run(account, type, stored, timeoutOf(timeouts, state, "delete"));
   try {
     await checkOtherLogin(definition, run, state);
-    await definition.delete({ ...run.op, id: String(state.id), prior: present(fields, state) });
+    await account.deletes.track(() =>
+      definition.delete({ ...run.op, id: String(state.id), prior: present(fields, state) }),
+    );
     return run.outcome(undefined);
   } catch (error) {
     return run.outcome(state, failure(`Cannot delete ${type} ${state.id}`, error));

@@ -20,3 +20,6 @@ export function bindFloatingIp(cloud: Cloud, id: string, portId: string, fixedIp
 export async function unbindFloatingIp(cloud: Cloud, id: string, portId: string): Promise<void> {
   await unlessGone(cloud.modify(floatingIps, id, (row) => (row.port_id === portId ? { port_id: null } : undefined)));
 }
+
+/** Either kind of association takes a floating IP over from the other. */
+export const associationOf = (address: string): string => `the association of ${address}`;

@@ -1,6 +1,6 @@
 // A link between objects that has no id of its own, such as a role assignment or a project's access to a flavor.
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { CloudError } from "../cloud/errors.ts";
+import { CloudError, ConflictError } from "../cloud/errors.ts";
 import { exactlyOnce } from "../cloud/exactly-once.ts";
 import type { Service } from "../cloud/services.ts";
 import { type Declaration, type Resource, resource } from "../schema/definition.ts";
@@ -53,7 +53,7 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
       // "Not found" is the expected answer here, so it must not be waited out as a new parent's lag.
       const aside = cloud.aside(cloud.patience.deadline - Date.now(), cloud.patience.signal);
       if (await exists(aside, ends)) {
-        throw new CloudError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
+        throw new ConflictError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
       }
       const send = (): Promise<unknown> => give(cloud, ends);
       const link = { name, service, id, ends: Object.values(ends), send };

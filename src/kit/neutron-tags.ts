@@ -5,6 +5,7 @@ import { exactlyOnce, showsSoon } from "../cloud/exactly-once.ts";
 import { type Field, string } from "../schema/field.ts";
 import { claiming, swap, within, without } from "./members.ts";
 import { type Part, part } from "./part.ts";
+import { fitsInUrl } from "./url-keys.ts";
 
 type Tagged = Row & { tags?: string[] | undefined };
 
@@ -24,9 +25,6 @@ const fields = {
   tags: neutronTag("Tags that it has. It may have others too, which are left alone.").set().check(distinctInAnyCase),
   all_tags: string("Every tag on it, whoever added it.").set().computed().follows("tags"),
 };
-
-/** In a URL, Neutron takes "/" for a separator, cuts off ".json", and garbles what is not ASCII. */
-const fitsInUrl = (tag: string): boolean => /^[ -~]+$/.test(tag) && !/\/|\.json$|^\.\.?$/.test(tag);
 
 const tagsOf = (collection: Collection): Collection => ({ ...collection, path: collection.tagPath ?? collection.path });
 

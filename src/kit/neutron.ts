@@ -29,11 +29,15 @@ export function sortQuery({ sort_key, sort_direction }: State<typeof sorting>): 
   return { sort_key: sort_key ?? "id", sort_dir: sort_direction?.toLowerCase() ?? "asc" };
 }
 
+/** The engine deletes before it updates, so a server's update in the same apply comes too late. */
+const FREEING_A_NIC = "take this NIC off the server in an earlier apply, or replace the server with -replace";
+
 /** The ports that stand in the way of a delete, with their owners. */
 export async function blockingPorts(cloud: Cloud, query: Query, blocks: (port: Port) => boolean): Promise<string[]> {
   const found = (await cloud.list(ports, query)).filter((port) => port.device_owner !== "network:dhcp" && blocks(port));
   const owner = (port: Port): string => [port.device_owner, port.device_id].filter(Boolean).join(" ") || "no device";
-  return abridge(found.map((port) => `port ${describeRow(port)}, owned by ${owner(port)}`));
+  const advice = (port: Port): string => (port.device_owner?.startsWith("compute:") ? ` (${FREEING_A_NIC})` : "");
+  return abridge(found.map((port) => `port ${describeRow(port)}, owned by ${owner(port)}${advice(port)}`));
 }
 
 const EXHAUSTED = ["IpAddressGenerationFailure", "ExternalIpAddressExhausted", "SubnetNotFound"];

@@ -1,10 +1,10 @@
 import { isServerBusy, serverInterfaces, servers } from "../api/compute.ts";
 import { type Port, ports } from "../api/network.ts";
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
-import type { ApiError } from "../cloud/errors.ts";
+import { ApiError, ConflictError, unlessFailed } from "../cloud/errors.ts";
 
-/** How long a subnet that is made, or a port that is freed, in the same apply may take. */
-const NEIGHBOUR_WAIT_MS = 30_000;
+/** How long a subnet that is made, or a port that is freed, in the same apply may take, in back-offs: 30 s by default. */
+const NEIGHBOUR_WAIT = 120;
 
 /** A ready-made port, or else a network on which Nova makes one. */
 interface InterfaceRequest {
@@ -20,9 +20,24 @@ export async function portsOf(cloud: Cloud, serverId: string): Promise<Port[]> {
   return (await cloud.list(ports, { device_id: serverId })).filter((port) => port.device_id === serverId);
 }
 
+/** Nova's refusal of a port that is in use does not say by what. */
+export async function explainPortInUse(cloud: Cloud, error: unknown, portIds: readonly string[]): Promise<never> {
+  if (!(error instanceof ApiError && isPortInUse(error))) throw error;
+  const id = portIds.find((each) => error.detail.includes(each));
+  const port = id ? await unlessFailed(cloud.fetch(ports, id)) : undefined;
+  if (!port?.device_id) throw error;
+  const isServer = port.device_owner?.startsWith("compute:");
+  const advice = isServer
+    ? " A port serves one server at a time. If that server is being replaced, turn off create_before_destroy for it " +
+      "and for what depends on it, or replace the port too. Otherwise detach the port first."
+    : "";
+  const holder = `${isServer ? "the server" : port.device_owner} ${port.device_id}`;
+  throw new ConflictError(`${error.message}\nThe port ${id} is held by ${holder}.${advice}`);
+}
+
 /** Repeats a request that is refused only because a network has no subnet yet. */
 export function onceNetworkHasSubnet<T>(cloud: Cloud, create: () => Promise<T>): Promise<T> {
-  return cloud.patience.retry(lacksSubnet, create, NEIGHBOUR_WAIT_MS);
+  return cloud.patience.retry(lacksSubnet, create, NEIGHBOUR_WAIT * cloud.connection.backoffMs);
 }
 
 /** Gives the port's id. Nova answers once the NIC is attached. */
@@ -34,11 +49,13 @@ export function attachInterface(cloud: Cloud, serverId: string, request: Interfa
     : { net_id: network, fixed_ips: address ? [{ ip_address: address }] : undefined };
   const attempt = async (): Promise<string> => (await cloud.create(interfaces, body)).id;
   // The lock is given up between attempts, since the same apply may need it to free the port.
-  return cloud.patience.retry(
-    (error) => lacksSubnet(error) || isPortInUse(error),
-    () => cloud.lock(servers, serverId, () => cloud.patience.retry(isServerBusy, attempt)),
-    NEIGHBOUR_WAIT_MS,
-  );
+  return cloud.patience
+    .retry(
+      (error) => lacksSubnet(error) || isPortInUse(error),
+      () => cloud.lock(servers, serverId, () => cloud.patience.retry(isServerBusy, attempt)),
+      NEIGHBOUR_WAIT * cloud.connection.backoffMs,
+    )
+    .catch((error: unknown) => explainPortInUse(cloud, error, port ? [port] : []));
 }
 
 /** Nova deletes a port that it made, and frees any other. A port that has left this server is not touched. */

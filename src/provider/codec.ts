@@ -7,7 +7,18 @@ import { isRecord, isUnknown, mapValues, NEW_ID, UNKNOWN, type Value, type Value
 import { isBlock } from "./schema.ts";
 import type { DynamicValue } from "./wire/generated/tfplugin6.ts";
 
-const decoder = new Decoder();
+// The decoder refuses the key `__proto__`, so it gets one in its place that no UTF-8 text can spell.
+const PROTO = "__proto__";
+const STAND_IN = "\ud800";
+const decoder = new Decoder({
+  keyDecoder: {
+    canBeCached: (length: number): boolean => length === PROTO.length,
+    decode(bytes: Uint8Array, start: number, length: number): string {
+      const key = Buffer.from(bytes.subarray(start, start + length)).toString();
+      return key === PROTO ? STAND_IN : key;
+    },
+  },
+});
 const encoder = new Encoder();
 const UNKNOWN_ON_WIRE = new ExtData(0, new Uint8Array(1));
 
@@ -27,7 +38,10 @@ function conformValue(spec: Spec, raw: unknown, name: string): Value {
   if (raw instanceof ExtData) return isNewId(raw) ? NEW_ID : UNKNOWN;
   if (raw === null || raw === undefined) return null;
   if (shape.kind === "object" && isRecord(raw)) return conform(shape.fields, raw);
-  if (shape.kind === "map" && isRecord(raw)) return mapValues(raw, (member) => conformValue(shape.of, member, name));
+  if (shape.kind === "map" && isRecord(raw)) {
+    const members = Object.entries(mapValues(raw, (member) => conformValue(shape.of, member, name)));
+    return Object.fromEntries(members.map(([key, member]) => [key === STAND_IN ? PROTO : key, member]));
+  }
   if ("of" in shape && Array.isArray(raw)) return raw.map((element) => conformValue(shape.of, element, name));
   // Numbers that a float cannot hold arrive as text, and old states hold some scalars under another type.
   if (shape.kind === "string" && typeof raw !== "object") return String(raw);

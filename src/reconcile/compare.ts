@@ -113,7 +113,7 @@ export function compareWithNothing(declared: Declared, config: Values, env: Node
 export function compare(declared: Declared, asked: Values, found: Stored, env: NodeJS.ProcessEnv): Comparison {
   const { config, stored } = startingPoint(declared, asked, found);
   const { state, memory } = stored;
-  const request = { config, prior: state, memory, env, onlyStated: true };
+  const request = { config, prior: state, memory, env, onlyStated: true, deletesFirst: false };
   const { planned, replace, recorded, diagnostics } = plan(declared.definition, request);
   // There is no state to record a value in.
   const relevant = diagnostics.filter(({ detail }) => !detail.includes(ONLY_RECORDED));

@@ -49,6 +49,8 @@ export interface Draft<F extends Fields> {
   readonly prior: State<F> | undefined;
   readonly memory: Readonly<Memory>;
   readonly env: NodeJS.ProcessEnv;
+  /** An engine deletes what the object referred to before it updates the object. */
+  readonly deletesFirst: boolean;
   planned<K extends Name<F>>(name: K): Pending<F>[K];
   changed(...names: Name<F>[]): boolean;
   /** Plans no change for these fields. */

@@ -83,3 +83,23 @@ test("a record set and an offer take value_specs, and need not be waited for", a
   await create("dns_transfer_accept_v2", { ...accept, key: "overridden", value_specs: { key: offer.state.key } });
   expect((await cloud.http("dns").get(`zones/tasks/transfer_requests/${offer.id}`)).status).toBe("COMPLETE");
 });
+
+test("a text without quotes and an address in brackets work, and a name without its dot is refused", async (context) => {
+  const { cloud, run, create, name } = await setUpDns(context);
+  const base = { zone_id: (await create("dns_zone_v2", { name, email })).id, name };
+  const stored = async ({ id }) => (await cloud.http("dns").get(`zones/${id.replace("/", "/recordsets/")}`)).records;
+  const text = await create("dns_recordset_v2", { ...base, type: "TXT", records: ["v=spf1 mx -all"] });
+  expect(await stored(text)).toEqual(['"v=spf1 mx -all"']);
+  await text.settles({ ...base, type: "TXT", records: ['"v=spf1 mx -all"'] });
+  await text.updates({ ...base, type: "TXT", records: ["k".repeat(300)] });
+  expect(await stored(text)).toEqual([`"${"k".repeat(253)}" "${"k".repeat(47)}"`]);
+  const address = await create("dns_recordset_v2", { ...base, type: "AAAA", records: ["[2001:db8::1]"] });
+  expect(await stored(address)).toEqual(["2001:db8::1"]);
+  for (const [type, config] of [
+    ["dns_zone_v2", { name: "example.org", email }],
+    ["dns_recordset_v2", { ...base, name: "www", type: "A", records: ["192.0.2.1"] }],
+    ["dns_recordset_v2", { ...base, type: "MX", records: ["10 mail.example.org"] }],
+  ] as const) {
+    expect((await run.resource(type).tryPlan(config)).errors.join()).toMatch(/ends? with a dot/);
+  }
+});

@@ -7,6 +7,7 @@ import {
   GROUP,
   lan,
   NETWORK,
+  neutron,
   newGroup,
   PORT,
   publicId,
@@ -88,6 +89,24 @@ test("omitting the gateway keeps it, and an empty one removes it", async () => {
   await router.settles({});
   await router.updates({ external_network_id: "" });
   expect((await show("routers", router.id)).external_gateway_info).toBeNull();
+});
+
+test("an empty external_network_id leaves a gateway that was set outside, until it is an edit", async () => {
+  const d = await driver();
+  const empty = { external_network_id: "" };
+  const made = await d.create(ROUTER, empty);
+  await neutron.put(`routers/${made.id}`, { router: { external_gateway_info: { network_id: publicId } } });
+  const upstreams = [made.state, { ...made.state, external_network_id: publicId }].map((state) =>
+    d.open(ROUTER, { ...state, external_gateway: null }),
+  );
+  for (const router of [made, ...upstreams]) {
+    expect(await router.plan(empty)).toMatchObject({ action: "none", warnings: [expect.stringMatching(/it stays/)] });
+  }
+  expect((await (await d.import(ROUTER, made.id)).plan(empty)).action).toBe("update");
+  await neutron.put(`routers/${made.id}`, { router: { external_gateway_info: {} } });
+  await upstreams[0].updates({ external_network_id: publicId });
+  await upstreams[0].updates(empty);
+  expect((await show("routers", made.id)).external_gateway_info).toBeNull();
 });
 
 test("an ICMP code of 0 is sent", async () => {

@@ -97,7 +97,7 @@ test.each([NETWORK, SUBNET, GROUP])("%s that a foreign port uses names that port
   expect(it.state).toBeDefined();
 });
 
-test("a rule that Neutron made with the group is named, with both ways out, after one try", async () => {
+test("a rule that Neutron made with the group is named, with both ways out, after two tries", async () => {
   const d = await driver();
   const security_group_id = await newGroup(d);
   const { security_group_rules } = await show("security-groups", security_group_id);
@@ -105,7 +105,7 @@ test("a rule that Neutron made with the group is named, with both ways out, afte
   d.mark();
   const creating = d.create(RULE, { ...rule, security_group_id, direction: "egress" });
   await expect(creating).rejects.toThrow(new RegExp(`${id}.*Import.*delete_default_rules`, "s"));
-  expect(d.writes()).toHaveLength(1);
+  expect(d.writes()).toHaveLength(2);
 });
 
 test("a route that exists already gives its import id", async () => {

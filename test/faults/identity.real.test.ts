@@ -1,10 +1,12 @@
 // What only a real Keystone shows, and a scenario cannot: lost replies, refusals and others' changes.
+
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Connection } from "../../src/cloud/connection.ts";
 import { OutcomeUnknownError } from "../../src/cloud/errors.ts";
 import { driver } from "../support/driver.ts";
 import { logIn } from "../support/http.ts";
 import { setUp } from "./real.ts";
+import { createsFirst } from "./same-run.ts";
 
 async function asAdmin(context) {
   const { cloud, run, create, name } = await setUp(context, ["admin"], { default_tags: ["managed"] });
@@ -185,4 +187,19 @@ test("projects, roles and endpoints are found by their rarer filters", async (co
 
 test.each(["a/b/c", "d/p//u/r", "/p/g/u/r", "/p//u/", "///u/r"])("%s is no role assignment's id", async (id) => {
   await expect((await driver()).import("identity_role_assignment_v3", id)).rejects.toThrow("must have the form");
+});
+
+test("a project is in its parent's domain, and a grant waits for the run to delete its like", async (context) => {
+  const { admin, make, name } = await asAdmin(context);
+  const domain = await make("project", { name, is_domain: true });
+  const parent = await make("project", { name: "parent", parent_id: domain.id });
+  const child = await make("project", { name: "child", parent_id: parent.id });
+  expect([parent.state.domain_id, child.state.domain_id]).toEqual([domain.id, domain.id]);
+  const [group, role] = [await make("group", { name }), await make("role", { name })];
+  await createsFirst(admin, "identity_role_assignment_v3", {
+    group_id: group.id,
+    role_id: role.id,
+    project_id: child.id,
+  });
+  await createsFirst(admin, "identity_project_v3", { name: "twin", parent_id: parent.id });
 });

@@ -87,13 +87,13 @@ describe("the queue", () => {
     expect((await show(lb.id)).provisioning_status).toBe("ACTIVE");
   }, 60_000);
 
-  test("another writer's lock is waited out, and a duplicate is not", async () => {
+  test("another writer's lock is waited out, and a duplicate is tried only once more", async () => {
     const { d, lb, at } = await stack();
     const respond = fault(409, `Load Balancer ${lb.id} is immutable and cannot be updated.`);
     d.inject({ service, method: "POST", times: 2, respond });
     await d.create(MEMBER, at(80));
     expect((await d.resource(MEMBER).tryApply(at(80))).errors.join()).toContain("already using");
-    expect(d.writes().map(({ status }) => status)).toEqual([409, 409, 201, 409]);
+    expect(d.writes().map(({ status }) => status)).toEqual([409, 409, 201, 409, 409]);
   });
 
   test("ERROR fails every waiter, and those that were created keep their ids", async () => {

@@ -76,7 +76,7 @@ const CASES = {
   "another NIC": async (d) => [
     SERVER,
     small,
-    { network: [{ uuid: (await lan(d)).network_id }] },
+    { update_nics_in_place: true, network: [{ uuid: (await lan(d)).network_id }] },
     ["interfaceAttachment"],
   ],
   "another address": async (d) => {
@@ -84,7 +84,7 @@ const CASES = {
     return [
       SERVER,
       { ...small, network: [{ uuid, fixed_ip_v4: "10.0.0.50" }] },
-      { network: [{ uuid, fixed_ip_v4: "10.0.0.51" }] },
+      { update_nics_in_place: true, network: [{ uuid, fixed_ip_v4: "10.0.0.51" }] },
       [],
     ];
   },

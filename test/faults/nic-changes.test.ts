@@ -1,11 +1,37 @@
 import { expect, test } from "vitest";
 import { driver, UNKNOWN } from "../support/driver.ts";
 import { NETWORK, neutron, newPort, PORT, SUBNET, show } from "./networking.ts";
-import { attached, detachByHand, NIC, net, reported, SERVER, vm } from "./nics.ts";
+import { attached, detachByHand, NIC, net, vm as replacing, reported, SERVER } from "./nics.ts";
 
 const d = await driver();
 const [a, b, c] = [await net(d, 1), await net(d, 2), await net(d, 3, { dual: true })];
 const [A, B, C] = [a, b, c].map(({ uuid }) => ({ uuid }));
+const vm = (network, more = {}) => replacing(network, { update_nics_in_place: true, ...more });
+
+test.each([
+  ["is dropped", [A]],
+  ["moves to another network", [A, C]],
+  ["gets another address", [A, { ...B, fixed_ip_v4: "10.2.0.250" }]],
+  ["has an unknown network", [A, { uuid: UNKNOWN }]],
+  ["is among unknown blocks", UNKNOWN],
+])("by default, a server is replaced when a NIC that Nova made %s", async (_, network) => {
+  const server = await d.create(SERVER, replacing([A, B]));
+  const warnings = [expect.stringMatching(/replaces the server.*update_nics_in_place/)];
+  expect(await server.plan(replacing(network))).toMatchObject({ action: "replace", warnings });
+  expect((await server.plan(vm(network))).action).toBe("update");
+});
+
+test("by default, NICs are added and reordered in place, and ready-made ports are swapped and dropped", async () => {
+  const [old, port] = [await d.create(PORT, { network_id: a.uuid }), await newPort(d, { network_id: a.uuid })];
+  const server = await d.create(SERVER, replacing([{ port: old.id }, A]));
+  const { id } = server;
+  const plan = await server.plan(replacing([{ port: UNKNOWN }, A, { uuid: UNKNOWN }]));
+  await old.destroy();
+  await server.apply(replacing([{ port }, A, B]), plan);
+  await server.updates(replacing([B, A]));
+  expect(server.id).toBe(id);
+  expect(await attached(server)).toEqual(reported(server).sort());
+});
 
 test("a middle block comes and goes in place, and the other NICs stay", async () => {
   const server = await d.create(SERVER, vm([A, C]));

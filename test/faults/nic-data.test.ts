@@ -106,7 +106,10 @@ test("after an import, the plan names each NIC that it detaches for lack of a bl
   const imported = await d.import(SERVER, server.id);
   const other = imported.state.network[1].port;
   await d.records(imported.in(d), vm([{ ...A, access_network: true }, { port: other }]), "network");
-  expect((await imported.updates(config)).warnings.join()).toContain(`no block for ${other}, so this apply detaches`);
+  expect((await imported.plan(config)).action).toBe("replace");
+  expect((await imported.updates({ ...config, update_nics_in_place: true })).warnings.join()).toContain(
+    `no block for ${other}, so this apply detaches`,
+  );
   expect(await attached(server)).toHaveLength(1);
 });
 
@@ -135,7 +138,7 @@ test("with OS_NOVA_NETWORK, Nova alone resolves, attaches and detaches", async (
   const old = await withoutNeutron();
   const server = await old.create(SERVER, vm([{ name: a.name }, B], { security_groups: ["default"] }));
   expect(server.state.network).toMatchObject([{ ...A, port: "" }, { name: b.name }]);
-  await server.updates(vm([B, C], { security_groups: ["default"] }));
+  await server.updates(vm([B, C], { security_groups: ["default"], update_nics_in_place: true }));
   expect(server.state.network).toMatchObject([B, { name: c.name, fixed_ip_v6: expect.stringMatching(/^fd00/) }]);
   expect(await failure(vm([{ port: "p" }]), old)).toMatch(/port p cannot be resolved.*OS_NOVA_NETWORK/);
   expect(old.requests().filter(({ service }) => service === "network")).toEqual([]);

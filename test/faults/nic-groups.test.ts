@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
-import { GROUP, neutron, PORT, show } from "./networking.ts";
+import { GROUP, NETWORK, neutron, PORT, SUBNET, show } from "./networking.ts";
 import { NIC, net, reported, SERVER, vm } from "./nics.ts";
 
 const d = await driver();
@@ -22,6 +22,30 @@ test("groups settle by id, also two of one name, and change in one write", async
   await server.settles(using([ids[0], web.id]));
   await (await d.import(SERVER, server.id)).settles(using([ids[0], web.id]));
   expect((await server.tryApply(using([db.id, "twin"]))).errors.join()).toMatch(/More than one security group/);
+});
+
+test("an empty list removes the groups, also at creation and from upstream's state, and omitting it keeps them", async () => {
+  const made = await d.create(SERVER, using([web.name]));
+  await made.settles(vm([{ uuid }]));
+  const opened = d.open(SERVER, (await d.create(SERVER, using([web.name]))).state);
+  for (const server of [made, opened]) await server.updates(using([]));
+  const bare = await d.create(SERVER, using([]));
+  await bare.updates(using([], [{ uuid }, { uuid }]));
+  for (const port of [made, opened, bare].flatMap(reported)) expect(await groupsOn(port)).toEqual([]);
+});
+
+test("an empty list leaves a ready-made port its own groups", async () => {
+  const port = (await d.create(PORT, { network_id: uuid, security_group_ids: [own.id] })).id;
+  await (await d.create(SERVER, using([], [{ port }]))).settles(using([], [{ port }]));
+  expect(await groupsOn(port)).toEqual([own.id]);
+});
+
+test("the default group passes beside a network without port security", async () => {
+  const open = (await d.create(NETWORK, { port_security_enabled: false })).id;
+  await d.create(SUBNET, { network_id: open, cidr: "10.2.0.0/24" });
+  for (const network of [[{ uuid }, { uuid: open }], [{ uuid: open }]]) {
+    await (await d.create(SERVER, using(["default"], network))).settles(using(["default"], network));
+  }
 });
 
 test("groups that somebody swapped on one NIC are put back", async () => {

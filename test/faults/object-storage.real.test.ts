@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { headersOf, pathOf, removeContainer } from "../support/objects/object-store.ts";
 import { behindProxy, setUp } from "./real.ts";
+import { createsFirst, movesLate } from "./same-run.ts";
 
 const [CONTAINER, OBJECT, LINK] = ["container", "object", "tempurl"].map((kind) => `objectstorage_${kind}_v1`);
 
@@ -138,4 +139,30 @@ test("a URL is signed with each digest", async (context) => {
     const link = await run.create(LINK, { container: name, object: "data", ttl: 600, digest, key: "second" });
     expect(await (await fetch(link.state.url)).text()).toBe("hello");
   }
+});
+
+test("a late delete leaves the object, the container and the account keys that have moved", async (context) => {
+  const { http, name, run, container } = await withContainer(context, { metadata: { old: "1" }, force_destroy: true });
+  await container.refresh();
+  const moved = await run.create(CONTAINER, { name });
+  expect((await container.tryDestroy({ refresh: false })).errors).toEqual([]);
+  await moved.settles({ name });
+  expect(await headersOf(http, pathOf(name))).not.toHaveProperty("x-container-meta-old");
+  const object = [OBJECT, { container_name: name, name: "moved", content: "data" }] as const;
+  await movesLate(run, object, object);
+  await createsFirst(run, OBJECT, object[1], { ...object[1], content: "other" });
+  await moved.destroy();
+  await expect(run.import(CONTAINER, name)).rejects.toThrow();
+  const account = ["objectstorage_account_v1", { metadata: { [name]: "kept" } }] as const;
+  await movesLate(run, account, account);
+});
+
+test("an account's headers stay as they are from one refresh to the next", async (context) => {
+  const { create } = await setUp(context, ["object-store"]);
+  const account = await create("objectstorage_account_v1", {});
+  const ids = () => ["Date", "X-Trans-Id", "X-Openstack-Request-Id"].map((name) => account.state.headers[name]);
+  const before = ids();
+  await account.refresh();
+  expect(ids()).toEqual(before);
+  expect(before).not.toContain(undefined);
 });

@@ -4,8 +4,9 @@ import { floatingIps, ports } from "../../api/network.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
 import { waitFor } from "../../cloud/status.ts";
+import { releaseWhole, takeOverWhole } from "../../cloud/takeover.ts";
 import { canonicalAddress, ipAddress, ipVersionOf } from "../../kit/addresses.ts";
-import { isUnrouted, onceRouted, unbindFloatingIp } from "../../kit/floating-ips.ts";
+import { associationOf, isUnrouted, onceRouted, unbindFloatingIp } from "../../kit/floating-ips.ts";
 import { findOne } from "../../kit/search.ts";
 import { portsOf } from "../../kit/server-interfaces.ts";
 import { resource } from "../../schema/definition.ts";
@@ -88,10 +89,14 @@ export const floatingIpAssociate = resource("openstack_compute_floatingip_associ
     const { fixed_ip } = draft.config;
     if (fixed_ip !== undefined && fixed_ip === leadsTo.get(draft.memory)) draft.keep("fixed_ip");
   },
-  async create({ cloud, want: { floating_ip, instance_id, fixed_ip } }) {
+  async create(op) {
+    const { cloud } = op;
+    const { floating_ip, instance_id, fixed_ip } = op.want;
     const { id } = await findOne(cloud, floatingIps, { floating_ip_address: floating_ip });
     const targets = await targetsOf(cloud, instance_id, fixed_ip);
-    await onceRouted(cloud, () => bindToFirstRouted(cloud, id, targets));
+    await takeOverWhole(op, associationOf(floating_ip), () =>
+      onceRouted(cloud, () => bindToFirstRouted(cloud, id, targets)),
+    );
     return `${floating_ip}/${instance_id}/${fixed_ip ?? ""}`;
   },
   async finish({ cloud, want }) {
@@ -108,8 +113,9 @@ export const floatingIpAssociate = resource("openstack_compute_floatingip_associ
     const fixed_ip = fixedIp && binding.fixed_ip_address;
     return { floating_ip: address, instance_id: server, fixed_ip, wait_until_associated: UNSEEN };
   },
-  async delete({ cloud, id }) {
-    const binding = await findBinding(cloud, id);
-    if (binding) await unbindFloatingIp(cloud, binding.id, binding.port_id);
-  },
+  delete: (op) =>
+    releaseWhole(op, associationOf(split(op.id).address), async () => {
+      const binding = await findBinding(op.cloud, op.id);
+      if (binding) await unbindFloatingIp(op.cloud, binding.id, binding.port_id);
+    }),
 });

@@ -3,7 +3,7 @@ import { anyObject, maybeText } from "../../api/shapes.ts";
 import { volumes } from "../../api/volume.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type Body, parseReply } from "../../cloud/collection.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import { CloudError, ConflictError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
 import { createLink } from "../../kit/links.ts";
 import { asText, plainBody, plainValues } from "../../kit/plain.ts";
@@ -80,7 +80,7 @@ async function attach(cloud: Cloud, want: State<typeof fields>): Promise<string>
   const { attachments, multiattach } = await restingVolume(cloud, volume_id);
   // Cinder's own refusal can be a 500, which would be taken for a lost reply.
   if (attachments.length > 0 && !multiattach) {
-    throw new CloudError(`The volume ${volume_id} is already attached, and its type does not allow multiattach.`);
+    throw new ConflictError(`The volume ${volume_id} is already attached, and its type does not allow multiattach.`);
   }
   const before = attachments.map(({ attachment_id }) => attachment_id);
   const added = async (through: Cloud): Promise<string[]> =>
@@ -95,7 +95,7 @@ async function attach(cloud: Cloud, want: State<typeof fields>): Promise<string>
   });
   const ids = await added(cloud.aside(ID_LOOK_MS));
   // Cinder accepts a second request for one host, and does nothing.
-  if (!ids[0]) throw new CloudError(`The volume ${volume_id} is already attached to the host ${host_name}.`);
+  if (!ids[0]) throw new ConflictError(`The volume ${volume_id} is already attached to the host ${host_name}.`);
   if (ids.length === 1) return ids[0];
   throw new CloudError(`The volume ${volume_id} got several attachments at once. One is this one: ${ids.join(", ")}.`);
 }

@@ -2,6 +2,7 @@ import { managedVolumeTypes } from "../../api/volume-admin.ts";
 import { without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { unremovableKey } from "../../kit/url-keys.ts";
 import { bool, string } from "../../schema/field.ts";
 import { isBlank } from "../../schema/values.ts";
 
@@ -19,6 +20,7 @@ const extraSpecs = part(managedVolumeTypes, {
   fields: {
     extra_specs: string("All its hints for the scheduler and back end. `{}` removes them; omitting it keeps them.")
       .map()
+      .check(unremovableKey)
       .auto()
       .clearable(),
   },

@@ -1,18 +1,20 @@
 import * as v from "valibot";
 import { type Flavor, flavors } from "../../api/compute.ts";
 import { atNewest } from "../../api/compute-catalog.ts";
+import { textMap } from "../../api/shapes.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type Collection, parseReply } from "../../cloud/collection.ts";
 import { part } from "../../kit/part.ts";
 import { readRow } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { between } from "../../kit/text-fields.ts";
+import { unremovableKey } from "../../kit/url-keys.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, Field, type Fields, int, string } from "../../schema/field.ts";
 
 const MAX_SIZE = 2 ** 31 - 1;
 const EXTRA_SPECS = "os-extra_specs";
-const extraSpecsReply = v.object({ extra_specs: v.record(v.string(), v.string()) });
+const extraSpecsReply = v.object({ extra_specs: textMap });
 
 /** Reads flavors with their extra specs and description, as far as the cloud's Nova shows them. */
 export function inDetail<T>(read: (collection: Collection<Flavor>) => Promise<T>): Promise<T> {
@@ -65,6 +67,7 @@ const extraSpecs = part(flavors, {
   fields: {
     extra_specs: string("All its hints for the scheduler and hypervisor. `{}` removes them; omitting it keeps them.")
       .map()
+      .check(unremovableKey)
       .auto()
       .clearable(),
   },

@@ -2,10 +2,10 @@ import { dnsZones, recordSets } from "../../api/dns.ts";
 import type { Collection } from "../../cloud/collection.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { lowerCase } from "../../kit/text-fields.ts";
 import { idBelow } from "../../kit/two-part-id.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, ref, string } from "../../schema/field.ts";
+import { fullName, records, recordType } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
 const lifetime = part(recordSets(), {
@@ -22,9 +22,8 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets()
   doc: "The records of one name and type in a DNS zone.",
   fields: {
     zone_id: ref(dnsZones(), "Its zone.").required().forceNew().local(),
-    name: string("Its full name, with the final dot.").canonical(lowerCase).required().forceNew(),
-    type: string("The records' type, such as `A` or `MX`.").auto().forceNew(),
-    records: string("The records, as a zone file has them.").set().required(),
+    name: fullName("Its full name, with the final dot."),
+    type: recordType,
     description: string("Its description."),
     ...statusCheck,
   },
@@ -40,6 +39,7 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets()
     },
   },
 })
+  .with(records)
   .with(owner)
   .with(lifetime)
   .with(valueSpecs)

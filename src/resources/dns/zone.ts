@@ -2,11 +2,11 @@ import { dnsZones } from "../../api/dns.ts";
 import { ownPairs } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { lowerCase } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, string } from "../../schema/field.ts";
 import { isUnconfirmed } from "../../schema/imported.ts";
 import { isBlank, isRecord, UNSEEN } from "../../schema/values.ts";
+import { fullName } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
 const contact = part(dnsZones(), {
@@ -38,7 +38,7 @@ const home = ({ project_id }: Readonly<Record<string, unknown>>): ReturnType<typ
 export const zone = restResource("openstack_dns_zone_v2", dnsZones(), {
   doc: "A DNS zone.",
   fields: {
-    name: string("Its name, with the final dot.").canonical(lowerCase).required().forceNew(),
+    name: fullName("Its name, with the final dot."),
     type: string("A secondary zone copies its records from `masters`.").oneOf("PRIMARY", "SECONDARY").auto().forceNew(),
     description: string("Its description."),
     ttl: int("The time to live, in seconds, of records that state none.").zeroIsUnset().auto(),

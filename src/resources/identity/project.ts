@@ -16,7 +16,7 @@ export const project = restResource("openstack_identity_project_v3", projects, {
     name: trimmedName("Its name, which is unique in its domain."),
     description,
     domain_id: string(
-      "The domain that it is in, which must be its parent's. It defaults to `default`, or the login's domain scope.",
+      "The domain that it is in. It defaults to its parent's, else to the login's domain scope or `default`.",
     )
       .auto()
       .forceNew(),
@@ -27,6 +27,16 @@ export const project = restResource("openstack_identity_project_v3", projects, {
     all_tags: allTags,
   },
 }).override((base) => ({
+  async create(op) {
+    const { domain_id, parent_id, is_domain } = op.want;
+    // Keystone does not look at the parent for its default, and then refuses the mismatch.
+    const parent = parent_id && !domain_id && !is_domain && (await unlessHidden(op.cloud.get(projects, parent_id)));
+    if (!parent) return base.create(op);
+    return base.create({
+      ...op,
+      want: { ...op.want, domain_id: String(parent.is_domain ? parent.id : parent.domain_id) },
+    });
+  },
   async delete(op) {
     // Keystone deletes only a domain that is disabled.
     if (op.prior.is_domain) await unlessGone(op.cloud.update(projects, op.id, { enabled: false }));

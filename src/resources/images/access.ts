@@ -2,6 +2,7 @@ import { imageMembers, images } from "../../api/image.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { type Body, unwrap } from "../../cloud/collection.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { releaseWhole, takeOverWhole } from "../../cloud/takeover.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { splitId } from "../../kit/two-part-id.ts";
@@ -88,6 +89,8 @@ export const imageAccess = resource("openstack_images_image_access_v2", {
   },
 });
 
+const answerOf = (id: string): string => `the answer of ${id}`;
+
 export const imageAccessAccept = resource("openstack_images_image_access_accept_v2", {
   doc: "Answers another project's offer of an image. Destroying it rejects the image.",
   fields: {
@@ -96,9 +99,10 @@ export const imageAccessAccept = resource("openstack_images_image_access_accept_
     status: status.required(),
   },
   importId: { format: "<image id>[/<member id>]" },
-  async create({ cloud, want }) {
+  async create(op) {
+    const { cloud, want } = op;
     const id = `${want.image_id}/${want.member_id ?? (await onlyMember(cloud, want.image_id))}`;
-    await setStatus(cloud, id, want.status);
+    await takeOverWhole(op, answerOf(id), () => setStatus(cloud, id, want.status));
     return id;
   },
   async read(op) {
@@ -107,5 +111,5 @@ export const imageAccessAccept = resource("openstack_images_image_access_accept_
     return seen && { ...seen, id };
   },
   update: ({ cloud, id, want }) => setStatus(cloud, id, want.status),
-  delete: (op) => withdraw(op, op.id, setStatus(op.cloud, op.id, "rejected")),
+  delete: (op) => releaseWhole(op, answerOf(op.id), () => withdraw(op, op.id, setStatus(op.cloud, op.id, "rejected"))),
 });

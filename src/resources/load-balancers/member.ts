@@ -3,6 +3,7 @@ import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/collection.ts";
 import { CloudError, unlessFailed } from "../../cloud/errors.ts";
 import { failureOf } from "../../cloud/status.ts";
+import { release, releaseWhole, takeOver } from "../../cloud/takeover.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
@@ -16,6 +17,8 @@ import { childTimeouts, tags, tenantId } from "./fields.ts";
 import { addWithOthers, restoreWithOthers } from "./member-batches.ts";
 import { endpointOf, memberFields } from "./member-fields.ts";
 import { beginTurn, endOfTurn, inTurn, queued, rootOfPool, unlessBroken } from "./queue.ts";
+
+const membersOf = (poolId: string): string => `the members of ${poolId}`;
 
 const pool_id = ref(pools, "The pool.").required().forceNew().local();
 const { monitor_address, ...plainFields } = memberFields;
@@ -62,6 +65,8 @@ export const member = queued(single, (cloud, values) => rootOfPool(cloud, values
       await unlessFailed(cloud.creates.removeTokenBy((restore) => restoreWithOthers(cloud, want, id, restore)));
       await base.finish(op);
     },
+    delete: (op) =>
+      release(op, membersOf(op.prior.pool_id), async (taken) => taken.has(endpointOf(op.prior)) || base.delete(op)),
   }))
   .findBy([["pool_id", "address", "protocol_port"]], { parent: "pool_id" });
 
@@ -113,11 +118,14 @@ export const allMembers = resource("openstack_lb_members_v2", {
   },
   timeouts: childTimeouts,
   importId: { format: "<pool id>" },
-  create: async ({ cloud, want }) =>
-    beginTurn(cloud, await rootOfPool(cloud, want.pool_id), async () => {
-      await replaceMembers(cloud, want.pool_id, want.member);
-      return want.pool_id;
-    }),
+  async create(op) {
+    const { cloud, want } = op;
+    const scope = membersOf(want.pool_id);
+    await takeOver(op, scope, [scope, ...want.member.map(endpointOf)], async () =>
+      beginTurn(cloud, await rootOfPool(cloud, want.pool_id), () => replaceMembers(cloud, want.pool_id, want.member)),
+    );
+    return want.pool_id;
+  },
   async finish({ cloud, id }) {
     await endOfTurn(cloud);
     await checkMembers(cloud, id);
@@ -131,9 +139,10 @@ export const allMembers = resource("openstack_lb_members_v2", {
   async update({ cloud, id, want, changed }) {
     if (changed("member")) await setMembers(cloud, id, want.member);
   },
-  async delete(op) {
-    const { cloud, id } = op;
-    if (!(await unlessGone(cloud.list(members(id))))?.length) return;
-    await unlessBroken(op, `The member list of the pool ${id}`, unlessGone(setMembers(cloud, id, [])));
-  },
+  delete: (op) =>
+    releaseWhole(op, membersOf(op.id), async () => {
+      const { cloud, id } = op;
+      if (!(await unlessGone(cloud.list(members(id))))?.length) return;
+      await unlessBroken(op, `The member list of the pool ${id}`, unlessGone(setMembers(cloud, id, [])));
+    }),
 });

@@ -1,6 +1,7 @@
 import { floatingIps, ports } from "../../api/network.ts";
+import { releaseWhole, takeOverWhole } from "../../cloud/takeover.ts";
 import { ipAddress } from "../../kit/addresses.ts";
-import { bindFloatingIp, unbindFloatingIp } from "../../kit/floating-ips.ts";
+import { associationOf, bindFloatingIp, unbindFloatingIp } from "../../kit/floating-ips.ts";
 import { findOne } from "../../kit/search.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref } from "../../schema/field.ts";
@@ -13,9 +14,12 @@ export const floatingIpAssociate = resource("openstack_networking_floatingip_ass
     fixed_ip: ipAddress("Which of the port's addresses it leads to.").auto().follows("port_id"),
   },
   importId: { format: "<floating IP id>" },
-  async create({ cloud, want }) {
+  async create(op) {
+    const { cloud, want } = op;
     const { id } = await findOne(cloud, floatingIps, { floating_ip_address: want.floating_ip });
-    await bindFloatingIp(cloud, id, want.port_id, want.fixed_ip);
+    await takeOverWhole(op, associationOf(want.floating_ip), () =>
+      bindFloatingIp(cloud, id, want.port_id, want.fixed_ip),
+    );
     return id;
   },
   async read({ cloud, id, known }) {
@@ -25,5 +29,6 @@ export const floatingIpAssociate = resource("openstack_networking_floatingip_ass
     return { floating_ip: row.floating_ip_address, port_id: row.port_id, fixed_ip: row.fixed_ip_address };
   },
   update: ({ cloud, id, want }) => bindFloatingIp(cloud, id, want.port_id, want.fixed_ip),
-  delete: ({ cloud, id, prior }) => unbindFloatingIp(cloud, id, prior.port_id),
+  delete: (op) =>
+    releaseWhole(op, associationOf(op.prior.floating_ip), () => unbindFloatingIp(op.cloud, op.id, op.prior.port_id)),
 });

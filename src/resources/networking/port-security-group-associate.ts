@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { ports, securityGroups } from "../../api/network.ts";
 import { unlessGone } from "../../cloud/cloud.ts";
+import { release, takeOver } from "../../cloud/takeover.ts";
 import { isAmong, swap, within, without } from "../../kit/members.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref } from "../../schema/field.ts";
@@ -24,6 +25,8 @@ const fields = {
 
 /** The listed groups that the port had before we listed them. They are not ours to remove. */
 const foundGroups = memo("found", v.array(v.string()));
+
+const groupsOf = (portId: string): string => `the groups of ${portId}`;
 
 async function associate(
   { cloud, want, memory }: CreateOp<typeof fields>,
@@ -53,8 +56,9 @@ export const portSecurityGroupAssociate = resource("openstack_networking_port_se
     if (isAmong(listed, all) && (config.enforce === false || exact)) draft.recordOnly("security_group_ids");
   },
   async create(op) {
-    await associate(op, []);
-    return op.want.port_id;
+    const { port_id, security_group_ids } = op.want;
+    await takeOver(op, groupsOf(port_id), security_group_ids, () => associate(op, []));
+    return port_id;
   },
   // The port's other groups are somebody else's, so an import lists none. The first apply records the configured ones.
   async read({ cloud, id, known }) {
@@ -67,13 +71,13 @@ export const portSecurityGroupAssociate = resource("openstack_networking_port_se
     const { security_group_ids: listedBefore } = isUnconfirmed(op.memory, "security_group_ids") ? op.want : op.prior;
     if (op.changed("security_group_ids", "enforce")) await associate(op, listedBefore);
   },
-  async delete({ cloud, id, prior, memory }) {
+  async delete(op) {
+    const { cloud, id, prior, memory } = op;
     if (prior.skip_destroy) return;
     const ours = without(prior.security_group_ids, foundGroups.get(memory) ?? []);
-    await unlessGone(
-      cloud.modify(ports, id, (port) => ({
-        security_groups: prior.enforce ? [] : without(port.security_groups, ours),
-      })),
-    );
+    await release(op, groupsOf(id), (taken) => {
+      const stays = (group: string): boolean => taken.has(group) || !(prior.enforce || ours.includes(group));
+      return unlessGone(cloud.modify(ports, id, (port) => ({ security_groups: port.security_groups.filter(stays) })));
+    });
   },
 });

@@ -1,6 +1,7 @@
 import { type Route, routers, subnets } from "../../api/network.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import { ConflictError } from "../../cloud/errors.ts";
+import { release, takeOver } from "../../cloud/takeover.ts";
 import { ipVersionOf } from "../../kit/addresses.ts";
 import { createLink } from "../../kit/links.ts";
 import { claiming, swap, within, without } from "../../kit/members.ts";
@@ -17,7 +18,7 @@ import {
 import { resource } from "../../schema/definition.ts";
 import { block, ref } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
-import type { DeleteOp, Rules } from "../../schema/operations.ts";
+import type { DeleteOp, Op, Rules } from "../../schema/operations.ts";
 
 const fields = { destination_cidr: routeFields.destination_cidr.forceNew(), next_hop: routeFields.next_hop.forceNew() };
 const rules: Rules<typeof fields> = {
@@ -60,7 +61,7 @@ async function addRoute(owner: RouteOwner, cloud: Cloud, ownerId: string, want: 
   const route = toRoute(want);
   const id = routeId(ownerId, route);
   if (await hasRoute(owner, cloud, ownerId, route)) {
-    throw new CloudError(
+    throw new ConflictError(
       `The route to ${route.destination} via ${route.nexthop} already exists. Import it with the id ${id}`,
     );
   }
@@ -75,9 +76,18 @@ async function addRoute(owner: RouteOwner, cloud: Cloud, ownerId: string, want: 
   return id;
 }
 
-async function removeRoute(owner: RouteOwner, { cloud, id }: DeleteOp<typeof fields>): Promise<void> {
-  const { ownerId, route } = parseRouteId(id);
-  await unlessGone(owner.change(cloud, ownerId, [route], []));
+const routesOf = (ownerId: string): string => `the routes of ${ownerId}`;
+
+function removeRoutes(owner: RouteOwner, op: Op, ownerId: string, routes: Route[]): Promise<void> {
+  return release(op, routesOf(ownerId), (taken) => {
+    const leaving = routes.filter((route) => !taken.has(routeKey(route)));
+    return unlessGone(owner.change(op.cloud, ownerId, leaving, []));
+  });
+}
+
+async function removeRoute(owner: RouteOwner, op: DeleteOp<typeof fields>): Promise<void> {
+  const { ownerId, route } = parseRouteId(op.id);
+  await removeRoutes(owner, op, ownerId, [route]);
 }
 
 export const subnetRoute = resource("openstack_networking_subnet_route_v2", {
@@ -118,9 +128,13 @@ export const routerRoutes = resource("openstack_networking_router_routes_v2", {
   doc: "Several static routes of a router. Routes that others add are left alone.",
   fields: { router_id: routerId, routes: block("A route to keep on the router.", routeFields).set() },
   importId: { format: "<router id>" },
-  async create({ cloud, want }) {
-    await changeRouterRoutes(cloud, want.router_id, [], want.routes.map(toRoute));
-    return want.router_id;
+  async create(op) {
+    const { router_id } = op.want;
+    const routes = op.want.routes.map(toRoute);
+    await takeOver(op, routesOf(router_id), routes.map(routeKey), () =>
+      changeRouterRoutes(op.cloud, router_id, [], routes),
+    );
+    return router_id;
   },
   async read({ cloud, id, known, importing }) {
     const all = await routerOwner.routes(cloud, id);
@@ -139,5 +153,5 @@ export const routerRoutes = resource("openstack_networking_router_routes_v2", {
       () => changeRouterRoutes(cloud, id, without(before, after, routeKey), without(after, before, routeKey)),
     );
   },
-  delete: ({ cloud, id, prior }) => unlessGone(changeRouterRoutes(cloud, id, prior.routes.map(toRoute), [])),
+  delete: (op) => removeRoutes(routerOwner, op, op.id, op.prior.routes.map(toRoute)),
 });

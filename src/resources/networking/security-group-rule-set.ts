@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { securityGroupRules, securityGroups } from "../../api/network.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Row } from "../../cloud/collection.ts";
+import { release, takeOver } from "../../cloud/takeover.ts";
 import { within, without } from "../../kit/members.ts";
 import { plainBody } from "../../kit/plain.ts";
 import { abridge } from "../../kit/search.ts";
@@ -12,7 +13,14 @@ import { fingerprint } from "../../schema/meaning.ts";
 import { memo } from "../../schema/memory.ts";
 import type { CreateOp, Draft } from "../../schema/operations.ts";
 import { isKnown, isUnknown, mapValues } from "../../schema/values.ts";
-import { normalTraffic, portsBody, portsProblem, prefixProblem, traffic } from "./security-group-traffic.ts";
+import {
+  normalTraffic,
+  portsBody,
+  portsProblem,
+  prefixProblem,
+  rulesOfGroup,
+  traffic,
+} from "./security-group-traffic.ts";
 
 const members = {
   ...traffic,
@@ -85,8 +93,8 @@ async function allOf(requests: readonly Promise<unknown>[]): Promise<void> {
 const remove = (cloud: Cloud, rules: readonly Present[]): Promise<void> =>
   allOf(rules.map(({ id }) => cloud.delete(securityGroupRules, id)));
 
-/** Adds before it removes, so that traffic which both the old and the new rules allow never stops. Gives what went. */
-async function enforce({ cloud, want, memory }: CreateOp<Fields>): Promise<Rule[]> {
+/** Adds before it removes, so that traffic which both the old and the new rules allow never stops. */
+async function enforce({ cloud, want, memory }: CreateOp<Fields>): Promise<{ present: Present[]; unlisted: Rule[] }> {
   const { security_group_id, rule: listed } = want;
   const add = (rules: readonly Rule[]): Promise<void> =>
     allOf(
@@ -110,7 +118,7 @@ async function enforce({ cloud, want, memory }: CreateOp<Fields>): Promise<Rule[
   }
   await remove(cloud, unlisted);
   ownRules.set(memory, listed.map(keyOf));
-  return unlisted;
+  return { present, unlisted };
 }
 
 function warnOfFirstApply(draft: Draft<Fields>): void {
@@ -144,8 +152,14 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
   },
   // All of it comes before the id: a tainted set would be destroyed, and with it rules that were there all along.
   async create(op) {
-    const removed = abridge((await enforce(op)).map(describe));
-    const { security_group_id } = op.want;
+    const { security_group_id, rule: listed } = op.want;
+    // A rule set knows a rule by its key, and a single rule by its id.
+    const taken = listed.map(keyOf);
+    const removed = await takeOver(op, rulesOfGroup(security_group_id), taken, async () => {
+      const { present, unlisted } = await enforce(op);
+      taken.push(...present.map(({ id }) => id));
+      return abridge(unlisted.map(describe));
+    });
     if (removed.length > 0) op.warn(`Removed from the security group ${security_group_id}:\n${removed.join("\n")}`);
     return security_group_id;
   },
@@ -158,9 +172,11 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
     return { security_group_id: id, rule: rules };
   },
   update: async (op) => void (await enforce(op)),
-  async delete({ cloud, id, prior, memory }) {
-    const group = await cloud.get(securityGroups, id);
-    const own = new Set(ownRules.get(memory) ?? prior.rule.map(keyOf));
-    await remove(cloud, group ? rulesOf(group).filter((rule) => own.has(keyOf(rule))) : []);
-  },
+  delete: (op) =>
+    release(op, rulesOfGroup(op.id), async (taken) => {
+      const { cloud, id, prior, memory } = op;
+      const group = await cloud.get(securityGroups, id);
+      const own = new Set(without(ownRules.get(memory) ?? prior.rule.map(keyOf), [...taken]));
+      await remove(cloud, group ? rulesOf(group).filter((rule) => own.has(keyOf(rule))) : []);
+    }),
 });

@@ -1,6 +1,7 @@
 import { securityGroupRules, securityGroups } from "../../api/network.ts";
 import { toRow } from "../../cloud/collection.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { ApiError, ConflictError } from "../../cloud/errors.ts";
+import { release } from "../../cloud/takeover.ts";
 import { listedOnce } from "../../kit/candidates.ts";
 import { description, tenantId } from "../../kit/neutron.ts";
 import { part } from "../../kit/part.ts";
@@ -17,6 +18,7 @@ import {
   portsBody,
   portsProblem,
   prefixProblem,
+  rulesOfGroup,
   traffic,
 } from "./security-group-traffic.ts";
 
@@ -76,10 +78,12 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
     create: (op) =>
       base.create(op).catch((error: unknown) => {
         if (!(error instanceof ApiError && error.type === "SecurityGroupRuleExists")) throw error;
-        throw new CloudError(
+        throw new ConflictError(
           `${error.message}\nImport that rule. If Neutron made it with the group, you can instead create the group with delete_default_rules = true.`,
         );
       }),
+    delete: (op) =>
+      release(op, rulesOfGroup(op.prior.security_group_id), async (taken) => taken.has(op.id) || base.delete(op)),
   }))
   .findBy([["security_group_id", "direction", "ethertype"]], {
     // Neutron lists the groups with their rules far faster than the rules alone.

@@ -62,3 +62,6 @@ export function prefixProblem(rule: Pick<Traffic, "remote_ip_prefix" | "ethertyp
   const { remote_ip_prefix: prefix, ethertype } = rule;
   return !!prefix && ethertype !== `IPv${ipVersionOf(prefix)}` && `must be an ${ethertype} range, as ethertype says`;
 }
+
+/** Where a rule set takes over the rules that other resources delete. */
+export const rulesOfGroup = (groupId: string): string => `the rules of ${groupId}`;

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { networks, segments, subnetPools, subnets } from "../../api/network.ts";
 import { canonicalAddress, ipAddress, ipVersionOf } from "../../kit/addresses.ts";
 import { idList } from "../../kit/id-list.ts";
@@ -9,6 +10,7 @@ import { routeFields } from "../../kit/routes.ts";
 import { between, pattern, patternTest } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
+import { memo } from "../../schema/memory.ts";
 import { addressing, addressingInputs, pool } from "./subnet-addressing.ts";
 
 const ipv6Modes = ["slaac", "dhcpv6-stateful", "dhcpv6-stateless"];
@@ -18,6 +20,9 @@ const raMode = string("How router advertisements are sent.")
   .forceNew();
 const nameServer = ipAddress("The DNS servers that hosts are given.");
 const serviceType = string("The device owners, such as `compute:nova`, that may take its addresses.");
+
+/** A configuration named the pool, as opposed to the cloud choosing it. */
+const poolWasGiven = memo("pool was given", v.boolean());
 
 export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
   doc: "A range of addresses on a network.",
@@ -63,11 +68,17 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
   .override((base) => ({
     plan(draft) {
       base.plan(draft);
+      // The pool may be deleted in this apply, which only a new subnet allows.
+      if (poolWasGiven.get(draft.memory) && !draft.config.subnetpool_id) draft.set("subnetpool_id", undefined);
       // Not a rule, since `converge` need not repeat the version of a subnet that exists.
       const [{ cidr }, version] = [draft.config, draft.planned("ip_version")];
       if (typeof cidr === "string" && typeof version === "number" && ipVersionOf(cidr) !== version) {
         draft.refuse("ip_version", `must be ${ipVersionOf(cidr)} for the cidr ${cidr}`);
       }
+    },
+    finish(op) {
+      if (op.want.subnetpool_id) poolWasGiven.set(op.memory, true);
+      return base.finish(op);
     },
   }))
   .findBy([["name"], ["network_id", "cidr"]]);

@@ -1,9 +1,11 @@
 import { accountOf, head, type SwiftHeaders, write } from "../../api/object-store.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
+import { release, takeOver } from "../../cloud/takeover.ts";
 import { resource } from "../../schema/definition.ts";
 import { type Field, int, string } from "../../schema/field.ts";
 import {
+  folded,
   isSigningKey,
   metadataChanges,
   metadataField,
@@ -16,6 +18,11 @@ import {
 } from "./metadata.ts";
 
 const figure = (doc: string): Field<number, "computed"> => int(doc).computed().follows("metadata");
+
+const scopeOf = (projectId: string): string => `the account of ${projectId}`;
+
+/** These differ from one request to the next; the timestamps do until the account has had a container. */
+const PER_REQUEST = ["date", "x-trans-id", "x-openstack-request-id", "x-timestamp", "x-put-timestamp"];
 
 async function post(cloud: Cloud, projectId: string, headers: SwiftHeaders): Promise<void> {
   if (Object.keys(headers).length > 0) await write(cloud, "POST", await accountOf(cloud, projectId), headers);
@@ -37,14 +44,17 @@ export const account = resource("openstack_objectstorage_account_v1", {
   },
   importId: { format: "<project id>" },
   plan: (draft) => planMetadata("account", draft),
-  async create({ cloud, want, warn }) {
+  async create(op) {
+    const { cloud, want, warn } = op;
     const id = want.project_id ?? (await cloud.connection.identity()).projectId;
     if (!id) throw new CloudError("The login has no project, so project_id must be set.");
-    const had = metadataIn("account", (await head(cloud, await accountOf(cloud, id))) ?? {});
-    const present = Object.fromEntries(had);
-    await post(cloud, id, pairHeaders("account", present, want.metadata));
-    const replaced = newPairs(present, want.metadata).flatMap(([key]) => (had.has(key) ? titled(key) : []));
-    if (replaced.length > 0) warn(`The account had other values under ${replaced.join(", ")}, which were replaced.`);
+    await takeOver(op, scopeOf(id), Object.keys(want.metadata).map(folded), async () => {
+      const had = metadataIn("account", (await head(cloud, await accountOf(cloud, id))) ?? {});
+      const present = Object.fromEntries(had);
+      await post(cloud, id, pairHeaders("account", present, want.metadata));
+      const replaced = newPairs(present, want.metadata).flatMap(([key]) => (had.has(key) ? titled(key) : []));
+      if (replaced.length > 0) warn(`The account had other values under ${replaced.join(", ")}, which were replaced.`);
+    });
     return id;
   },
   async read({ cloud, id, known, importing }) {
@@ -54,7 +64,12 @@ export const account = resource("openstack_objectstorage_account_v1", {
     return {
       project_id: id,
       metadata: readMetadata("account", headers, known.metadata, importing),
-      headers: Object.fromEntries(harmless.map(([name, value]) => [titled(name), value])),
+      headers: Object.fromEntries(
+        harmless.map(([name, value]) => [
+          titled(name),
+          (PER_REQUEST.includes(name) && known.headers[titled(name)]) || value,
+        ]),
+      ),
       bytes_used: Number(headers["x-account-bytes-used"] ?? 0),
       // Newer Swifts also take a quota outside the metadata, and that one holds.
       quota_bytes: Number(headers["x-account-quota-bytes"] ?? headers["x-account-meta-quota-bytes"]) || 0,
@@ -63,5 +78,9 @@ export const account = resource("openstack_objectstorage_account_v1", {
     };
   },
   update: ({ cloud, id, prior, want }) => post(cloud, id, metadataChanges("account", prior.metadata, want.metadata)),
-  delete: ({ cloud, id, prior }) => unlessGone(post(cloud, id, metadataChanges("account", prior.metadata, {}))),
+  delete: (op) =>
+    release(op, scopeOf(op.id), (taken) => {
+      const leaving = Object.entries(op.prior.metadata).filter(([key]) => !taken.has(folded(key)));
+      return unlessGone(post(op.cloud, op.id, metadataChanges("account", Object.fromEntries(leaving), {})));
+    }),
 });

@@ -1,11 +1,13 @@
 import { at, containers, entriesOf, head, type SwiftHeaders, write } from "../../api/object-store.ts";
 import type { Cloud } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import { CloudError, ConflictError } from "../../cloud/errors.ts";
+import { release, takeOver } from "../../cloud/takeover.ts";
+import { without } from "../../kit/members.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
-import type { CreateOp, UpdateOp } from "../../schema/operations.ts";
+import type { CreateOp, DeleteOp, UpdateOp } from "../../schema/operations.ts";
 import { UNSEEN } from "../../schema/values.ts";
 import { cleanAcl } from "./acl.ts";
 import { removeIfEmpty, removeWithContents } from "./container-removal.ts";
@@ -55,7 +57,7 @@ function copyingHeaders(want: State<Container>): SwiftHeaders {
 }
 
 /** Swift's create is also its update. A container that is there is taken only if no object can be lost or exposed. */
-async function takeOver({ cloud, want, warn }: CreateOp<Container>, had: SwiftHeaders): Promise<void> {
+async function checkExisting({ cloud, want, warn }: CreateOp<Container>, had: SwiftHeaders): Promise<void> {
   const exists = `The container ${JSON.stringify(want.name)} exists already`;
   const sent = Object.entries({ ...accessHeaders(want), ...copyingHeaders(want) });
   const differs = sent.some(([name, value]) => value && cleanAcl(value) !== cleanAcl(had[name] ?? ""));
@@ -63,7 +65,7 @@ async function takeOver({ cloud, want, warn }: CreateOp<Container>, had: SwiftHe
     const risk = differs
       ? "this would change who gets them or where they are copied"
       : "force_destroy would delete them";
-    throw new CloudError(`${exists} and holds objects, and ${risk}. Import it, or choose another name.`);
+    throw new ConflictError(`${exists} and holds objects, and ${risk}. Import it, or choose another name.`);
   }
   warn(`${exists}, and is managed from here now.`);
 }
@@ -84,6 +86,45 @@ async function createContainer(cloud: Cloud, id: string, headers: SwiftHeaders):
       await write(cloud, "PUT", at(id), body as SwiftHeaders, { repeatable: false });
       return { id };
     },
+  });
+}
+
+async function create(op: CreateOp<Container>): Promise<string> {
+  const { cloud, want } = op;
+  const had = await head(cloud, at(want.name));
+  if (had) await checkExisting(op, had);
+  const headers = {
+    ...accessHeaders(want),
+    ...copyingHeaders(want),
+    ...metadataChanges("container", {}, want.metadata),
+    "content-type": want.content_type,
+    "x-versions-enabled": want.versioning ? "true" : undefined,
+    "x-storage-policy": want.storage_policy,
+    "x-object-storage-class": want.storage_class,
+  };
+  await (had ? write(cloud, "PUT", at(want.name), headers) : createContainer(cloud, want.name, headers));
+  return want.name;
+}
+
+const scopeOf = (name: string): string => `the container ${name}`;
+
+/** The names of the headers that a configuration sets. */
+function settingsOf(want: State<Container>): string[] {
+  const headers = Object.entries({
+    ...accessHeaders(want),
+    ...copyingHeaders(want),
+    ...metadataChanges("container", {}, want.metadata),
+  });
+  return headers.flatMap(([name, value]) => (value ? name : []));
+}
+
+/** A container that this run has taken over stays, but loses the settings that only its old resource had. */
+function remove(op: DeleteOp<Container>): Promise<void> {
+  const { cloud, id, prior } = op;
+  return release(op, scopeOf(id), async (taken) => {
+    if (taken.size === 0) return (prior.force_destroy ? removeWithContents : removeIfEmpty)(cloud, id);
+    const dropped = without(settingsOf(prior), [...taken]).map((name) => [name, ""]);
+    if (dropped.length > 0) await write(cloud, "POST", at(id), Object.fromEntries(dropped));
   });
 }
 
@@ -115,22 +156,7 @@ export const container = resource("openstack_objectstorage_container_v1", {
   isNamedInProject: true,
   upgrades: [(stored) => ({ ...stored, versioning: false, versioning_legacy: stored.versioning ?? [] })],
   plan: (draft) => planMetadata("container", draft),
-  async create(op) {
-    const { cloud, want } = op;
-    const had = await head(cloud, at(want.name));
-    if (had) await takeOver(op, had);
-    const headers = {
-      ...accessHeaders(want),
-      ...copyingHeaders(want),
-      ...metadataChanges("container", {}, want.metadata),
-      "content-type": want.content_type,
-      "x-versions-enabled": want.versioning ? "true" : undefined,
-      "x-storage-policy": want.storage_policy,
-      "x-object-storage-class": want.storage_class,
-    };
-    await (had ? write(cloud, "PUT", at(want.name), headers) : createContainer(cloud, want.name, headers));
-    return want.name;
-  },
+  create: (op) => takeOver(op, scopeOf(op.want.name), [op.want.name, ...settingsOf(op.want)], () => create(op)),
   async read({ cloud, id, known, importing }) {
     const headers = await head(cloud, at(id));
     if (!headers) return undefined;
@@ -155,5 +181,5 @@ export const container = resource("openstack_objectstorage_container_v1", {
     };
   },
   update,
-  delete: ({ cloud, id, prior }) => (prior.force_destroy ? removeWithContents : removeIfEmpty)(cloud, id),
+  delete: remove,
 });

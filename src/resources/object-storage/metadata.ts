@@ -10,7 +10,7 @@ type MetadataField = Field<Metadata, "optional", Readonly<Metadata>>;
 type Owner = "account" | "container" | "object";
 
 /** Swift knows neither case nor underscores in a key. */
-const folded = (key: string): string => key.toLowerCase().replaceAll("_", "-");
+export const folded = (key: string): string => key.toLowerCase().replaceAll("_", "-");
 
 /** As upstream spells the headers that it reads. */
 export const titled = (key: string): string => key.replace(/(^|-)[a-z]/g, (start) => start.toUpperCase());

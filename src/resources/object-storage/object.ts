@@ -1,7 +1,8 @@
 import { at, containers, head, type Place, type SwiftHeaders, storedObjects, write } from "../../api/object-store.ts";
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import { ConflictError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/exactly-once.ts";
+import { releaseWhole, takeOverWhole } from "../../cloud/takeover.ts";
 import { timeText } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import type { Known, State } from "../../schema/inferred.ts";
@@ -15,6 +16,8 @@ import { pathOfHeader } from "./text.ts";
 type Want = State<ObjectFields>;
 
 const placeOf = (known: Known<ObjectFields>): Place => at(known.container_name ?? "", known.name ?? "");
+
+const scopeOf = ({ container_name, name }: Want): string => `the object ${container_name}/${name}`;
 
 /** Tells one version of an object from the next. */
 const stampOf = (object: SwiftHeaders | undefined): string | undefined =>
@@ -64,7 +67,7 @@ async function create({ cloud, want, warn }: CreateOp<ObjectFields>): Promise<st
   if (before) {
     const exists = `The object ${JSON.stringify(id)} exists already`;
     if (!data.isIn(before) && !keepsVersions((await head(cloud, at(want.container_name))) ?? {})) {
-      throw new CloudError(`${exists}, with other data. To replace that, import the object or delete it.`);
+      throw new ConflictError(`${exists}, with other data. To replace that, import the object or delete it.`);
     }
     warn(`${exists}, and is managed from here now.`);
   }
@@ -144,7 +147,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
     if (draft.changed("delete_after", ...DATA)) draft.set("delete_at", UNKNOWN);
     else draft.keep("delete_at");
   },
-  create,
+  create: (op) => takeOverWhole(op, scopeOf(op.want), () => create(op)),
   async read({ cloud, known, importing }) {
     const headers = await head(cloud, placeOf(known));
     if (!headers) return undefined;
@@ -171,5 +174,5 @@ export const object = resource("openstack_objectstorage_object_v1", {
     };
   },
   update,
-  delete: remove,
+  delete: (op) => releaseWhole(op, scopeOf(op.prior), () => remove(op)),
 });

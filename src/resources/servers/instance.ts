@@ -2,7 +2,7 @@ import { servers } from "../../api/compute.ts";
 import { type Body, highestMicroversion, microversionFor } from "../../cloud/collection.ts";
 import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { onceNetworkHasSubnet } from "../../kit/server-interfaces.ts";
+import { explainPortInUse, onceNetworkHasSubnet } from "../../kit/server-interfaces.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import type { CreateOp } from "../../schema/operations.ts";
 import { isBlank, UNKNOWN } from "../../schema/values.ts";
@@ -59,7 +59,9 @@ async function boot(op: CreateOp<Fields>): Promise<string> {
     wrap: (sent: Body): Body => ({ server: sent, "os:scheduler_hints": isBlank(hints) ? undefined : hints }),
     discard: (id: string): Promise<void> => deleteTwin(cloud, id, want.block_device),
   };
-  return (await onceNetworkHasSubnet(cloud, () => cloud.create(servers, server, options))).id;
+  const given = want.network.flatMap(({ port }) => port ?? []);
+  const created = onceNetworkHasSubnet(cloud, () => cloud.create(servers, server, options));
+  return (await created.catch((error: unknown) => explainPortInUse(cloud, error, given))).id;
 }
 
 export const instance = assembled

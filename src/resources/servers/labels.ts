@@ -4,6 +4,7 @@ import { novaTag } from "../../kit/default-tags.ts";
 import { claiming, swap, within, without } from "../../kit/members.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
+import { fitsInUrl, removeKeys } from "../../kit/url-keys.ts";
 import { string } from "../../schema/field.ts";
 import { isBlank } from "../../schema/values.ts";
 import { writeBelow } from "./activity.ts";
@@ -12,7 +13,11 @@ import { SHELVED, wakeFrom } from "./power.ts";
 export const metadata = ownMetadata(servers, async (cloud, id, dropped, wanted) => {
   await wakeFrom(cloud, id, SHELVED);
   // Nova rewrites the whole map on each call, so they must not overlap.
-  for (const key of dropped) await unlessGone(writeBelow(cloud, id, "DELETE", ["metadata", key]));
+  await removeKeys(dropped, {
+    remove: (key) => writeBelow(cloud, id, "DELETE", ["metadata", key]),
+    read: async () => (await cloud.fetch(servers, id))?.metadata,
+    replace: (metadata) => writeBelow(cloud, id, "PUT", ["metadata"], { metadata }),
+  });
   if (!isBlank(wanted)) await writeBelow(cloud, id, "POST", ["metadata"], { metadata: wanted });
 });
 
@@ -30,8 +35,13 @@ export const tags = part(servers, {
       (tags) => record({ tags }),
       claims,
       async () => {
+        const added = without(want.tags, prior.tags);
+        if (![...dropped, ...added].every(fitsInUrl)) {
+          const tags = swap((await cloud.fetch(servers, id))?.tags ?? [], dropped, added);
+          return void (await writeBelow(cloud, id, "PUT", ["tags"], { tags }));
+        }
         for (const tag of dropped) await unlessGone(writeBelow(cloud, id, "DELETE", ["tags", tag]));
-        for (const tag of without(want.tags, prior.tags)) await writeBelow(cloud, id, "PUT", ["tags", tag]);
+        for (const tag of added) await writeBelow(cloud, id, "PUT", ["tags", tag]);
       },
     );
   },

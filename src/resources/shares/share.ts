@@ -9,6 +9,7 @@ import { part } from "../../kit/part.ts";
 import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
+import { removeKeys } from "../../kit/url-keys.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
 import { isBlank } from "../../schema/values.ts";
 import { actOnShare, explained, restingShare } from "./activity.ts";
@@ -52,7 +53,11 @@ const capacity = part(shares, {
 });
 
 const metadata = ownMetadata(shares, async (cloud, id, dropped, wanted) => {
-  for (const key of dropped) await unlessGone(cloud.call(shares, [id, "metadata", key], { method: "DELETE" }));
+  await removeKeys(dropped, {
+    remove: (key) => cloud.call(shares, [id, "metadata", key], { method: "DELETE" }),
+    read: async () => (await cloud.fetch(shares, id))?.metadata,
+    replace: (metadata) => cloud.call(shares, [id, "metadata"], { method: "PUT", body: { metadata } }),
+  });
   if (isBlank(wanted)) return;
   await cloud.call(shares, [id, "metadata"], { method: "POST", body: { metadata: wanted }, repeatable: true });
 });

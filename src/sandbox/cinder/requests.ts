@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import * as v from "valibot";
 import { ApiError } from "../core/errors.ts";
 import { dig, isObject, type Json, parseJson } from "../core/json.ts";
+import { textMap } from "../core/maps.ts";
 import { type Caller, type Env, queryOf, requireCaller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import { badRequest } from "./errors.ts";
@@ -59,7 +60,7 @@ export function parse<T>(shape: v.GenericSchema<unknown, T>, body: unknown, key:
 const short = v.pipe(v.string(), v.maxLength(255));
 export const text = v.nullish(short);
 export const gigabytes = v.pipe(v.union([v.number(), v.string()]), v.transform(Number), v.integer(), v.minValue(1));
-export const metadata = v.record(v.pipe(short, v.regex(/^[a-zA-Z0-9\-_:. /]+$/)), short);
+export const metadata = textMap(v.pipe(short, v.regex(/^[a-zA-Z0-9\-_:. /]+$/)), short);
 export const labels = { name: text, description: text, metadata: v.nullish(metadata) };
 
 function matches(view: Json, key: string, wanted: string): boolean {

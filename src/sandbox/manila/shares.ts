@@ -4,13 +4,14 @@ import { gigabytes, parse, text } from "../cinder/requests.ts";
 import { newOwned } from "../cinder/rows.ts";
 import { required } from "../cinder/state.ts";
 import { type Json, without } from "../core/json.ts";
+import { textMap } from "../core/maps.ts";
 import { accessActions } from "./access-rules.ts";
 import { act, type Call, forbidden, listings, ownRows, page, type Routes, since } from "./call.ts";
 import { findShare, pass, provision, requireStatus, visibleShare } from "./lifecycle.ts";
 import { findShareNetwork } from "./share-networks.ts";
 import { type Share, ZONE } from "./state.ts";
 
-const metadata = v.record(v.pipe(v.string(), v.nonEmpty(), v.maxLength(255)), v.pipe(v.string(), v.maxLength(1023)));
+const metadata = textMap(v.pipe(v.string(), v.nonEmpty(), v.maxLength(255)), v.pipe(v.string(), v.maxLength(1023)));
 const creation = v.object({
   ...v.entriesFromList(
     ["name", "description", "share_type", "snapshot_id", "share_network_id", "availability_zone"],

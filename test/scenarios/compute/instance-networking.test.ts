@@ -76,3 +76,72 @@ scenario("a server's NICs and security groups", {
   ],
   recover: [],
 });
+
+const lan = (name, label, cidr) => `
+  resource "openstack_networking_network_v2" "${label}" {
+    name = "${name}-${label}"
+  }
+  resource "openstack_networking_subnet_v2" "${label}_subnet" {
+    network_id = openstack_networking_network_v2.${label}.id
+    cidr       = "${cidr}.0/24"
+    timeouts { delete = "1m" }
+  }`;
+
+/** A server with a pinned address on each of its networks, which are all that the configuration has. */
+const onLans = (lans: Record<string, string>) => ({
+  hcl: ({ name }) => `${Object.entries(lans)
+    .map(([label, cidr]) => lan(name, label, cidr))
+    .join("")}
+    resource "openstack_compute_instance_v2" "subject" {
+      name        = "${name}"
+      image_name  = "cirros"
+      flavor_name = "m1.tiny"
+      ${Object.entries(lans)
+        .map(
+          ([label, cidr]) => `network {
+        uuid        = openstack_networking_subnet_v2.${label}_subnet.network_id
+        fixed_ip_v4 = "${cidr}.20"
+      }`,
+        )
+        .join("\n")}
+    }`,
+  async check({ http, id }) {
+    const { ports } = await http("network").get(`ports?device_id=${id("subject")}`);
+    const addresses = ports.map((port) => port.fixed_ips[0].ip_address);
+    expect(addresses.sort()).toEqual(Object.values(lans).map((cidr) => `${cidr}.20`));
+  },
+});
+
+scenario("a server whose network goes in the same apply", {
+  steps: [
+    onLans({ one: "10.1.0", two: "10.2.0" }),
+    { ...onLans({ one: "10.1.0" }), replaces: ["subject"] },
+    { ...onLans({ one: "10.3.0" }), replaces: ["subject", "one_subnet"] },
+    { ...onLans({ other: "10.3.0" }), replaces: ["subject"] },
+  ],
+  import: false,
+  recover: [],
+});
+
+const besideOpenNetwork = (groups: string[]) => ({
+  hcl: ({ name }) => `${lan(name, "one", "10.1.0")}
+    ${lan(name, "open", "10.2.0").replace("name =", "port_security_enabled = false\n name =")}
+    resource "openstack_compute_instance_v2" "subject" {
+      name            = "${name}"
+      image_name      = "cirros"
+      flavor_name     = "m1.tiny"
+      security_groups = ${JSON.stringify(groups)}
+      network { uuid = openstack_networking_subnet_v2.one_subnet.network_id }
+      network { uuid = openstack_networking_subnet_v2.open_subnet.network_id }
+    }`,
+  async check({ http, id }) {
+    const { ports } = await http("network").get(`ports?device_id=${id("subject")}`);
+    expect(ports.flatMap((port) => port.security_groups)).toHaveLength(groups.length);
+  },
+});
+
+scenario("the default group beside a network without port security, and then no group", {
+  steps: [besideOpenNetwork(["default"]), { ...besideOpenNetwork([]), updates: ["subject"] }],
+  import: false,
+  recover: [],
+});

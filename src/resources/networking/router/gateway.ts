@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { type Gateway, networks, qosPolicies, routers, subnets } from "../../../api/network.ts";
 import type { Body } from "../../../cloud/collection.ts";
 import { ipAddress } from "../../../kit/addresses.ts";
@@ -5,13 +6,14 @@ import { onFirstFreeSubnet } from "../../../kit/neutron.ts";
 import { part } from "../../../kit/part.ts";
 import { block, bool, ref } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
+import { memo } from "../../../schema/memory.ts";
 import type { FinishOp } from "../../../schema/operations.ts";
 import { isBlank, UNSEEN } from "../../../schema/values.ts";
 
 const fields = {
   external_network_id: ref(
     networks,
-    'The network of its gateway. `""` removes the gateway; omitting it keeps the gateway.',
+    'The network of its gateway. Changing it to `""` removes the gateway; omitting it keeps the gateway.',
   )
     .auto()
     .clearable(),
@@ -42,6 +44,9 @@ const fields = {
     .items({ max: 1 }),
 };
 type Want = State<typeof fields>;
+
+/** Whether `""` would be an edit. Upstream ignores `""`, so its configurations have it beside gateways set outside. */
+const emptyIsEdit = memo("empty gateway is an edit", v.boolean());
 
 const needsGateway =
   (name: keyof Want) =>
@@ -101,26 +106,41 @@ export const gateway = part(routers, {
   plan(draft) {
     const { external_gateway } = draft.config;
     if (external_gateway) draft.set("external_network_id", external_gateway);
+    const gatewayId = draft.prior?.external_network_id;
+    if (gatewayId && draft.planned("external_network_id") === "" && emptyIsEdit.get(draft.memory) === false) {
+      draft.keep("external_network_id");
+      const advice = "To remove it, run `openstack router unset --external-gateway`. To keep it, set its network's id";
+      draft.warn(
+        "external_network_id",
+        `is "", but the gateway on ${gatewayId} was not set by Stackwright, so it stays. ${advice}`,
+      );
+    }
     // State from upstream lacks the former name, which by itself is no change.
     if (draft.prior && !draft.changed("external_network_id")) draft.keep("external_gateway");
   },
   createBody: ({ want }) =>
     want.external_network_id && !setsGatewayLater(want) ? gatewayBody(want, undefined, true) : undefined,
   async afterCreate(op) {
+    emptyIsEdit.set(op.memory, op.want.external_network_id !== "");
     if (op.want.external_network_id && setsGatewayLater(op.want)) await setGateway(op, true, true);
   },
   async update(op) {
     if (op.changed("external_network_id", "enable_snat", "external_qos_policy_id", "external_fixed_ip")) {
       await setGateway(op, op.changed("external_network_id"), op.changed("external_fixed_ip"));
     }
+    if (op.changed("external_network_id")) emptyIsEdit.set(op.memory, op.want.external_network_id !== "");
   },
-  read: ({ external_gateway_info: info }) => ({
-    external_network_id: info?.network_id,
-    external_gateway: info?.network_id,
-    enable_snat: info && info.enable_snat === undefined ? UNSEEN : info?.enable_snat,
-    external_qos_policy_id: info?.qos_policy_id,
-    external_fixed_ip: info?.external_fixed_ips,
-    external_subnet_ids: UNSEEN,
-    vendor_options: UNSEEN,
-  }),
+  read({ external_gateway_info: info }, { known, memory, importing }) {
+    // Upstream's state never has the former name.
+    emptyIsEdit.set(memory, emptyIsEdit.get(memory) ?? (importing || Boolean(known.external_gateway)));
+    return {
+      external_network_id: info?.network_id,
+      external_gateway: info?.network_id,
+      enable_snat: info && info.enable_snat === undefined ? UNSEEN : info?.enable_snat,
+      external_qos_policy_id: info?.qos_policy_id,
+      external_fixed_ip: info?.external_fixed_ips,
+      external_subnet_ids: UNSEEN,
+      vendor_options: UNSEEN,
+    };
+  },
 });

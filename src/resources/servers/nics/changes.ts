@@ -37,12 +37,14 @@ async function pinAddresses(cloud: Cloud, nic: Tracked, wish: Wish): Promise<Tra
   const missing = pinsOf(wish).filter((address) => !holds(nic.addresses, address));
   if (!port || missing.length === 0) return nic;
   const replaced = pinsOf(nic.block).filter((last) => missing.some((next) => ipVersionOf(next) === ipVersionOf(last)));
-  await cloud.modify(ports, port, ({ fixed_ips }) => ({
-    fixed_ips: [
-      ...fixed_ips.filter((ip) => !holds([...replaced, ...missing], ip.ip_address)),
-      ...missing.map((ip_address) => ({ ip_address })),
-    ],
-  }));
+  await cloud.retryConflict(() =>
+    cloud.modify(ports, port, ({ fixed_ips }) => ({
+      fixed_ips: [
+        ...fixed_ips.filter((ip) => !holds([...replaced, ...missing], ip.ip_address)),
+        ...missing.map((ip_address) => ({ ip_address })),
+      ],
+    })),
+  );
   const addresses = (await cloud.require(ports, port)).fixed_ips.map((ip) => ip.ip_address);
   return track({ ...nic.live, addresses }, wish, "pinned", nic.names);
 }
@@ -82,7 +84,9 @@ async function detach({ cloud, id }: Change, { live }: Tracked): Promise<void> {
 }
 
 async function attach({ cloud, id }: Change, wish: Wish): Promise<Tracked> {
-  const port = await attachInterface(cloud, id, { port: wish.port, network: wish.uuid, address: pinsOf(wish)[0] });
+  const port = await cloud.retryConflict(() =>
+    attachInterface(cloud, id, { port: wish.port, network: wish.uuid, address: pinsOf(wish)[0] }),
+  );
   const { net_id, mac_addr, fixed_ips } = await cloud.require(serverInterfaces(id), port);
   const addresses = fixed_ips.map((ip) => ip.ip_address);
   const nic = { port: (await hasNeutron(cloud)) ? port : undefined, uuid: net_id, name: wish.name, addresses };

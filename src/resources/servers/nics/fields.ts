@@ -30,7 +30,7 @@ const ACCESS = "of the block marked `access_network`, else of the first that has
 
 export const nicFields = {
   network: block(
-    "A NIC, by `uuid`, `name` or `port`. Adding or removing a block attaches or detaches that NIC in place. With no block at all, the server keeps the NICs that it has.",
+    "A NIC, by `uuid`, `name` or `port`. Adding a block attaches its NIC in place. Removing or changing one replaces the server, unless it names a ready-made `port` or `update_nics_in_place` is true. With no block at all, the server keeps the NICs that it has.",
     blockFields,
   )
     .list()
@@ -40,6 +40,10 @@ export const nicFields = {
     .oneOf("auto", "none")
     .conflicts("network")
     .forceNew(),
+  update_nics_in_place: bool(
+    "Keeps the server when a `network` block is removed, or gets another network or address. " +
+      "The old network and subnet must then outlive that apply, since the engine deletes before it updates.",
+  ),
   access_ip_v4: string(`The IPv4 address ${ACCESS}`).computed(),
   access_ip_v6: string(`The IPv6 address ${ACCESS}`).computed(),
 };
@@ -47,10 +51,11 @@ export type NicFields = typeof nicFields;
 
 export const groupFields = {
   security_groups: string(
-    "Security groups, by name or id. The ports that Nova makes get exactly these. A ready-made `port` keeps its own groups, and gains those that no port of the server has.",
+    "Security groups, by name or id. The ports that Nova makes get exactly these: `[]` leaves them none, and omitting it keeps what they have. A ready-made `port` keeps its own groups, and gains those that no port of the server has.",
   )
     .set()
     .auto()
+    .zeroIsValue()
     .follows("network"),
 };
 export type GroupFields = typeof groupFields;

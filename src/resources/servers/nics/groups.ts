@@ -14,7 +14,7 @@ import { isUnknown, UNSEEN } from "../../../schema/values.ts";
 import { serverAction } from "../activity.ts";
 import { hasNeutron } from "./directory.ts";
 import { type GroupFields, groupFields, type NicFields, nicFields } from "./fields.ts";
-import type { Origin } from "./matching.ts";
+import { isNovas } from "./matching.ts";
 import { nicMemory } from "./memory.ts";
 import { ownNics } from "./observe.ts";
 
@@ -27,7 +27,6 @@ const claimMemory = memo("group claims", v.object({ stated: v.boolean(), added: 
 const seenMemory = memo("groups", v.array(v.object({ ...group.entries, losers: v.array(v.string()) })));
 
 const isNamedBy = (entry: string, { id, name }: Group): boolean => entry === id || entry === name;
-const isNovas = (origin: Origin | undefined): boolean => origin === "made" || origin === "pinned";
 const isFiltered = (port: Port): boolean => port.port_security_enabled !== false;
 /** A ready-made port with no group may be meant to have none, so it gets none. */
 const takesGroups = (port: Port): boolean => port.security_groups.length > 0;
@@ -55,14 +54,14 @@ function setGroups(cloud: Cloud, portId: string, change: (port: Port) => string[
 
 /** Nova gives the port of a NIC that it attaches the default group, whatever the server was made with. */
 export async function secureNewPort({ cloud, want }: FinishOp<GroupFields>, portId: string): Promise<void> {
-  if (want.security_groups.length === 0) return;
+  if (!want.security_groups) return;
   const ids = await groupIds(cloud, want.security_groups);
   await setGroups(cloud, portId, () => ids);
 }
 
 /** From a ready-made port, only what this resource put there is ever removed. */
 export async function applyGroups({ cloud, id, want, memory }: FinishOp<GroupFields>): Promise<void> {
-  const ids = await groupIds(cloud, want.security_groups);
+  const ids = await groupIds(cloud, want.security_groups ?? []);
   const notes = nicMemory.get(memory)?.notes;
   const own = (await portsOf(cloud, id)).filter((port) => !notes || port.id in notes);
   const absent = without(
@@ -90,8 +89,9 @@ async function novaGroups(cloud: Cloud, id: string): Promise<Group[]> {
 
 async function applyThroughNova({ cloud, id, want }: FinishOp<GroupFields>): Promise<void> {
   const present = await novaGroups(cloud, id);
-  const missing = want.security_groups.filter((entry) => !present.some((each) => isNamedBy(entry, each)));
-  const surplus = present.filter((each) => !want.security_groups.some((entry) => isNamedBy(entry, each)));
+  const wanted = want.security_groups ?? [];
+  const missing = wanted.filter((entry) => !present.some((each) => isNamedBy(entry, each)));
+  const surplus = present.filter((each) => !wanted.some((entry) => isNamedBy(entry, each)));
   const has = async (entry: string): Promise<boolean> =>
     (await novaGroups(cloud, id)).some((each) => isNamedBy(entry, each));
   await cloud.lock(servers, id, async () => {
@@ -119,7 +119,7 @@ async function readThroughNova(cloud: Cloud, server: Server, known: readonly str
 
 async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicFields, "network">>): Promise<string[]> {
   const { cloud, memory } = op;
-  const known = op.known.security_groups;
+  const known = op.known.security_groups ?? [];
   const nics = await ownNics(server, op);
   const all = nics.flatMap(({ live }) => live.row ?? []);
   const made = nics.flatMap(({ live, origin }) => (isNovas(origin) && live.row) || []).filter(isFiltered);
@@ -150,8 +150,10 @@ async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicField
     memory,
     reported.map((each) => ({ ...each, losers: losersOf(each) })),
   );
-  if (!claims.stated || made.length > 0 || all.some(takesGroups)) return spell(reported, known);
-  const advice = "A ready-made port with no groups is left so: give it security_group_ids, or drop security_groups.";
+  if (!claims.stated || known.length === 0 || made.length > 0 || all.some(takesGroups)) return spell(reported, known);
+  const advice = all.some(isFiltered)
+    ? "A ready-made port with no groups is left so: give it security_group_ids, or drop security_groups."
+    : "Port security is off for all of them, so drop security_groups.";
   op.warn(`security_groups has no effect on the server ${server.id}, since none of its ports takes groups. ${advice}`);
   return known;
 }
@@ -162,7 +164,7 @@ export const securityGroups = part(servers, {
   plan(draft) {
     const asked = draft.config.security_groups;
     const seen = seenMemory.get(draft.memory);
-    if (!seen || isUnknown(asked) || asked.length === 0 || draft.changed("network")) return;
+    if (!seen || isUnknown(asked) || !asked || draft.changed("network")) return;
     // Another spelling of the same groups changes nothing, nor does omitting what a ready-made port brought along.
     const entries = asked.filter((entry) => typeof entry === "string");
     const named = entries.map((entry) => seen.filter((each) => isNamedBy(entry, each)));
@@ -175,15 +177,20 @@ export const securityGroups = part(servers, {
       draft.keep("security_groups");
   },
   async createBody({ cloud, want }) {
-    if (want.security_groups.length === 0) return undefined;
-    const names = (await hasNeutron(cloud)) ? await groupIds(cloud, want.security_groups) : want.security_groups;
+    const entries = want.security_groups ?? [];
+    if (entries.length === 0) return undefined;
+    // On a network without port security, Nova excuses only the word "default", and only alone.
+    const byId = entries.join() !== "default" && (await hasNeutron(cloud));
+    const names = byId ? await groupIds(cloud, entries) : entries;
     // Nova ignores them for ready-made ports, yet refuses them if the network has no port security.
     const onlyPorts = want.network.length > 0 && want.network.every(({ port }) => port);
     return onlyPorts ? undefined : { security_groups: names.map((name) => ({ name })) };
   },
   async afterCreate(op) {
     claimMemory.set(op.memory, { stated: false, added: [] });
-    if (op.want.security_groups.length > 0 && (await hasNeutron(op.cloud))) await applyGroups(op);
+    if (!op.want.security_groups) return;
+    if (await hasNeutron(op.cloud)) await applyGroups(op);
+    else if (op.want.security_groups.length === 0) await applyThroughNova(op);
   },
   async update(op) {
     const { cloud, id, prior, memory } = op;
@@ -198,7 +205,7 @@ export const securityGroups = part(servers, {
     const { cloud, known } = op;
     const groups = (await hasNeutron(cloud))
       ? readGroups(server, op)
-      : readThroughNova(cloud, server, known.security_groups);
+      : readThroughNova(cloud, server, known.security_groups ?? []);
     return { security_groups: await groups };
   },
 });

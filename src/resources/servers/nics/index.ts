@@ -29,15 +29,16 @@ export const networking = part(servers, {
   createBody: requestNics,
   afterCreate: bindNics,
   async update(op) {
+    if (!op.changed("network")) return;
     await changeNics(op);
-    const standing = op.want.security_groups.length > 0 && !op.changed("security_groups");
+    const standing = op.want.security_groups && !op.changed("security_groups");
     if (standing && (await hasNeutron(op.cloud))) await applyGroups(op);
   },
   async read(server, op) {
     const blocks = (await ownNics(server, op)).map((nic) => nic.block);
     // A server that is being built does not have its ports yet.
     const network = server.status === "BUILD" && op.known.network.length > 0 ? op.known.network : blocks;
-    return { ...report(server, network), network_mode: UNSEEN };
+    return { ...report(server, network), network_mode: UNSEEN, update_nics_in_place: UNSEEN };
   },
 });
 

@@ -9,6 +9,9 @@ import type { Block } from "./fields.ts";
 export const ORIGINS = ["made", "pinned", "given", "found"] as const;
 export type Origin = (typeof ORIGINS)[number];
 
+/** Nova made its port, and deletes it with the NIC. */
+export const isNovas = (origin: Origin | undefined): boolean => origin === "made" || origin === "pinned";
+
 /** A NIC as the cloud shows it. Without Neutron it has no port, and may have no network id. */
 export interface Nic {
   readonly port: string | undefined;

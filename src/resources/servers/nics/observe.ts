@@ -57,7 +57,10 @@ export function ownNics(server: Server, op: Reading): Promise<Tracked[]> {
   return nics;
 }
 
-export function report(server: Server, network: readonly Block[]): Omit<Seen<NicFields>, "network_mode"> {
+export function report(
+  server: Server,
+  network: readonly Block[],
+): Omit<Seen<NicFields>, "network_mode" | "update_nics_in_place"> {
   const access = (field: "fixed_ip_v4" | "fixed_ip_v6"): string | undefined =>
     accessAddress(network.map((block) => ({ address: block[field], marked: block.access_network })));
   return {

@@ -1,7 +1,16 @@
 import type { Draft } from "../../../schema/operations.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../schema/values.ts";
 import { ADDRESS_FIELDS, type Block, type NicFields } from "./fields.ts";
-import { accessAddress, type Candidate, holds, isVague, networkOf, pairBlocks, type Wish } from "./matching.ts";
+import {
+  accessAddress,
+  type Candidate,
+  holds,
+  isNovas,
+  isVague,
+  networkOf,
+  pairBlocks,
+  type Wish,
+} from "./matching.ts";
 import { nicMemory, recall } from "./memory.ts";
 
 type PendingBlock = { [K in keyof Block]: Block[K] | Unknown };
@@ -76,18 +85,44 @@ const listOf = (nics: readonly Candidate[]): string => nics.map(({ block }) => b
 
 const isKnownBlock = (block: PendingBlock | Unknown): block is PendingBlock => !isUnknown(block);
 
+/**
+ * The port that Nova made for a NIC blocks the delete of its subnet, and the engine deletes before it updates. No
+ * provider can tell whether a plan holds that delete, so a server that may give up such a port is replaced. Unknown
+ * blocks keep no NIC here, so that the plan at apply never turns an update into a replacement.
+ */
+function replaceIfPortGoes(
+  draft: Draft<NicFields>,
+  nics: readonly Candidate[],
+  blocks: readonly PendingBlock[],
+): boolean {
+  if (!draft.deletesFirst || draft.config.update_nics_in_place === true) return false;
+  const staying = pairBlocks(
+    blocks.map((block) => wishOf(block) ?? {}),
+    nics,
+  );
+  const lost = nics.find((nic) => isNovas(nic.origin) && !staying.includes(nic));
+  if (!lost) return false;
+  draft.replace("network");
+  const nic = `the NIC on ${lost.block.name ?? lost.block.uuid}`;
+  const advice =
+    "To keep the server, give that NIC a block, or set update_nics_in_place = true if its network and subnet outlive this apply";
+  draft.warn("network", `may no longer have ${nic} as it is, which replaces the server. ${advice}`);
+  return true;
+}
+
 /** Pairs the configured blocks with the NICs in the state by what they are, and not by where they stand. */
 export function planNics(draft: Draft<NicFields>): void {
   const { prior } = draft;
   const { network: asked } = draft.config;
   if (!prior) return;
+  const nics = recall(prior.network, draft.memory);
   if (isUnknown(asked) || !asked.every(isKnownBlock)) {
     for (const name of ["network", "access_ip_v4", "access_ip_v6"] as const) draft.set(name, UNKNOWN);
+    replaceIfPortGoes(draft, nics, []);
     return;
   }
   if (asked.length === 0) return;
 
-  const nics = recall(prior.network, draft.memory);
   const paired = pairSurely(asked, nics);
   const planned = asked.map((block, index) => {
     const nic = paired[index];
@@ -112,7 +147,8 @@ export function planNics(draft: Draft<NicFields>): void {
 
   draft.set("network", planned);
   if (!draft.changed("network")) return;
-  if (nicMemory.get(draft.memory)?.declared === false && !isAdopting) {
+  const isReplaced = replaceIfPortGoes(draft, nics, asked);
+  if (nicMemory.get(draft.memory)?.declared === false && !isAdopting && !isReplaced) {
     // No apply has stated the blocks yet, as after an import.
     const isAsSeen = ({ block }: Candidate, index: number): boolean =>
       ADDRESS_FIELDS.every(({ field }) => planned[index]?.[field] === (block[field] ?? ""));

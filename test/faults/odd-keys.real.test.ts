@@ -1,0 +1,2 @@
+// The same keys, judged by the real services.
+import "./odd-keys.test.ts";
