@@ -12,12 +12,18 @@ const LIMIT_MS = { replacement: 20_000, create: 5000 };
 /** How long a resource that nothing refers to gets to be planned, in back-offs: 1 s by default. */
 const LATE_PLAN = 4;
 
-/** The texts, such as names and ids, in the changes that this process has planned. */
+/** The changes that this process has planned. The engine plans a resource after those that it refers to. */
 export class PlannedChanges {
   readonly #texts = new Set<string>();
+  readonly #created = new Set<string>();
 
-  note(type: string, planned: Values): void {
+  note(type: string, planned: Values, isNew: boolean): void {
+    if (isNew) this.#created.add(type);
     for (const value of Object.values(planned)) if (typeof value === "string") this.#texts.add(`${type} ${value}`);
+  }
+
+  creates(type: string): boolean {
+    return this.#created.has(type);
   }
 
   provides({ madeBy, value }: Prerequisite): boolean {

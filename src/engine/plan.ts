@@ -19,6 +19,8 @@ export interface PlanRequest {
   readonly onlyStated?: boolean;
   /** False where the run deletes nothing before its updates. */
   readonly deletesFirst?: boolean;
+  /** What the same plan holds so far. */
+  readonly earlier?: { creates(type: string): boolean };
 }
 
 export interface Plan {
@@ -64,6 +66,10 @@ class PlanDraft implements Draft<Fields> {
 
   get deletesFirst(): boolean {
     return this.#request.deletesFirst ?? true;
+  }
+
+  planCreates(...types: string[]): boolean {
+    return types.some((type) => this.#request.earlier?.creates(type));
   }
 
   planned(name: string): never {

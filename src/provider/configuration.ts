@@ -18,7 +18,7 @@ export class Configuration {
   #account: Account | undefined;
   /** The same connection, refusing writes. */
   #reader: Account | undefined;
-  readonly #changes = new PlannedChanges();
+  readonly changes = new PlannedChanges();
   #unknown: string[] = [];
   #defaultTags: readonly string[] | undefined = [];
 
@@ -46,8 +46,8 @@ export class Configuration {
 
   /** Notes a planned change. If it makes a new object, this looks up what that needs. */
   async check(definition: ResourceDefinition, request: CheckRequest, isNew: boolean): Promise<Diagnostic[]> {
-    this.#changes.note(definition.type, request.planned);
-    return isNew && this.#reader ? check(definition, this.#reader, this.#changes, request) : [];
+    this.changes.note(definition.type, request.planned, isNew);
+    return isNew && this.#reader ? check(definition, this.#reader, this.changes, request) : [];
   }
 
   /** The definition as this provider block has it work. */

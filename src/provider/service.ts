@@ -168,6 +168,7 @@ export class Provider implements ProviderService {
         prior,
         memory,
         env: this.#configuration.env,
+        earlier: this.#configuration.changes,
       });
       if (planned !== prior && !hasErrors(diagnostics)) {
         const isReplacement = request.priorPrivate.length > 0;

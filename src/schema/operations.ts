@@ -51,6 +51,8 @@ export interface Draft<F extends Fields> {
   readonly env: NodeJS.ProcessEnv;
   /** An engine deletes what the object referred to before it updates the object. */
   readonly deletesFirst: boolean;
+  /** Whether the plan so far, which has all that this object refers to, creates or replaces one of these types. */
+  planCreates(...types: string[]): boolean;
   planned<K extends Name<F>>(name: K): Pending<F>[K];
   changed(...names: Name<F>[]): boolean;
   /** Plans no change for these fields. */

@@ -45,7 +45,7 @@ function accountOf(sample: Sample, line: Pick<Connection, "request" | "endpoint"
     log: () => {},
     backoffMs: 1,
     hasWritten: true, // so that no read is answered from a list of other objects
-    identity: async () => sample.login,
+    identity: async () => ({ ...sample.login, roles: [] }),
     offers: async () => true,
     ...line,
   };

@@ -21,6 +21,17 @@ test.each([
   expect((await server.plan(vm(network))).action).toBe("update");
 });
 
+test.for([[A, { uuid: UNKNOWN }], UNKNOWN].map((network) => ({ network })))(
+  "a network that is merely unknown keeps the server, in a plan that makes no network: %#",
+  async ({ network }) => {
+    const server = (await d.create(SERVER, replacing([A, B]))).in(await driver());
+    const plan = await server.plan(replacing(network));
+    expect(plan).toMatchObject({ action: "update", warnings: [expect.stringContaining("not known yet")] });
+    await server.apply(replacing([A, B]), plan);
+    await server.settles(replacing([A, B]));
+  },
+);
+
 test("by default, NICs are added and reordered in place, and ready-made ports are swapped and dropped", async () => {
   const [old, port] = [await d.create(PORT, { network_id: a.uuid }), await newPort(d, { network_id: a.uuid })];
   const server = await d.create(SERVER, replacing([{ port: old.id }, A]));

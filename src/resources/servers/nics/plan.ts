@@ -1,3 +1,4 @@
+import { isUnconfirmed } from "../../../schema/imported.ts";
 import type { Draft } from "../../../schema/operations.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../schema/values.ts";
 import { ADDRESS_FIELDS, type Block, type NicFields } from "./fields.ts";
@@ -14,6 +15,8 @@ import {
 import { nicMemory, recall } from "./memory.ts";
 
 type PendingBlock = { [K in keyof Block]: Block[K] | Unknown };
+
+const NETWORK_TYPES = ["network", "subnet", "port"].map((kind) => `openstack_networking_${kind}_v2`);
 
 const ifKnown = <T>(value: T | Unknown): T | undefined => (isUnknown(value) ? undefined : value);
 
@@ -87,21 +90,28 @@ const isKnownBlock = (block: PendingBlock | Unknown): block is PendingBlock => !
 
 /**
  * The port that Nova made for a NIC blocks the delete of its subnet, and the engine deletes before it updates. No
- * provider can tell whether a plan holds that delete, so a server that may give up such a port is replaced. Unknown
- * blocks keep no NIC here, so that the plan at apply never turns an update into a replacement.
+ * provider can tell whether a plan holds that delete, so a server that gives up such a port is replaced. A block that
+ * is merely unknown, in a plan that makes no network, may turn out the same, so that decision waits for the apply.
  */
 function replaceIfPortGoes(
   draft: Draft<NicFields>,
   nics: readonly Candidate[],
-  blocks: readonly PendingBlock[],
+  blocks: readonly PendingBlock[] | Unknown,
 ): boolean {
   if (!draft.deletesFirst || draft.config.update_nics_in_place === true) return false;
+  const wishes = isUnknown(blocks) ? [] : blocks.map(wishOf);
   const staying = pairBlocks(
-    blocks.map((block) => wishOf(block) ?? {}),
+    wishes.map((wish) => wish ?? {}),
     nics,
   );
-  const lost = nics.find((nic) => isNovas(nic.origin) && !staying.includes(nic));
+  const [lost, ...alsoLost] = nics.filter((nic) => isNovas(nic.origin) && !staying.includes(nic));
   if (!lost) return false;
+  // An unknown ready-made port cannot turn out to be one that Nova made.
+  const open = isUnknown(blocks) ? Infinity : blocks.filter((block) => !block.port && !wishOf(block)).length;
+  if (alsoLost.length < open && !draft.planCreates(...NETWORK_TYPES)) {
+    draft.postpone("network");
+    return false;
+  }
   draft.replace("network");
   const nic = `the NIC on ${lost.block.name ?? lost.block.uuid}`;
   const advice =
@@ -118,7 +128,7 @@ export function planNics(draft: Draft<NicFields>): void {
   const nics = recall(prior.network, draft.memory);
   if (isUnknown(asked) || !asked.every(isKnownBlock)) {
     for (const name of ["network", "access_ip_v4", "access_ip_v6"] as const) draft.set(name, UNKNOWN);
-    replaceIfPortGoes(draft, nics, []);
+    replaceIfPortGoes(draft, nics, UNKNOWN);
     return;
   }
   if (asked.length === 0) return;
@@ -133,14 +143,16 @@ export function planNics(draft: Draft<NicFields>): void {
 
   // A state without blocks shows every NIC and no mark. A configuration that states the first few as they are changes nothing.
   const isAdopting = nics.some(({ origin }) => origin === "found");
-  const inPlace = strangers.length === leaving.length && paired.every((nic, index) => nic && nic === nics[index]);
-  const whole = [...planned, ...strangers.map(({ block }) => block)];
+  const mayOmit = isUnconfirmed(draft.memory, "network");
+  const inPlace =
+    (mayOmit || strangers.length === leaving.length) && paired.every((nic, index) => nic && nic === nics[index]);
+  const whole = [...planned, ...leaving.map(({ block }) => block)];
   const sameAddresses = ADDRESS_FIELDS.every(
     ({ field }) =>
       accessOf(whole, field) === accessOf(prior.network, field) &&
       planned.every((block, index) => block[field] === (prior.network[index]?.[field] ?? "")),
   );
-  if (isAdopting && inPlace && sameAddresses) {
+  if ((isAdopting || mayOmit) && inPlace && sameAddresses) {
     draft.keep("network");
     return;
   }
