@@ -1,15 +1,15 @@
 // What a person would write for an object: its state, less what goes without saying.
+
 import { type Fields, nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { looksSecret } from "../schema/secret-text.ts";
 import { isBlank, isZero, mapValues, type Value } from "../schema/values.ts";
 import { definitionOf } from "./discover.ts";
+import type { Path } from "./hcl/index.ts";
 import { type Adopted, type Argument, type Arguments, Link } from "./kind.ts";
 import type { Project } from "./project.ts";
 
 const IMPLIED = ["id", "region", "tenant_id", "timeouts"];
-const SECRET_KEY =
-  /pass(word|wd|phrase)|(^|[^a-z])(admin.?)?pass($|[^a-z])|secret|token|credential|(private|access|api).?key/i;
-const SECRET_TEXT = /PRIVATE KEY-----/;
 
 function isWorthWriting(spec: Spec, value: Argument): boolean {
   if (spec.mode === "computed" || spec.sensitive || spec.deprecated || value === null || value === undefined)
@@ -34,13 +34,29 @@ function blockArguments(fields: Fields, values: Arguments): Arguments {
   );
 }
 
-function holdsSecret(metadata: Argument): boolean {
-  return Object.entries(membersOf(metadata)).some(
-    ([key, text]) => SECRET_KEY.test(key) || SECRET_TEXT.test(String(text)),
-  );
+export interface Written {
+  readonly values: Arguments;
+  /** The arguments, and keys of maps, that are left out because they look secret. */
+  readonly secrets: Path[];
 }
 
-export function argumentsOf({ kind, row, state }: Adopted, project: Project): { values: Arguments; withheld: boolean } {
+function withoutSecrets(fields: Fields, all: Arguments): Written {
+  const secrets: Path[] = [];
+  const values = mapValues(all, (value, name): Argument => {
+    if (fields[name]?.spec.shape.kind !== "map") {
+      if (fields[name]?.spec.mode === "required" || ![value].flat().some((each) => looksSecret(each))) return value;
+      secrets.push([name]);
+      return undefined;
+    }
+    const pairs = Object.entries(membersOf(value));
+    const open = pairs.filter(([key, text]) => !looksSecret(text, key));
+    for (const [key] of pairs.filter((pair) => !open.includes(pair))) secrets.push([name, { key }]);
+    return open.length > 0 ? Object.fromEntries(open) : undefined;
+  });
+  return { values, secrets };
+}
+
+export function argumentsOf({ kind, row, state }: Adopted, project: Project): Written {
   const { fields } = definitionOf(kind);
   const tailored = kind.tailor?.(row, state, project) ?? {};
   const values = mapValues(fields, ({ spec }, name): Argument => {
@@ -55,7 +71,5 @@ export function argumentsOf({ kind, row, state }: Adopted, project: Project): { 
     const meantZero = usual && !isBlank(value) && row[spec.apiKey ?? name] === value;
     return meantZero || isWorthWriting(spec, value) ? linked(spec, value) : undefined;
   });
-  // Leaving out one key would plan its removal, where an omitted argument is left alone.
-  const withheld = holdsSecret(values.metadata);
-  return { values: withheld ? { ...values, metadata: undefined } : values, withheld };
+  return withoutSecrets(fields, values);
 }

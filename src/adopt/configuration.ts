@@ -1,19 +1,29 @@
 // The text of each file.
-import { images } from "../api/image.ts";
+
 import { type Fields, nestedFields } from "../schema/field.ts";
 import { membersOf } from "../schema/meaning.ts";
 import { isRecord } from "../schema/values.ts";
 import { argumentsOf } from "./arguments.ts";
 import { definitionOf, type Omission } from "./discover.ts";
-import { attribute, type Body, blankLine, block, comment, type Expression, reference, writeHcl } from "./hcl/index.ts";
+import {
+  attribute,
+  type Body,
+  blankLine,
+  block,
+  comment,
+  type Expression,
+  pathReference,
+  reference,
+  writeHcl,
+} from "./hcl/index.ts";
 import { type Argument, type Arguments, Link } from "./kind.ts";
 import { kinds } from "./kinds/index.ts";
+import { lifecycle } from "./lifecycle.ts";
 import type { Linker } from "./linker.ts";
 import { byText, type Named } from "./names.ts";
 import type { Project } from "./project.ts";
 
 const FIRST = ["name", "description"];
-const WITHHELD = "its metadata looks as if it holds a secret, so that argument is left out";
 
 const versions = block(
   "terraform",
@@ -61,31 +71,6 @@ async function bodyOf(fields: Fields, values: Arguments, linker: Linker): Promis
   return [...plain, ...maps, ...blocks].flat();
 }
 
-function namesImage(value: Argument): boolean {
-  if (value instanceof Link) return value.kind === images.name;
-  return typeof value === "object" && value !== null && Object.values(value).some(namesImage);
-}
-
-/** An image is looked up by name, and operators publish new images under old names. */
-function lifecycle(values: Arguments): Body {
-  const ignored = Object.keys(values).filter((name) => namesImage(values[name]));
-  if (ignored.length === 0) return [];
-  const why = comment("A newer image of the same name must not replace the disk.");
-  return [
-    block(
-      "lifecycle",
-      [],
-      [
-        why,
-        attribute(
-          "ignore_changes",
-          ignored.map((name) => reference(name)),
-        ),
-      ],
-    ),
-  ];
-}
-
 function dependsOn({ kind, row, state }: Named, project: Project, linker: Linker): Body {
   const addresses = new Set(kind.after?.(row, state, project).flatMap((link) => linker.addressOf(link) ?? []));
   const references = [...addresses].sort(byText).map((address) => reference(address));
@@ -106,12 +91,14 @@ export async function writeConfiguration(
   for (const object of kinds.flatMap((kind) => objects.filter((each) => each.kind === kind))) {
     const { kind, name, label, importId } = object;
     const written = argumentsOf(object, project);
-    if (written.withheld) withheld.push({ kind: kind.name, id: importId, label, reason: WITHHELD });
+    for (const path of written.secrets) {
+      const reason = `${pathReference(path).path} looks as if it holds a secret, so it is left out`;
+      withheld.push({ kind: kind.name, id: importId, label, reason });
+    }
     const body = [
-      ...(written.withheld ? [comment(`Not complete: ${WITHHELD}.`)] : []),
       ...(await bodyOf(definitionOf(kind).fields, written.values, linker)),
       ...dependsOn(object, project, linker),
-      ...lifecycle(written.values),
+      ...lifecycle(object, written),
     ];
     add(kind.topic, [block("resource", [kind.type, name], body)]);
     add("imports", [block("import", [], [attribute("to", reference(kind.type, name)), attribute("id", importId)])]);

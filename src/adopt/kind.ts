@@ -1,5 +1,7 @@
 // The little that adoption must know of a type beyond its definition.
+
 import type { Collection, Row } from "../cloud/collection.ts";
+import type { Memory } from "../schema/memory.ts";
 import type { Value, Values } from "../schema/values.ts";
 import type { Project } from "./project.ts";
 
@@ -58,8 +60,7 @@ export interface Adopted {
   readonly importId: string;
   readonly label: string;
   readonly state: Values;
-  /** The arguments that an import cannot read. */
-  readonly hidden: readonly string[];
+  readonly memory: Readonly<Memory>;
 }
 
 /** A kind whose objects are the rows of one collection. */

@@ -1,5 +1,7 @@
 // Turns a link into a reference to a resource, else to a data source, else into plain text.
+
 import { serverGroups, servers } from "../api/compute.ts";
+import { keypairs } from "../api/compute-catalog.ts";
 import { images } from "../api/image.ts";
 import { listeners, loadBalancers, pools } from "../api/load-balancer.ts";
 import { networks, type Port, ports, routers, securityGroups, subnets } from "../api/network.ts";
@@ -23,6 +25,7 @@ const LOOKUPS: readonly (readonly [Collection, string, string?])[] = [
   [ports, "openstack_networking_port_v2", "port_id"],
   [securityGroups, "openstack_networking_secgroup_v2", "secgroup_id"],
   [images, "openstack_images_image_v2"],
+  [keypairs, "openstack_compute_keypair_v2"],
   [serverGroups, "openstack_compute_servergroup_v2"],
   [volumes, "openstack_blockstorage_volume_v3"],
   [loadBalancers, "openstack_lb_loadbalancer_v2", "loadbalancer_id"],

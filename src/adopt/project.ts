@@ -15,7 +15,6 @@ import { shareNetworks, shares } from "../api/share.ts";
 import { volumes } from "../api/volume.ts";
 import type { Collection } from "../cloud/collection.ts";
 import { addressNumber, canonicalAddress } from "../kit/addresses.ts";
-import { isBlank } from "../schema/values.ts";
 import { Inventory, inParallel } from "./inventory.ts";
 import { Link } from "./kind.ts";
 
@@ -35,8 +34,8 @@ function file<T>(index: Map<string, T[]>, key: string, value: T): void {
 }
 
 export class Project extends Inventory {
-  /** The ids of the volumes that servers boot from. */
-  readonly bootVolumes = new Set<string>();
+  /** The volumes that servers boot from, by id. */
+  readonly bootVolumes = new Map<string, "made by Nova" | "ready-made">();
   readonly #mentioned = new Set<string>();
   readonly #subnetsOfNetwork = new Map<string, Link[]>();
   readonly #interfacesOf = new Map<string, Link[]>();
@@ -123,9 +122,8 @@ export class Project extends Inventory {
     if (/^(octavia|ovn)-lb-/.test(port.name ?? "") || (/octavia|ovn-lb/i.test(owner) && !this.balancerOf(port.id))) {
       return "Octavia";
     }
-    // A network block cannot say any of these, so a port that has one needs a resource of its own.
-    const plain = [port.name, port.description, port.tags, port.allowed_address_pairs].every(isBlank);
+    // Nova gives its ports no name and makes them after the server. It deletes them with it, whatever they gained since.
     const older = Date.parse(String(port.created_at)) < Date.parse(this.get(servers, port.device_id)?.created ?? "");
-    return owner.startsWith("compute:") && plain && !older ? "Nova" : undefined;
+    return owner.startsWith("compute:") && !port.name && !older ? "Nova" : undefined;
   }
 }

@@ -11,6 +11,7 @@ import { recall } from "../resources/servers/nics/memory.ts";
 import { nestedFields, type Spec } from "../schema/field.ts";
 import { unseenArguments } from "../schema/imported.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { looksSecret } from "../schema/secret-text.ts";
 import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { type Declared, isSecret } from "./declaration.ts";
 import { Refusal } from "./finding.ts";
@@ -27,10 +28,11 @@ export interface Comparison {
   readonly stored: Stored | undefined;
 }
 
-/** Unset members are left out. */
-export function toJson(value: Value | undefined): Json {
+/** Unset members are left out, and what looks like a secret is masked. */
+export function toJson(value: Value | undefined, key?: string): Json {
+  if (looksSecret(value, key)) return SENSITIVE;
   if (isUnknown(value)) return KNOWN_AFTER_APPLY;
-  if (Array.isArray(value)) return value.map(toJson);
+  if (Array.isArray(value)) return value.map((each) => toJson(each));
   if (!isRecord(value)) return value ?? null;
   return mapValues(Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null)), toJson);
 }

@@ -4,7 +4,7 @@ export type Json = null | string | number | boolean | Json[] | { [key: string]: 
 
 /** Stands in a plan for a value that only the apply will tell. */
 export const KNOWN_AFTER_APPLY = "(known after apply)";
-/** Stands for both sides of a sensitive change. */
+/** Stands for both sides of a sensitive change, and for any text that looks like a secret. */
 export const SENSITIVE = "(sensitive)";
 
 export type Action = "none" | "create" | "update" | "delete";

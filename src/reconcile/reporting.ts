@@ -8,7 +8,7 @@ import type { ObjectReport, Report } from "./report.ts";
 function tagMapOf(state: Values): Record<string, string> {
   const tags = elementsOf(state.all_tags ?? state.tags).map(String);
   const pairs = tags.sort().map((tag) => /^([^=]+)=(.*)$/s.exec(tag));
-  return Object.fromEntries(pairs.flatMap((pair) => (pair ? [pair.slice(1)] : [])));
+  return Object.fromEntries(pairs.flatMap((pair) => (pair ? [[pair[1], toJson(pair[2], pair[1])]] : [])));
 }
 
 export function objectReport(declared: Declared, finding: Finding): ObjectReport {
@@ -35,7 +35,7 @@ export function objectReport(declared: Declared, finding: Finding): ObjectReport
     ...(error !== undefined && { error }),
     ...(id !== undefined && { id }),
     ...(mark && { mark }),
-    attributes: mapValues(Object.fromEntries(open), toJson),
+    attributes: mapValues(Object.fromEntries(open), (value) => toJson(value)),
     tagMap: tagMapOf(state),
     secrets: mapValues(Object.fromEntries(secret), String),
   };

@@ -105,12 +105,13 @@ test.each([
   expect(it.state[name]).toEqual(before);
 });
 
-test("a group on a port that should have none is removed", async () => {
+test("a group that another adds to a port with none stays, until port security is turned off", async () => {
   const d = await driver();
   const config = { network_id: (await lan(d)).network_id, no_security_groups: true };
   const it = await d.create(PORT, config);
   await neutron.put(`ports/${it.id}`, { port: { security_groups: [await newGroup(d)] } });
-  await it.updates(config);
+  await it.settles(config);
+  await it.updates({ ...config, port_security_enabled: false });
   expect((await show("ports", it.id)).security_groups).toEqual([]);
 });
 

@@ -73,7 +73,7 @@ test("a user's write-only password, extra keys and rules", async (context) => {
   expect(own.id).toBe(project.state.id);
 
   const imported = await admin.import("identity_user_v3", id);
-  await imported.settles({ name });
+  await imported.settles({ name, extra: { desk: "12" } });
   await imported.updates({ name, password: "third-Secret-1" });
   expect((await logIn({ ...env, OS_PASSWORD: "third-Secret-1" })).projectId).toBe(project.state.id);
 });

@@ -293,3 +293,19 @@ test("servers, volumes and load balancers change in place, and others' tags stay
   expect(report.objects.at(-1).attributes.weight).toBe(2);
   await expectRefused(declare(2, { key_pair: "other" }), /key_pair, and is never replaced/);
 });
+
+test("a report masks metadata and tags that look secret, and only those", async () => {
+  const { apply } = await freshCloud();
+  const declare = (word) => (s) => {
+    const metadata = { db_password: word, DATABASE_URL: `postgres://app:${word}@db/app`, token_ttl: "60" };
+    s.add(sw.network, { name: "n", tags: [`token=${word}`, "role=db"] });
+    s.add(sw.server, { name: "vm", flavor_name: "m1.tiny", image_name: "cirros", network_mode: "none", metadata });
+  };
+  const reports = [await apply(declare("hunter2")), await apply(declare("hunter3"))];
+  expect(JSON.stringify(reports)).not.toContain("hunter");
+  const masked = { db_password: "(sensitive)", DATABASE_URL: "(sensitive)", token_ttl: "60" };
+  expect(entry(reports[1], 'server "vm"').changes).toMatchObject([
+    { field: "metadata", before: masked, after: masked },
+  ]);
+  expect(entry(reports[1], 'network "n"').tagMap).toEqual({ role: "db", token: "(sensitive)" });
+});

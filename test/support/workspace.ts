@@ -95,7 +95,8 @@ export class Workspace {
       this.write("cli.tfrc", `provider_installation {\n  ${overrides}\n}\n`);
       return undefined;
     }
-    this.write("cli.tfrc", "");
+    const mirror = `filesystem_mirror {\n    path = ${JSON.stringify(this.folder)}\n  }`;
+    this.write("cli.tfrc", `provider_installation {\n  ${mirror}\n}\n`);
     const { warmProvider } = await import("./warm-provider.ts");
     return warmProvider(SOURCE, { ...cleanEnvironment(), ...this.#env }, this.folder, this.#makeProvider);
   }

@@ -1,7 +1,7 @@
 // A project with every kind that adopt covers, under awkward names.
 import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
 
-export const SECRETS = ["hunter2-user-data", "hunter2-metadata", "hunter2-admin"];
+export const SECRETS = ["hunter2-user-data", "hunter2-metadata", "hunter2-admin", "hunter2-url"];
 
 export const PROJECT = String.raw`
 data "openstack_networking_network_v2" "public" { name = "public" }
@@ -98,6 +98,14 @@ resource "openstack_compute_keypair_v2" "a" {
   name       = "ops"
   public_key = ${JSON.stringify(PUBLIC_KEY)}
 }
+resource "openstack_compute_keypair_v2" "unused" {
+  name       = "unused"
+  public_key = ${JSON.stringify(PUBLIC_KEY)}
+}
+resource "openstack_networking_port_manage_v2" "web" {
+  port_ids = [openstack_compute_instance_v2.web.network[0].port]
+  allowed_address_pairs { ip_address = "10.1.0.241" }
+}
 resource "openstack_compute_servergroup_v2" "a" {
   name     = "spread"
   policies = ["soft-anti-affinity"]
@@ -117,7 +125,7 @@ resource "openstack_compute_instance_v2" "web" {
 resource "openstack_compute_instance_v2" "db" {
   name        = "db"
   flavor_name = "m1.tiny"
-  metadata    = { db_password = "hunter2-metadata" }
+  metadata    = { db_password = "hunter2-metadata", DATABASE_URL = "postgres://app:hunter2-url@db/app", token_ttl = "60" }
   network { port = openstack_networking_port_v2.db.id }
   block_device {
     source_type           = "image"
@@ -136,6 +144,7 @@ resource "openstack_compute_instance_v2" "pet" {
   name        = "pet"
   flavor_name = "m1.tiny"
   power_state = "shutoff"
+  metadata    = { api_key = "hunter2-metadata" }
   network { uuid = openstack_networking_subnet_v2.a.network_id }
   block_device {
     source_type = "volume"

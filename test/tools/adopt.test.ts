@@ -4,6 +4,8 @@ import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished, test, v
 import { kinds } from "../../src/adopt/kinds/index.ts";
 import { adoptCommand } from "../../src/cli/adopt.ts";
 import { type Sandbox, startSandbox } from "../../src/sandbox/index.ts";
+import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
+import { driver } from "../support/driver.ts";
 import type { Json } from "../support/http.ts";
 import { Workspace } from "../support/workspace.ts";
 import { PROJECT, SECRETS } from "./adopt-project.ts";
@@ -61,19 +63,28 @@ test("every kind is adopted, and plans imports only", async () => {
   expect(hcl).not.toMatch(UUID);
   expect(files["topology.svg"]).toContain("web-1");
   await expectImportsOnly(files);
-  const watched = Object.entries(files).map(([name, text]) => [name, text.replace(/ *ignore_changes.*\n/g, "")]);
-  await expectImportsOnly(Object.fromEntries(watched));
+  // Only the image of a disk is ignored, and nothing is ignored to hide a difference in what the cloud shows.
+  const ignored = [...hcl.matchAll(/ignore_changes = \[(.*?)\]\n/gs)].flatMap(([, list]) => list.match(/[^\s,]+/g));
+  expect([...new Set(ignored)].sort()).toEqual([
+    "block_device[0].uuid",
+    "delete_default_rules",
+    "image_id",
+    'metadata["DATABASE_URL"]',
+    'metadata["api_key"]',
+    'metadata["db_password"]',
+  ]);
 });
 
 test("the output builds the same project in an empty cloud", async () => {
   const { files, hcl } = await adopt();
   const empty = await startSandbox({ transitionMs: 0 });
   onTestFinished(() => empty.close());
+  await (await driver({ sandbox: empty })).create("compute_keypair_v2", { name: "ops", public_key: PUBLIC_KEY });
   expect((await workspaceOf({ ...files, "imports.tf": "" }, empty.env()).apply()).errors).toEqual([]);
-  // Namesakes and spare addresses are named in the order of their making, and the secret was left behind.
+  // Namesakes and spare addresses are named in the order of their making, and the secrets were left behind.
   const lines = (text: string) =>
     text
-      .replace(/ *# Not complete.*\n/, "")
+      .replace(/\n {2}lifecycle \{.*?\n {2}\}\n/gs, "")
       .replace(/twin_2/g, "twin")
       .replace(/"ip_\w+"/g, "")
       .split("\n")
@@ -93,7 +104,7 @@ test("it says what it skipped, without control characters", async () => {
   const { printed } = await adopt();
   for (const owner of ["Neutron", "Nova", "Octavia", "Manila"]) expect(printed).toContain(`${owner} owns it`);
   expect(printed).toContain("block_device holds it");
-  expect(printed).toMatch(/server "db.*holds a secret/);
+  expect(printed).toMatch(/server "db.*metadata\["db_password"\] looks as if it holds a secret/);
   expect(printed.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
 });
 
@@ -103,7 +114,13 @@ test("cloud defaults are left out, and choices are kept", async () => {
   for (const kept of [/weight += 0/, /mtu += 1400/, /delete_default_rules/, /"10.2.0.150"/, /"shutoff"/]) {
     expect(hcl).toMatch(kept);
   }
-  expect(hcl).toMatch(/key_pair += openstack_compute_keypair_v2.ops.name/);
+  expect(hcl).toMatch(/token_ttl += "60"/);
+});
+
+test("only the key pairs in use are written, as data sources", async () => {
+  const { hcl } = await adopt();
+  expect(hcl.match(/\w+ "openstack_compute_keypair_v2" "\w+"/g)).toEqual(['data "openstack_compute_keypair_v2" "ops"']);
+  expect(hcl).toMatch(/key_pair += data.openstack_compute_keypair_v2.ops.name/);
 });
 
 test("what --type leaves out becomes data sources", async () => {
@@ -155,9 +172,9 @@ test("it goes on without a service that is forbidden or absent", async () => {
 });
 
 test("an object that cannot be read is reported, and fails the run", async () => {
-  onTestFinished(sandbox.inject({ path: /\/os-keypairs\/ops$/, respond: { status: 403 } }));
+  onTestFinished(sandbox.inject({ path: /\/os-volume_attachments\/[^/]+$/, respond: { status: 403 } }));
   const { hcl, printed } = await adopt();
-  expect(printed).toMatch(/Could not be read.*\n {2}key pair "ops"/);
-  expect(hcl).toMatch(/key_pair += "ops"/);
+  expect(printed).toMatch(/Could not be read.*\n {2}volume attachment "web-1 data"/);
+  expect(hcl).toContain('resource "openstack_blockstorage_volume_v3" "data"');
   expect(process.exitCode).toBe(1);
 });

@@ -1,5 +1,6 @@
 // What a configuration file is made of. Names are checked here, so only values and labels can carry users' text.
 import { isName } from "./identifier.ts";
+import { quoted } from "./text.ts";
 
 /** A class, so that no value read from the cloud can pass for one. */
 export class Reference {
@@ -29,6 +30,17 @@ function checked(name: string): string {
 /** `reference("var", "size")` is `var.size`, and so is `reference("var.size")`. */
 export function reference(...steps: string[]): Reference {
   return new Reference(steps.join(".").split(".").map(checked).join("."));
+}
+
+/** An argument's name, then names, a list's indexes and a map's keys. */
+export type Path = readonly [string, ...(string | number | { readonly key: string })[]];
+
+/** Such as `block_device[0].uuid` or `metadata["a key"]`. */
+export function pathReference([first, ...steps]: Path): Reference {
+  const spelt = steps.map((step) =>
+    typeof step === "string" ? `.${checked(step)}` : `[${typeof step === "number" ? step : quoted(step.key)}]`,
+  );
+  return new Reference(checked(first) + spelt.join(""));
 }
 
 export function attribute(name: string, value: Expression): Item {

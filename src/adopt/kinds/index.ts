@@ -1,7 +1,7 @@
 import type { Kind } from "../kind.ts";
 import { floatingIpKinds } from "./floating-ips.ts";
 import { loadBalancerKinds } from "./load-balancers.ts";
-import { networkKinds, portKind } from "./networks.ts";
+import { networkKinds, portKinds } from "./networks.ts";
 import { securityGroupKinds } from "./security-groups.ts";
 import { serverKinds } from "./servers.ts";
 import { shareKinds } from "./shares.ts";
@@ -12,7 +12,7 @@ export const kinds: readonly Kind[] = [
   ...securityGroupKinds,
   ...serverKinds,
   ...loadBalancerKinds,
-  portKind,
+  ...portKinds,
   ...floatingIpKinds,
   ...shareKinds,
 ];

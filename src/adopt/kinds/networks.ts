@@ -3,6 +3,7 @@ import type { Row } from "../../cloud/collection.ts";
 import { addressNumber } from "../../kit/addresses.ts";
 import { routeId } from "../../kit/routes.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
+import { isBlank } from "../../schema/values.ts";
 import { type Candidate, type Kind, Link, listed } from "../kind.ts";
 import { isRouterInterface } from "../project.ts";
 
@@ -106,5 +107,24 @@ const port = listed("openstack_networking_port_v2", ports, {
   },
 });
 
+/** What a `network` block cannot say about a port that Nova made. It is then put on a new server's port too. */
+const portSettings: Kind = {
+  type: "openstack_networking_port_manage_v2",
+  name: "port settings",
+  topic: "ports",
+  find: (project) =>
+    project
+      .all(ports)
+      .filter(
+        (row) =>
+          project.makerOf(row) === "Nova" && ![row.description, row.tags, row.allowed_address_pairs].every(isBlank),
+      )
+      .map((row) => ({ row, parent: row.device_id })),
+  tailor(row, state) {
+    const { description, all_tags, allowed_address_pairs } = membersOf(elementsOf(state.ports)[0]);
+    return { port_ids: [row.id], description, tags: all_tags, allowed_address_pairs };
+  },
+};
+
 export const networkKinds: Kind[] = [network, subnet, router, routerInterface, routerRoute, subnetRoute];
-export const portKind: Kind = port;
+export const portKinds: Kind[] = [port, portSettings];

@@ -2,8 +2,7 @@ import { type Server, serverGroups, servers } from "../../api/compute.ts";
 import { keypairs } from "../../api/compute-catalog.ts";
 import { images } from "../../api/image.ts";
 import { networks, type Port, ports, securityGroups } from "../../api/network.ts";
-import { type Volume, volumes } from "../../api/volume.ts";
-import { keypair as keypairResource } from "../../resources/compute/keypair.ts";
+import { volumes } from "../../api/volume.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank, type Values } from "../../schema/values.ts";
 import { type Arguments, type Kind, Link, listed } from "../kind.ts";
@@ -12,45 +11,17 @@ import type { Project } from "../project.ts";
 const topic = "servers";
 const DEFAULT_TYPE = "__DEFAULT__";
 
-const keypair: Kind = {
-  type: "openstack_compute_keypair_v2",
-  name: keypairs.name,
-  topic,
-  omit: ["user_id"],
-  find: (project) =>
-    project.ask(keypairs, async (cloud) => {
-      const found = (await keypairResource.definition.find?.candidates(cloud, undefined)) ?? [];
-      return found.map(({ id }) => ({ row: { id, name: id } }));
-    }),
-};
-
 const serverGroup = listed("openstack_compute_servergroup_v2", serverGroups, {
   topic,
   tailor: (_row, { rules }) =>
     Number(membersOf(elementsOf(rules)[0]).max_server_per_host) > 1 ? {} : { rules: undefined },
 });
 
-/** What Nova made a boot volume from. A volume that a person made or named has a resource of its own. */
-function novaOrigin(volume: Volume | undefined): Arguments | undefined {
-  if (!volume || volume.source_volid) return undefined;
-  const [{ server_id } = { server_id: undefined }] = volume.attachments;
-  if (volume.name && !(server_id && volume.name.startsWith(server_id))) return undefined;
-  if (volume.snapshot_id) return { source_type: "snapshot", uuid: volume.snapshot_id };
-  const image = volume.volume_image_metadata?.image_id;
-  return typeof image === "string" ? { source_type: "image", uuid: new Link(images.name, image) } : undefined;
-}
-
-function bootDevice(root: Values, project: Project): Arguments {
-  const volume = project.get(volumes, root.uuid);
-  const origin = novaOrigin(volume);
-  const source = origin
-    ? {
-        ...origin,
-        volume_size: root.volume_size,
-        volume_type: volume?.volume_type === DEFAULT_TYPE ? undefined : volume?.volume_type,
-      }
-    : { source_type: "volume", uuid: new Link(volumes.name, String(root.uuid)) };
-  return { ...source, destination_type: "volume", delete_on_termination: root.delete_on_termination };
+function bootDevice({ source_type, uuid, volume_size, ...rest }: Values): Arguments {
+  const id = String(uuid);
+  // A volume with a resource of its own has its size there.
+  if (source_type === "volume") return { ...rest, source_type, uuid: new Link(volumes.name, id) };
+  return { ...rest, source_type, uuid: source_type === "image" ? new Link(images.name, id) : id, volume_size };
 }
 
 function novaPort(nic: Values, project: Project): Port | undefined {
@@ -81,7 +52,7 @@ function groupsOf(nics: readonly Values[], project: Project): Link[] {
 
 const nicsOf = (state: Values): Values[] => elementsOf(state.network).map(membersOf);
 
-/** A key pair is its user's, so another user's key of the same name is not ours. */
+/** A key pair is its user's and serves all their projects, so it is only looked up. Another user's cannot be. */
 function keyOf({ key_name, user_id }: Server, project: Project): Link | string | undefined {
   return key_name && user_id === project.userId ? new Link(keypairs.name, key_name, "name") : (key_name ?? undefined);
 }
@@ -98,7 +69,7 @@ const server = listed("openstack_compute_instance_v2", servers, {
     network: nicsOf(state).map((nic) => networkBlock(nic, project)),
     network_mode: isBlank(state.network) && row.status !== "BUILD" && row.status !== "ERROR" ? "none" : undefined,
     security_groups: groupsOf(nicsOf(state), project),
-    block_device: elementsOf(state.block_device).map((root) => bootDevice(membersOf(root), project)),
+    block_device: elementsOf(state.block_device).map((root) => bootDevice(membersOf(root))),
   }),
   after: (_row, state, project) =>
     nicsOf(state).flatMap((nic) =>
@@ -111,7 +82,7 @@ const volume = listed("openstack_blockstorage_volume_v3", volumes, {
   usual: { availability_zone: ["nova"], volume_type: [DEFAULT_TYPE] },
   describe: (row, project) => ({
     parent: row.attachments[0]?.server_id,
-    skip: project.bootVolumes.has(row.id) && novaOrigin(row) !== undefined && "its server's block_device holds it",
+    skip: project.bootVolumes.get(row.id) === "made by Nova" && "its server's block_device holds it",
   }),
   tailor({ metadata }) {
     const { attached_mode: _mode, readonly: _readonly, src_backup_id: _backup, ...own } = metadata ?? {};
@@ -138,4 +109,4 @@ const attachment: Kind = {
 };
 
 export const serverKind: Kind = server;
-export const serverKinds: Kind[] = [keypair, serverGroup, server, volume, attachment];
+export const serverKinds: Kind[] = [serverGroup, server, volume, attachment];

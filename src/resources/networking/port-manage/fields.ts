@@ -11,7 +11,8 @@ export const selectors = {
   port_ids: ref(ports, "The ports, which must be in the current project. Give this or `filter`.")
     .set()
     .zeroIsValue()
-    .local(),
+    .local()
+    .partlyRead(),
   filter: block("Selects the ports that match, in the current project unless it names another. It must not be empty.", {
     ...filterFields,
     admin_state_up: bool("Whether it passes traffic.").zeroIsValue(),

@@ -2,14 +2,17 @@ import { randomUUID } from "node:crypto";
 import * as v from "valibot";
 import type { Port } from "../../../api/network.ts";
 import { CloudError } from "../../../cloud/errors.ts";
-import { without } from "../../../kit/members.ts";
+import { isAmong, without } from "../../../kit/members.ts";
 import { describeFilter } from "../../../kit/search.ts";
 import { resource } from "../../../schema/definition.ts";
+import { isUnconfirmed } from "../../../schema/imported.ts";
 import { namesOf, type State } from "../../../schema/inferred.ts";
+import { elementsOf } from "../../../schema/meaning.ts";
 import { memo } from "../../../schema/memory.ts";
-import type { CreateOp } from "../../../schema/operations.ts";
-import { UNKNOWN, UNSEEN } from "../../../schema/values.ts";
+import type { CreateOp, Draft } from "../../../schema/operations.ts";
+import { holdsUnknown, isKnown, UNKNOWN, UNSEEN } from "../../../schema/values.ts";
 import { listedPort, readListing } from "../port/listing.ts";
+import { pairKey } from "../port/security.ts";
 import { fields, type Settings, selectors, settings } from "./fields.ts";
 import { formatLedger, type Ledger, parseLedger } from "./ledger.ts";
 import { fetchPorts, type Selection, select, selectorProblem } from "./selection.ts";
@@ -26,6 +29,30 @@ const promisedPorts = memo("promised", v.array(v.string()));
 
 function keepsPorts(prior: State<F>, change: { changed(...names: (keyof F)[]): boolean }): boolean {
   return prior.ports.length > 0 && !change.changed(...namesOf(selectors));
+}
+
+/** The settings that `adopt` writes, which a plan can compare with `ports`. */
+const SHOWN = ["allowed_address_pairs", "tags", "description"] as const;
+
+/**
+ * Whether imported ports have all the configured pairs, tags and description. What it found is never its to undo, so
+ * there is nothing to record either.
+ */
+function isAsImported(draft: Draft<F>, { ports }: State<F>): boolean {
+  const { config } = draft;
+  const others = without<keyof F>(namesOf(settings), SHOWN);
+  if (!isUnconfirmed(draft.memory, "port_ids") || draft.changed(...namesOf(selectors), ...others)) return false;
+  if (!isKnown<Settings>(config)) return false;
+  const { allowed_address_pairs: pairs = [], tags = [], description }: Settings = config;
+  return ports.every((port: Record<string, unknown>) => {
+    const held = elementsOf(port.allowed_address_pairs) as typeof pairs;
+    const hasPairs = without(pairs, held, pairKey(String(port.mac_address))).length === 0;
+    return (
+      hasPairs &&
+      isAmong(tags, elementsOf(port.all_tags).map(String)) &&
+      (description ?? port.description) === port.description
+    );
+  });
 }
 
 /** An id that was listed before may have vanished, but a new one is a mistake. */
@@ -76,6 +103,11 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
   plan(draft) {
     const { prior } = draft;
     if (!prior) return;
+    if (isAsImported(draft, prior)) return draft.keep(...namesOf(settings));
+    if (isUnconfirmed(draft.memory, "port_ids") && holdsUnknown(draft.config)) {
+      // The plan at apply may find nothing to do, and must not contradict this one.
+      for (const name of SHOWN) if (draft.changed(name)) draft.set(name, UNKNOWN);
+    }
     if (prior.drift.length === 0 && !draft.changed(...namesOf(selectors), ...namesOf(settings))) return;
     const steady = prior.ports.map((port) => ({
       ...port,

@@ -22,7 +22,6 @@ export const port = restResource("openstack_networking_port_v2", ports, {
     mac_address: ownMac,
     device_owner: string("The kind of device that uses it, such as `compute:nova`.").auto().forceNew(),
     device_id: string("The id of the device that uses it.").auto().forceNew(),
-    port_security_enabled: bool("Whether security groups and anti-spoofing apply to it.").auto(),
     qos_policy_id: qosPolicyId,
     dns_name: string("Its host name in the cloud's DNS.").canonical(lowerCase).auto(),
     dns_assignment: string("The host name, address and full name of each of its DNS records.")

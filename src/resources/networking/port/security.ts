@@ -3,10 +3,11 @@ import type { Cloud } from "../../../cloud/cloud.ts";
 import { canonicalMac, canonicalPrefix, ipPrefix, macAddress } from "../../../kit/addresses.ts";
 import { isAmong, swap, within } from "../../../kit/members.ts";
 import { part } from "../../../kit/part.ts";
+import { plainChanges } from "../../../kit/plain.ts";
 import { bool, ref } from "../../../schema/field.ts";
 import { isUnconfirmed } from "../../../schema/imported.ts";
 import type { State } from "../../../schema/inferred.ts";
-import { isBlank, UNSEEN } from "../../../schema/values.ts";
+import { isBlank, UNKNOWN, UNSEEN } from "../../../schema/values.ts";
 
 /** The group that Neutron gave the port because none was named. */
 async function defaultGroups(cloud: Cloud, port: Port): Promise<string[]> {
@@ -21,8 +22,11 @@ async function importedGroups(cloud: Cloud, { security_groups: all, tenant_id }:
   return only?.name === "default" && only.tenant_id === tenant_id ? [] : all;
 }
 
+const filtering = { port_security_enabled: bool("Whether security groups and anti-spoofing apply to it.").auto() };
+
 export const groups = part(ports, {
   fields: {
+    ...filtering,
     security_group_ids: ref(
       securityGroups,
       "The groups to keep on it. With none, a new port gets the project's default group.",
@@ -50,22 +54,29 @@ export const groups = part(ports, {
         draft.set("no_security_groups", isBlank(listed) && prior.no_security_groups ? true : config.no_security_groups);
       else if (all.length === 0) draft.recordOnly("no_security_groups");
     }
+    const mayClear = draft.planned("no_security_groups") && draft.changed("port_security_enabled");
+    if (mayClear && all.length > 0) draft.set("all_security_group_ids", UNKNOWN);
     // An import leaves out a lone default group.
     const listsAll = Array.isArray(listed) && listed.length === all.length && isAmong(listed, all);
     if (isUnconfirmed(memory, "security_group_ids") && listsAll) draft.recordOnly("security_group_ids");
   },
-  createBody: ({ want: { security_group_ids: ids, no_security_groups } }) => ({
+  createBody: ({ want: { security_group_ids: ids, no_security_groups, port_security_enabled } }) => ({
+    port_security_enabled,
     security_groups: no_security_groups || ids.length > 0 ? ids : undefined,
   }),
   async updateBody({ cloud, want, prior, changed }, port) {
-    if (want.no_security_groups) return { security_groups: [] };
-    if (!changed("security_group_ids")) return undefined;
+    const body = plainChanges(filtering, want, () => changed("port_security_enabled"));
+    // Port security cannot be turned off while anybody's group is on the port.
+    const clears = changed("no_security_groups", "security_group_ids") || body.port_security_enabled === false;
+    if (want.no_security_groups && clears) return { ...body, security_groups: [] };
+    if (!changed("security_group_ids")) return body;
     const drop = prior.security_group_ids.length > 0 ? prior.security_group_ids : await defaultGroups(cloud, port);
-    return { security_groups: swap(port.security_groups, drop, want.security_group_ids) };
+    return { ...body, security_groups: swap(port.security_groups, drop, want.security_group_ids) };
   },
   async read(port, { cloud, known, importing }) {
     const all = port.security_groups;
     return {
+      port_security_enabled: typeof port.port_security_enabled === "boolean" ? port.port_security_enabled : UNSEEN,
       security_group_ids: importing ? await importedGroups(cloud, port) : within(all, known.security_group_ids),
       // A group that an association adds later is no drift, or the two resources would undo each other.
       no_security_groups: importing ? all.length === 0 : UNSEEN,
