@@ -3,9 +3,12 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { workspace } from "../../test/tools/workspace.ts";
 import { cleanEnvironment } from "../launch/environment.ts";
+import { providerBlock } from "../provider/provider-block.ts";
+import { resources } from "../resources/index.ts";
 import { startSandbox } from "../sandbox/index.ts";
 import { examine } from "./index.ts";
 import { NEEDS } from "./microversions.ts";
+import { EFFECTS } from "./switch-effects.ts";
 
 const SERVER = 'resource "openstack_compute_instance_v2" "web" {}\n';
 const stateOf = (...types) =>
@@ -187,6 +190,35 @@ describe("the folder", () => {
       ),
     );
     expect(warnings).toEqual(matching(/volume_v2.old in the state.*moved block/));
+  });
+
+  test("names the differences from upstream that can change its infrastructure, and no others", async () => {
+    const { text, problems, warnings } = await (await clinic()).check({
+      "main.tf": `resource "openstack_compute_instance_v2" "web" { image_name = var.image }
+        resource "openstack_compute_instance_v2" "db" {
+          image_name              = "cirros"
+          rebuild_on_image_change = true
+          metadata                = null
+        }
+        data "openstack_networking_port_v2" "found" { fixed_ip = "10.0.0.4" }
+        module "m" { source = "./m" }`,
+      "m/main.tf": 'resource "openstack_networking_port_v2" "vip" {\n fixed_ip { subnet_id = "a" }\n}',
+    });
+    expect(text.split("\n").filter((line) => line.includes("Unlike upstream"))).toEqual(
+      matching(
+        /^note: .*taken off a port by hand.*: openstack_networking_port_v2.vip in m.main.tf$/,
+        /^note: .*replaces the server.*: openstack_compute_instance_v2.web in main.tf$/,
+      ),
+    );
+    expect([problems, warnings]).toEqual([[], []]);
+  });
+
+  test("each such difference is about arguments that exist", () => {
+    const fieldsOf = (type) => (type === "provider" ? providerBlock : resources.get(`openstack_${type}`)).fields;
+    const missing = EFFECTS.flatMap((effect) =>
+      effect.types.flatMap((type) => effect.arguments.filter((name) => !(name in fieldsOf(type)))),
+    );
+    expect(missing).toEqual([]);
   });
 
   test("says what it could not read, and checks the cloud all the same", async () => {

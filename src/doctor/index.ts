@@ -3,6 +3,7 @@ import { providerBlock } from "../provider/provider-block.ts";
 import { finding, type Section } from "./findings.ts";
 import { inspectConfiguration, inspectState } from "./folder.ts";
 import { checkTarget } from "./login.ts";
+import { switchEffects } from "./switch-effects.ts";
 import { findTargets, plainTarget } from "./targets.ts";
 import { checkTypes } from "./types.ts";
 
@@ -43,5 +44,6 @@ export async function examine({ cloud, region, limitMs = 10_000, ...folder }: Ex
   );
   const { items: instances, findings: ofState } = await state;
   const types = checkTypes(configuration.items, instances, fields);
-  return [...clouds, { title: "This folder", findings: [...configuration.findings, ...ofState, ...types] }];
+  const findings = [...configuration.findings, ...ofState, ...types, ...switchEffects(configuration.items)];
+  return [...clouds, { title: "This folder", findings }];
 }

@@ -1,5 +1,6 @@
 // A program may run without a type check, and a misspelt option must not fall back on a default in silence.
 import type { ProviderArguments } from "../cloud/settings/arguments.ts";
+import { didYouMean } from "../did-you-mean.ts";
 import { isRecord } from "../schema/values.ts";
 import { checkStackName, UNNAMED } from "./marks.ts";
 import type { RunOptions, StackOptions } from "./options.ts";
@@ -64,10 +65,7 @@ function checkTypes(given: unknown, types: Readonly<Record<string, string>>, wha
   if (!isRecord(given)) throw new TypeError(`The ${what}s must be an object.`);
   for (const [name, value] of Object.entries(given)) {
     if (!Object.hasOwn(types, name)) {
-      const near = Object.keys(types).filter((known) => known.startsWith(name.slice(0, 3).toLowerCase()));
-      throw new TypeError(
-        `There is no ${what} ${name}.${near.length > 0 ? ` Did you mean ${near.join(" or ")}?` : ""}`,
-      );
+      throw new TypeError(`There is no ${what} ${name}.${didYouMean(name, Object.keys(types))}`);
     }
     const type: string = typeof value;
     if (value !== undefined && type !== types[name]) throw new TypeError(`${name} must be of type ${types[name]}.`);

@@ -101,7 +101,7 @@ test("a declaration cannot hold a mark", async () => {
 });
 
 test.each([
-  [{ provider: { clould: "prod" } }, /no provider setting clould. Did you mean cloud or/],
+  [{ provider: { clould: "prod" } }, /no provider setting clould. Did you mean "cloud"/],
   [{ cloud: "prod" }, /no stack option cloud/],
   [{ provider: "prod" }, /provider must be of type object/],
   [{ name: "Shop/1" }, /name must be 1 to 40/],
