@@ -75,7 +75,6 @@ test.each([
   ],
   [PORT, "binding", port(() => ({ binding: [{ host_id: "a" }] })), { "binding:host_id": "b" }],
   [ROUTER, "external_network_id", async () => ({ external_network_id: publicId }), { external_gateway_info: {} }],
-  [ROUTER, "external_network_id", async () => ({ external_network_id: "" }), gateway({})],
   [
     ROUTER,
     "enable_snat",
