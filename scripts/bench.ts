@@ -2,8 +2,8 @@
 import { cpus, loadavg, machine, totalmem, type } from "node:os";
 import { join, resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { findEngine } from "../src/launch/find-engine.ts";
-import { VERSION } from "../src/launch/package.ts";
+import { findEngine } from "../src/engine-cli/find-engine.ts";
+import { VERSION } from "../src/engine-cli/package.ts";
 import { CASES } from "./bench/cases.ts";
 import { type Bench, program, succeeded } from "./bench/measure.ts";
 import {

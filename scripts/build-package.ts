@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { withTemporaryFolder } from "../src/launch/temporary-folder.ts";
+import { withTemporaryFolder } from "../src/engine-cli/temporary-folder.ts";
 import { BUNDLING, Parts, ROOT } from "./build-on-demand.ts";
 import { writeAtomically } from "./write-atomically.ts";
 

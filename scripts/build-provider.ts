@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Metafile } from "esbuild";
-import { PROVIDER_FOLDER } from "../src/launch/package.ts";
+import { PROVIDER_FOLDER } from "../src/engine-cli/package.ts";
 import { encodeProviderSchema, schemaVariables } from "../src/provider/schema.ts";
 import { BUNDLING, Parts, ROOT } from "./build-on-demand.ts";
 import { writeAtomically } from "./write-atomically.ts";

@@ -1,10 +1,10 @@
 import type { Sandbox, SandboxOptions } from "./sandbox/index.ts";
 
-export { type Arguments, type Attribute, named, type ObjectHandle } from "./reconcile/handles.ts";
-export * from "./reconcile/kinds.ts";
-export type { Lifecycle, ObjectOptions, RunOptions, StackOptions } from "./reconcile/options.ts";
-export * from "./reconcile/report.ts";
-export { Stack } from "./reconcile/stack.ts";
+export { type Arguments, type Attribute, named, type ObjectHandle } from "./converge/handles.ts";
+export * from "./converge/kinds.ts";
+export type { Lifecycle, ObjectOptions, RunOptions, StackOptions } from "./converge/options.ts";
+export * from "./converge/report.ts";
+export { Stack } from "./converge/stack.ts";
 export type { Handle } from "./schema/inferred.ts";
 export type { Sandbox };
 

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
-import { withTemporaryFolder } from "../../src/launch/temporary-folder.ts";
+import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
 import { type Env, logIn } from "../rig/client.ts";
 import { createDevcloudProject, type LendProject, type Project, removeDevcloudProject } from "../rig/project.ts";
 

@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { inDescription, UNNAMED } from "../../src/converge/marks.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { type ObjectReport, Stack } from "../../src/index.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
-import { inDescription, UNNAMED } from "../../src/reconcile/marks.ts";
 import { SOURCE } from "../rig/engine.ts";
 import { estate } from "./configurations.ts";
 import { type Bench, type Case, program } from "./measure.ts";

@@ -1,6 +1,6 @@
 // The table of upstream's types, which ends the compatibility page.
 import { readFileSync } from "node:fs";
-import { dataSources, resources } from "../../src/resources/index.ts";
+import { dataSources, resources } from "../../src/services/index.ts";
 
 const HEADING = "## Types\n";
 const DATA = "data.";

@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { providerBlock } from "../../src/provider/provider-block.ts";
-import { dataSources, ephemeralResources, resources } from "../../src/resources/index.ts";
 import type { ResourceDefinition } from "../../src/schema/definition.ts";
 import type { Fields } from "../../src/schema/field.ts";
+import { dataSources, ephemeralResources, resources } from "../../src/services/index.ts";
 import { fieldSection, prose } from "./fields.ts";
 import { subcategory } from "./subcategory.ts";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { withTemporaryFolder } from "../../src/launch/temporary-folder.ts";
+import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
 import { Parts } from "../build-on-demand.ts";
 import { bundleProvider } from "../build-provider.ts";
 import { FUSE } from "./node.ts";

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Zippable, zipSync } from "fflate";
-import { VERSION } from "../../src/launch/package.ts";
+import { VERSION } from "../../src/engine-cli/package.ts";
 import { mapValues } from "../../src/schema/values.ts";
 import { ROOT } from "../build-on-demand.ts";
 import { writeAtomically } from "../write-atomically.ts";

@@ -58,17 +58,17 @@ function withoutSecrets(fields: Fields, all: Arguments): Written {
 
 export function argumentsOf({ kind, row, state }: Adopted, project: Project): Written {
   const { fields } = definitionOf(kind);
-  const tailored = kind.tailor?.(row, state, project) ?? {};
+  const overridden = kind.overrideArguments?.(row, state, project) ?? {};
   const values = mapValues(fields, ({ spec }, name): Argument => {
-    if (name in tailored) {
-      const given = tailored[name];
+    if (name in overridden) {
+      const given = overridden[name];
       return given instanceof Link || !isBlank(given) ? linked(spec, given) : undefined;
     }
     const value: Value = state[name] ?? null;
-    const usual = kind.usual?.[name];
-    if (IMPLIED.includes(name) || kind.omit?.includes(name) || usual?.includes(value)) return undefined;
+    const cloudDefaults = kind.cloudDefaults?.[name];
+    if (IMPLIED.includes(name) || kind.omit?.includes(name) || cloudDefaults?.includes(value)) return undefined;
     // Where the cloud would pick otherwise, `false` or `0` says something, unless the cloud merely hides the value.
-    const meantZero = usual && !isBlank(value) && row[spec.apiKey ?? name] === value;
+    const meantZero = cloudDefaults && !isBlank(value) && row[spec.apiKey ?? name] === value;
     return meantZero || isWorthWriting(spec, value) ? linked(spec, value) : undefined;
   });
   return withoutSecrets(fields, values);

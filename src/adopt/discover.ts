@@ -1,10 +1,10 @@
 // Decides which of the project's objects to adopt, and reads them as an import would.
 
-import { importObject } from "../engine/read.ts";
-import { resources } from "../resources/index.ts";
-import { importedDisks } from "../resources/servers/disks/imported.ts";
+import { importObject } from "../lifecycle/read.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { elementsOf, membersOf } from "../schema/meaning.ts";
+import { importedDisks } from "../services/compute/server/disks/imported.ts";
+import { resources } from "../services/index.ts";
 import { inParallel } from "./inventory.ts";
 import type { Adopted, Kind } from "./kind.ts";
 import { kinds } from "./kinds/index.ts";
@@ -51,14 +51,14 @@ export async function discover(project: Project, filters: Filters): Promise<Disc
       return needed ? importObject(definitionOf(kind), project.account, importId) : undefined;
     });
     for (const [index, { row, importId, label, skip, selected }] of candidates.entries()) {
-      const { state, memory = {}, diagnostics = [] } = outcomes[index] ?? {};
-      const root = importedDisks.get(memory)?.find(({ isRoot }) => isRoot);
+      const { state, privateState = {}, diagnostics = [] } = outcomes[index] ?? {};
+      const root = importedDisks.get(privateState)?.find(({ isRoot }) => isRoot);
       const isReadyMade = membersOf(elementsOf(state?.block_device)[0]).source_type === "volume";
       if (root) project.bootVolumes.set(root.id, isReadyMade ? "ready-made" : "made by Nova");
       if (!selected) continue;
       const about = { kind: kind.name, id: importId, label };
       if (skip) found.skipped.push({ ...about, reason: skip });
-      else if (state) found.adopted.push({ kind, row, importId, label, state, memory });
+      else if (state) found.adopted.push({ kind, row, importId, label, state, privateState });
       else found.failed.push({ ...about, reason: diagnostics.map(({ detail }) => detail).join(" ") });
     }
   }

@@ -1,9 +1,9 @@
 // What the current project holds, as the services list it.
 import type { Account } from "../cloud/account.ts";
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Collection, Row } from "../cloud/collection.ts";
 import type { Query } from "../cloud/connection.ts";
 import { ApiError } from "../cloud/errors.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Service } from "../cloud/services.ts";
 
 const READS_AT_ONCE = 8;

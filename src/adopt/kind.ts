@@ -1,7 +1,7 @@
 // The little that adoption must know of a type beyond its definition.
 
-import type { Collection, Row } from "../cloud/collection.ts";
-import type { Memory } from "../schema/memory.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
+import type { PrivateState } from "../schema/private-state.ts";
 import type { Value, Values } from "../schema/values.ts";
 import type { Project } from "./project.ts";
 
@@ -46,10 +46,10 @@ export interface Kind<R extends Row = Row> {
   /** Arguments that a person would not write. */
   readonly omit?: readonly string[];
   /** What the cloud picks for an argument that is left out. */
-  readonly usual?: Readonly<Record<string, readonly Value[]>>;
+  readonly cloudDefaults?: Readonly<Record<string, readonly Value[]>>;
   find(project: Project): Candidate<R>[] | Promise<Candidate<R>[]>;
   /** Arguments that are written as given here, whatever the state has. `undefined` leaves one out. */
-  tailor?(row: R, state: Values, project: Project): Arguments;
+  overrideArguments?(row: R, state: Values, project: Project): Arguments;
   /** What must exist first, though no argument names it. */
   after?(row: R, state: Values, project: Project): Link[];
 }
@@ -60,7 +60,7 @@ export interface Adopted {
   readonly importId: string;
   readonly label: string;
   readonly state: Values;
-  readonly memory: Readonly<Memory>;
+  readonly privateState: Readonly<PrivateState>;
 }
 
 /** A kind whose objects are the rows of one collection. */

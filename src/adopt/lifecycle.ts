@@ -1,9 +1,10 @@
 // The `ignore_changes` that an adopted object needs, so that its plan is empty and stays so.
-import { images } from "../api/image.ts";
-import { plan } from "../engine/plan.ts";
+
+import { plan } from "../lifecycle/plan.ts";
 import { type Fields, nestedFields } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
+import { images } from "../services/image/api.ts";
 import type { Written } from "./arguments.ts";
 import { definitionOf } from "./discover.ts";
 import { attribute, type Body, block, comment, type Path, pathReference } from "./hcl/index.ts";
@@ -31,11 +32,11 @@ function evaluate(fields: Fields, values: Arguments): Values {
 }
 
 /** The arguments that the first plan would change: the cloud hides them, or they are not ours to write. */
-function unsettled({ kind, state, memory }: Adopted, { values, secrets }: Written): Path[] {
+function unsettled({ kind, state, privateState }: Adopted, { values, secrets }: Written): Path[] {
   const definition = definitionOf(kind);
   const config = evaluate(definition.fields, values);
   for (const [name] of secrets) config[name] = state[name] ?? null;
-  const { planned } = plan(definition, { config, prior: state, memory, env: {} });
+  const { planned } = plan(definition, { config, prior: state, privateState, env: {} });
   return Object.entries(definition.fields).flatMap(([name, { spec }]): Path[] =>
     isUnknown(planned[name]) || spec.mode === "computed" || sameMeaning(spec, planned[name], state[name])
       ? []

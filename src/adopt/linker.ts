@@ -1,17 +1,17 @@
 // Turns a link into a reference to a resource, else to a data source, else into plain text.
 
-import { serverGroups, servers } from "../api/compute.ts";
-import { keypairs } from "../api/compute-catalog.ts";
-import { images } from "../api/image.ts";
-import { listeners, loadBalancers, pools } from "../api/load-balancer.ts";
-import { networks, type Port, ports, routers, securityGroups, subnets } from "../api/network.ts";
-import { shareNetworks, shares } from "../api/share.ts";
-import { volumes } from "../api/volume.ts";
 import { unlessHidden } from "../cloud/cloud.ts";
-import type { Collection } from "../cloud/collection.ts";
-import { readData } from "../engine/read.ts";
-import { dataSources } from "../resources/index.ts";
+import type { Collection } from "../cloud/rest/collection.ts";
+import { readData } from "../lifecycle/read.ts";
 import { mapValues, type Values } from "../schema/values.ts";
+import { serverGroups, servers } from "../services/compute/api.ts";
+import { keypairs } from "../services/compute/key-pair-api.ts";
+import { images } from "../services/image/api.ts";
+import { dataSources } from "../services/index.ts";
+import { listeners, loadBalancers, pools } from "../services/load-balancer/api.ts";
+import { networks, type Port, ports, routers, securityGroups, subnets } from "../services/network/api.ts";
+import { shareNetworks, shares } from "../services/share/api.ts";
+import { volumes } from "../services/volume/api.ts";
 import { type Expression, reference } from "./hcl/index.ts";
 import { Link } from "./kind.ts";
 import { type Named, Names } from "./names.ts";

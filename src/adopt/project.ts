@@ -1,6 +1,9 @@
 // How the project's objects relate to each other.
-import { serverGroups, servers } from "../api/compute.ts";
-import { l7Policies, listeners, loadBalancers, monitors, pools } from "../api/load-balancer.ts";
+
+import type { Collection } from "../cloud/rest/collection.ts";
+import { addressNumber, canonicalAddress } from "../kit/addresses.ts";
+import { serverGroups, servers } from "../services/compute/api.ts";
+import { l7Policies, listeners, loadBalancers, monitors, pools } from "../services/load-balancer/api.ts";
 import {
   floatingIps,
   networks,
@@ -10,11 +13,9 @@ import {
   securityGroupRules,
   securityGroups,
   subnets,
-} from "../api/network.ts";
-import { shareNetworks, shares } from "../api/share.ts";
-import { volumes } from "../api/volume.ts";
-import type { Collection } from "../cloud/collection.ts";
-import { addressNumber, canonicalAddress } from "../kit/addresses.ts";
+} from "../services/network/api.ts";
+import { shareNetworks, shares } from "../services/share/api.ts";
+import { volumes } from "../services/volume/api.ts";
 import { Inventory, inParallel } from "./inventory.ts";
 import { Link } from "./kind.ts";
 

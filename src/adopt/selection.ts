@@ -1,5 +1,5 @@
-import type { Row } from "../cloud/collection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import type { Row } from "../cloud/rest/collection.ts";
 import { elementsOf } from "../schema/meaning.ts";
 import { type Kind, shortName } from "./kind.ts";
 import { kinds } from "./kinds/index.ts";

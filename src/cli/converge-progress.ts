@@ -1,4 +1,4 @@
-import type { ProgressEvent } from "../reconcile/report.ts";
+import type { ProgressEvent } from "../converge/report.ts";
 import { WRITES } from "./converge-view.ts";
 import { oneLine } from "./terminal.ts";
 

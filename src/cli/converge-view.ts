@@ -1,5 +1,4 @@
-import { abridge } from "../kit/search.ts";
-import { WRITING } from "../reconcile/options.ts";
+import { WRITING } from "../converge/options.ts";
 import {
   type Action,
   type Json,
@@ -7,7 +6,8 @@ import {
   type ObjectReport,
   type Report,
   SENSITIVE,
-} from "../reconcile/report.ts";
+} from "../converge/report.ts";
+import { abridge } from "../kit/search.ts";
 import { oneLine, paint, printable, type Style } from "./terminal.ts";
 
 export const WRITES = {

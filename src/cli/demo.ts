@@ -1,10 +1,10 @@
 import { copyFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { cleanEnvironment } from "../launch/environment.ts";
-import { execEngine } from "../launch/exec.ts";
-import { findEngine } from "../launch/find-engine.ts";
-import { EXAMPLES_FOLDER } from "../launch/package.ts";
-import { withTemporaryFolder } from "../launch/temporary-folder.ts";
+import { cleanEnvironment } from "../engine-cli/environment.ts";
+import { execEngine } from "../engine-cli/exec.ts";
+import { findEngine } from "../engine-cli/find-engine.ts";
+import { EXAMPLES_FOLDER } from "../engine-cli/package.ts";
+import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
 import { startSandbox } from "../sandbox/index.ts";
 import { paint, showsColour } from "./terminal.ts";
 

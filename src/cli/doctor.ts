@@ -1,5 +1,5 @@
 import { examine, type Finding, type Section } from "../doctor/index.ts";
-import { siteOf } from "../switch/site.ts";
+import { siteOf } from "../install/site.ts";
 import { oneLine, paint, type Style } from "./terminal.ts";
 
 export interface DoctorOptions {

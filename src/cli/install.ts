@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { VERSION } from "../launch/package.ts";
-import { install } from "../switch/install.ts";
-import { readRecord } from "../switch/record.ts";
-import { siteOf } from "../switch/site.ts";
-import { uninstall } from "../switch/uninstall.ts";
+import { VERSION } from "../engine-cli/package.ts";
+import { install } from "../install/install.ts";
+import { readRecord } from "../install/record.ts";
+import { siteOf } from "../install/site.ts";
+import { uninstall } from "../install/uninstall.ts";
 import { confirm, printable } from "./terminal.ts";
 
 export interface InstallOptions {
@@ -38,7 +38,7 @@ export async function runInstall({ engine, from }: InstallOptions): Promise<void
 export async function runUninstall({ engine, yes }: UninstallOptions): Promise<number> {
   const site = siteOf(process.cwd(), engine, process.env);
   const record = readRecord(site.root);
-  const obstacles = record ? await (await import("../switch/obstacles.ts")).findObstacles(site) : [];
+  const obstacles = record ? await (await import("../install/obstacles.ts")).findObstacles(site) : [];
   if (obstacles.length > 0) {
     print("Before you go back to upstream:", ...obstacles.map((each) => `  ${each.replaceAll("\n", "\n    ")}`), "");
     if (!yes && !(process.stdin.isTTY && (await confirm("Uninstall anyway?")))) {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
-import { execEngine } from "../launch/exec.ts";
-import { VERSION } from "../launch/package.ts";
+import { execEngine } from "../engine-cli/exec.ts";
+import { VERSION } from "../engine-cli/package.ts";
 import { adoptCommand } from "./adopt.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";

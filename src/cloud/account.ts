@@ -1,14 +1,14 @@
-import { Batches } from "./batches.ts";
 import { Cloud } from "./cloud.ts";
 import type { Connection } from "./connection.ts";
-import { Deletes } from "./deletes.ts";
-import { Locks } from "./locks.ts";
-import { Names } from "./names.ts";
-import { Patience } from "./patience.ts";
-import { Polls } from "./polls.ts";
 import { CreateLog } from "./recovery/create-log.ts";
-import { Snapshot } from "./snapshot.ts";
-import type { Scope } from "./takeover.ts";
+import { Deletes } from "./recovery/deletes.ts";
+import type { Scope } from "./recovery/takeover.ts";
+import { Deadline } from "./rest/deadline.ts";
+import { Locks } from "./rest/locks.ts";
+import { Batches } from "./sharing/batches.ts";
+import { Names } from "./sharing/names.ts";
+import { Polls } from "./sharing/polls.ts";
+import { ReadCache } from "./sharing/read-cache.ts";
 
 interface AccountOptions {
   readonly readOnly?: boolean;
@@ -31,8 +31,8 @@ export class Account {
   /** Every create that can carry a token does, and the token begins with this. */
   readonly tokenPrefix: string | undefined;
   readonly #signal: AbortSignal | undefined;
-  readonly #snapshot = new Snapshot();
-  readonly #surveyed = new Set<string>();
+  readonly #readCache = new ReadCache();
+  readonly #subjectsRead = new Set<string>();
 
   constructor(connection: Connection, signal?: AbortSignal, { readOnly = false, tokenPrefix }: AccountOptions = {}) {
     this.tokenPrefix = tokenPrefix;
@@ -46,9 +46,9 @@ export class Account {
    * things stand names its `subject`, and may then be answered from the snapshot. Whoever asks twice wants news.
    */
   begin(region: string | undefined, timeoutMs: number, subject?: string): Cloud {
-    const patience = new Patience(Date.now() + timeoutMs, this.#signal, this.connection.backoffMs);
-    const isFirst = subject !== undefined && !this.#surveyed.has(subject);
-    if (isFirst) this.#surveyed.add(subject);
-    return new Cloud(this, region ?? this.connection.region, patience, isFirst ? this.#snapshot : undefined);
+    const deadline = new Deadline(Date.now() + timeoutMs, this.#signal, this.connection.backoffMs);
+    const isFirst = subject !== undefined && !this.#subjectsRead.has(subject);
+    if (isFirst) this.#subjectsRead.add(subject);
+    return new Cloud(this, region ?? this.connection.region, deadline, isFirst ? this.#readCache : undefined);
   }
 }

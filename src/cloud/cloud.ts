@@ -1,5 +1,12 @@
-import type { Batches, Serve } from "./batches.ts";
-import { createInBulk } from "./bulk-create.ts";
+import { type ApiReply, type ApiRequest, type Connection, isWrite, type Query } from "./connection.ts";
+import { ApiError, CloudError } from "./errors.ts";
+import type { CreateLog } from "./recovery/create-log.ts";
+import type { Created } from "./recovery/create-recovery.ts";
+import { Creates } from "./recovery/creates.ts";
+import type { Deletes } from "./recovery/deletes.ts";
+import type { Creation } from "./recovery/proof.ts";
+import { ReplicaLag } from "./recovery/replica-lag.ts";
+import type { Scope } from "./recovery/takeover.ts";
 import {
   type Body,
   type Collection,
@@ -12,23 +19,16 @@ import {
   shownIn,
   toRow,
   wrap,
-} from "./collection.ts";
-import { type ApiReply, type ApiRequest, type Connection, isWrite, type Query } from "./connection.ts";
-import type { Deletes } from "./deletes.ts";
-import { ApiError, CloudError } from "./errors.ts";
-import { Lag } from "./lag.ts";
-import type { Locks } from "./locks.ts";
-import { type Change, modify } from "./modify.ts";
-import type { Names } from "./names.ts";
-import { listAll } from "./paging.ts";
-import { Patience } from "./patience.ts";
-import type { Polls } from "./polls.ts";
-import type { CreateLog } from "./recovery/create-log.ts";
-import type { Created } from "./recovery/create-recovery.ts";
-import { Creates } from "./recovery/creates.ts";
-import type { Creation } from "./recovery/proof.ts";
-import type { Snapshot } from "./snapshot.ts";
-import type { Scope } from "./takeover.ts";
+} from "./rest/collection.ts";
+import { Deadline } from "./rest/deadline.ts";
+import type { Locks } from "./rest/locks.ts";
+import { type Change, modify } from "./rest/modify.ts";
+import { listAll } from "./rest/paging.ts";
+import type { Batches, Serve } from "./sharing/batches.ts";
+import { createInBulk } from "./sharing/bulk-create.ts";
+import type { Names } from "./sharing/names.ts";
+import type { Polls } from "./sharing/polls.ts";
+import type { ReadCache } from "./sharing/read-cache.ts";
 
 /** How long a batch waits for more to join, in back-offs: 10 ms by default. */
 const GATHERING = 0.04;
@@ -83,23 +83,23 @@ export async function unlessHidden<T>(work: Promise<T>): Promise<T | undefined> 
 export class Cloud {
   readonly connection: Connection;
   readonly region: string | undefined;
-  readonly patience: Patience;
+  readonly deadline: Deadline;
   /** What the user should know about this operation's creates. */
   readonly warnings: string[] = [];
   readonly creates: Creates;
   readonly #shared: Shared;
-  readonly #snapshot: Snapshot | undefined;
-  readonly #lag: Lag;
+  readonly #readCache: ReadCache | undefined;
+  readonly #lag: ReplicaLag;
   /** The object that this operation saw last, until it writes again. */
   #latest: (Shown & { key: string }) | undefined;
 
-  constructor(shared: Shared, region: string | undefined, patience: Patience, snapshot?: Snapshot) {
+  constructor(shared: Shared, region: string | undefined, deadline: Deadline, readCache?: ReadCache) {
     this.#shared = shared;
-    this.#snapshot = snapshot;
+    this.#readCache = readCache;
     this.connection = shared.connection;
     this.region = region;
-    this.patience = patience;
-    this.#lag = new Lag(shared.log, patience, shared.connection.backoffMs);
+    this.deadline = deadline;
+    this.#lag = new ReplicaLag(shared.log, deadline, shared.connection.backoffMs);
     this.creates = new Creates({ cloud: this, log: shared.log, tokenPrefix: shared.tokenPrefix });
   }
 
@@ -114,10 +114,10 @@ export class Cloud {
   }
 
   /** The same cloud for a side look, which has a time limit of its own. */
-  aside(limitMs: number, signal?: AbortSignal): Cloud {
+  withTimeout(limitMs: number, signal?: AbortSignal): Cloud {
     const limit = AbortSignal.timeout(Math.max(limitMs, 0));
     const stop = signal ? AbortSignal.any([signal, limit]) : limit;
-    return new Cloud(this.#shared, this.region, new Patience(Date.now() + limitMs, stop, this.connection.backoffMs));
+    return new Cloud(this.#shared, this.region, new Deadline(Date.now() + limitMs, stop, this.connection.backoffMs));
   }
 
   request(call: Call): Promise<ApiReply> {
@@ -128,9 +128,11 @@ export class Cloud {
   }
 
   #send({ limitMs = Infinity, ...call }: Call): Promise<ApiReply> {
-    const { signal } = this.patience;
-    const deadline = Math.min(this.patience.deadline, Date.now() + limitMs);
-    return this.#lag.outwait(call, () => this.connection.request({ ...call, region: this.region, signal, deadline }));
+    const { signal } = this.deadline;
+    const deadline = Math.min(this.deadline.at, Date.now() + limitMs);
+    return this.#lag.retryReplicaLag(call, () =>
+      this.connection.request({ ...call, region: this.region, signal, deadline }),
+    );
   }
 
   /** A request to a path below a collection, such as an object's action. It is a GET unless told otherwise. */
@@ -158,9 +160,9 @@ export class Cloud {
   async get<R extends Row>(collection: Collection<R>, id: string): Promise<R | undefined> {
     const seen = this.seen(collection, id);
     if (seen) return seen;
-    const snapshot = this.#usableSnapshot();
-    if (!snapshot) return this.fetch(collection, id);
-    const shown = await unlessGone(snapshot.show(this, collection, id, () => this.#ask(collection, id)));
+    const readCache = this.#usableReadCache();
+    if (!readCache) return this.fetch(collection, id);
+    const shown = await unlessGone(readCache.show(this, collection, id, () => this.#ask(collection, id)));
     return shown && toRow(collection, this.#remember(collection, id, shown));
   }
 
@@ -183,7 +185,7 @@ export class Cloud {
         listed ? toRow(collection, this.#remember(collection, id, listed)) : await this.fetch(collection, id),
       );
     };
-    return this.patience.until(goal, probe, poll.rest);
+    return this.deadline.until(goal, probe, poll.rest);
   }
 
   /** The object as this operation has just seen it, if it has. */
@@ -205,16 +207,16 @@ export class Cloud {
 
   /** Every page of a list, or those that give more than `enough` rows. Services ignore some filters: check the rows again. */
   async list<R extends Row>(collection: Collection<R>, query: Query = {}, enough = Infinity): Promise<R[]> {
-    const snapshot = this.#usableSnapshot();
-    const owned = await snapshot?.owned(this, collection, query);
+    const readCache = this.#usableReadCache();
+    const owned = await readCache?.owned(this, collection, query);
     if (owned) return owned.map((object) => toRow(collection, object));
     const fetchPage = async (position: Query): Promise<unknown> => {
       const reply = await this.page(collection, { ...query, ...position });
-      if (!query.fields) snapshot?.keep(this, collection, reply);
+      if (!query.fields) readCache?.keep(this, collection, reply);
       return reply.body;
     };
     const load = (): Promise<R[]> => listAll(collection, fetchPage, enough);
-    return snapshot && enough === Infinity ? snapshot.list(this, collection, query, load) : load();
+    return readCache && enough === Infinity ? readCache.list(this, collection, query, load) : load();
   }
 
   page({ service, microversion, path, listPath, actsFor }: Collection, query: Query): Promise<ApiReply> {
@@ -230,7 +232,7 @@ export class Cloud {
   /** Joins the operations that bring an item of the same kind at about the same time. `what` is for messages. */
   batch<Item, Result>(what: string, kind: unknown, item: Item, serve: Serve<Item, Result>): Promise<Result> {
     const key = JSON.stringify([this.region, what, kind]);
-    const wait = (earlier: Promise<unknown>): Promise<void> => this.patience.outlast(`earlier ${what}`, earlier);
+    const wait = (earlier: Promise<unknown>): Promise<void> => this.deadline.waitFor(`earlier ${what}`, earlier);
     return this.#shared.batches.join(key, { item, serve, wait, quietMs: GATHERING * this.connection.backoffMs });
   }
 
@@ -295,7 +297,7 @@ export class Cloud {
   /** Keeps this process's other holders of the object out while `work` runs. It is not re-entrant. */
   lock<T>(collection: Collection, id: string, work: () => Promise<T>): Promise<T> {
     const goal = `earlier changes to the ${collection.name} ${id}`;
-    return this.#shared.locks.hold(this.#key(collection, id), work, (earlier) => this.patience.outlast(goal, earlier));
+    return this.#shared.locks.hold(this.#key(collection, id), work, (earlier) => this.deadline.waitFor(goal, earlier));
   }
 
   /** Loads a fact about the region that cannot change during a run, such as a service's extensions, once for all. */
@@ -318,8 +320,8 @@ export class Cloud {
   }
 
   /** A write's side effects cross types, so the first one ends the snapshot for good. */
-  #usableSnapshot(): Snapshot | undefined {
-    return this.connection.hasWritten ? undefined : this.#snapshot;
+  #usableReadCache(): ReadCache | undefined {
+    return this.connection.hasWritten ? undefined : this.#readCache;
   }
 
   #write(collection: Collection, method: Call["method"], body: Body, options: CallOptions): CallOptions {

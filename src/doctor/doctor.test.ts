@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { workspace } from "../../test/tools/workspace.ts";
-import { cleanEnvironment } from "../launch/environment.ts";
+import { cleanEnvironment } from "../engine-cli/environment.ts";
 import { providerBlock } from "../provider/provider-block.ts";
-import { resources } from "../resources/index.ts";
 import { startSandbox } from "../sandbox/index.ts";
+import { resources } from "../services/index.ts";
 import { examine } from "./index.ts";
 import { NEEDS } from "./microversions.ts";
 import { EFFECTS } from "./switch-effects.ts";
@@ -21,7 +21,7 @@ const stateOf = (...types) =>
     })),
   });
 
-async function clinic() {
+async function withSandbox() {
   const sandbox = await startSandbox({ regions: ["east", "west"] });
   onTestFinished(() => sandbox.close());
   async function check(files = {}, variables = {}, options = {}) {
@@ -42,7 +42,7 @@ const matching = (...patterns) => patterns.map((pattern) => expect.stringMatchin
 
 describe("the cloud", () => {
   test("shows the settings with their sources, the login, regions and microversions, and only reads", async () => {
-    const { sandbox, check } = await clinic();
+    const { sandbox, check } = await withSandbox();
     const { text, problems, warnings } = await check({ "main.tf": SERVER }, { OS_INTERFACE: "internal" });
     expect([problems, warnings]).toEqual([[], []]);
     expect(text).toMatch(
@@ -56,7 +56,7 @@ describe("the cloud", () => {
   });
 
   test("a failed login shows no secret, and the folder is still checked", async () => {
-    const { check } = await clinic();
+    const { check } = await withSandbox();
     const files = { "main.tf": 'resource "openstack_imaginary_v1" "x" {}', pulled: stateOf("openstack_imaginary_v1") };
     const { text, problems } = await check(files, { OS_PASSWORD: "hunter2" });
     expect(problems).toEqual(
@@ -66,7 +66,7 @@ describe("the cloud", () => {
   });
 
   test("a silent service is a problem only where it is used, and the others are still checked", async () => {
-    const { sandbox, check } = await clinic();
+    const { sandbox, check } = await withSandbox();
     for (const service of ["compute", "image"]) sandbox.inject({ service, stall: true });
     const { text, problems, warnings } = await check({ "main.tf": SERVER }, {}, { limitMs: 1000 });
     expect(problems).toEqual(matching(/Nova \(compute\) does not work.*no reply.*uses openstack_compute_instance_v2/));
@@ -75,7 +75,7 @@ describe("the cloud", () => {
   });
 
   test("a silent Keystone and a silent engine end the wait", async () => {
-    const { sandbox, check } = await clinic();
+    const { sandbox, check } = await withSandbox();
     sandbox.inject({ service: "identity", stall: true });
     const files = { "main.tf": SERVER, engine: "#!/bin/sh\ntrap '' TERM\nexec sleep 600" };
     const { problems, warnings } = await check(files, {}, { limitMs: 100 });
@@ -87,7 +87,7 @@ describe("the cloud", () => {
     ["2.88", [], [/to 2\.88 \| lacks 2\.92, needed for a key pair[^|]*$/]],
     ["2.9", [/lacks 2\.10.*lacks 2\.26, needed for servers.*uses openstack_compute_instance_v2/], []],
   ])("names what Nova %s lacks", async (version, problems, warnings) => {
-    const { sandbox, check } = await clinic();
+    const { sandbox, check } = await withSandbox();
     const versions = [
       { min_version: "", version: "" },
       { min_version: "2.1", version },
@@ -98,21 +98,21 @@ describe("the cloud", () => {
   });
 
   test("a service that only answers 501 is not offered", async () => {
-    const { check } = await clinic();
+    const { check } = await withSandbox();
     expect((await check()).text).toContain("note: Designate (dns) is not offered.");
     const { warnings } = await check({ "main.tf": 'resource "openstack_dns_zone_v2" "z" {}' });
     expect(warnings).toEqual(matching(/Designate \(dns\) is not offered.*not modelled/));
   });
 
   test("ephemeral resources are known, with their arguments", async () => {
-    const { check } = await clinic();
+    const { check } = await withSandbox();
     const { text, problems } = await check({ "main.tf": 'ephemeral "openstack_identity_token_v3" "t" { size = 1 }' });
     expect(text).toContain("has 1 of the 1 OpenStack types");
     expect(problems).toEqual(matching(/ephemeral.openstack_identity_token_v3 has no argument "size"/));
   });
 
   test("a service that is not offered stops a switch only if the state has its objects", async () => {
-    const { check } = await clinic();
+    const { check } = await withSandbox();
     const without = { OS_COMPUTE_SERVICE_TYPE: "none" };
     const missing = matching(/Nova \(compute\) is not offered/);
     expect(await check({ "main.tf": SERVER }, without)).toMatchObject({ problems: [], warnings: missing });
@@ -121,13 +121,13 @@ describe("the cloud", () => {
   });
 
   test("an unknown region is a problem", async () => {
-    const { problems } = await (await clinic()).check({}, {}, { region: "north" });
+    const { problems } = await (await withSandbox()).check({}, {}, { region: "north" });
     expect(problems).toEqual(matching(/"north" is not in the catalog, which has: east, west/));
   });
 
   test("every microversion in the source is either needed or has a fallback", () => {
     const source = join(import.meta.dirname, "..");
-    const sent = ["api", "kit", "resources"]
+    const sent = ["kit", "services"]
       .flatMap((room) => readdirSync(join(source, room), { recursive: true }).map((file) => join(source, room, file)))
       .filter((file) => /(?<!\.test)\.ts$/.test(file))
       .flatMap((file) => readFileSync(file, "utf8").match(/(?<=")[23]\.\d+(?=")/g) ?? []);
@@ -138,7 +138,7 @@ describe("the cloud", () => {
 
 describe("provider blocks", () => {
   test("each is checked with its literals and overrides", async () => {
-    const { sandbox, check } = await clinic();
+    const { sandbox, check } = await withSandbox();
     const { text, problems, warnings } = await check({
       "main.tf": `provider "openstack" { region = "east" }
         provider "openstack" {
@@ -157,7 +157,7 @@ describe("provider blocks", () => {
   });
 
   test("half of a login is not joined with the environment's", async () => {
-    const { check } = await clinic();
+    const { check } = await withSandbox();
     const files = { "main.tf": 'provider "openstack" {\n user_name = "admin"\n password = var.password\n}' };
     const { text, problems, warnings } = await check(files);
     expect([problems, warnings]).toEqual([[], matching(/evaluate the block's password.*without the whole block/)]);
@@ -168,14 +168,14 @@ describe("provider blocks", () => {
 
   test("a template in JSON is no literal", async () => {
     const files = { "main.tf.json": JSON.stringify({ provider: { openstack: { region: "${var.region}" } } }) };
-    const { problems, warnings } = await (await clinic()).check(files);
+    const { problems, warnings } = await (await withSandbox()).check(files);
     expect([problems, warnings]).toEqual([[], matching(/evaluate the block's region/)]);
   });
 });
 
 describe("the folder", () => {
   test("names what 1.x had, with the way forward", async () => {
-    const { problems, warnings } = await (await clinic()).check({
+    const { problems, warnings } = await (await withSandbox()).check({
       "main.tf": `provider "openstack" { use_octavia = true }
         data "openstack_blockstorage_volume_v2" "a" {}
         module "m" { source = "./m" }`,
@@ -193,7 +193,7 @@ describe("the folder", () => {
   });
 
   test("names the differences from upstream that can change its infrastructure, and no others", async () => {
-    const { text, problems, warnings } = await (await clinic()).check({
+    const { text, problems, warnings } = await (await withSandbox()).check({
       "main.tf": `resource "openstack_compute_instance_v2" "web" { image_name = var.image }
         resource "openstack_compute_instance_v2" "db" {
           image_name              = "cirros"
@@ -222,7 +222,7 @@ describe("the folder", () => {
   });
 
   test("says what it could not read, and checks the cloud all the same", async () => {
-    const { check } = await clinic();
+    const { check } = await withSandbox();
     const broken = await check({ "main.tf": 'provider "openstack" {\n password = "hunter2\n}' });
     expect(broken.problems).toEqual(matching(/Cannot read the configuration.*main.tf, line 2/));
     expect(broken.text).toContain("Logged in");

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Declaration, readConfiguration } from "../launch/configuration-files.ts";
-import type { Site } from "../launch/site.ts";
-import { readState, type StateInstance } from "../launch/state.ts";
+import { type Declaration, readConfiguration } from "../engine-cli/configuration-files.ts";
+import type { Site } from "../engine-cli/site.ts";
+import { readState, type StateInstance } from "../engine-cli/state.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 
 interface Inspected<T> {

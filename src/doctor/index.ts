@@ -1,4 +1,4 @@
-import type { Site } from "../launch/site.ts";
+import type { Site } from "../engine-cli/site.ts";
 import { providerBlock } from "../provider/provider-block.ts";
 import { finding, type Section } from "./findings.ts";
 import { inspectConfiguration, inspectState } from "./folder.ts";

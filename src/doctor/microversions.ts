@@ -1,4 +1,4 @@
-import { highestMicroversion } from "../cloud/collection.ts";
+import { highestMicroversion } from "../cloud/rest/collection.ts";
 import type { Service } from "../cloud/services.ts";
 
 interface Need {

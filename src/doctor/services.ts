@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Connection, Identity } from "../cloud/connection.ts";
 import { ApiError, CloudError } from "../cloud/errors.ts";
 import { SERVICES, type Service } from "../cloud/services.ts";
+import { serviceOfType } from "../services/index.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 import { NEEDS, unmetNeeds } from "./microversions.ts";
 
@@ -11,24 +12,11 @@ export interface Usage {
   live: readonly string[];
 }
 
-const TYPE_PREFIXES: Readonly<Record<Service, string>> = {
-  identity: "identity",
-  network: "networking|fw|vpnaas|bgpvpn|taas",
-  compute: "compute",
-  image: "images",
-  volume: "blockstorage",
-  "load-balancer": "lb|loadbalancer",
-  share: "sharedfilesystem",
-  dns: "dns",
-  "object-store": "objectstorage",
-  "key-manager": "keymanager",
-};
-
 const range = v.object({ min_version: v.pipe(v.string(), v.nonEmpty()), version: v.pipe(v.string(), v.nonEmpty()) });
 const versionList = v.object({ versions: v.array(v.unknown()) });
 
 const ofService = (service: Service, types: readonly string[]): string[] =>
-  types.filter((type) => new RegExp(`^openstack_(${TYPE_PREFIXES[service]})_`).test(type));
+  types.filter((type) => serviceOfType.get(type) === service);
 
 /** What a service says at its root, or `undefined` if it is there but will not say. */
 async function askVersions(connection: Connection, service: Service, limitMs: number): Promise<unknown> {

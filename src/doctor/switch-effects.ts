@@ -1,5 +1,5 @@
 // The differences from upstream that can change infrastructure, and which of them a folder's blocks are open to.
-import type { Declaration } from "../launch/configuration-files.ts";
+import type { Declaration } from "../engine-cli/configuration-files.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 
 interface Effect {

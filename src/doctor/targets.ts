@@ -3,8 +3,8 @@
 import { dirname } from "node:path";
 import type { ProviderArguments } from "../cloud/settings/arguments.ts";
 import { parseFlag } from "../cloud/settings/layer.ts";
+import type { Declaration } from "../engine-cli/configuration-files.ts";
 import { groupBy } from "../group-by.ts";
-import type { Declaration } from "../launch/configuration-files.ts";
 import type { Fields } from "../schema/field.ts";
 
 export interface Target {

@@ -1,10 +1,11 @@
 // What a folder uses that the provider lacks.
+
+import { type Declaration, META_ARGUMENTS, qualifiedType } from "../engine-cli/configuration-files.ts";
+import type { StateInstance } from "../engine-cli/state.ts";
 import { groupBy } from "../group-by.ts";
-import { type Declaration, META_ARGUMENTS, qualifiedType } from "../launch/configuration-files.ts";
-import type { StateInstance } from "../launch/state.ts";
-import { formerTypes } from "../resources/former.ts";
-import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
 import type { Fields } from "../schema/field.ts";
+import { dataSources, ephemeralResources, resources } from "../services/index.ts";
+import { removedTypes } from "../services/removed-types.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 
 type Kinded = Pick<Declaration, "kind" | "type">;
@@ -32,7 +33,7 @@ function grouped(pairs: readonly (readonly [string, string])[]): [string, string
 /** `stops` is unset for a type that is only in the state and has a way out of it. */
 function lackingType(label: string, places: readonly string[], stops: boolean): Finding {
   const where = `Used by: ${abridged(places)}`;
-  const successor = formerTypes.get(label)?.successor ?? SUCCESSORS.get(label);
+  const successor = removedTypes.get(label)?.successor ?? SUCCESSORS.get(label);
   const level = stops ? "problem" : "warning";
   if (!successor) return finding(level, `Stackwright lacks ${label}.`, [where]);
   const way =
@@ -73,7 +74,7 @@ export function checkTypes(
     ...instances.filter(lacks).map((each) => [qualifiedType(each), `${each.address} in the state`] as const),
   ]);
   const stops = (label: string): boolean =>
-    declared.has(label) || !(label.startsWith("data.") || formerTypes.has(label));
+    declared.has(label) || !(label.startsWith("data.") || removedTypes.has(label));
   const all = new Set([...declared, ...instances.map(qualifiedType)]).size;
   const had = `Stackwright has ${all - lacking.length} of the ${all} OpenStack types in use.`;
   return [

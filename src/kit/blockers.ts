@@ -24,7 +24,7 @@ export async function removeOnceFree(
   blockers: Blockers,
 ): Promise<void> {
   try {
-    await cloud.patience.retry(isInUse, remove);
+    await cloud.deadline.retry(isInUse, remove);
   } catch (error) {
     if (!isInUse(error)) throw error;
     throw await blockedError(`The ${name} was still in use when the timeout ran out. ${error.message}`, blockers);

@@ -1,6 +1,6 @@
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Collection, Row } from "../cloud/collection.ts";
-import { failureOf, pendingStatus, waitFor } from "../cloud/status.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
+import { failureOf, pendingStatus, waitFor } from "../cloud/rest/status.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Candidate, KeyOptions, KeyValues, NaturalKey } from "../schema/natural-key.ts";
 import { plainValues } from "./plain.ts";

@@ -3,9 +3,9 @@ import * as v from "valibot";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { type Field, string } from "../schema/field.ts";
 import { elementsOf } from "../schema/meaning.ts";
-import { type Memory, memo } from "../schema/memory.ts";
+import { type PrivateState, privateEntry } from "../schema/private-state.ts";
 import { UNKNOWN } from "../schema/values.ts";
-import { swap, within, without } from "./members.ts";
+import { intersect, swap, without } from "./members.ts";
 
 /** Nova's rule for tags is the strictest, so every service takes what passes it. */
 export function novaTag(doc: string): Field<string> {
@@ -22,13 +22,13 @@ export const allTags = string("Every tag on it, with the provider's `default_tag
   .follows("tags");
 
 /** The default tags that the object was given, so that one which is dropped from the provider comes off. */
-const given = memo("default tags", v.array(v.string()));
+const given = privateEntry("default tags", v.array(v.string()));
 
 const textsOf = (value: unknown): string[] => elementsOf(value).map(String);
 const union = (one: readonly string[], other: readonly string[]): string[] => swap(one, [], other);
 
-function remember(memory: Memory, tags: readonly string[]): void {
-  given.set(memory, tags.length > 0 ? [...tags] : undefined);
+function remember(privateState: PrivateState, tags: readonly string[]): void {
+  given.set(privateState, tags.length > 0 ? [...tags] : undefined);
 }
 
 /** The definition under these default tags, which are `undefined` while they are unknown. */
@@ -39,39 +39,39 @@ export function withDefaultTags(base: ResourceDefinition, known: readonly string
     ...op,
     want: { ...op.want, tags: union(textsOf(op.want.tags), defaults) },
   });
-  const isDue = (memory: Readonly<Memory>, present: unknown): boolean =>
-    without(defaults, textsOf(present)).length + without(given.get(memory) ?? [], defaults).length > 0;
+  const isDue = (privateState: Readonly<PrivateState>, present: unknown): boolean =>
+    without(defaults, textsOf(present)).length + without(given.get(privateState) ?? [], defaults).length > 0;
 
   return {
     ...base,
     plan(draft) {
-      if (draft.prior && (!known || isDue(draft.memory, draft.prior.all_tags))) draft.set("all_tags", UNKNOWN);
+      if (draft.prior && (!known || isDue(draft.privateState, draft.prior.all_tags))) draft.set("all_tags", UNKNOWN);
       base.plan?.(draft);
     },
     create(op) {
-      remember(op.memory, defaults);
+      remember(op.privateState, defaults);
       return base.create(widened(op));
     },
     finish: async (op) => base.finish?.(widened(op)),
     async read(op) {
       const seen = await base.read(op);
       if (!Array.isArray(seen?.tags) || !Array.isArray(seen.all_tags)) return seen;
-      const ours = within(union(given.get(op.memory) ?? [], defaults), seen.all_tags);
-      remember(op.memory, ours);
+      const ours = intersect(union(given.get(op.privateState) ?? [], defaults), seen.all_tags);
+      remember(op.privateState, ours);
       return { ...seen, tags: without(seen.tags, without(ours, textsOf(op.known.tags))) };
     },
     async update(op) {
-      const { memory, prior, want } = op;
-      const [earlier, due] = [given.get(memory) ?? [], isDue(memory, prior.all_tags)];
+      const { privateState, prior, want } = op;
+      const [earlier, due] = [given.get(privateState) ?? [], isDue(privateState, prior.all_tags)];
       const unstated = without(union(earlier, defaults), textsOf(want.tags));
-      remember(memory, union(earlier, defaults));
+      remember(privateState, union(earlier, defaults));
       await base.update?.({
         ...widened(op),
         prior: { ...prior, tags: union(textsOf(prior.tags), earlier) },
         changed: (...names) => op.changed(...names) || (due && names.includes("tags")),
         record: ({ tags, ...rest }) => op.record(tags ? { ...rest, tags: without(textsOf(tags), unstated) } : rest),
       });
-      remember(memory, defaults);
+      remember(privateState, defaults);
     },
   };
 }

@@ -1,7 +1,7 @@
 // A link between objects that has no id of its own, such as a role assignment or a project's access to a flavor.
 import { type Cloud, unlessGone } from "../cloud/cloud.ts";
 import { CloudError, ConflictError } from "../cloud/errors.ts";
-import { exactlyOnce } from "../cloud/exactly-once.ts";
+import { exactlyOnce } from "../cloud/recovery/exactly-once.ts";
 import type { Service } from "../cloud/services.ts";
 import { type Declaration, type Resource, resource } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
@@ -51,7 +51,7 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
       const id = idParts.map((part) => want[part] ?? "").join("/");
       const ends = endsOf(id);
       // "Not found" is the expected answer here, so it must not be waited out as a new parent's lag.
-      const aside = cloud.aside(cloud.patience.deadline - Date.now(), cloud.patience.signal);
+      const aside = cloud.withTimeout(cloud.deadline.at - Date.now(), cloud.deadline.signal);
       if (await exists(aside, ends)) {
         throw new ConflictError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
       }

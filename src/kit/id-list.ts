@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { Row } from "../cloud/collection.ts";
+import type { Row } from "../cloud/rest/collection.ts";
 import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
 import { type Fields, string } from "../schema/field.ts";
 import type { Rules } from "../schema/operations.ts";

@@ -1,6 +1,6 @@
 // Creates of things that have no id but their ends, such as a route or a role assignment.
 import type { Cloud } from "../cloud/cloud.ts";
-import { anyRow, type Collection } from "../cloud/collection.ts";
+import { anyRow, type Collection } from "../cloud/rest/collection.ts";
 import type { Service } from "../cloud/services.ts";
 
 interface Link {

@@ -1,10 +1,10 @@
-import type { Row } from "../cloud/collection.ts";
 import type { Query } from "../cloud/connection.ts";
+import type { Row } from "../cloud/rest/collection.ts";
 import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
 import { Field, type Fields, type Mode, type Spec } from "../schema/field.ts";
 import type { Name, Seen, State } from "../schema/inferred.ts";
 import type { FindOp, Op, Rules } from "../schema/operations.ts";
-import { mapValues, UNSEEN } from "../schema/values.ts";
+import { mapValues, NOT_READ } from "../schema/values.ts";
 import { plainValues } from "./plain.ts";
 import { readRow } from "./rest-operations.ts";
 import type { RestResource } from "./rest-resource.ts";
@@ -14,7 +14,7 @@ import { onlyMatch, sample, search } from "./search.ts";
 export interface Selection<R extends Row, F extends Fields, Own extends Fields> {
   /** The resource's fields to filter by. Each must be a key of the row. */
   readonly filters: readonly Name<F>[];
-  /** Further fields. Each maps to its API key, as a filter unless it is computed; a `local` one is left to the hooks. */
+  /** Further fields. Each maps to its API key, as a filter unless it is computed; a `providerOnly` one is left to the hooks. */
   readonly fields?: Own;
   readonly rules?: Rules<NoInfer<Own>>;
   /** Adds to the list's query; `undefined` withholds a filter that the service does not know. */
@@ -104,7 +104,7 @@ export function lookup<R extends Row, F extends Fields, Own extends Fields = Rec
       const memberFilters = Object.entries(fields).filter(
         ([, { spec }]) => spec.mode === "optional" && spec.shape.kind === "set",
       );
-      return { ...seen, ...Object.fromEntries(memberFilters.map(([name]) => [name, UNSEEN])), id: row.id };
+      return { ...seen, ...Object.fromEntries(memberFilters.map(([name]) => [name, NOT_READ])), id: row.id };
     },
   });
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { swap, within, without } from "./members.ts";
+import { intersect, swap, without } from "./members.ts";
 
 const set = fc.uniqueArray(fc.nat(9));
 const always = (check) => fc.assert(fc.property(set, set, set, check), { seed: 1 });
@@ -19,7 +19,7 @@ test("repeating a swap changes nothing", () =>
 
 test("within and without divide a set between them", () =>
   always((all, others) => {
-    expect([...within(all, others), ...without(all, others)].sort()).toEqual(all.toSorted());
+    expect([...intersect(all, others), ...without(all, others)].sort()).toEqual(all.toSorted());
   }));
 
 test("members are told apart by their key", () => {

@@ -7,7 +7,7 @@ export function without<T>(all: readonly T[], unwanted: readonly T[], key: Key<T
 }
 
 /** The members of `all` that are also in `others`. */
-export function within<T>(all: readonly T[], others: readonly T[], key: Key<T> = String): T[] {
+export function intersect<T>(all: readonly T[], others: readonly T[], key: Key<T> = String): T[] {
   const keys = new Set(others.map(key));
   return all.filter((member) => keys.has(key(member)));
 }

@@ -1,5 +1,5 @@
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Body, Collection, Row } from "../cloud/collection.ts";
+import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
 import { type Field, string } from "../schema/field.ts";
 import { isBlank } from "../schema/values.ts";
 import { claiming, without } from "./members.ts";

@@ -1,4 +1,4 @@
-import type { Body, Collection, Row } from "../cloud/collection.ts";
+import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Seen } from "../schema/inferred.ts";
 import type { CreateOp, Draft, FinishOp, ReadOp, Rules, UpdateOp } from "../schema/operations.ts";

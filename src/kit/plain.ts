@@ -1,8 +1,8 @@
-import type { Body } from "../cloud/collection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import type { Body } from "../cloud/rest/collection.ts";
 import type { Fields, Spec } from "../schema/field.ts";
 import { membersOf } from "../schema/meaning.ts";
-import { isBlank, isRecord, mapValues, UNSEEN } from "../schema/values.ts";
+import { isBlank, isRecord, mapValues, NOT_READ } from "../schema/values.ts";
 
 type Presented = Readonly<Record<string, unknown>>;
 
@@ -19,7 +19,7 @@ function cleared({ shape, ref }: Spec): unknown {
 
 function sendable(fields: Fields): [string, Spec][] {
   const specs = Object.entries(fields).map(([name, { spec }]): [string, Spec] => [name, spec]);
-  return specs.filter(([, spec]) => !spec.local && spec.mode !== "computed");
+  return specs.filter(([, spec]) => !spec.providerOnly && spec.mode !== "computed");
 }
 
 /** The fields that are set, each under its API key. */
@@ -63,6 +63,6 @@ function fromApi({ shape }: Spec, raw: unknown, key: string): unknown {
 export function plainValues(fields: Fields, row: Body): Record<string, unknown> {
   return mapValues(fields, ({ spec }, name) => {
     const key = spec.apiKey ?? name;
-    return spec.local || spec.unseen || !(key in row) ? UNSEEN : fromApi(spec, row[key], key);
+    return spec.providerOnly || spec.notReadBack || !(key in row) ? NOT_READ : fromApi(spec, row[key], key);
   });
 }

@@ -1,7 +1,7 @@
 // What a new object needs from the cloud, for the check that follows a plan.
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Collection, Row } from "../cloud/collection.ts";
 import type { Query } from "../cloud/connection.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Prerequisite } from "../schema/operations.ts";
 import { onlyMatch, sample } from "./search.ts";
 

@@ -1,6 +1,6 @@
 import { type Call, type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { type Body, type Collection, unwrap } from "../cloud/collection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import { type Body, type Collection, unwrap } from "../cloud/rest/collection.ts";
 import { type DataSourceDefinition, dataSource, type Resource, resource } from "../schema/definition.ts";
 import { type Field, type Fields, int, string } from "../schema/field.ts";
 import type { Seen } from "../schema/inferred.ts";
@@ -13,7 +13,7 @@ type Values = Readonly<Record<string, unknown>>;
 /** One service's limits for a project: an object that always exists, under the project's id. */
 export interface Quota {
   readonly collection: Collection;
-  /** Each maps to its API key; a `local` one is left to the hooks. */
+  /** Each maps to its API key; a `providerOnly` one is left to the hooks. */
   readonly limits: Fields;
   /** What every request about this project needs, such as headers. */
   options?(cloud: Cloud, project: string): Promise<Partial<Call>>;

@@ -1,5 +1,5 @@
-import type { Body, Collection, Row } from "../cloud/collection.ts";
-import { failureOf, waitFor, waitUntilGone } from "../cloud/status.ts";
+import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
+import { failureOf, waitFor, waitUntilGone } from "../cloud/rest/status.ts";
 import type { ResourceDeclaration } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Known, Seen } from "../schema/inferred.ts";

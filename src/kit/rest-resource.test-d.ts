@@ -1,9 +1,9 @@
 // Never run: the type checker proves what a definition infers, and what it refuses.
 import { expectTypeOf } from "vitest";
-import { networks, ports, subnets } from "../api/network.ts";
 import { block, bool, int, ref, string } from "../schema/field.ts";
 import type { Args, Handle, State } from "../schema/inferred.ts";
-import { UNSEEN, type Unknown } from "../schema/values.ts";
+import { NOT_READ, type Unknown } from "../schema/values.ts";
+import { networks, ports, subnets } from "../services/network/api.ts";
 import { lookup } from "./lookup.ts";
 import { part } from "./part.ts";
 import { restResource } from "./rest-resource.ts";
@@ -59,7 +59,7 @@ example.override((base) => ({
   },
 }));
 
-part(ports, { fields: { size: int("") }, read: () => ({ size: UNSEEN }) });
+part(ports, { fields: { size: int("") }, read: () => ({ size: NOT_READ }) });
 
 // @ts-expect-error: a read must account for every field
 part(ports, { fields: { name: string(""), size: int("") }, read: () => ({ name: "" }) });

@@ -1,4 +1,4 @@
-import type { Collection, Row } from "../cloud/collection.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
 import { type Resource, type ResourceDefinition, resource } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import type { Name } from "../schema/inferred.ts";

@@ -1,4 +1,4 @@
-import type { Body } from "../cloud/collection.ts";
+import type { Body } from "../cloud/rest/collection.ts";
 import { isBlank } from "../schema/values.ts";
 
 /** What several `scheduler_hints` blocks ask of Nova or Cinder, together. Their lists add up. */

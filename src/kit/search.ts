@@ -1,11 +1,11 @@
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Collection, Row } from "../cloud/collection.ts";
 import type { Query } from "../cloud/connection.ts";
 import { NoMatchError } from "../cloud/errors.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
 import { didYouMean } from "../did-you-mean.ts";
 import type { Fields, Spec } from "../schema/field.ts";
 import { elementsOf, sameMeaning } from "../schema/meaning.ts";
-import { isBlank, UNSEEN } from "../schema/values.ts";
+import { isBlank, NOT_READ } from "../schema/values.ts";
 import { plainValues } from "./plain.ts";
 
 const MOST_LISTED = 10;
@@ -58,12 +58,14 @@ export function sample(cloud: Cloud, collection: Collection): () => Promise<Row[
 
 /** A set matches if the object has all its members. */
 function fits(spec: Spec, wanted: unknown, actual: unknown): boolean {
-  if (!Array.isArray(wanted)) return sameMeaning(spec, wanted, actual === UNSEEN ? null : actual);
+  if (!Array.isArray(wanted)) return sameMeaning(spec, wanted, actual === NOT_READ ? null : actual);
   return wanted.every((member) => elementsOf(actual).includes(member));
 }
 
 function statedFilters(fields: Fields, want: Filter): [string, Fields[string]][] {
-  return Object.entries(fields).filter(([name, { spec }]) => !spec.local && name !== "region" && !isBlank(want[name]));
+  return Object.entries(fields).filter(
+    ([name, { spec }]) => !spec.providerOnly && name !== "region" && !isBlank(want[name]),
+  );
 }
 
 /**
@@ -93,7 +95,7 @@ export function matching<R extends Row>(rows: readonly R[], fields: Fields, want
   return rows.filter((row) => {
     const actual = plainValues(filters, row);
     return stated.every(([name, { spec }]) => {
-      const checkedOnlyByService = actual[name] === UNSEEN && sent[spec.apiKey ?? name] !== undefined;
+      const checkedOnlyByService = actual[name] === NOT_READ && sent[spec.apiKey ?? name] !== undefined;
       return checkedOnlyByService || fits(spec, want[name], actual[name]);
     });
   });

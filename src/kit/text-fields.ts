@@ -37,7 +37,7 @@ const MOST_PATTERN_STEPS = 10_000;
 /** A filter by regular expression, which the service never sees. */
 export function pattern(doc: string): Field<string> {
   return string(`${doc} The syntax is RE2's, in ${LONGEST_PATTERN} characters at most.`)
-    .local()
+    .providerOnly()
     .check((text) => {
       if (text.length > LONGEST_PATTERN) return `must be ${LONGEST_PATTERN} characters long at most`;
       try {

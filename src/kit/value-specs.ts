@@ -1,6 +1,6 @@
-import type { Row } from "../cloud/collection.ts";
+import type { Row } from "../cloud/rest/collection.ts";
 import { string } from "../schema/field.ts";
-import { mapValues, UNSEEN } from "../schema/values.ts";
+import { mapValues, NOT_READ } from "../schema/values.ts";
 import type { Part } from "./part.ts";
 
 const fields = {
@@ -16,5 +16,5 @@ export const valueSpecs: Part<Row, typeof fields> = {
   fields,
   createBody: ({ want }) =>
     mapValues(want.value_specs, (text) => (text === "true" || text === "false" ? text === "true" : text)),
-  read: () => ({ value_specs: UNSEEN }),
+  read: () => ({ value_specs: NOT_READ }),
 };

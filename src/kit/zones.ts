@@ -1,8 +1,24 @@
 import { crc32 } from "node:zlib";
-import { availabilityZones } from "../api/zones.ts";
+import * as v from "valibot";
+import type { Collection } from "../cloud/rest/collection.ts";
+import { row } from "../cloud/rest/shapes.ts";
 import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
 import { string } from "../schema/field.ts";
 import { lowerCase } from "./text-fields.ts";
+
+const zoneShape = row({ zoneState: v.object({ available: v.boolean() }) });
+
+/** Nova and Cinder list their zones alike. */
+export function availabilityZones(service: "compute" | "volume"): Collection<v.InferOutput<typeof zoneShape>> {
+  return {
+    name: "availability zone",
+    service,
+    path: ["os-availability-zone"],
+    listEnvelope: "availabilityZoneInfo",
+    shape: zoneShape,
+    idKey: "zoneName",
+  };
+}
 
 /** The id of a data source that lists availability zones. */
 export const zoneListId = (names: readonly string[]): string => String(crc32(names.map((name) => `${name}-`).join("")));

@@ -1,10 +1,10 @@
 import { Account } from "../cloud/account.ts";
 import { Connection, type ConnectionOptions, type Log } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
-import { type CheckRequest, check, PlannedChanges } from "../engine/check.ts";
-import type { Diagnostic } from "../engine/diagnostic.ts";
-import { present } from "../engine/present.ts";
 import { withDefaultTags } from "../kit/default-tags.ts";
+import { type CheckRequest, check, PlannedChanges } from "../lifecycle/check.ts";
+import type { Diagnostic } from "../lifecycle/diagnostic.ts";
+import { present } from "../lifecycle/present.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { elementsOf } from "../schema/meaning.ts";
 import { holdsUnknown, type Values } from "../schema/values.ts";

@@ -1,4 +1,4 @@
-import { type Diagnostic, failure, type Path } from "../engine/diagnostic.ts";
+import { type Diagnostic, failure, type Path } from "../lifecycle/diagnostic.ts";
 import * as wire from "./wire/generated/tfplugin6.ts";
 
 /** Errors point at the top-level argument and its element; the text names the rest of the path. */

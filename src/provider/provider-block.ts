@@ -1,7 +1,7 @@
 import { novaTag } from "../kit/default-tags.ts";
-import { distinctInAnyCase } from "../kit/neutron-tags.ts";
 import type { Declaration } from "../schema/definition.ts";
 import { bool, int, string } from "../schema/field.ts";
+import { distinctInAnyCase } from "../services/network/tags.ts";
 
 const fields = {
   cloud: string("The entry of `clouds.yaml` to use."),

@@ -1,8 +1,8 @@
-import { type FormerType, formerTypes } from "../resources/former.ts";
-import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
 import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
 import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
 import { mapValues } from "../schema/values.ts";
+import { dataSources, ephemeralResources, resources } from "../services/index.ts";
+import { type RemovedType, removedTypes } from "../services/removed-types.ts";
 import { providerBlock } from "./provider-block.ts";
 import * as wire from "./wire/generated/tfplugin6.ts";
 
@@ -94,7 +94,7 @@ function lenientBlock(names: string, blocks: Readonly<Record<string, string>> = 
  * A removed type is declared so that the provider gets to name the way forward. An engine that finds an undeclared
  * type in a state asks no provider, and blames itself for a bug.
  */
-function formerSchema(former: FormerType): wire.Schema {
+function removedSchema(former: RemovedType): wire.Schema {
   const lenient = lenientBlock(`region ${former.arguments}`, { ...former.blocks, timeouts: "create update delete" });
   return { version: 0, block: { ...lenient, description: "Removed.", deprecated: true } };
 }
@@ -113,7 +113,7 @@ export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
   return wire.GetProviderSchema_Response.encode({
     provider: schema(providerBlock),
     resourceSchemas: {
-      ...mapValues(Object.fromEntries(formerTypes), formerSchema),
+      ...mapValues(Object.fromEntries(removedTypes), removedSchema),
       ...mapValues(Object.fromEntries(resources), schema),
     },
     dataSourceSchemas: mapValues(Object.fromEntries(dataSources), schema),

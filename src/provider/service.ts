@@ -1,17 +1,17 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
-import { hasErrors } from "../engine/diagnostic.ts";
-import { importFromAnyRegion } from "../engine/import-anywhere.ts";
-import { plan } from "../engine/plan.ts";
-import { openEphemeral, readData, refresh } from "../engine/read.ts";
-import type { Outcome } from "../engine/run.ts";
-import { create, destroy, update } from "../engine/write.ts";
-import { dataSources, ephemeralResources, resources } from "../resources/index.ts";
+import { hasErrors } from "../lifecycle/diagnostic.ts";
+import { importFromAnyRegion } from "../lifecycle/import-anywhere.ts";
+import { plan } from "../lifecycle/plan.ts";
+import { openEphemeral, readData, refresh } from "../lifecycle/read.ts";
+import type { Outcome } from "../lifecycle/run.ts";
+import { create, destroy, update } from "../lifecycle/write.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
+import { dataSources, ephemeralResources, resources } from "../services/index.ts";
 import { conform, decode, encode } from "./codec.ts";
 import { Configuration } from "./configuration.ts";
 import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
-import { memoryIn, withMemory } from "./private-state.ts";
+import { decodePrivate, encodePrivate } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
 import { encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
 import { attributesIn, moveState, wayForward } from "./stored-state.ts";
@@ -32,12 +32,12 @@ function named<T>(definitions: ReadonlyMap<string, T>, type: string): T {
 
 function reply(
   { fields }: ResourceDefinition,
-  { state, memory, diagnostics }: Outcome,
+  { state, privateState, diagnostics }: Outcome,
   earlier: Uint8Array,
 ): wire.ReadResource_Response {
   return {
     newState: encode(fields, state),
-    private: withMemory(earlier, memory),
+    private: encodePrivate(earlier, privateState),
     diagnostics: toWireDiagnostics(diagnostics),
   };
 }
@@ -141,7 +141,7 @@ export class Provider implements ProviderService {
       }
       const outcome = await refresh(definition, this.#configuration.account, {
         state,
-        memory: memoryIn(request.private),
+        privateState: decodePrivate(request.private),
       });
       return reply(definition, outcome, request.private);
     });
@@ -162,11 +162,11 @@ export class Provider implements ProviderService {
       const config = decode(fields, request.config);
       if (!config) return { ...base, diagnostics: [] };
       const prior = decode(fields, request.priorState);
-      const memory = prior ? memoryIn(request.priorPrivate) : {};
+      const privateState = prior ? decodePrivate(request.priorPrivate) : {};
       const { planned, replace, diagnostics } = plan(definition, {
         config,
         prior,
-        memory,
+        privateState,
         env: this.#configuration.env,
         earlier: this.#configuration.changes,
       });
@@ -176,7 +176,7 @@ export class Provider implements ProviderService {
       }
       return {
         ...base,
-        plannedPrivate: prior && request.priorPrivate.length === 0 ? withMemory(NOTHING, {}) : request.priorPrivate,
+        plannedPrivate: prior && request.priorPrivate.length === 0 ? encodePrivate(NOTHING, {}) : request.priorPrivate,
         plannedState: encode(fields, planned),
         requiresReplace: replace.map((name) => toAttributePath([name])),
         diagnostics: toWireDiagnostics(diagnostics),
@@ -199,9 +199,9 @@ export class Provider implements ProviderService {
       async () => {
         const definition = this.#configuration.applyTo(named(resources, typeName));
         const outcome = await importFromAnyRegion(definition, this.#configuration.account, id);
-        const { newState, private: memory, diagnostics } = reply(definition, outcome, NOTHING);
+        const { newState, private: privateState, diagnostics } = reply(definition, outcome, NOTHING);
         return {
-          importedResources: outcome.state ? [{ typeName, state: newState, private: memory }] : [],
+          importedResources: outcome.state ? [{ typeName, state: newState, private: privateState }] : [],
           diagnostics,
         };
       },
@@ -242,7 +242,7 @@ export class Provider implements ProviderService {
       decode(fields, value),
     );
     if (!state) return create(definition, account, { config, planned: planned ?? {} });
-    const stored = { state, memory: memoryIn(request.plannedPrivate) };
+    const stored = { state, privateState: decodePrivate(request.plannedPrivate) };
     return planned ? update(definition, account, stored, { config, planned }) : destroy(definition, account, stored);
   }
 }

@@ -1,16 +1,16 @@
 // Opens what a state file holds: under its own type, or under the type that a `moved` block gives it.
 import { CloudError } from "../cloud/errors.ts";
-import { absorb } from "../engine/absorb.ts";
-import type { Diagnostic } from "../engine/diagnostic.ts";
-import type { Outcome } from "../engine/run.ts";
-import { formerTypes } from "../resources/former.ts";
+import type { Diagnostic } from "../lifecycle/diagnostic.ts";
+import { mergeObserved } from "../lifecycle/merge-observed.ts";
+import type { Outcome } from "../lifecycle/run.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { unseenArguments } from "../schema/imported.ts";
+import { hiddenArguments } from "../schema/imported.ts";
 import { membersOf } from "../schema/meaning.ts";
-import type { Memory } from "../schema/memory.ts";
+import type { PrivateState } from "../schema/private-state.ts";
 import type { Values } from "../schema/values.ts";
+import { removedTypes } from "../services/removed-types.ts";
 import { conform } from "./codec.ts";
-import { memoryIn } from "./private-state.ts";
+import { decodePrivate } from "./private-state.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 
 export function attributesIn(
@@ -32,7 +32,7 @@ export function attributesIn(
 
 /** What to do about a type that upstream has removed; `undefined` for any other. */
 export function wayForward(type: string): string | undefined {
-  const successor = formerTypes.get(type)?.successor;
+  const successor = removedTypes.get(type)?.successor;
   if (successor === undefined) return undefined;
   const forget = "run `state rm` on its address, which leaves the object in the cloud";
   if (typeof successor === "string") {
@@ -47,7 +47,7 @@ export function wayForward(type: string): string | undefined {
 }
 
 function whyNotMove(source: string, target: string): string {
-  const sources = [...formerTypes].flatMap(([type, { successor }]) =>
+  const sources = [...removedTypes].flatMap(([type, { successor }]) =>
     typeof successor !== "string" && successor.to.type === target ? type : [],
   );
   const accepted = `Only ${sources.join(" or ")} can become ${target}.`;
@@ -58,17 +58,17 @@ function whyNotMove(source: string, target: string): string {
 /** Never reaches the cloud: Terraform asks before it configures the provider. */
 export function moveState(target: ResourceDefinition, request: wire.MoveResourceState_Request): Outcome {
   const { sourceTypeName: source } = request;
-  const memory: Memory = memoryIn(request.sourcePrivate);
+  const privateState: PrivateState = decodePrivate(request.sourcePrivate);
   const read = (): Values => attributesIn(request.sourceState, request.sourceSchemaVersion, target);
   // The engines also ask when only the provider's address changes.
-  if (source === target.type) return { state: conform(target.fields, read()), memory, diagnostics: [] };
+  if (source === target.type) return { state: conform(target.fields, read()), privateState, diagnostics: [] };
 
-  const move = formerTypes.get(source)?.successor;
+  const move = removedTypes.get(source)?.successor;
   if (typeof move !== "object" || move.to.type !== target.type) throw new CloudError(whyNotMove(source, target.type));
   const former = read();
-  unseenArguments.set(memory, move.trusted && [...move.trusted]);
+  hiddenArguments.set(privateState, move.trusted && [...move.trusted]);
   const detail = move.leftBehind?.(former);
   const summary = `Check what ${source} ${JSON.stringify(former.name)} leaves behind`;
   const diagnostics: Diagnostic[] = detail ? [{ severity: "warning", summary, detail }] : [];
-  return { state: absorb(target.fields, conform(target.fields, former), {}), memory, diagnostics };
+  return { state: mergeObserved(target.fields, conform(target.fields, former), {}), privateState, diagnostics };
 }

@@ -1,4 +1,4 @@
-import { refuseWriteOnly, validate } from "../engine/validate.ts";
+import { refuseWriteOnly, validate } from "../lifecycle/validate.ts";
 import type { Declaration } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import { decode } from "./codec.ts";

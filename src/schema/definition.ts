@@ -45,10 +45,15 @@ export interface EphemeralDeclaration<F extends Fields> extends Declaration<F> {
   read(op: FindOp<NoInfer<F>>): Promise<Seen<NoInfer<F>>>;
 }
 
-/** A resource as the engine takes it: without its types, and with `id`, `region` and `timeouts` among its fields. */
-export type ResourceDefinition = ResourceDeclaration<Fields> & Operations<Fields> & { readonly type: string };
-export type DataSourceDefinition = DataSourceDeclaration<Fields> & { readonly type: string };
-export type EphemeralDefinition = EphemeralDeclaration<Fields> & { readonly type: string };
+interface Registered<Kind extends string> {
+  readonly kind: Kind;
+  readonly type: string;
+}
+
+/** A resource as the life cycle takes it: without its types, and with `id`, `region` and `timeouts` among its fields. */
+export type ResourceDefinition = ResourceDeclaration<Fields> & Operations<Fields> & Registered<"resource">;
+export type DataSourceDefinition = DataSourceDeclaration<Fields> & Registered<"data">;
+export type EphemeralDefinition = EphemeralDeclaration<Fields> & Registered<"ephemeral">;
 
 export interface Resource<F extends Fields = Fields> {
   readonly fields: F;
@@ -74,8 +79,11 @@ export function resource<F extends Fields>(
   declaration: ResourceDeclaration<F> & Operations<NoInfer<F>>,
 ): Resource<F> {
   const fields = { id, region, ...declaration.fields, ...timeoutsField(declaration.timeouts) };
-  // The engine builds every operation's values from these same fields, so the types can be dropped here.
-  return { fields: declaration.fields, definition: { ...declaration, type, fields } as unknown as ResourceDefinition };
+  // The life cycle builds every operation's values from these same fields, so the types can be dropped here.
+  return {
+    fields: declaration.fields,
+    definition: { ...declaration, kind: "resource", type, fields } as unknown as ResourceDefinition,
+  };
 }
 
 /** Defines a data source by writing its read. To find one object of a resource's kind, use `lookup`. */
@@ -83,10 +91,15 @@ export function dataSource<F extends Fields>(
   type: string,
   declaration: DataSourceDeclaration<F>,
 ): DataSourceDefinition {
-  return { ...declaration, type, fields: { id, region, ...declaration.fields } } as unknown as DataSourceDefinition;
+  return {
+    ...declaration,
+    kind: "data",
+    type,
+    fields: { id, region, ...declaration.fields },
+  } as unknown as DataSourceDefinition;
 }
 
 /** Defines an ephemeral resource: a read whose result the engines keep out of plans and state. It holds nothing open. */
 export function ephemeral<F extends Fields>(type: string, declaration: EphemeralDeclaration<F>): EphemeralDefinition {
-  return { ...declaration, type } as unknown as EphemeralDefinition;
+  return { ...declaration, kind: "ephemeral", type } as unknown as EphemeralDefinition;
 }

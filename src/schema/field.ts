@@ -1,4 +1,4 @@
-import type { Collection, Row } from "../cloud/collection.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Args, Handle, State } from "./inferred.ts";
 import type { Value } from "./values.ts";
 
@@ -27,8 +27,8 @@ export interface Spec {
   readonly deprecated?: string;
   readonly apiKey?: string;
   readonly ref?: string;
-  readonly local?: boolean;
-  readonly unseen?: boolean;
+  readonly providerOnly?: boolean;
+  readonly notReadBack?: boolean;
   readonly partlyRead?: boolean;
   readonly zeroIsUnset?: boolean;
   readonly zeroIsValue?: boolean;
@@ -129,13 +129,13 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   }
 
   /** Steers the provider alone: never sent, never read. */
-  local(): Field<T, M, A> {
-    return this.#with({ local: true });
+  providerOnly(): Field<T, M, A> {
+    return this.#with({ providerOnly: true });
   }
 
   /** Sent, but never read back. After an import the configuration's first value is only recorded. */
-  unseen(): Field<T, M, A> {
-    return this.#with({ unseen: true });
+  notReadBack(): Field<T, M, A> {
+    return this.#with({ notReadBack: true });
   }
 
   /**
@@ -156,7 +156,7 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ zeroIsValue: true });
   }
 
-  /** How upstream's state spells this scalar when unset, where that is not zero once read and null while unseen. */
+  /** How upstream's state spells this scalar when unset, where that is not zero once read and null while not read. */
   unsetAs(spelling: "null" | "zero"): Field<T, M, A> {
     return this.#with({ unsetAs: spelling });
   }

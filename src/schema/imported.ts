@@ -1,24 +1,24 @@
 // What an import could not learn. An argument stays in these lists until an applied configuration states it.
 import * as v from "valibot";
-import { type Memory, memo } from "./memory.ts";
+import { type PrivateState, privateEntry } from "./private-state.ts";
 
 const names = v.array(v.string());
 
 /** The arguments that the cloud hid. The first value configured is only recorded. */
-export const unseenArguments = memo("unseen", names);
+export const hiddenArguments = privateEntry("unseen", names);
 
 /** The `partlyRead` arguments, whose state is the import's own account of what the cloud shows. */
-export const unconfirmedArguments = memo("unconfirmed", names);
+export const unconfirmedArguments = privateEntry("unconfirmed", names);
 
-export function isUnconfirmed(memory: Readonly<Memory>, name: string): boolean {
-  return unconfirmedArguments.get(memory)?.includes(name) ?? false;
+export function isUnconfirmed(privateState: Readonly<PrivateState>, name: string): boolean {
+  return unconfirmedArguments.get(privateState)?.includes(name) ?? false;
 }
 
 /** Takes the arguments that an apply has stated off both lists. */
-export function confirmArguments(memory: Memory, isStated: (name: string) => boolean): void {
-  for (const list of [unseenArguments, unconfirmedArguments]) {
-    const left = list.get(memory)?.filter((name) => !isStated(name));
-    list.set(memory, left?.length ? left : undefined);
+export function confirmArguments(privateState: PrivateState, isStated: (name: string) => boolean): void {
+  for (const list of [hiddenArguments, unconfirmedArguments]) {
+    const left = list.get(privateState)?.filter((name) => !isStated(name));
+    list.set(privateState, left?.length ? left : undefined);
   }
 }
 
@@ -26,8 +26,12 @@ export function confirmArguments(memory: Memory, isStated: (name: string) => boo
  * Version 0.1.0 listed every argument of an imported object under `unclaimed`, and let a configuration omit them.
  * They open as unconfirmed, so that omitting one still replaces nothing.
  */
-export function migrateImport({ unclaimed, ...memory }: Readonly<Memory>): Memory {
-  if (!v.is(names, unclaimed)) return memory;
+export function migrateImport({ unclaimed, ...privateState }: Readonly<PrivateState>): PrivateState {
+  if (!v.is(names, unclaimed)) return privateState;
   // It also noted that none of an imported image's properties was the configuration's.
-  return { ...memory, unconfirmed: unclaimed, ...(unclaimed.includes("properties") && { properties: undefined }) };
+  return {
+    ...privateState,
+    unconfirmed: unclaimed,
+    ...(unclaimed.includes("properties") && { properties: undefined }),
+  };
 }

@@ -1,5 +1,5 @@
 import type { AnyField, Fields } from "./field.ts";
-import type { Unknown, Unseen } from "./values.ts";
+import type { NotRead, Unknown } from "./values.ts";
 
 type ValueOf<F extends AnyField> = F["types"]["value"];
 type ModeOf<F extends AnyField> = F["types"]["mode"];
@@ -20,9 +20,9 @@ type Observed<T> =
   | (T extends (infer E)[] ? readonly Observed<E>[] : T extends Scalar ? T : { [K in keyof T]?: Observed<T[K]> })
   | null
   | undefined
-  | Unseen;
+  | NotRead;
 
-/** What a read returns: for each field a value, `null` or `undefined` for unset, or `UNSEEN`. */
+/** What a read returns: for each field a value, `null` or `undefined` for unset, or `NOT_READ`. */
 export type Seen<F extends Fields> = { [K in keyof F]: Observed<ValueOf<F[K]>> };
 
 type Awaiting<T> =

@@ -1,5 +1,5 @@
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Collection, Row } from "../cloud/collection.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Fields } from "./field.ts";
 import type { Name } from "./inferred.ts";
 import type { Values } from "./values.ts";

@@ -1,11 +1,11 @@
 import type { Cloud } from "../cloud/cloud.ts";
 import type { Fields } from "./field.ts";
 import type { Known, Name, Pending, Seen, State } from "./inferred.ts";
-import type { Memory } from "./memory.ts";
+import type { PrivateState } from "./private-state.ts";
 
 export interface Op {
   readonly cloud: Cloud;
-  readonly memory: Memory;
+  readonly privateState: PrivateState;
   warn(message: string): void;
 }
 
@@ -47,7 +47,7 @@ export interface Draft<F extends Fields> {
   readonly config: Pending<F>;
   /** `undefined` when the object is to be created. */
   readonly prior: State<F> | undefined;
-  readonly memory: Readonly<Memory>;
+  readonly privateState: Readonly<PrivateState>;
   readonly env: NodeJS.ProcessEnv;
   /** An engine deletes what the object referred to before it updates the object. */
   readonly deletesFirst: boolean;

@@ -14,9 +14,9 @@ export const UNKNOWN: Unknown = new Marker("unknown");
 /** Likewise, where the value is the id of an image that the same plan creates. */
 export const NEW_ID: Unknown = new Marker("unknown");
 
-export type Unseen = Marker<"unseen">;
+export type NotRead = Marker<"not read">;
 /** From a read: the cloud does not tell, so keep what we had. */
-export const UNSEEN: Unseen = new Marker("unseen");
+export const NOT_READ: NotRead = new Marker("not read");
 
 /** A value as the engine holds it. Unset is `null` or a zero value, as in upstream's state. */
 export type Value = null | string | number | boolean | Unknown | Value[] | Values;

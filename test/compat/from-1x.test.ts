@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { conform, decode, encode } from "../../src/provider/codec.ts";
 import { Provider } from "../../src/provider/service.ts";
-import { formerTypes } from "../../src/resources/former.ts";
-import { resources } from "../../src/resources/index.ts";
+import { resources } from "../../src/services/index.ts";
+import { removedTypes } from "../../src/services/removed-types.ts";
 import { testCloud } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
 import { Workspace } from "../support/workspace.ts";
@@ -113,7 +113,7 @@ test("a newer schema version is refused", async () => {
   expect(details(await move(VOLUME, NEW_VOLUME, { id: "x" }, { sourceSchemaVersion: 1 }))).toEqual(refusal);
 });
 
-test.each([...formerTypes])("%s names its successor, in a state and in a configuration", async (typeName, former) => {
+test.each([...removedTypes])("%s names its successor, in a state and in a configuration", async (typeName, former) => {
   const advice = [expect.stringContaining(former.successor.to?.type ?? former.successor)];
   expect(details(await upgrade(typeName, { id: "x" }))).toEqual(advice);
   expect(details(await provider.validateResourceConfig({ typeName, config: undefined }))).toEqual(advice);

@@ -2,12 +2,12 @@
 import { Account } from "../../src/cloud/account.ts";
 import type { ApiReply, ApiRequest, Connection } from "../../src/cloud/connection.ts";
 import { ApiError } from "../../src/cloud/errors.ts";
-import { refresh } from "../../src/engine/read.ts";
-import type { Outcome, Stored } from "../../src/engine/run.ts";
+import { refresh } from "../../src/lifecycle/read.ts";
+import type { Outcome, Stored } from "../../src/lifecycle/run.ts";
 import { conform } from "../../src/provider/codec.ts";
-import { memoryIn } from "../../src/provider/private-state.ts";
-import { resources } from "../../src/resources/index.ts";
+import { decodePrivate } from "../../src/provider/private-state.ts";
 import type { ResourceDefinition } from "../../src/schema/definition.ts";
+import { resources } from "../../src/services/index.ts";
 import type { Json } from "../support/http.ts";
 
 export interface Sample {
@@ -29,8 +29,8 @@ export interface Sample {
 export const definitionOf = ({ type }: Sample): ResourceDefinition => resources.get(type) as ResourceDefinition;
 
 export function storedIn(sample: Sample): Stored {
-  const memory = memoryIn(Buffer.from(JSON.stringify(sample.private)));
-  return { state: conform(definitionOf(sample).fields, sample.state), memory };
+  const privateState = decodePrivate(Buffer.from(JSON.stringify(sample.private)));
+  return { state: conform(definitionOf(sample).fields, sample.state), privateState };
 }
 
 function keyOf({ service, method, path, query = {}, unversioned }: ApiRequest): string {

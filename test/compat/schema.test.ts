@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { encodeProviderSchema } from "../../src/provider/schema.ts";
-import { formerTypes } from "../../src/resources/former.ts";
+import { removedTypes } from "../../src/services/removed-types.ts";
 import { decodeSchemas, differences, type Schema } from "./outline.ts";
 
 const upstream: Record<string, Schema> = JSON.parse(
@@ -13,7 +13,7 @@ const allowed = Object.values(files).flatMap((file) => Object.entries(file));
 
 describe("the schema equals upstream's, but for the listed differences", () => {
   for (const [type, schema] of Object.entries(ours)) {
-    if (formerTypes.has(type)) continue; // declared only to be refused
+    if (removedTypes.has(type)) continue; // declared only to be refused
     test(type, () => {
       const listed = allowed.flatMap(([name, lines]) => (name === type ? lines : []));
       expect(differences(schema, upstream[type])).toEqual(listed.sort());

@@ -1,14 +1,14 @@
 // States that upstream wrote on a real cloud, read against that cloud's recorded replies. See README.md.
 import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, test, vi } from "vitest";
-import { absorb } from "../../src/engine/absorb.ts";
-import { plan } from "../../src/engine/plan.ts";
-import { observe, refresh } from "../../src/engine/read.ts";
-import { Run } from "../../src/engine/run.ts";
+import { mergeObserved } from "../../src/lifecycle/merge-observed.ts";
+import { plan } from "../../src/lifecycle/plan.ts";
+import { observe, refresh } from "../../src/lifecycle/read.ts";
+import { Run } from "../../src/lifecycle/run.ts";
 import { conform } from "../../src/provider/codec.ts";
-import { resources } from "../../src/resources/index.ts";
 import { block } from "../../src/schema/field.ts";
-import { isUnknown, isZero, mapValues, UNSEEN } from "../../src/schema/values.ts";
+import { isUnknown, isZero, mapValues, NOT_READ } from "../../src/schema/values.ts";
+import { resources } from "../../src/services/index.ts";
 import { isListed, KNOWN } from "../side-by-side/known.ts";
 import { definitionOf, replaying, type Sample, storedIn } from "./replay.ts";
 import { unlike } from "./unlike.ts";
@@ -61,10 +61,10 @@ describe.each(samples.map((sample) => [sample.type, sample.from, sample] as cons
   const config = conform(fields, sample.config);
 
   test("plans no changes, and keeps upstream's values", async () => {
-    const { state, memory, diagnostics } = await refresh(definition, replaying(sample), storedIn(sample));
+    const { state, privateState, diagnostics } = await refresh(definition, replaying(sample), storedIn(sample));
     expect(diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
     expect(unlisted(sample, state)).toEqual([]);
-    const { planned, replace, diagnostics: said } = plan(definition, { config, prior: state, memory, env: {} });
+    const { planned, replace, diagnostics: said } = plan(definition, { config, prior: state, privateState, env: {} });
     expect({ planned, replace, said }).toEqual({ planned: state, replace: [], said: [] });
   });
 
@@ -72,14 +72,14 @@ describe.each(samples.map((sample) => [sample.type, sample.from, sample] as cons
 
   test("gets upstream's values when we create it", async () => {
     const theirs = storedIn(sample);
-    const { planned } = plan(definition, { config, prior: undefined, memory: {}, env: {} });
+    const { planned } = plan(definition, { config, prior: undefined, privateState: {}, env: {} });
     // The read knows the ids and names that upstream's did, so that it makes the recorded requests.
     const isSingle = (name) => isUnknown(planned[name]) && !Array.isArray(theirs.state[name]);
     const known = mapValues(planned, (value, name) => (isSingle(name) ? theirs.state[name] : value));
     const seen = await observe(definition, new Run(replaying(sample), sample.type, theirs).op, known);
     // Only the reply to the create tells the id, or a generated key.
-    const isToldOnce = (name) => !(name in seen) || seen[name] === UNSEEN;
+    const isToldOnce = (name) => !(name in seen) || seen[name] === NOT_READ;
     const created = mapValues(planned, (value, name) => (isToldOnce(name) ? known[name] : value));
-    expect(unlisted(sample, absorb(fields, created, seen))).toEqual([]);
+    expect(unlisted(sample, mergeObserved(fields, created, seen))).toEqual([]);
   });
 });

@@ -19,7 +19,7 @@ test("uninstall knows upstream's types and arguments", async () => {
 
 export const UPSTREAM_ARGUMENTS: Readonly<Record<string, string>> = {
 ${lines.join("")}};
-`).toMatchFileSnapshot("../../src/switch/generated/upstream-arguments.ts");
+`).toMatchFileSnapshot("../../src/install/generated/upstream-arguments.ts");
 });
 
 test("we add no argument inside a block of upstream's, where uninstall does not look", () => {

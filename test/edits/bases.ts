@@ -2,7 +2,7 @@
 // A reference to an object that the example does not define is filled from the example of that object's type.
 // The first object of each type is labelled `main`. A label that ends in `_2` is a second copy, with parents of its own.
 import { readFileSync } from "node:fs";
-import { type Body, outlineHcl } from "../../src/launch/hcl-outline.ts";
+import { type Body, outlineHcl } from "../../src/engine-cli/hcl-outline.ts";
 import { type Fields, nestedFields } from "../../src/schema/field.ts";
 import type { Values } from "../../src/schema/values.ts";
 import { type Configuration, fieldsOf, labelOf, mapTexts, redirect, referencesIn, typeOf } from "./configuration.ts";

@@ -1,8 +1,9 @@
 // A case's configuration as data. In any text, `@{type.label.attribute}` is a reference, and `@{word}` is a value that
 // the cloud under test supplies. Types are written without `openstack_`.
-import { resources } from "../../src/resources/index.ts";
+
 import { type Fields, nestedFields } from "../../src/schema/field.ts";
 import { isRecord, mapValues, type Value, type Values } from "../../src/schema/values.ts";
+import { resources } from "../../src/services/index.ts";
 
 /** Arguments by `type.label`. */
 export type Configuration = Record<string, Values>;

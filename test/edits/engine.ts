@@ -5,9 +5,9 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { withDevOverrides } from "../../src/launch/cli-config.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
-import { findEngine } from "../../src/launch/find-engine.ts";
+import { withDevOverrides } from "../../src/engine-cli/cli-config.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
+import { findEngine } from "../../src/engine-cli/find-engine.ts";
 import { Provider } from "../../src/provider/service.ts";
 import type { Json } from "../support/http.ts";
 import { warmProvider } from "../support/warm-provider.ts";

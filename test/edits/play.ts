@@ -4,8 +4,8 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sideBySide } from "../../scripts/rig/side-by-side.ts";
+import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
 import { groupBy } from "../../src/group-by.ts";
-import { withTemporaryFolder } from "../../src/launch/temporary-folder.ts";
 import type { Json } from "../support/http.ts";
 import { objectType } from "../support/objects/index.ts";
 import { type Cloud, withCloud } from "./clouds.ts";

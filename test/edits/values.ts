@@ -1,8 +1,9 @@
 // The values that edits give to arguments. Flags, numbers, choices and references follow from the definitions.
 // Text comes only from the table below, so no edit can name a host that the provider or the cloud would contact.
-import { resources } from "../../src/resources/index.ts";
+
 import type { Spec } from "../../src/schema/field.ts";
 import type { Value, Values } from "../../src/schema/values.ts";
+import { resources } from "../../src/services/index.ts";
 
 export const TYPES = [...resources.keys()].map((type) => type.replace("openstack_", "")).sort();
 

@@ -1,10 +1,10 @@
 // A bad reply gives a clear error or the right result, and never drops an object from the state.
 import { expect, onTestFinished, test } from "vitest";
-import { serve } from "../../src/cloud/http/scripted-cloud.ts";
 import { startSandbox } from "../../src/sandbox/index.ts";
+import { NETWORK } from "../services/network/networking.ts";
 import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
-import { NETWORK } from "./networking.ts";
+import { serve } from "../support/scripted-cloud.ts";
 
 const READ = { service: "network", method: "GET", path: /networks/ };
 const json = { "content-type": "application/json" };

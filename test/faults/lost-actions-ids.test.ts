@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CloudError } from "../../src/cloud/errors.ts";
-import { parseRouteId, routeId } from "../../src/kit/routes.ts";
-import { resources } from "../../src/resources/index.ts";
+import { resources } from "../../src/services/index.ts";
+import { parseRouteId, routeId } from "../../src/services/network/route-fields.ts";
 import { driver } from "../support/driver.ts";
 
 const seeded = { seed: 6, numRuns: 200 };

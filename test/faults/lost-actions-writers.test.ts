@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { lan, newGroup, newPort, PORT_GROUPS, show } from "../services/network/networking.ts";
 import { driver } from "../support/driver.ts";
-import { lan, newGroup, newPort, PORT_GROUPS, show } from "./networking.ts";
 import { twoWriters } from "./two-writers.ts";
 
 twoWriters();

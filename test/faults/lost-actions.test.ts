@@ -1,7 +1,7 @@
 // Updates, actions and deletes whose reply is lost, or whose request is reset.
 import { describe, expect, test } from "vitest";
-import { driver } from "../support/driver.ts";
-import { traffic } from "./listeners.ts";
+import { bare, newFlavor, newImage, newVolume, nova, rootVolume, SERVER, small } from "../services/compute/servers.ts";
+import { traffic } from "../services/load-balancer/listeners.ts";
 import {
   cloud,
   GROUP,
@@ -15,9 +15,17 @@ import {
   refusal,
   route,
   routedLan,
-} from "./networking.ts";
-import { bare, newFlavor, newImage, newVolume, nova, rootVolume, SERVER, small } from "./servers.ts";
-import { ACCESS, networkConfig, ruleConfig, SERVICE, SHARE, SHARE_NETWORK, shareConfig } from "./shares.ts";
+} from "../services/network/networking.ts";
+import {
+  ACCESS,
+  networkConfig,
+  ruleConfig,
+  SERVICE,
+  SHARE,
+  SHARE_NETWORK,
+  shareConfig,
+} from "../services/share/shares.ts";
+import { driver } from "../support/driver.ts";
 
 const VOLUME = "blockstorage_volume_v3";
 const FAULTS = {

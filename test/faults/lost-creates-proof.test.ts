@@ -1,12 +1,8 @@
 // Which object a lost create may take, when siblings, rivals, late requests and clocks get in the way.
 import { createPrivateKey, createPublicKey } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { uniqueName } from "../support/cloud.ts";
-import { driver } from "../support/driver.ts";
-import type { Json } from "../support/http.ts";
-import { aToken, lookAlikesIn, TOKEN } from "../support/proof.ts";
-import { traffic } from "./listeners.ts";
-import { isCreate, kindOf, prepare } from "./lost-creates.ts";
+import { bare, cinder, networkId, nova, rootVolume, SERVER, small } from "../services/compute/servers.ts";
+import { traffic } from "../services/load-balancer/listeners.ts";
 import {
   cloud,
   FLOATING_IP,
@@ -24,8 +20,12 @@ import {
   SUBNET,
   SUBNET_ROUTE,
   show,
-} from "./networking.ts";
-import { bare, cinder, networkId, nova, rootVolume, SERVER, small } from "./servers.ts";
+} from "../services/network/networking.ts";
+import { uniqueName } from "../support/cloud.ts";
+import { driver } from "../support/driver.ts";
+import type { Json } from "../support/http.ts";
+import { aToken, lookAlikesIn, TOKEN } from "../support/proof.ts";
+import { isCreate, kindOf, prepare } from "./lost-creates.ts";
 
 const once = { when: isCreate, times: 1 };
 const KEYPAIR = "compute_keypair_v2";

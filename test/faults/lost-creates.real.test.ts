@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { objectType } from "../support/objects/index.ts";
 import { lookAlikesIn, TOKEN } from "../support/proof.ts";
-import { behindProxy, setUp } from "./real.ts";
+import { behindProxy, setUp } from "../support/real.ts";
 
 /** `parent` creates in another run. `recovered` creates in a new run whose first write loses its reply. */
 async function prepare(context, needs) {

@@ -1,12 +1,21 @@
 // A configuration of every type that the sandbox serves and whose create makes an object, and the list that shows such objects.
+
+import { networkId, newVolume, SERVER, small } from "../services/compute/servers.ts";
+import { traffic } from "../services/load-balancer/listeners.ts";
+import { cloud, INTERFACE, lan, newPort, ROUTER, samples } from "../services/network/networking.ts";
+import {
+  ACCESS,
+  networkConfig,
+  ruleConfig,
+  SERVICE,
+  SHARE,
+  SHARE_NETWORK,
+  shareConfig,
+} from "../services/share/shares.ts";
 import { uniqueName } from "../support/cloud.ts";
 import { type Driver, driver } from "../support/driver.ts";
 import type { Json, Service } from "../support/http.ts";
 import { WITH_RULES } from "../support/objects/share.ts";
-import { traffic } from "./listeners.ts";
-import { cloud, INTERFACE, lan, newPort, ROUTER, samples } from "./networking.ts";
-import { networkId, newVolume, SERVER, small } from "./servers.ts";
-import { ACCESS, networkConfig, ruleConfig, SERVICE, SHARE, SHARE_NETWORK, shareConfig } from "./shares.ts";
 
 export interface Kind {
   type: string;

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { Fault } from "../../scripts/rig/faults.ts";
-import { behindProxy, setUp } from "./real.ts";
+import { behindProxy, setUp } from "../support/real.ts";
 
 /** The first write of each method to each path meets the fault. By default it takes effect, and loses its reply. */
 function firstWrites(fault: Fault = "lost, reset") {

@@ -1,8 +1,18 @@
 // Once the cloud has issued an id, it reaches the state, whatever fails next.
 import { describe, expect, test } from "vitest";
-import { resources } from "../../src/resources/index.ts";
+import { resources } from "../../src/services/index.ts";
+import {
+  exists,
+  GROUP,
+  NETWORK,
+  neutron,
+  PORT_GROUPS,
+  ROUTES,
+  refusal,
+  samples,
+  show,
+} from "../services/network/networking.ts";
 import { driver } from "../support/driver.ts";
-import { exists, GROUP, NETWORK, neutron, PORT_GROUPS, ROUTES, refusal, samples, show } from "./networking.ts";
 
 const fieldsOf = (type) => resources.get(`openstack_${type}`).fields;
 const isWrite = ({ service, method }) => service === "network" && method !== "GET";

@@ -1,6 +1,5 @@
 // Other writers, and refusals that will clear.
 import { expect, test } from "vitest";
-import { driver } from "../support/driver.ts";
 import {
   ASSOCIATION,
   FLOATING_IP,
@@ -22,7 +21,8 @@ import {
   SUBNET,
   SUBNET_ROUTE,
   show,
-} from "./networking.ts";
+} from "../services/network/networking.ts";
+import { driver } from "../support/driver.ts";
 
 /** Runs all of `rival` between our read and our first write. */
 const overtake = (d, rival) => d.inject({ method: /PUT|POST/, service: "network", times: 1, before: rival });

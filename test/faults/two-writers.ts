@@ -6,7 +6,7 @@ import { driver } from "../support/driver.ts";
 const ROUNDS = [...Array(10).keys()];
 const route = (n) => ({ destination_cidr: `192.168.${n}.0/24`, next_hop: "10.0.0.9" });
 
-async function scene() {
+async function context() {
   const writers = [await driver(), await driver()];
   const neutron = (await testCloud()).http("network");
   const made = [];
@@ -29,7 +29,7 @@ async function scene() {
 
 export function twoWriters() {
   test("one port's groups: 20 of 20", async () => {
-    const { make, network_id, race, show } = await scene();
+    const { make, network_id, race, show } = await context();
     const groups = [];
     // The default quota allows ten groups, so each round adds two and takes them off again.
     for (const _ of [0, 1]) groups.push(await make("secgroup", { name: uniqueName() }));
@@ -49,7 +49,7 @@ export function twoWriters() {
   });
 
   test("one router's routes: 20 of 20", async () => {
-    const { make, subnet_id, race, show } = await scene();
+    const { make, subnet_id, race, show } = await context();
     const router_id = await make("router", { name: uniqueName() });
     await make("router_interface", { router_id, subnet_id, force_destroy: true });
     await race((d, n) => d.create("networking_router_route_v2", { router_id, ...route(n) }));
@@ -57,13 +57,13 @@ export function twoWriters() {
   });
 
   test("one subnet's routes: 20 of 20", async () => {
-    const { subnet_id, race, show } = await scene();
+    const { subnet_id, race, show } = await context();
     await race((d, n) => d.create("networking_subnet_route_v2", { subnet_id, ...route(n) }));
     expect((await show(`subnets/${subnet_id}`)).host_routes).toHaveLength(20);
   });
 
   test.each(["tag-", "team/é-"])("one network's tags like %s1, each replacing the last: 20 of 20", async (prefix) => {
-    const { writers, neutron, race, show } = await scene();
+    const { writers, neutron, race, show } = await context();
     const name = uniqueName();
     const { id } = (await neutron.post("networks", { network: { name } })).network;
     onTestFinished(async () => void (await neutron.delete(`networks/${id}`)));

@@ -3,8 +3,8 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
-import { VERSION } from "../../src/launch/package.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
+import { VERSION } from "../../src/engine-cli/package.ts";
 import { testCloud } from "../support/cloud.ts";
 import { enginePath } from "../support/programs.ts";
 import { CHECKOUT, run, workspace } from "../tools/workspace.ts";
@@ -49,9 +49,9 @@ test("an engine with nothing on PATH installs it from a packed mirror, as upstre
     "cli.tfrc": 'provider_installation {\n  filesystem_mirror {\n    path = "mirror"\n  }\n}\n',
   });
   for (const registry of ["registry.opentofu.org", "registry.terraform.io"]) {
-    const shelf = join(folder, "mirror", registry, SOURCE);
-    mkdirSync(shelf, { recursive: true });
-    for (const zip of zips) copyFileSync(join(RELEASE, zip), join(shelf, zip.replace(VERSION, "3.4.0")));
+    const cache = join(folder, "mirror", registry, SOURCE);
+    mkdirSync(cache, { recursive: true });
+    for (const zip of zips) copyFileSync(join(RELEASE, zip), join(cache, zip.replace(VERSION, "3.4.0")));
   }
   const env = {
     ...cleanEnvironment(),

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
-import { DISK, md5, PATCH, serve } from "../scenarios/images/support.ts";
+import { DISK, md5, PATCH, serve } from "../scenarios/image/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { logIn } from "../support/http.ts";
 

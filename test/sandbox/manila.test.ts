@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { make } from "../scenarios/blockstorage/support.ts";
+import { make } from "../scenarios/volume/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { deleteAndWait } from "../support/objects/volume.ts";
 

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { scenario } from "../support/scenario.ts";
-import { privateNetwork } from "./networking/support.ts";
+import { privateNetwork } from "./network/support.ts";
 
 const counted = (numbers: number[]) => ({
   hcl: ({ name }) => `${privateNetwork(name)}

@@ -1,9 +1,9 @@
 import type { Json } from "../support/http.ts";
-import { fetchObject, type Scene } from "../support/scene.ts";
+import { fetchObject, type ScenarioContext } from "../support/scenario-context.ts";
 import type { Instance } from "../support/workspace.ts";
 
 /** Where a scenario's `fetch` shows too little of what a provider did. */
-const CLOSER: Record<string, (http: Scene["http"], state: Json) => Promise<Json>> = {
+const CLOSER: Record<string, (http: ScenarioContext["http"], state: Json) => Promise<Json>> = {
   async openstack_compute_instance_v2(http, { id }) {
     const { server } = await http("compute").get(`servers/${id}`, { "openstack-api-version": "compute 2.71" });
     const { ports } = await http("network").get(`ports?device_id=${id}`);
@@ -18,6 +18,6 @@ const CLOSER: Record<string, (http: Scene["http"], state: Json) => Promise<Json>
     (await http("load-balancer").get(`lbaas/quotas/${project_id}`)).quota,
 };
 
-export function lookAt(http: Scene["http"], instance: Instance): Promise<Json> {
+export function lookAt(http: ScenarioContext["http"], instance: Instance): Promise<Json> {
   return CLOSER[instance.type]?.(http, instance.attributes) ?? fetchObject(http, instance);
 }

@@ -1,6 +1,7 @@
 // Finds every way in which two recordings of one step differ.
-import { dataSources, resources } from "../../src/resources/index.ts";
+
 import { block } from "../../src/schema/field.ts";
+import { dataSources, resources } from "../../src/services/index.ts";
 import { unlike } from "../compat/unlike.ts";
 import type { Json } from "../support/http.ts";
 import { maskFor, sharedIds } from "./mask.ts";

@@ -1,4 +1,4 @@
-import { resources } from "../../src/resources/index.ts";
+import { resources } from "../../src/services/index.ts";
 import { compareStep, type Difference } from "./compare.ts";
 import { explains, isListed, KNOWN } from "./known.ts";
 import { load, loadAll, type Recording, wentWrong } from "./recording.ts";

@@ -1,6 +1,6 @@
 import { type Rig, useRig } from "../support/scenario.ts";
 import type { Side } from "./recording.ts";
-import { Stage } from "./stage.ts";
+import { SharedWorkspace } from "./shared-workspace.ts";
 import { Witness } from "./witness.ts";
 
 function rigFor(side: Side): Rig {
@@ -10,7 +10,7 @@ function rigFor(side: Side): Rig {
     Judge: Witness,
     workspace(env, _cloud, { task }, steps) {
       const title = task.name.slice(0, -suffix.length);
-      return new Stage(env, { title, side, name: "", stepCount: steps.length, steps: [] });
+      return new SharedWorkspace(env, { title, side, name: "", stepCount: steps.length, steps: [] });
     },
   };
 }

@@ -3,30 +3,30 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ExpectStatic, inject } from "vitest";
 import { Connection } from "../../src/cloud/connection.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { holdsUnknown } from "../../src/schema/values.ts";
 import { record, type Sample } from "../compat/replay.ts";
 import { Judge } from "../support/judge.ts";
 import { objectType } from "../support/objects/index.ts";
-import type { Scene } from "../support/scene.ts";
+import type { ScenarioContext } from "../support/scenario-context.ts";
 import { lookAt } from "./closer-look.ts";
 import { load, type Observed, save, wentWrong } from "./recording.ts";
-import type { Stage } from "./stage.ts";
+import type { SharedWorkspace } from "./shared-workspace.ts";
 
 /** Ends a scenario that has nothing more to compare. */
 const ENOUGH = Symbol("enough");
 
 export class Witness extends Judge {
-  readonly #stage: Stage;
-  readonly #scene: Scene;
+  readonly #shared: SharedWorkspace;
+  readonly #context: ScenarioContext;
   /** Ours plays only the steps that the peer got through. */
   readonly #playable: number;
 
-  constructor(expect: ExpectStatic, stage: Stage, scene: Scene) {
-    super(expect, stage, scene);
-    this.#stage = stage;
-    this.#scene = scene;
-    const { title, side, stepCount } = Object.assign(stage.recording, { name: scene.name });
+  constructor(expect: ExpectStatic, shared: SharedWorkspace, context: ScenarioContext) {
+    super(expect, shared, context);
+    this.#shared = shared;
+    this.#context = context;
+    const { title, side, stepCount } = Object.assign(shared.recording, { name: context.name });
     const peer = side === "ours" ? load(inject("sideBySide").recordings, title, "peer") : undefined;
     this.#playable = peer?.steps.filter((step) => !wentWrong(step)).length ?? stepCount;
   }
@@ -46,42 +46,42 @@ export class Witness extends Judge {
     const step = await this.#apply(false);
     if (wentWrong(step)) throw ENOUGH;
     for (const instance of step.instances.filter(({ managed }) => managed)) {
-      step.objects[instance.address] = await lookAt(this.#scene.http, instance);
+      step.objects[instance.address] = await lookAt(this.#context.http, instance);
     }
-    step.plans.peer = await this.#stage.with("peer").planned();
-    if (this.#stage.recording.side === "ours") return;
-    step.plans.ours = await this.#stage.with("ours").planned();
+    step.plans.peer = await this.#shared.with("peer").planned();
+    if (this.#shared.recording.side === "ours") return;
+    step.plans.ours = await this.#shared.with("ours").planned();
     await this.#sample(label, step);
   }
 
   /** Ours destroys what either made, which is one more way for it to open the peer's state. */
   override async destroys(): Promise<void> {
     this.failures.splice(0, Infinity, ...this.failures.filter((failure) => failure !== ENOUGH));
-    const { recording } = this.#stage;
+    const { recording } = this.#shared;
     save(inject("sideBySide").recordings, recording);
     const last = recording.steps.at(-1);
     if (last?.outcome === "failed") await this.#removeForgotten(last).catch((error) => this.failures.push(error));
     // A scenario that ends early may not have lifted a protection yet.
-    for (const { type, attributes } of this.#stage.instances().filter((it) => it.managed && it.attributes.protected)) {
+    for (const { type, attributes } of this.#shared.instances().filter((it) => it.managed && it.attributes.protected)) {
       const { service, remove } = objectType(type);
-      await remove(this.#scene.http(service), attributes);
+      await remove(this.#context.http(service), attributes);
     }
-    this.#stage.write("main.tf", "");
-    this.#stage.with("ours");
+    this.#shared.write("main.tf", "");
+    this.#shared.with("ours");
     await super.destroys();
   }
 
   async #apply(mustFail: boolean): Promise<Observed> {
-    const { recording, folder } = this.#stage;
+    const { recording, folder } = this.#shared;
     if (recording.steps.length >= this.#playable) throw ENOUGH;
-    const { ok, wrote, errors, changes } = await this.#stage.with(recording.side).apply();
+    const { ok, wrote, errors, changes } = await this.#shared.with(recording.side).apply();
     const step: Observed = {
       hcl: readFileSync(join(folder, "main.tf"), "utf8"),
       mustFail,
       outcome: ok ? "applied" : wrote ? "failed" : "refused",
       errors,
       actions: changes,
-      instances: this.#stage.instances(),
+      instances: this.#shared.instances(),
       objects: {},
       plans: {},
       samples: [],
@@ -91,7 +91,7 @@ export class Witness extends Judge {
   }
 
   async #sample(label: string, { instances, actions, samples }: Observed): Promise<void> {
-    const { env, configs, recording } = this.#stage;
+    const { env, configs, recording } = this.#shared;
     const connection = await Connection.open({}, { env: { ...cleanEnvironment(), ...env } });
     const { userId, projectId } = await connection.identity();
     for (const { type, name, address, attributes, private: held = "" } of instances) {
@@ -115,7 +115,7 @@ export class Witness extends Judge {
 
   /** Upstream forgets an object whose create fails halfway. It bears the run's name, and no file knows its id. */
   async #removeForgotten({ hcl, instances, actions }: Observed): Promise<void> {
-    const { http, name } = this.#scene;
+    const { http, name } = this.#context;
     const known = hcl + JSON.stringify(instances.map(({ attributes }) => attributes.id));
     const missing = Object.keys(actions).filter((each) => !instances.some(({ address }) => address === each));
     for (const type of new Set(missing.map((address) => address.replace(/\..*/, "")))) {

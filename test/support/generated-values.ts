@@ -1,8 +1,8 @@
 // Generated values for any definition, so that a property holds for every present and future type.
 import fc from "fast-check";
-import { dataSources, resources } from "../../src/resources/index.ts";
 import type { Fields, Spec } from "../../src/schema/field.ts";
 import { mapValues, UNKNOWN, type Value, type Values } from "../../src/schema/values.ts";
+import { dataSources, resources } from "../../src/services/index.ts";
 
 export const RUNS = { seed: 1, numRuns: 60 };
 

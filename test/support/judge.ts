@@ -1,11 +1,11 @@
 // The checks that every scenario gets. Most are soft, so one run reports all that is wrong and still cleans up.
 import { isDeepStrictEqual } from "node:util";
 import type { ExpectStatic } from "vitest";
-import { resources } from "../../src/resources/index.ts";
+import { resources } from "../../src/services/index.ts";
 import type { Json } from "./http.ts";
 import { objectType } from "./objects/index.ts";
 import type { Step } from "./scenario.ts";
-import { fetchObject, instanceNamed, type Scene } from "./scene.ts";
+import { fetchObject, instanceNamed, type ScenarioContext } from "./scenario-context.ts";
 import { unexpectedInconsistencies } from "./tolerated.ts";
 import type { Instance, Run, Workspace } from "./workspace.ts";
 
@@ -18,13 +18,13 @@ export class Judge {
   readonly typesRun = new Set<string>();
   readonly #expect: ExpectStatic;
   readonly #workspace: Workspace;
-  readonly #scene: Scene;
+  readonly #context: ScenarioContext;
   readonly #typesSeen = new Set<string>();
 
-  constructor(expect: ExpectStatic, workspace: Workspace, scene: Scene) {
+  constructor(expect: ExpectStatic, workspace: Workspace, context: ScenarioContext) {
     this.#expect = expect;
     this.#workspace = workspace;
-    this.#scene = scene;
+    this.#context = context;
   }
 
   #managed(): Instance[] {
@@ -56,13 +56,13 @@ export class Judge {
   }
 
   async #existing(instances: Instance[]): Promise<string[]> {
-    const objects = await Promise.all(instances.map((instance) => fetchObject(this.#scene.http, instance)));
+    const objects = await Promise.all(instances.map((instance) => fetchObject(this.#context.http, instance)));
     return instances.filter((_, index) => objects[index]).map(identity);
   }
 
   async #remove({ type, attributes }: Instance): Promise<void> {
     const { service, remove } = objectType(type);
-    await remove(this.#scene.http(service), attributes);
+    await remove(this.#context.http(service), attributes);
   }
 
   async applies(label: string, step: Step<never>): Promise<void> {
@@ -130,7 +130,7 @@ export class Judge {
       Object.entries(resources.get(type)?.fields ?? {}).every(
         ([name, { spec }]) =>
           isDeepStrictEqual(before[name], after[name]) ||
-          spec.local ||
+          spec.providerOnly ||
           spec.mode === "computed" ||
           warnings.some((text) => text.includes(`\n${name} is only recorded`) && text.split("\n").includes(address)),
       );
@@ -165,7 +165,7 @@ export class Judge {
 
   /** Finds what bears the scenario's name though no state ever held it, such as a create that was sent twice. */
   async findsNoStrays(): Promise<void> {
-    const { name, http } = this.#scene;
+    const { name, http } = this.#context;
     const lists = [...this.#typesSeen].map(objectType).map(({ service, list }) => list?.(http(service)) ?? []);
     const strays = (await Promise.all(lists))
       .flat()

@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, renameSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { inject } from "vitest";
-import { findEngine } from "../../src/launch/find-engine.ts";
+import { findEngine } from "../../src/engine-cli/find-engine.ts";
 
 let engine: Promise<string> | undefined;
 let provider: Promise<string> | undefined;

@@ -3,7 +3,7 @@ import { type TestContext, test } from "vitest";
 import { type Env, type Need, type TestCloud, testCloud } from "./cloud.ts";
 import type { Json } from "./http.ts";
 import { Judge } from "./judge.ts";
-import { createScene, type Scene } from "./scene.ts";
+import { createContext, type ScenarioContext } from "./scenario-context.ts";
 import { Workspace } from "./workspace.ts";
 
 export interface Step<Context> {
@@ -32,8 +32,8 @@ interface Scenario<Given> {
   /** With "admin" or "service", the engine runs as that user. */
   needs?: Need[];
   /** Prepares what the configuration takes for granted. The result joins the context of every step. */
-  given?(scene: Scene): Promise<Given>;
-  steps: Step<Scene & Given>[];
+  given?(context: ScenarioContext): Promise<Given>;
+  steps: Step<ScenarioContext & Given>[];
   /** Import ids by resource name, where the import id is not the resource's id. */
   importIds?: Record<string, (state: Json) => string>;
   /** False only where another scenario checks the same import, or the type has none. */
@@ -59,13 +59,13 @@ export function useRig(...others: Rig[]): void {
 
 async function play<Given>(
   definition: Scenario<Given>,
-  scene: Scene,
+  base: ScenarioContext,
   workspace: Workspace,
   judge: Judge,
 ): Promise<void> {
-  const context = { ...scene, ...(await definition.given?.(scene)) } as Scene & Given;
+  const context = { ...base, ...(await definition.given?.(base)) } as ScenarioContext & Given;
   let configuration = "";
-  let check: Step<Scene & Given>["check"];
+  let check: Step<ScenarioContext & Given>["check"];
 
   for (const [index, step] of definition.steps.entries()) {
     const label = `step ${index + 1}`;
@@ -112,11 +112,11 @@ function register<Given>(title: string, definition: Scenario<Given>, rig: Rig): 
     const user = needs.find((need) => need === "admin" || need === "service") ?? "demo";
     const workspace = rig.workspace(cloud.env(user), cloud, context, definition.steps);
     // Vitest runs these last in first out, each even if the test or an earlier one failed.
-    const scene = createScene(cloud, user, workspace, (cleanUp) => onTestFinished(async () => void (await cleanUp())));
-    const judge = new rig.Judge(expect, workspace, scene);
+    const base = createContext(cloud, user, workspace, (cleanUp) => onTestFinished(async () => void (await cleanUp())));
+    const judge = new rig.Judge(expect, workspace, base);
     onTestFinished(() => judge.findsNoStrays());
     try {
-      await play(definition, scene, workspace, judge);
+      await play(definition, base, workspace, judge);
     } catch (error) {
       judge.failures.push(error);
     }

@@ -5,7 +5,7 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { inject } from "vitest";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import type { Env } from "./cloud.ts";
 import type { Json } from "./http.ts";
 import { enginePath, launchesProvider, providerFolder } from "./programs.ts";

@@ -1,8 +1,8 @@
 // A stack of every kind is made and destroyed while one request in seven meets a seeded fault.
 import { expect, test } from "vitest";
-import { errorsOf, everyKind, freshCloud } from "../reconcile/support.ts";
+import { errorsOf, everyKind, freshCloud } from "../converge/support.ts";
+import { Likeness } from "./compare-objects.ts";
 import { FAULTS, faultsFor, placeNamer } from "./faults.ts";
-import { Likeness } from "./likeness.ts";
 import { draw, isWholeSweep, tallyOf } from "./seed.ts";
 import type { Finding } from "./tally.ts";
 

@@ -6,7 +6,7 @@ import { glanceErrorBody } from "../../src/sandbox/glance/errors.ts";
 import type { Fault, LoggedRequest } from "../../src/sandbox/index.ts";
 import { neutronErrorBody } from "../../src/sandbox/neutron/errors.ts";
 import { octaviaErrorBody } from "../../src/sandbox/octavia/errors.ts";
-import { UUID } from "./likeness.ts";
+import { UUID } from "./compare-objects.ts";
 
 export const STALL_MS = 5000;
 

@@ -3,14 +3,14 @@ import type { ConnectionOptions } from "../../src/cloud/connection.ts";
 import { decode } from "../../src/provider/codec.ts";
 import { Provider } from "../../src/provider/service.ts";
 import * as wire from "../../src/provider/wire/generated/tfplugin6.ts";
-import { resources } from "../../src/resources/index.ts";
 import type { Fault, LoggedRequest, Sandbox, Snapshot } from "../../src/sandbox/index.ts";
 import type { Fields } from "../../src/schema/field.ts";
 import { sameMeaning } from "../../src/schema/meaning.ts";
+import { resources } from "../../src/services/index.ts";
 import type { Json } from "../support/http.ts";
 import { lookAlikesIn, mayLackProof } from "../support/proof.ts";
+import { Likeness, surplus } from "./compare-objects.ts";
 import { STALL_MS, shapeOf } from "./faults.ts";
-import { Likeness, surplus } from "./likeness.ts";
 import type { Finding } from "./tally.ts";
 
 /** A run that waits for something that never comes is stopped, and so fails, long before its own timeout. */

@@ -3,6 +3,6 @@ import { sweepScenarios } from "./rig.ts";
 
 sweepScenarios(0.06);
 
-await import("../scenarios/networking/router-route.test.ts");
-await import("../scenarios/blockstorage/volume-attach.test.ts");
-await import("../scenarios/load-balancers/traffic.test.ts");
+await import("../scenarios/network/router-route.test.ts");
+await import("../scenarios/volume/volume-attach.test.ts");
+await import("../scenarios/load-balancer/traffic.test.ts");

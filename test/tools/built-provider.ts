@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { testCloud } from "../support/cloud.ts";
 import { enginePath, providerFolder } from "../support/programs.ts";
 import { start, workspace } from "./workspace.ts";

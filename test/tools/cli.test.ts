@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { buildPackage } from "../../scripts/build-package.ts";
 import { buildProvider } from "../../scripts/build-provider.ts";
-import { findEngine } from "../../src/launch/find-engine.ts";
+import { findEngine } from "../../src/engine-cli/find-engine.ts";
 import { CHECKOUT, CLI, run, start, workspace } from "./workspace.ts";
 
 beforeAll(() => Promise.all([buildProvider(), buildPackage()]));

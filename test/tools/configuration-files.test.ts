@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readConfiguration } from "../../src/launch/configuration-files.ts";
+import { readConfiguration } from "../../src/engine-cli/configuration-files.ts";
 import { workspace } from "./workspace.ts";
 
 const SOURCE = "terraform-provider-openstack/openstack";

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { testCloud } from "../support/cloud.ts";
 import { CLI } from "./workspace.ts";
 

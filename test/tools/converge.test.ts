@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { buildPackage } from "../../scripts/build-package.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { converge, writesSince } from "./converge-command.ts";
 import { CLI, start, workspace } from "./workspace.ts";

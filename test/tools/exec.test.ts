@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { buildPackage } from "../../scripts/build-package.ts";
 import { buildProvider } from "../../scripts/build-provider.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
-import { findEngine } from "../../src/launch/find-engine.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
+import { findEngine } from "../../src/engine-cli/find-engine.ts";
 import { CLI, run, start, workspace, writeFiles } from "./workspace.ts";
 
 beforeAll(() => Promise.all([buildProvider(), buildPackage()]));

@@ -3,7 +3,7 @@ import { createServer } from "node:https";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withEngine } from "../../scripts/rig/engine.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { createIdentity } from "../../src/provider/wire/certificate.ts";
 import { providerFolder } from "../support/programs.ts";
 import { workspace } from "./workspace.ts";

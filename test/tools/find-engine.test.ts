@@ -5,9 +5,9 @@ import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
-import { findEngine } from "../../src/launch/find-engine.ts";
-import { OPENTOFU_VERSION } from "../../src/launch/install-opentofu.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
+import { findEngine } from "../../src/engine-cli/find-engine.ts";
+import { OPENTOFU_VERSION } from "../../src/engine-cli/install-opentofu.ts";
 import { workspace } from "./workspace.ts";
 
 const PROGRAM = "#!/bin/sh\necho installed\n";

@@ -2,11 +2,11 @@ import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync,
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
-import { install } from "../../src/switch/install.ts";
-import { findObstacles } from "../../src/switch/obstacles.ts";
-import { readRecord } from "../../src/switch/record.ts";
-import { uninstall } from "../../src/switch/uninstall.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
+import { install } from "../../src/install/install.ts";
+import { findObstacles } from "../../src/install/obstacles.ts";
+import { readRecord } from "../../src/install/record.ts";
+import { uninstall } from "../../src/install/uninstall.ts";
 import { enginePath, providerFolder } from "../support/programs.ts";
 import { CHECKOUT, run, workspace, writeFiles } from "./workspace.ts";
 
@@ -203,8 +203,8 @@ test("a provider that does not start is rolled back, to upstream's package too",
   expect(snapshot(root)).toEqual(before);
 });
 
-function stored(type, name, attributes, memory) {
-  const kept = Buffer.from(JSON.stringify({ stackwright: memory })).toString("base64");
+function stored(type, name, attributes, privateState) {
+  const kept = Buffer.from(JSON.stringify({ stackwright: privateState })).toString("base64");
   const instances = [{ schema_version: 0, attributes: { id: name, ...attributes }, private: kept }];
   return {
     mode: "managed",
@@ -219,7 +219,8 @@ const state = (...resources) =>
 
 test("uninstall names what upstream would refuse or replace, in every workspace, and waits for --yes", async () => {
   const hidden = { unclaimed: ["user_data", "key_pair", "name"], unseen: ["user_data"] };
-  const server = (name, attributes, memory) => stored("compute_instance_v2", name, { name, ...attributes }, memory);
+  const server = (name, attributes, privateState) =>
+    stored("compute_instance_v2", name, { name, ...attributes }, privateState);
   const { root, env, site, there } = user("~> 3.0", {
     "stack/more.tf": `provider "openstack" { default_tags = ["a"] }
       data "openstack_networking_ports_v2" "all" {}

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { buildPackage } from "../../scripts/build-package.ts";
-import { cleanEnvironment } from "../../src/launch/environment.ts";
+import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { CHECKOUT, run, workspace, writeFiles } from "./workspace.ts";
 
 const TSC = join(CHECKOUT, "node_modules/.bin/tsc");

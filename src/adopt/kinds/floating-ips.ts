@@ -1,5 +1,5 @@
-import { floatingIps, networks, ports } from "../../api/network.ts";
-import type { Row } from "../../cloud/collection.ts";
+import type { Row } from "../../cloud/rest/collection.ts";
+import { floatingIps, networks, ports } from "../../services/network/api.ts";
 import { type Candidate, type Kind, Link, listed } from "../kind.ts";
 import type { Project } from "../project.ts";
 
@@ -17,7 +17,7 @@ const association: Kind = {
   name: "floating IP association",
   topic,
   find: (project) => project.all(floatingIps).flatMap((row) => (row.port_id ? [{ row, parent: row.id }] : [])),
-  tailor: (row, state, project) => ({
+  overrideArguments: (row, state, project) => ({
     floating_ip: new Link(floatingIps.name, row.id, "address", String(state.floating_ip)),
     ...(ipv4Count(project, row.port_id) === 1 && { fixed_ip: undefined }),
   }),
@@ -37,7 +37,7 @@ export const floatingIpKinds: Kind[] = [
       if (ipv4Count(project, row.port_id) !== 1) project.mention([row.fixed_ip_address]);
       return describe(row, project);
     },
-    tailor: ({ floating_network_id: id }, { pool }) => ({
+    overrideArguments: ({ floating_network_id: id }, { pool }) => ({
       pool: new Link(networks.name, id, pool === id ? "id" : "name", String(pool)),
     }),
   }),

@@ -1,4 +1,12 @@
-import { l7Policies, l7Rules, listeners, loadBalancers, members, monitors, pools } from "../../api/load-balancer.ts";
+import {
+  l7Policies,
+  l7Rules,
+  listeners,
+  loadBalancers,
+  members,
+  monitors,
+  pools,
+} from "../../services/load-balancer/api.ts";
 import { inParallel } from "../inventory.ts";
 import { type Kind, listed } from "../kind.ts";
 
@@ -7,8 +15,8 @@ const topic = "load_balancers";
 const loadBalancer = listed("openstack_lb_loadbalancer_v2", loadBalancers, {
   topic,
   omit: ["vip_network_id"],
-  usual: { loadbalancer_provider: ["amphora", "octavia"] },
-  tailor(row, state, project) {
+  cloudDefaults: { loadbalancer_provider: ["amphora", "octavia"] },
+  overrideArguments(row, state, project) {
     const address = state.vip_address ? project.pinned(String(state.vip_address), state.vip_subnet_id) : undefined;
     const vip = project.isHandMade(row.vip_port_id)
       ? { vip_subnet_id: undefined, vip_address: undefined }
@@ -20,7 +28,7 @@ const loadBalancer = listed("openstack_lb_loadbalancer_v2", loadBalancers, {
 
 const listener = listed("openstack_lb_listener_v2", listeners, {
   topic,
-  usual: {
+  cloudDefaults: {
     connection_limit: [-1],
     timeout_client_data: [50_000],
     timeout_member_connect: [5000],
@@ -33,7 +41,7 @@ const pool = listed("openstack_lb_pool_v2", pools, {
   topic,
   // The listener names its pool, so the reverse would be a cycle.
   omit: ["listener_id"],
-  tailor: (row) => ({ loadbalancer_id: row.loadbalancers[0]?.id }),
+  overrideArguments: (row) => ({ loadbalancer_id: row.loadbalancers[0]?.id }),
   describe: (row) => ({ parent: row.loadbalancers[0]?.id }),
 });
 
@@ -41,7 +49,7 @@ const member: Kind = {
   type: "openstack_lb_member_v2",
   name: "member",
   topic,
-  usual: { weight: [1] },
+  cloudDefaults: { weight: [1] },
   async find(project) {
     const found = await inParallel(project.all(pools), async ({ id: parent }) => {
       const rows = await project.list(members(parent));
@@ -54,13 +62,13 @@ const member: Kind = {
 
 const monitor = listed("openstack_lb_monitor_v2", monitors, {
   topic,
-  usual: { max_retries_down: [3], url_path: ["/"], http_method: ["GET"], expected_codes: ["200"] },
+  cloudDefaults: { max_retries_down: [3], url_path: ["/"], http_method: ["GET"], expected_codes: ["200"] },
   describe: (row) => ({ parent: row.pools[0]?.id }),
 });
 
 const policy = listed("openstack_lb_l7policy_v2", l7Policies, {
   topic,
-  usual: { redirect_http_code: [302, 0] },
+  cloudDefaults: { redirect_http_code: [302, 0] },
   describe: (row) => ({ parent: row.listener_id, label: String(row.action) }),
 });
 

@@ -1,9 +1,9 @@
-import { networks, ports, type Route, routers, subnets } from "../../api/network.ts";
-import type { Row } from "../../cloud/collection.ts";
+import type { Row } from "../../cloud/rest/collection.ts";
 import { addressNumber } from "../../kit/addresses.ts";
-import { routeId } from "../../kit/routes.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank } from "../../schema/values.ts";
+import { networks, ports, type Route, routers, subnets } from "../../services/network/api.ts";
+import { routeId } from "../../services/network/route-fields.ts";
 import { type Candidate, type Kind, Link, listed } from "../kind.ts";
 import { isRouterInterface } from "../project.ts";
 
@@ -12,15 +12,15 @@ const topic = "networks";
 const network = listed("openstack_networking_network_v2", networks, {
   topic,
   // Ethernet's MTU, and what GRE, VXLAN and Geneve leave of it.
-  usual: { admin_state_up: [true], port_security_enabled: [true], mtu: [1500, 1458, 1450, 1442, 0] },
-  tailor: (_row, { segments }) =>
+  cloudDefaults: { admin_state_up: [true], port_security_enabled: [true], mtu: [1500, 1458, 1450, 1442, 0] },
+  overrideArguments: (_row, { segments }) =>
     elementsOf(segments).some((each) => membersOf(each).physical_network) ? {} : { segments: undefined },
 });
 
 const subnet = listed("openstack_networking_subnet_v2", subnets, {
   topic,
   describe: (row) => ({ parent: row.network_id, label: row.cidr }),
-  tailor({ cidr, gateway_ip, allocation_pools }) {
+  overrideArguments({ cidr, gateway_ip, allocation_pools }) {
     const [base = "", length] = cidr.split("/");
     const v6 = base.includes(":");
     const gateway = gateway_ip ? addressNumber(gateway_ip) - addressNumber(base) : undefined;
@@ -40,8 +40,8 @@ const subnet = listed("openstack_networking_subnet_v2", subnets, {
 const router = listed("openstack_networking_router_v2", routers, {
   topic,
   omit: ["distributed", "external_fixed_ip"],
-  usual: { admin_state_up: [true] },
-  tailor: (row) => ({ enable_snat: row.external_gateway_info?.enable_snat === false ? false : undefined }),
+  cloudDefaults: { admin_state_up: [true] },
+  overrideArguments: (row) => ({ enable_snat: row.external_gateway_info?.enable_snat === false ? false : undefined }),
 });
 
 const routerInterface: Kind = {
@@ -57,7 +57,8 @@ const routerInterface: Kind = {
         parent: device_id,
         label: project.get(subnets, first?.subnet_id)?.name || first?.ip_address,
       })),
-  tailor: (row, _state, project) => (project.isHandMade(row.id) ? { subnet_id: undefined } : { port_id: undefined }),
+  overrideArguments: (row, _state, project) =>
+    project.isHandMade(row.id) ? { subnet_id: undefined } : { port_id: undefined },
 };
 
 function routesOf({ id }: Row, routes: readonly Route[]): Candidate[] {
@@ -82,12 +83,12 @@ const subnetRoute: Kind = {
 const port = listed("openstack_networking_port_v2", ports, {
   topic: "ports",
   omit: ["mac_address", "device_id", "device_owner"],
-  usual: { admin_state_up: [true] },
+  cloudDefaults: { admin_state_up: [true] },
   describe(row, project) {
     const maker = project.makerOf(row);
     return { parent: row.device_id, skip: maker && `${maker} owns it` };
   },
-  tailor(row, _state, project) {
+  overrideArguments(row, _state, project) {
     const { security_groups: groups, port_security_enabled: filtered, "binding:vnic_type": vnic_type } = row;
     const inherited = project.get(networks, row.network_id)?.port_security_enabled ?? true;
     // Octavia puts its own group on a VIP's port, and Nova its server's name on a NIC's.
@@ -120,7 +121,7 @@ const portSettings: Kind = {
           project.makerOf(row) === "Nova" && ![row.description, row.tags, row.allowed_address_pairs].every(isBlank),
       )
       .map((row) => ({ row, parent: row.device_id })),
-  tailor(row, state) {
+  overrideArguments(row, state) {
     const { description, all_tags, allowed_address_pairs } = membersOf(elementsOf(state.ports)[0]);
     return { port_ids: [row.id], description, tags: all_tags, allowed_address_pairs };
   },

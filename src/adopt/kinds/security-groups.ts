@@ -1,6 +1,6 @@
-import { loadBalancers } from "../../api/load-balancer.ts";
-import { securityGroupRules, securityGroups } from "../../api/network.ts";
-import type { Row } from "../../cloud/collection.ts";
+import type { Row } from "../../cloud/rest/collection.ts";
+import { loadBalancers } from "../../services/load-balancer/api.ts";
+import { securityGroupRules, securityGroups } from "../../services/network/api.ts";
 import { type Kind, listed } from "../kind.ts";
 import type { Project } from "../project.ts";
 
@@ -53,11 +53,13 @@ function ruleLabel(rule: Row, project: Project): string {
 export const securityGroupKinds: Kind[] = [
   listed("openstack_networking_secgroup_v2", securityGroups, {
     topic,
-    usual: { stateful: [true] },
+    cloudDefaults: { stateful: [true] },
     describe: (row, project) => ({
       skip: row.name === "default" ? "Neutron owns it" : isOctavias(row, project) && "Octavia owns it",
     }),
-    tailor: (row, _state, project) => ({ delete_default_rules: !keepsDefaultRules(row, project) || undefined }),
+    overrideArguments: (row, _state, project) => ({
+      delete_default_rules: !keepsDefaultRules(row, project) || undefined,
+    }),
   }),
   listed("openstack_networking_secgroup_rule_v2", securityGroupRules, {
     topic,

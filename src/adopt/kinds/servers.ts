@@ -1,10 +1,10 @@
-import { type Server, serverGroups, servers } from "../../api/compute.ts";
-import { keypairs } from "../../api/compute-catalog.ts";
-import { images } from "../../api/image.ts";
-import { networks, type Port, ports, securityGroups } from "../../api/network.ts";
-import { volumes } from "../../api/volume.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank, type Values } from "../../schema/values.ts";
+import { type Server, serverGroups, servers } from "../../services/compute/api.ts";
+import { keypairs } from "../../services/compute/key-pair-api.ts";
+import { images } from "../../services/image/api.ts";
+import { networks, type Port, ports, securityGroups } from "../../services/network/api.ts";
+import { volumes } from "../../services/volume/api.ts";
 import { type Arguments, type Kind, Link, listed } from "../kind.ts";
 import type { Project } from "../project.ts";
 
@@ -13,7 +13,7 @@ const DEFAULT_TYPE = "__DEFAULT__";
 
 const serverGroup = listed("openstack_compute_servergroup_v2", serverGroups, {
   topic,
-  tailor: (_row, { rules }) =>
+  overrideArguments: (_row, { rules }) =>
     Number(membersOf(elementsOf(rules)[0]).max_server_per_host) > 1 ? {} : { rules: undefined },
 });
 
@@ -60,8 +60,8 @@ function keyOf({ key_name, user_id }: Server, project: Project): Link | string |
 const server = listed("openstack_compute_instance_v2", servers, {
   topic,
   omit: ["hypervisor_hostname", "image_name", "user_data"],
-  usual: { availability_zone: ["nova"] },
-  tailor: (row, state, project) => ({
+  cloudDefaults: { availability_zone: ["nova"] },
+  overrideArguments: (row, state, project) => ({
     ...(state.flavor_name ? { flavor_id: undefined } : {}),
     image_id: row.image?.id,
     key_pair: keyOf(row, project),
@@ -79,12 +79,12 @@ const server = listed("openstack_compute_instance_v2", servers, {
 
 const volume = listed("openstack_blockstorage_volume_v3", volumes, {
   topic: "volumes",
-  usual: { availability_zone: ["nova"], volume_type: [DEFAULT_TYPE] },
+  cloudDefaults: { availability_zone: ["nova"], volume_type: [DEFAULT_TYPE] },
   describe: (row, project) => ({
     parent: row.attachments[0]?.server_id,
     skip: project.bootVolumes.get(row.id) === "made by Nova" && "its server's block_device holds it",
   }),
-  tailor({ metadata }) {
+  overrideArguments({ metadata }) {
     const { attached_mode: _mode, readonly: _readonly, src_backup_id: _backup, ...own } = metadata ?? {};
     return { metadata: own };
   },
@@ -105,7 +105,9 @@ const attachment: Kind = {
           label: project.get(volumes, id)?.name || "volume",
         })),
     ),
-  tailor: (_row, state, project) => ({ multiattach: project.get(volumes, state.volume_id)?.multiattach || undefined }),
+  overrideArguments: (_row, state, project) => ({
+    multiattach: project.get(volumes, state.volume_id)?.multiattach || undefined,
+  }),
 };
 
 export const serverKind: Kind = server;

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { row } from "../../api/shapes.ts";
-import { accessRules, shareNetworks, shares } from "../../api/share.ts";
+import { row } from "../../cloud/rest/shapes.ts";
+import { accessRules, shareNetworks, shares } from "../../services/share/api.ts";
 import { inParallel } from "../inventory.ts";
 import { type Kind, listed } from "../kind.ts";
 
@@ -31,6 +31,6 @@ const access: Kind = {
 
 export const shareKinds: Kind[] = [
   listed("openstack_sharedfilesystem_sharenetwork_v2", shareNetworks, { topic }),
-  listed("openstack_sharedfilesystem_share_v2", shares, { topic, usual: { availability_zone: ["nova"] } }),
+  listed("openstack_sharedfilesystem_share_v2", shares, { topic, cloudDefaults: { availability_zone: ["nova"] } }),
   access,
 ];

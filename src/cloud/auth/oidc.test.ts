@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { PASSWORD, reply, reset, scriptedCloud, serve, stall } from "../../../test/support/scripted-cloud.ts";
 import { createIdentity } from "../../provider/wire/certificate.ts";
-import { PASSWORD, reply, reset, scriptedCloud, serve, stall } from "../http/scripted-cloud.ts";
 
 const GET = { service: "network", method: "GET", path: ["ports"] } as const;
 const granted = reply(200, { access_token: "access-1", id_token: "id-1" });

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { PASSWORD, reply, scriptedCloud } from "../http/scripted-cloud.ts";
+import { PASSWORD, reply, scriptedCloud } from "../../../test/support/scripted-cloud.ts";
 
 const GET = { service: "network", method: "GET", path: ["ports"] } as const;
 const MULTI = { OS_AUTH_TYPE: "v3multifactor", OS_AUTH_METHODS: "v3password,v3totp", OS_PASSCODE: "012 345" };

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { PASSWORD, reply, reset, scriptedCloud } from "../../../test/support/scripted-cloud.ts";
 import { ApiError } from "../errors.ts";
-import { PASSWORD, reply, reset, scriptedCloud } from "../http/scripted-cloud.ts";
 
 const GET = { service: "network", method: "GET", path: ["ports"] } as const;
 const refusal = (code) => reply(code, { error: { code, title: "No", message: "Not you." } });

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { describe, expect, test, vi } from "vitest";
+import { PASSWORD, reply, reset, scriptedCloud, serve, stall } from "../../../test/support/scripted-cloud.ts";
 import { ApiError, CloudError, InterruptedError, OutcomeUnknownError } from "../errors.ts";
-import { PASSWORD, reply, reset, scriptedCloud, serve, stall } from "./scripted-cloud.ts";
 
 const GET = { service: "network", method: "GET", path: ["ports", "p"] } as const;
 const POST = { service: "network", method: "POST", path: ["ports"], body: { port: {} } } as const;

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { reply, reset, scriptedCloud, stall } from "../../../test/support/scripted-cloud.ts";
 import { OutcomeUnknownError } from "../errors.ts";
-import { reply, reset, scriptedCloud, stall } from "./scripted-cloud.ts";
 import { timeLimits } from "./time-limits.ts";
 
 const GET = { service: "network", method: "GET", path: ["ports"] } as const;

@@ -1,9 +1,9 @@
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
+import { reply, scriptedCloud, serve } from "../../../test/support/scripted-cloud.ts";
 import { createIdentity } from "../../provider/wire/certificate.ts";
 import { proxyFor } from "./proxy.ts";
-import { reply, scriptedCloud, serve } from "./scripted-cloud.ts";
 
 const GET = { service: "network", method: "GET", path: ["ports"] } as const;
 const { cert, key } = createIdentity();

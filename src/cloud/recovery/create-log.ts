@@ -1,5 +1,5 @@
 // What one process knows about its own creates.
-import { type Collection, idInUrl, type Row } from "../collection.ts";
+import { type Collection, idInUrl, type Row } from "../rest/collection.ts";
 
 /** How long an object counts as so new that a replica may not know it. */
 const NEW_MS = 60_000;

@@ -4,7 +4,6 @@
 // 3. Take an object that is proven ours, fail on a look-alike, and otherwise repeat the request.
 // 4. Once there is an object, look for a twin from each request that stayed unanswered, and delete it.
 import type { Cloud } from "../cloud.ts";
-import { type Body, type Collection, idOf, type Row } from "../collection.ts";
 import {
   CloudError,
   InterruptedError,
@@ -13,7 +12,8 @@ import {
   UnusableReplyError,
   unlessFailed,
 } from "../errors.ts";
-import { waitUntilGone, waitWhile } from "../status.ts";
+import { type Body, type Collection, idOf, type Row } from "../rest/collection.ts";
+import { waitUntilGone, waitWhile } from "../rest/status.ts";
 import type { CreateLog } from "./create-log.ts";
 import type { Creation, Proof } from "./proof.ts";
 
@@ -35,7 +35,7 @@ async function deleteTwin(cloud: Cloud, collection: Collection, id: string): Pro
   if (collection.synchronous) return cloud.delete(collection, id);
   await waitWhile(cloud, collection, id, (status) => /^(PENDING_|creating|downloading)/.test(status));
   const limitMs = BUSY_TWIN * cloud.connection.backoffMs;
-  await cloud.patience.retry(
+  await cloud.deadline.retry(
     ({ status }) => status === 409,
     () => cloud.delete(collection, id),
     limitMs,
@@ -82,7 +82,7 @@ export class CreateRecovery {
       if (found) return found;
       if (!(outcome instanceof OutcomeUnknownError)) throw outcome;
       if (!outcome.overload) losses++;
-      if (losses === MOST_LOSSES || Date.now() >= this.#cloud.patience.deadline) throw outcome;
+      if (losses === MOST_LOSSES || Date.now() >= this.#cloud.deadline.at) throw outcome;
     }
   }
 
@@ -109,12 +109,12 @@ export class CreateRecovery {
   /** A request that was slow to fail gets as long again to land. */
   async #search(cause: CloudError, tookMs: number): Promise<Created | undefined> {
     const cloud = this.#cloud;
-    const { patience, connection } = cloud;
+    const { deadline, connection } = cloud;
     const toldMs = (cause instanceof OutcomeUnknownError && cause.overload?.retryAfterMs) || 0;
     const end = performance.now() + Math.max(LANDING * connection.backoffMs, tookMs, toldMs);
     let looks = 0;
     try {
-      const { found } = await patience.until(`the ${this.#creation.collection.name} to show up`, async () => {
+      const { found } = await deadline.until(`the ${this.#creation.collection.name} to show up`, async () => {
         const last = ++looks >= FEWEST_LOOKS && performance.now() >= end;
         const found = this.#decide(cause, await this.#look(cloud));
         return found || last ? { found } : undefined;
@@ -123,7 +123,7 @@ export class CreateRecovery {
     } catch (error) {
       if (!(error instanceof CloudError) || error instanceof UndecidedError) throw error;
       const stopped = error instanceof InterruptedError;
-      const rows = stopped ? await unlessFailed(this.#look(cloud.aside(LAST_LOOK_MS))) : undefined;
+      const rows = stopped ? await unlessFailed(this.#look(cloud.withTimeout(LAST_LOOK_MS))) : undefined;
       const found = rows && this.#decide(cause, rows);
       if (found) return found;
       const { token } = this.proof;
@@ -136,7 +136,7 @@ export class CreateRecovery {
   async #look(cloud: Cloud): Promise<Row[]> {
     const { find, siblings } = this.proof;
     const rows = await find(cloud);
-    if (rows.length > 0) await cloud.patience.outlast("other creates in flight", Promise.allSettled(siblings.flights));
+    if (rows.length > 0) await cloud.deadline.waitFor("other creates in flight", Promise.allSettled(siblings.flights));
     return rows;
   }
 

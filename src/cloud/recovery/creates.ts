@@ -1,7 +1,7 @@
 // The creates of one operation, and the token that its new object carries until the operation ends.
 import type { Cloud } from "../cloud.ts";
-import { anyRow, type Body, type Collection, collectionKey } from "../collection.ts";
 import { ApiError } from "../errors.ts";
+import { anyRow, type Body, type Collection, collectionKey } from "../rest/collection.ts";
 import { type Created, CreateRecovery } from "./create-recovery.ts";
 import { type Creation, type Proof, type ProofContext, requestOf, withProof } from "./proof.ts";
 import { carries, type TokenField } from "./token.ts";

@@ -4,9 +4,9 @@
 // 3. a token in the request;
 // 4. nothing, and then a row with the request's key is only a look-alike.
 import type { Cloud } from "../cloud.ts";
-import { anyRow, type Body, type Collection, microversionFor, type Row } from "../collection.ts";
 import { unlessFailed } from "../errors.ts";
-import { hurried } from "../shortcut.ts";
+import { anyRow, type Body, type Collection, microversionFor, type Row } from "../rest/collection.ts";
+import { withSharedLimit } from "../sharing/bulk-read.ts";
 import { type CreateLog, Siblings } from "./create-log.ts";
 import { hasKeyOf, keyOf } from "./keys.ts";
 import { carries, newId, newToken, type TokenField } from "./token.ts";
@@ -57,7 +57,7 @@ export const requestOf = ({ collection, body }: Creation): string =>
 async function projectOf(cloud: Cloud, { collection, body }: Creation): Promise<string | undefined> {
   if (collection.recovery?.inheritsProject) return undefined;
   const stated = [body.project_id, body.tenant_id].find((each): each is string => typeof each === "string" && !!each);
-  return stated ?? collection.actsFor ?? (await cloud.connection.identity(cloud.patience.signal)).projectId;
+  return stated ?? collection.actsFor ?? (await cloud.connection.identity(cloud.deadline.signal)).projectId;
 }
 
 /** The rows among which the object of `body` is, if it was made. */
@@ -132,7 +132,7 @@ function byKey({ log }: ProofContext, creation: Creation, siblings: Siblings, is
 
 /** Sets aside the rows that have the key before the request is sent. If they cannot be listed, nothing is certain. */
 async function withoutOlderRows(cloud: Cloud, proof: Proof): Promise<Proof> {
-  const older = await unlessFailed(proof.find(hurried(cloud)));
+  const older = await unlessFailed(proof.find(withSharedLimit(cloud)));
   if (!older) return { ...proof, isCertain: false };
   const taken = new Set(older.map(({ id }) => id));
   return { ...proof, isTaken: (row) => taken.has(row.id) };

@@ -1,5 +1,5 @@
-import type { Body } from "../collection.ts";
 import type { Query } from "../connection.ts";
+import type { Body } from "../rest/collection.ts";
 import type { TokenField } from "./token.ts";
 
 /** How to tell which object a create made when its reply is lost. */

@@ -1,7 +1,7 @@
 // A random text in a create request. An object that shows it was made by that request and no other.
 import { randomBytes, randomUUID } from "node:crypto";
 import type { Cloud } from "../cloud.ts";
-import type { Body } from "../collection.ts";
+import type { Body } from "../rest/collection.ts";
 
 /** A token that an object still carries. */
 interface PlacedToken {

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
-import { fileOf } from "../images/support.ts";
+import { fileOf } from "../image/support.ts";
 
 const pick = (first, one, other) => (first ? one : other);
 

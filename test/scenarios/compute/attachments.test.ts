@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
-import { externalNetworkId, portAt, routedNetwork } from "../networking/support.ts";
+import { externalNetworkId, portAt, routedNetwork } from "../network/support.ts";
 
 const attachments = ({ name, cloud, externalId }, networking, nic) => `${routedNetwork(name, externalId)}
   ${portAt("ready", "10.1.0.10")}
@@ -32,7 +32,7 @@ const leadsTo =
   };
 
 scenario("an interface and a floating IP on a server", {
-  given: async (scene) => ({ externalId: await externalNetworkId(scene) }),
+  given: async (context) => ({ externalId: await externalNetworkId(context) }),
   steps: [
     {
       hcl: (given) => attachments(given, `network_mode = "none"`, "port_id = openstack_networking_port_v2.ready.id"),

@@ -1,5 +1,5 @@
 import { scenario } from "../../support/scenario.ts";
-import { fileOf } from "../images/support.ts";
+import { fileOf } from "../image/support.ts";
 
 const machine = (label, name, image) => `
   resource "openstack_compute_instance_v2" "${label}" {

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
-import { portAt, privateNetwork, twoGroups } from "../networking/support.ts";
+import { portAt, privateNetwork, twoGroups } from "../network/support.ts";
 
 const server = (name, group, ...blocks) => `${privateNetwork(name)}${twoGroups(name)}
   ${portAt("ready", "10.1.0.10")}

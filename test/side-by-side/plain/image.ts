@@ -1,4 +1,4 @@
-import { DISK, fileOf, folder, serve } from "../../scenarios/images/support.ts";
+import { DISK, fileOf, folder, serve } from "../../scenarios/image/support.ts";
 import { scenario } from "../../support/scenario.ts";
 
 const image = (label, name, body) => `

@@ -1,4 +1,4 @@
-import { privateNetwork } from "../../scenarios/networking/support.ts";
+import { privateNetwork } from "../../scenarios/network/support.ts";
 import { scenario } from "../../support/scenario.ts";
 
 const stack = (name, n) => `${privateNetwork(name)}

@@ -1,4 +1,4 @@
-import { externalNetworkId, ownExternalNetwork, qosPolicy } from "../../scenarios/networking/support.ts";
+import { externalNetworkId, ownExternalNetwork, qosPolicy } from "../../scenarios/network/support.ts";
 import { scenario } from "../../support/scenario.ts";
 
 const routerAndGroup = (name, description, gateway) => `
@@ -15,7 +15,7 @@ const routerAndGroup = (name, description, gateway) => `
   data "openstack_networking_secgroup_v2" "group_found" { secgroup_id = openstack_networking_secgroup_v2.group.id }`;
 
 scenario("a plain router and group, changed and looked up", {
-  given: async (scene) => ({ externalId: await externalNetworkId(scene) }),
+  given: async (context) => ({ externalId: await externalNetworkId(context) }),
   steps: [
     { hcl: ({ name }) => routerAndGroup(name, "first", null) },
     { hcl: ({ name, externalId }) => routerAndGroup(name, "second", externalId) },
@@ -38,7 +38,7 @@ const gateway = ({ name, externalId, roomy, policy }, description) => `
 
 scenario("a plain gateway with every setting", {
   needs: ["admin"],
-  given: async (scene) => ({ policy: await qosPolicy(scene), ...(await ownExternalNetwork(scene)) }),
+  given: async (context) => ({ policy: await qosPolicy(context), ...(await ownExternalNetwork(context)) }),
   steps: [{ hcl: (given) => gateway(given, "first") }, { hcl: (given) => gateway(given, "second") }],
 });
 

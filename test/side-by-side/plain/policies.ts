@@ -61,5 +61,5 @@ scenario("a plain quota, address space and QoS policy", {
     defer(() => http("network").delete(`quotas/${id}`));
     return { project: id };
   },
-  steps: [{ hcl: (scene) => configuration(scene, 1) }, { hcl: (scene) => configuration(scene, 2) + lookups }],
+  steps: [{ hcl: (context) => configuration(context, 1) }, { hcl: (context) => configuration(context, 2) + lookups }],
 });

@@ -1,6 +1,6 @@
 // The files here cover types whose usual scenario asks for something that upstream cannot do.
 import { PUBLIC_KEY } from "../../scenarios/compute/public-key.ts";
-import { portAt, privateNetwork, twoGroups } from "../../scenarios/networking/support.ts";
+import { portAt, privateNetwork, twoGroups } from "../../scenarios/network/support.ts";
 import { scenario } from "../../support/scenario.ts";
 
 const keys = ({ name }) => `

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { encode } from "../../../src/provider/codec.ts";
 import type { Provider } from "../../../src/provider/service.ts";
-import { resources } from "../../../src/resources/index.ts";
 import type { Fields } from "../../../src/schema/field.ts";
 import { holdsUnknown } from "../../../src/schema/values.ts";
+import { resources } from "../../../src/services/index.ts";
 import type { Json } from "../http.ts";
 import { encodeConfig, isError, orThrow, type Report, reporting } from "./calls.ts";
 import { contradictions, decodeKept } from "./consistency.ts";
@@ -49,8 +49,8 @@ export class Instance {
   }
 
   /** Replaces what the provider keeps in private state. */
-  remembering(memory: Json): this {
-    this.#private = Buffer.from(JSON.stringify({ stackwright: memory }));
+  remembering(privateState: Json): this {
+    this.#private = Buffer.from(JSON.stringify({ stackwright: privateState }));
     return this;
   }
 

@@ -1,0 +1,59 @@
+// The engine orders a create after a delete only within one resource. So what a create collides with may be an object
+// that the same run deletes under another address, a moment later.
+import type { Cloud } from "../cloud.ts";
+import { ApiError, ConflictError } from "../errors.ts";
+
+/** How long a conflict is waited out while this run deletes nothing, in back-offs: 5 s by default. */
+const IDLE_WAIT = 20;
+/** The same while a delete is under way: 5 minutes by default. */
+const BUSY_WAIT = 1200;
+
+/** Neutron and Nova report some duplicates as bad requests. */
+const TAKEN = /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated)/i;
+
+function isConflict(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return error instanceof ConflictError;
+  if (error.type === "OverQuota") return false;
+  return error.status === 409 || (error.status === 400 && TAKEN.test(error.detail));
+}
+
+/** The deletes of one process. */
+export class Deletes {
+  #running = 0;
+  #finished = 0;
+
+  async track(remove: () => Promise<void>): Promise<void> {
+    this.#running++;
+    try {
+      await remove();
+      this.#finished++;
+    } finally {
+      this.#running--;
+    }
+  }
+
+  /**
+   * Repeats a write that met a conflict after each delete that this run finishes, and once more when none has for a
+   * while, since another provider or an update may have freed the name. It must hold no lock that a delete needs.
+   */
+  async retryConflict<T>(cloud: Cloud, write: () => Promise<T>): Promise<T> {
+    const { deadline, connection } = cloud;
+    for (;;) {
+      const finished = this.#finished;
+      try {
+        return await write();
+      } catch (error) {
+        if (!isConflict(error) || Date.now() >= deadline.at) throw error;
+        const start = Date.now();
+        const isOver = (): boolean => {
+          const limitMs = (this.#running > 0 ? BUSY_WAIT : IDLE_WAIT) * connection.backoffMs;
+          return Date.now() >= Math.min(start + limitMs, deadline.at);
+        };
+        const goal = `this conflict to clear: ${(error as Error).message}`;
+        await deadline.until(goal, async () => this.#finished > finished || isOver() || undefined);
+        cloud.forgetSeen();
+        if (this.#finished === finished) return write();
+      }
+    }
+  }
+}

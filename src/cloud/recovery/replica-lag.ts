@@ -1,0 +1,46 @@
+// A replica may deny an object that was just created, so a first "not found" of a new object is not believed.
+import type { ApiRequest } from "../connection.ts";
+import type { ApiError } from "../errors.ts";
+import type { Deadline } from "../rest/deadline.ts";
+import type { CreateLog } from "./create-log.ts";
+
+/** How long an operation's own object may be denied. */
+const OWN_LAG_MS = 15_000;
+/** The same for a new object's parent, in back-offs: 15 s by default. */
+const PARENT_LAG = 60;
+
+/** Nova, Cinder and Manila refuse a missing parent with 400. */
+const deniesParent = (error: ApiError): boolean =>
+  error.notFound ||
+  (error.status === 400 && /not (be )?found|(not|unable to) find|invalid key_name/i.test(error.detail));
+
+/** The new objects that one operation expects to find. */
+export class ReplicaLag {
+  /** The ids of those that it made itself. */
+  readonly own = new Set<string>();
+  /** It builds on what other operations have just made. */
+  hasParents = false;
+  readonly #log: CreateLog;
+  readonly #deadline: Deadline;
+  readonly #backoffMs: number;
+
+  constructor(log: CreateLog, deadline: Deadline, backoffMs: number) {
+    this.#log = log;
+    this.#deadline = deadline;
+    this.#backoffMs = backoffMs;
+  }
+
+  /** Repeats `send` for a while if the request names a new object that the service denies. */
+  retryReplicaLag<T>(
+    { method, path, body }: Pick<ApiRequest, "method" | "path" | "body">,
+    send: () => Promise<T>,
+  ): Promise<T> {
+    if (method === "DELETE") return send();
+    if (path.some((segment) => this.own.has(segment))) {
+      return this.#deadline.retry((error) => error.notFound, send, OWN_LAG_MS);
+    }
+    if (!this.hasParents) return send();
+    const lags = (error: ApiError): boolean => deniesParent(error) && this.#log.namesNewObject([path, body]);
+    return this.#deadline.retry(lags, send, PARENT_LAG * this.#backoffMs);
+  }
+}

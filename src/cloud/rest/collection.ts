@@ -1,0 +1,149 @@
+import * as v from "valibot";
+import type { ApiReply, Query } from "../connection.ts";
+import { UnusableReplyError } from "../errors.ts";
+import type { Recovery } from "../recovery/rules.ts";
+import type { Service } from "../services.ts";
+
+export type Body = Record<string, unknown>;
+
+/** An object as the service shows it: the keys that hand-written code reads, and whatever else came. */
+export type Row = { id: string } & Body;
+
+/** An object as a reply showed it. */
+export interface Shown {
+  readonly object: Body;
+  readonly requestId: string | undefined;
+}
+
+/** How one request can serve many objects. Only for a collection whose listed rows equal the objects' own reads. */
+export interface Bulk {
+  /** A list takes several `id=`. */
+  readonly byId?: boolean;
+  /** Otherwise, the query that puts the newest objects first. */
+  readonly newestFirst?: Query;
+  /** An administrator is shown every project's objects unless the list names a project. */
+  readonly needsProject?: boolean;
+  /** A row holds the whole rows of another collection under this key. */
+  readonly embeds?: { readonly key: string; readonly collection: Collection };
+  /** A list takes this filter several times, and its values are the ids of another collection. */
+  readonly owner?: { readonly key: string; readonly collection: Collection };
+  /** One POST makes several objects, all or none, if they agree in this key. */
+  readonly createsBy?: string;
+}
+
+/** A REST collection, as data. */
+export interface Collection<R extends Row = Row, Name extends string = string> {
+  /** What messages call one object, such as "security group". It is also the kind of a `ref` to it. */
+  readonly name: Name;
+  readonly service: Service;
+  readonly path: readonly string[];
+  /** The path that lists complete rows, where it is not `path`. */
+  readonly listPath?: readonly string[];
+  /** The path that serves an object's tags, where it is not `path`. */
+  readonly tagPath?: readonly string[];
+  /** The key that wraps one object; none where the service sends it bare. */
+  readonly envelope?: string;
+  readonly listEnvelope: string;
+  readonly shape: v.GenericSchema<unknown, R>;
+  /** The key that identifies an object, where it is not `id`. */
+  readonly idKey?: string;
+  /** That key holds a URL, of which only the last segment counts. */
+  readonly idInUrl?: boolean;
+  /** The project in whose name the requests are made, for Designate. */
+  readonly actsFor?: string | undefined;
+  /** The microversion for reads, and the lowest for writes. */
+  readonly microversion?: string;
+  /** The microversion that each key of a written body needs. */
+  readonly microversionByKey?: Readonly<Record<string, string>>;
+  /** Keys of a row that a list cannot be filtered by. */
+  readonly refusedFilters?: readonly string[];
+  readonly updateMethod?: "PUT" | "PATCH";
+  /** For services that give no dependable link to the next page. */
+  readonly pagedByOffset?: boolean;
+  /** The reply to a create or update equals the next read, and the object is gone once a delete is answered. */
+  readonly synchronous?: boolean;
+  readonly recovery?: Recovery;
+  readonly bulk?: Bulk;
+  /** The service's explanation of an error status. */
+  fault?(row: R): string | undefined;
+}
+
+/** The shape for lists in which a neighbour's odd row must not hide ours. */
+export const anyRow = v.looseObject({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String)) });
+
+/** Like `v.record`, which drops the keys `prototype`, `constructor` and `__proto__`. Users may choose those. */
+export function mapOf<T>(member: v.GenericSchema<T>): v.GenericSchema<unknown, Record<string, T>> {
+  const isMap = (input: unknown): boolean => typeof input === "object" && input !== null && !Array.isArray(input);
+  return v.pipe(
+    v.custom<object>(isMap),
+    v.transform((input) => new Map(Object.entries(input))),
+    v.map(v.string(), member),
+    v.transform((pairs) => Object.fromEntries(pairs)),
+  );
+}
+
+export const anyObject = mapOf(v.unknown());
+
+/** Checks a reply. The error names the key that is wrong, never its value, which may be secret. */
+export function parseReply<T>(shape: v.GenericSchema<unknown, T>, reply: unknown, what: string): T {
+  const result = v.safeParse(shape, reply, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const place = v.getDotPath(issue) ?? "the body";
+  const problem = issue.input === undefined ? "is missing" : `is not of the expected type (${issue.expected})`;
+  throw new UnusableReplyError(`The cloud's reply about ${what} cannot be used: ${place} ${problem}.`);
+}
+
+/** Equal for collections whose reads give the same rows. */
+export function collectionKey(
+  region: string | undefined,
+  { service, microversion, path, actsFor }: Collection,
+): string {
+  return JSON.stringify([region, service, microversion, path, actsFor]);
+}
+
+export function wrap(collection: Collection, body: Body): Body {
+  return collection.envelope ? { [collection.envelope]: body } : body;
+}
+
+export function unwrap(collection: Collection, reply: unknown): Body {
+  const what = `a ${collection.name}`;
+  const body = parseReply(anyObject, reply, what);
+  return collection.envelope ? parseReply(anyObject, body[collection.envelope], what) : body;
+}
+
+export function shownIn(collection: Collection, { body, requestId }: ApiReply): Shown {
+  return { object: unwrap(collection, body), requestId };
+}
+
+export function idOf(collection: Collection, object: Body): string {
+  const id = v.object({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()) });
+  const shown = object[collection.idKey ?? "id"];
+  const bare = collection.idInUrl && typeof shown === "string" ? idInUrl(shown) : shown;
+  return parseReply(id, { id: bare }, `a ${collection.name}`).id;
+}
+
+/** The id that a reference such as `https://host/v1/secrets/<id>` ends in. Its host is never contacted. */
+export function idInUrl(url: string): string {
+  return url.trim().split("/").findLast(Boolean) ?? "";
+}
+
+export function toRow<R extends Row>(collection: Collection<R>, object: Body): R {
+  const identified = collection.idKey ? { ...object, id: idOf(collection, object) } : object;
+  // A shape drops the same keys as `v.record`, and an image's properties are keys of its row.
+  const dropped = Object.entries(object).filter(([key]) => ["prototype", "constructor", "__proto__"].includes(key));
+  return { ...Object.fromEntries(dropped), ...parseReply(collection.shape, identified, `a ${collection.name}`) };
+}
+
+/** The highest of some microversions; 2.10 is above 2.9. */
+export function highestMicroversion(versions: readonly (string | undefined)[]): string | undefined {
+  const stated = versions.filter((version) => version !== undefined);
+  return stated.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).at(-1);
+}
+
+/** The lowest microversion that knows every key of the body. */
+export function microversionFor(collection: Collection, body: Body): string | undefined {
+  const needs = Object.entries(collection.microversionByKey ?? {});
+  const needed = needs.map(([key, version]) => (body[key] === undefined ? undefined : version));
+  return highestMicroversion([collection.microversion, ...needed]);
+}

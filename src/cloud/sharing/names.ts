@@ -1,0 +1,34 @@
+import type { ApiRequest } from "../connection.ts";
+import type { Collection, Row } from "../rest/collection.ts";
+
+const FRESH_MS = 30_000;
+
+interface Answer {
+  readonly since: number;
+  readonly rows: Promise<Row[]>;
+}
+
+const placeOf = ({ service, path }: Pick<ApiRequest, "service" | "path">): string => `${service} ${path[0]}`;
+
+/** Look-ups by name, such as those of a flavor by many servers, until a write to their collection. */
+export class Names {
+  readonly #answers = new Map<string, Map<string, Answer>>();
+
+  /** Only a single match is shared. Any other answer ends in an error, which must not rest on an old look. */
+  async find<R extends Row>(collection: Collection<R>, key: string, load: () => Promise<R[]>): Promise<R[]> {
+    const answers = this.#answers.get(placeOf(collection)) ?? new Map<string, Answer>();
+    this.#answers.set(placeOf(collection), answers);
+    const earlier = answers.get(key);
+    if (earlier && performance.now() - earlier.since < FRESH_MS) {
+      const rows = await earlier.rows.catch(() => []);
+      if (rows.length === 1) return rows as R[];
+    }
+    const rows = load();
+    answers.set(key, { since: performance.now(), rows });
+    return rows;
+  }
+
+  forget(write: Pick<ApiRequest, "service" | "path">): void {
+    this.#answers.delete(placeOf(write));
+  }
+}

@@ -1,0 +1,61 @@
+// Waiters of one kind wake together and share a list. It is sent after each of them asked, so it is never stale.
+
+import type { Cloud } from "../cloud.ts";
+import { pause, unlessAborted } from "../http/waiting.ts";
+import { type Collection, collectionKey, type Shown } from "../rest/collection.ts";
+import type { Sleep } from "../rest/deadline.ts";
+import { Batches } from "./batches.ts";
+import { tryPage } from "./bulk-read.ts";
+
+/** Room in a newest-first list for the objects that others have made since. */
+const SPARE_ROWS = 10;
+
+interface Poll {
+  /** `undefined` if the waiter must ask for its object itself. */
+  look(): Promise<Shown | undefined>;
+  readonly rest: Sleep;
+}
+
+export class Polls {
+  readonly #batches = new Batches();
+  /** By kind, what wakes those who rest now. */
+  readonly #resting = new Map<string, Set<() => void>>();
+
+  /** One wait's part in the polls. Once a list has failed or lacked its object, it goes on alone. */
+  of(cloud: Cloud, collection: Collection, id: string): Poll {
+    const key = collectionKey(cloud.region, collection);
+    let isShared = collection.bulk !== undefined;
+    const serve = async (waiting: readonly string[]): Promise<(id: string) => Shown | "missed" | undefined> => {
+      const ids = [...new Set(waiting)];
+      if (ids.length < 2) return () => undefined;
+      const page = await tryPage(
+        cloud,
+        collection,
+        collection.bulk?.byId ? { id: ids } : { limit: ids.length + SPARE_ROWS },
+      );
+      return (each) => page?.found.get(each) ?? "missed";
+    };
+    return {
+      look: async (): Promise<Shown | undefined> => {
+        const shown = isShared
+          ? await this.#batches.join(key, { item: id, serve, quietMs: 0, wait: (earlier) => earlier })
+          : undefined;
+        if (shown !== "missed") return shown;
+        isShared = false;
+        return undefined;
+      },
+      rest: (ms, signal) => (isShared ? this.#rest(key, ms, signal) : pause(ms, signal)),
+    };
+  }
+
+  async #rest(key: string, ms: number, signal: AbortSignal | undefined): Promise<void> {
+    const resting = this.#resting.get(key) ?? new Set();
+    this.#resting.set(key, resting);
+    const woken = new Promise<void>((wake) => resting.add(wake));
+    const timer = setTimeout(() => {
+      this.#resting.delete(key);
+      for (const wake of resting) wake();
+    }, ms);
+    await unlessAborted(woken, signal).finally(() => clearTimeout(timer));
+  }
+}

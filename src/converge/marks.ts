@@ -1,0 +1,78 @@
+// The mark that says which stack an object belongs to, and the places where objects keep it.
+import type { Row } from "../cloud/rest/collection.ts";
+import { elementsOf, membersOf } from "../schema/meaning.ts";
+
+/** What marks and reports call a stack that has no name. */
+export const UNNAMED = "unnamed";
+
+const KEY = "stackwright-stack";
+/** Neutron's tags ignore case, and Nova's have at most 60 characters, without "," or "/". */
+export const MARK_PATTERN = `${KEY}:([a-z0-9][a-z0-9._-]{0,39})`;
+const TAG = new RegExp(`^${MARK_PATTERN}$`);
+const SUFFIX = new RegExp(`(?:^| )\\[${MARK_PATTERN}\\]$`);
+const LONGEST_DESCRIPTION = 255;
+
+export const markOf = (stack: string): string => `${KEY}:${stack}`;
+export const stackInMark = (mark: unknown): string | undefined => TAG.exec(String(mark))?.[1];
+
+export const describeStack = (stack: string): string =>
+  stack === UNNAMED ? "the unnamed stack" : `the stack ${JSON.stringify(stack)}`;
+
+export function checkStackName(name: unknown, what: string): void {
+  if (typeof name === "string" && stackInMark(markOf(name)) === name) return;
+  throw new TypeError(`${what} must be 1 to 40 of a-z, 0-9, ".", "_" and "-", and start with a letter or digit.`);
+}
+
+/** An argument that can hold a mark beside the user's own value. */
+export interface MarkPlace {
+  readonly field: string;
+  /** The attribute that also shows what others have added. */
+  readonly wholeField?: string;
+  /** It can be set only when the object is created. */
+  readonly immutable?: boolean;
+  stacksIn(row: Row): string[];
+  add(value: unknown, stack: string): unknown;
+  remove(value: unknown): unknown;
+  /** Why a declared value leaves no room for the mark. */
+  problem(value: unknown, stack: string): string | undefined;
+}
+
+const RESERVED = `must not hold ${KEY}, which is the stack's own mark`;
+
+export const inTags: MarkPlace = {
+  field: "tags",
+  wholeField: "all_tags",
+  stacksIn: ({ tags }) => elementsOf(tags).flatMap((tag) => stackInMark(tag) ?? []),
+  add: (tags, stack) => [...elementsOf(tags), markOf(stack)],
+  remove: (tags) => (Array.isArray(tags) ? tags.filter((tag) => !stackInMark(tag)) : tags),
+  problem: (tags) =>
+    elementsOf(tags).some((tag) => typeof tag === "string" && stackInMark(tag.toLowerCase())) ? RESERVED : undefined,
+};
+
+export const inMetadata: MarkPlace = {
+  field: "metadata",
+  wholeField: "all_metadata",
+  stacksIn: ({ metadata }) => [membersOf(metadata)[KEY]].filter((stack) => typeof stack === "string"),
+  add: (metadata, stack) => ({ ...membersOf(metadata), [KEY]: stack }),
+  remove(metadata) {
+    const { [KEY]: mark, ...rest } = membersOf(metadata);
+    return mark === undefined ? metadata : rest;
+  },
+  problem: (metadata) => (KEY in membersOf(metadata) ? RESERVED : undefined),
+};
+
+const withSuffix = (text: unknown, stack: string): string => `${text ? `${text} ` : ""}[${markOf(stack)}]`;
+
+export const inDescription: MarkPlace = {
+  field: "description",
+  immutable: true,
+  stacksIn: ({ description }) => SUFFIX.exec(String(description))?.slice(1) ?? [],
+  add: withSuffix,
+  remove: (text) => (typeof text === "string" ? text.replace(SUFFIX, "") : text),
+  problem(text, stack) {
+    if (typeof text !== "string") return undefined;
+    if (SUFFIX.test(text)) return RESERVED;
+    const excess = [...withSuffix(text, stack)].length - LONGEST_DESCRIPTION;
+    return excess > 0 ? `must be ${excess} characters shorter, to leave room for the stack's mark` : undefined;
+  },
+};

@@ -1,0 +1,71 @@
+// Until an apply records them, an imported object's state and configuration may differ in ways that make upstream replace it.
+
+import type { Declaration } from "../engine-cli/configuration-files.ts";
+import type { StateInstance } from "../engine-cli/state.ts";
+import { isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
+import { hiddenArguments, isUnconfirmed, migrateImport } from "../schema/imported.ts";
+import { membersOf } from "../schema/meaning.ts";
+import { isZero } from "../schema/values.ts";
+import { resources } from "../services/index.ts";
+
+/** Arguments whose change replaces the object upstream, though not always here. */
+const REPLACING_UPSTREAM: Readonly<Record<string, string[]>> = {
+  openstack_compute_instance_v2: ["availability_zone_hints", "block_device", "network", "scheduler_hints"],
+  openstack_compute_volume_attach_v2: ["multiattach", "vendor_options"],
+};
+
+function replacesUpstream(type: string, name: string, spec: Spec): boolean {
+  const members = Object.values(nestedFields(spec) ?? {});
+  return Boolean(
+    spec.forceNew || members.some((member) => member.spec.forceNew) || REPLACING_UPSTREAM[type]?.includes(name),
+  );
+}
+
+function ignores({ arguments: values }: Declaration, name: string): boolean {
+  const ignored = [values.get("lifecycle")].flat().flatMap((block) => membersOf(block).ignore_changes);
+  return ignored.includes(name) || ignored.includes("all");
+}
+
+function sets({ arguments: values }: Declaration, name: string, spec: Spec): boolean {
+  const value = values.get(name);
+  return values.has(name) && (value === undefined || ![null, false, "", spec.default ?? null].includes(value as never));
+}
+
+/** Compares what can be read without evaluating: the number of blocks, and their plain text. */
+function blocksDiffer(configured: unknown[], stored: unknown[]): boolean {
+  const differs = (block: unknown, index: number): boolean =>
+    Object.entries(membersOf(block)).some(
+      ([name, text]) =>
+        typeof text === "string" &&
+        text !== "" &&
+        !text.includes("${") &&
+        text !== String(membersOf(stored[index])[name]),
+    );
+  return configured.length !== stored.length || configured.some(differs);
+}
+
+function reasonFor(name: string, spec: Spec, stored: unknown, isHidden: boolean, declaration: Declaration): string[] {
+  const isSet = sets(declaration, name, spec);
+  if (isZero(stored) || stored === spec.default) return isSet && isHidden ? [`the state lacks ${name}`] : [];
+  if (!isSet) return isCloudChosen(spec) ? [] : [`the configuration omits ${name}`];
+  if (!nestedFields(spec)) return [];
+  const blocks = declaration.arguments.get(name);
+  if (blocks === undefined) return [`its dynamic ${name} blocks may differ from the state`];
+  return blocksDiffer([blocks].flat(), [stored].flat()) ? [`its ${name} blocks differ from the state`] : [];
+}
+
+/** Why upstream would replace an object that one of these blocks declares. */
+export function replacementReasons(
+  { type, attributes, private: kept }: StateInstance,
+  declarations: Declaration[],
+): string[] {
+  const privateState = migrateImport(membersOf(kept.stackwright));
+  const reasons = Object.entries(resources.get(type)?.fields ?? {}).flatMap(([name, { spec }]) => {
+    const isHidden = hiddenArguments.get(privateState)?.includes(name) ?? false;
+    if (!(isHidden || isUnconfirmed(privateState, name)) || !replacesUpstream(type, name, spec)) return [];
+    return declarations
+      .filter((declaration) => !ignores(declaration, name))
+      .flatMap((declaration) => reasonFor(name, spec, attributes[name], isHidden, declaration));
+  });
+  return [...new Set(reasons)];
+}

@@ -1,0 +1,147 @@
+import { existsSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { askEngine } from "../engine-cli/ask-engine.ts";
+import { type Configuration, dataFolder, readConfiguration } from "../engine-cli/configuration-files.ts";
+import { isTerraform, PROVIDER, type Site, TERRAFORM_HOST, TOFU_HOST } from "../engine-cli/site.ts";
+import { Changes, namesIn } from "./changes.ts";
+import { placeGuard } from "./guard.ts";
+import { placeLauncher } from "./installed-packages.ts";
+import { LAUNCHER_HASH, launcherPackage, packageNames } from "./launcher.ts";
+import { EXECUTABLE, foldersDownTo, GUARD, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE } from "./layout.ts";
+import {
+  LOCK_FILE,
+  NEW_LOCK_FILE,
+  openstackEntries,
+  readLockFile,
+  withOriginalEntries,
+  withPackage,
+} from "./lock-file.ts";
+import { readProgram } from "./program.ts";
+import { type InstallRecord, readRecord } from "./record.ts";
+import { checkSettings, isReady, verifyFreshInit } from "./verify.ts";
+import { chooseVersion } from "./version.ts";
+
+export interface Installation {
+  /** The version that the engine takes us for. */
+  readonly version: string;
+  /** What was done, by path. */
+  readonly changed: Map<string, string>;
+  /** The engine's name and version. */
+  readonly engine: string;
+  /** Whether the folder needs no `init`. */
+  readonly ready: boolean;
+}
+
+const hostOf = (address: string): string => address.slice(0, -PROVIDER.length - 1).toLowerCase();
+
+function readRoot({ root, engine, env }: Site, isInstalled: boolean): Configuration {
+  const configuration = readConfiguration(root, engine, env);
+  const { files, sources, missingModules } = configuration;
+  if (files.length === 0) throw new Error(`${root} has no configuration files. Run this in a root module.`);
+  if (missingModules.length > 0 && !isInstalled) {
+    throw new Error(
+      `The version constraints of ${missingModules.join(", ")} are not known yet. Run \`${basename(engine)} get\` first.`,
+    );
+  }
+  if (sources.length > 0) return configuration;
+  if (missingModules.length > 0) return { ...configuration, sources: [PROVIDER] };
+  throw new Error(`No module here has source = "${PROVIDER}" in its required_providers.`);
+}
+
+function recordFor(
+  root: string,
+  earlier: InstallRecord | undefined,
+  lock: string | null,
+  hosts: string[],
+): Omit<InstallRecord, "version"> {
+  if (!earlier) {
+    const folders = new Set(hosts.flatMap((host) => foldersDownTo(mirrorFolder(host))));
+    const emptyFolders = [...folders].filter(
+      (path) => existsSync(join(root, path)) && namesIn(join(root, path)).length === 0,
+    );
+    return { hash: LAUNCHER_HASH, emptyFolders, lockFile: lock };
+  }
+  // If upstream has been locked again since, that is the entry to go back to.
+  const relocked = openstackEntries(lock ?? "").some(({ text }) => !text.includes(earlier.hash));
+  const lockFile = relocked ? withOriginalEntries(lock, earlier.lockFile, earlier.hash) : earlier.lockFile;
+  return { hash: LAUNCHER_HASH, emptyFolders: earlier.emptyFolders, lockFile };
+}
+
+/** Leaves only our packages in a host's mirror, so that `init -upgrade` has no other choice. */
+function fillMirror(
+  changes: Changes,
+  root: string,
+  host: string,
+  version: string,
+  earlierVersion: string | undefined,
+): string | undefined {
+  const folder = join(root, mirrorFolder(host));
+  const ours = earlierVersion ? packageNames(earlierVersion) : [];
+  const theirs = namesIn(folder).filter((name) => !ours.includes(name));
+  for (const name of theirs) changes.move(join(folder, name), join(root, SET_ASIDE, host, name));
+  if (version !== earlierVersion) for (const name of ours) changes.remove(join(folder, name));
+  const written = packageNames(version).filter((name) => changes.write(join(folder, name), launcherPackage()));
+  if (theirs.length > 0) return `wrote the launcher, and moved what was there to ${SET_ASIDE}`;
+  return written.length > 0 ? "wrote the launcher" : undefined;
+}
+
+function copyProgram(changes: Changes, root: string, program: Uint8Array): boolean {
+  const folder = join(root, PROGRAM_FOLDER);
+  return [
+    changes.write(join(folder, ".gitignore"), "*\n"),
+    // Without it, Node takes the provider for a module wherever the user's own package says so.
+    changes.write(join(folder, "package.json"), '{ "type": "commonjs" }\n'),
+    changes.write(join(folder, EXECUTABLE), program, 0o755),
+  ].includes(true);
+}
+
+/** Makes the engines use our provider in a root module, proves it with the engine, and changes nothing otherwise. */
+export async function install(site: Site, from?: string): Promise<Installation> {
+  const { root, engine, env } = site;
+  const earlier = readRecord(root);
+  const configuration = readRoot(site, earlier !== undefined);
+  const lock = readLockFile(root);
+  const locked = openstackEntries(lock ?? "");
+  const ownHost = isTerraform(engine) ? TERRAFORM_HOST : TOFU_HOST;
+  const required = configuration.sources.map((source) => hostOf(source) || ownHost);
+  const lockedHosts = locked.length > 0 ? locked.map(({ address }) => hostOf(address)) : required;
+  const addresses = [...new Set(lockedHosts)].map((host) => `${host}/${PROVIDER}`);
+  const hosts = [...new Set([TOFU_HOST, TERRAFORM_HOST, ...required, ...lockedHosts])];
+
+  // In a fresh clone the modules may be missing, and the committed choice stands.
+  const version =
+    earlier && configuration.missingModules.length > 0
+      ? earlier.version
+      : chooseVersion(configuration.constraints, locked[0]?.version ?? earlier?.version);
+  checkSettings(site, configuration, version);
+  const program = readProgram(from);
+  const about = JSON.parse(
+    await askEngine({ ...site, env: { ...env, CHECKPOINT_DISABLE: "1" } }, ["version", "-json"]),
+  );
+
+  return Changes.allOrNone(async (changes, signal) => {
+    const changed = new Map<string, string>();
+    const note = (path: string, what: string | false | undefined): void => {
+      if (what) changed.set(path, what);
+    };
+    // The record comes first, so that even a killed run can be uninstalled.
+    const record = `${JSON.stringify({ version, ...recordFor(root, earlier, lock, hosts) }, null, 2)}\n`;
+    const isSame = earlier && JSON.stringify(earlier) === JSON.stringify(JSON.parse(record));
+    note(RECORD, !isSame && changes.write(join(root, RECORD), record) && "recorded the way back");
+    note(PROGRAM_FOLDER, copyProgram(changes, root, program) && "copied the provider");
+    for (const host of hosts) note(join(MIRROR, host), fillMirror(changes, root, host, version, earlier?.version));
+    const relocked = withPackage(lock ?? NEW_LOCK_FILE, addresses, version, LAUNCHER_HASH);
+    note(LOCK_FILE, changes.write(join(root, LOCK_FILE), relocked) && `locked the launcher as ${version}`);
+    note(GUARD, placeGuard(changes, root) && "stops a plan if init locks upstream again");
+    const placed = placeLauncher(changes, site, addresses, version, about.platform);
+    note(relative(root, dataFolder(root, env)), placed && "installed the launcher");
+
+    await verifyFreshInit(site, configuration, signal);
+    return {
+      version,
+      changed,
+      engine: `${basename(engine)} ${about.terraform_version}`,
+      ready: await isReady(site, signal),
+    };
+  });
+}

@@ -1,0 +1,81 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { outlineHcl } from "../engine-cli/hcl-outline.ts";
+import { PROVIDER } from "../engine-cli/site.ts";
+
+export const LOCK_FILE = ".terraform.lock.hcl";
+
+export const NEW_LOCK_FILE = `# This file is maintained automatically by "init".
+# Manual edits may be lost in future updates.
+`;
+
+export function readLockFile(root: string): string | null {
+  const path = join(root, LOCK_FILE);
+  return existsSync(path) ? readFileSync(path, "utf8") : null;
+}
+
+interface Entry {
+  readonly address: string;
+  readonly version: string | undefined;
+  readonly constraints: string | undefined;
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+function entriesIn(lock: string): Entry[] {
+  return outlineHcl(LOCK_FILE, lock)
+    .blocks.filter((block) => block.type === "provider")
+    .map(({ labels, arguments: values, start, end }) => {
+      const [version, constraints] = ["version", "constraints"].map((name) => values.get(name)?.toString());
+      return { address: labels[0] ?? "", version, constraints, text: lock.slice(start, end), start, end };
+    });
+}
+
+export const openstackEntries = (lock: string): Entry[] =>
+  entriesIn(lock).filter(({ address }) => address.endsWith(`/${PROVIDER}`));
+
+const newlineOf = (lock: string): string => (lock.includes("\r\n") ? "\r\n" : "\n");
+
+/** Puts an entry in its sorted place, in the file's own line endings, or takes it out. No other byte changes. */
+function withEntry(lock: string, address: string, entry: string | undefined): string {
+  const newline = newlineOf(lock);
+  const text = entry?.replace(/\r?\n/g, newline);
+  const entries = entriesIn(lock);
+  const present = entries.find((each) => each.address === address);
+  if (present && text) return lock.slice(0, present.start) + text + lock.slice(present.end);
+  if (present)
+    return lock.slice(0, present.start).replace(/(?<=\n)\r?\n$/, "") + lock.slice(present.end).replace(/^\r?\n/, "");
+  if (!text) return lock;
+  const next = entries.find((each) => each.address > address);
+  if (next) return lock.slice(0, next.start) + text + newline + newline + lock.slice(next.start);
+  return lock + newline + text + newline;
+}
+
+/** The lock file with each address locked to one package. */
+export function withPackage(lock: string, addresses: string[], version: string, hash: string): string {
+  return addresses.reduce((text, address) => {
+    const constraints = entriesIn(text).find((entry) => entry.address === address)?.constraints;
+    const settings = constraints
+      ? [`version     = "${version}"`, `constraints = "${constraints}"`]
+      : [`version = "${version}"`];
+    const body = [...settings, "hashes = [", `  "${hash}",`, "]"].map((line) => `  ${line}\n`).join("");
+    return withEntry(text, address, `provider "${address}" {\n${body}}`);
+  }, lock);
+}
+
+/**
+ * The lock file with the entries that it had for the provider in `original`, and all else as it is now. If nothing else
+ * has changed but for an engine's formatting, that is `original` itself. `null` stands for no file.
+ */
+export function withOriginalEntries(lock: string | null, original: string | null, hash: string): string | null {
+  if (lock === null) return original;
+  const before = new Map(openstackEntries(original ?? "").map(({ address, text }) => [address, text]));
+  // An entry that is not ours any more is the user's own later choice.
+  const restored = openstackEntries(lock)
+    .filter(({ text }) => text.includes(hash))
+    .reduce((text, { address }) => withEntry(text, address, before.get(address)), lock);
+  const gist = (text: string): string =>
+    text.replace(/# (This file is maintained|Manual edits may).*$/gm, "").replace(/\s/g, "");
+  return gist(restored) === gist(original ?? "") ? original : restored;
+}

@@ -1,0 +1,71 @@
+// What stands in the way of going back to upstream.
+
+import { askEngine } from "../engine-cli/ask-engine.ts";
+import {
+  type Declaration,
+  META_ARGUMENTS,
+  qualifiedType,
+  readConfiguration,
+} from "../engine-cli/configuration-files.ts";
+import type { Site } from "../engine-cli/site.ts";
+import { readState, type StateInstance } from "../engine-cli/state.ts";
+import { groupBy } from "../group-by.ts";
+import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
+import { replacementReasons } from "./imported.ts";
+
+function inConfiguration(declaration: Declaration): string[] {
+  const { kind, name, file } = declaration;
+  const key = qualifiedType(declaration);
+  const subject = `${kind === "provider" ? `provider "${declaration.type}"` : `${key}.${name}`} in ${file}`;
+  const known = UPSTREAM_ARGUMENTS[key]?.split(" ");
+  if (!known) return [`${subject}: upstream has no such type.`];
+  const added = [...declaration.arguments.keys()].filter(
+    (each) => !known.includes(each) && !META_ARGUMENTS.includes(each),
+  );
+  return added.length > 0 ? [`${subject}: upstream has no argument ${added.join(", ")}.`] : [];
+}
+
+function inState(instances: StateInstance[], declarations: Declaration[]): string[] {
+  // By type and name alone, so a block is taken for its namesakes in other modules too.
+  const blocks = groupBy(declarations, (each) => `${qualifiedType(each)}.${each.name}`);
+  // The engines drop a data source from the state by themselves.
+  const objects = instances.filter(({ kind }) => kind === "resource");
+  return objects.flatMap((instance) => {
+    const { address, name } = instance;
+    if (!(qualifiedType(instance) in UPSTREAM_ARGUMENTS)) return [`${address} in the state: upstream cannot open it.`];
+    const reasons = replacementReasons(instance, blocks.get(`${qualifiedType(instance)}.${name}`) ?? []);
+    return reasons.length > 0 ? [`${address}: imported, and upstream would replace it: ${reasons.join(", ")}.`] : [];
+  });
+}
+
+/** Some backends, such as `http`, have only the one state. */
+function unlessUnsupported(error: Error): string {
+  if (error.message.includes("workspaces not supported")) return "";
+  throw error;
+}
+
+async function inWorkspaces(site: Site, declarations: Declaration[]): Promise<string[]> {
+  const listed = await askEngine(site, ["workspace", "list"]).catch(unlessUnsupported);
+  const names = [...listed.matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name]) => name);
+  if (names.length < 2) return inState(await readState(site), declarations);
+  const found: string[] = [];
+  for (const name of names) {
+    const instances = await readState({ ...site, env: { ...site.env, TF_WORKSPACE: name } });
+    found.push(...inState(instances, declarations).map((line) => `In the workspace ${name}, ${line}`));
+  }
+  return found;
+}
+
+/** A sentence for each thing that upstream would refuse or replace, and for whatever could not be checked. */
+export async function findObstacles(site: Site): Promise<string[]> {
+  const found: string[] = [];
+  try {
+    const { declarations, missingModules } = readConfiguration(site.root, site.engine, site.env);
+    found.push(...declarations.flatMap(inConfiguration));
+    found.push(...missingModules.map((address) => `${address} is not installed, so it was not checked.`));
+    found.push(...(await inWorkspaces(site, declarations)));
+  } catch (error) {
+    found.push(`The state was not checked. ${(error as Error).message}`);
+  }
+  return found;
+}

@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { readText } from "../engine-cli/text-files.ts";
+import { RECORD } from "./layout.ts";
+
+const SHAPE = v.object({
+  /** The version and checksum under which the launcher is locked. */
+  version: v.pipe(v.string(), v.regex(/^\d[\w.+-]*$/)),
+  hash: v.pipe(v.string(), v.startsWith("h1:")),
+  /** The mirror's folders that were there before, empty. */
+  emptyFolders: v.array(v.string()),
+  /** The lock file as it was before, if there was one. */
+  lockFile: v.nullable(v.string()),
+});
+
+/** What `uninstall` needs. It holds nothing about the machine, so that it can be committed. */
+export type InstallRecord = v.InferOutput<typeof SHAPE>;
+
+export function readRecord(root: string): InstallRecord | undefined {
+  const path = join(root, RECORD);
+  if (!existsSync(path)) return undefined;
+  try {
+    return v.parse(SHAPE, JSON.parse(readText(path)));
+  } catch {
+    throw new Error(`${RECORD} is damaged. Restore it from version control.`);
+  }
+}

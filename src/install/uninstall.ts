@@ -1,0 +1,58 @@
+import { join, relative } from "node:path";
+import { dataFolder } from "../engine-cli/configuration-files.ts";
+import type { Site } from "../engine-cli/site.ts";
+import { Changes, namesIn } from "./changes.ts";
+import { removeGuard } from "./guard.ts";
+import { removeLaunchers } from "./installed-packages.ts";
+import { packageNames } from "./launcher.ts";
+import { foldersDownTo, GUARD, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE } from "./layout.ts";
+import { LOCK_FILE, readLockFile, withOriginalEntries } from "./lock-file.ts";
+import type { InstallRecord } from "./record.ts";
+
+function restoreLockFile(changes: Changes, root: string, { lockFile, hash }: InstallRecord): string | false {
+  const path = join(root, LOCK_FILE);
+  const restored = withOriginalEntries(readLockFile(root), lockFile, hash);
+  if (restored === null) return changes.remove(path) && "removed";
+  return (
+    changes.write(path, restored) &&
+    (restored === lockFile ? "restored" : "restored the OpenStack entry, and kept your other changes")
+  );
+}
+
+function restoreMirror(changes: Changes, root: string, host: string, record: InstallRecord): string | false {
+  const folder = join(root, mirrorFolder(host));
+  const removed = packageNames(record.version).filter((name) => changes.remove(join(folder, name)));
+  const aside = join(root, SET_ASIDE, host);
+  const theirs = namesIn(aside);
+  for (const name of theirs) changes.move(join(aside, name), join(folder, name));
+  return theirs.length > 0 ? "put back what was there" : removed.length > 0 && "removed the launcher";
+}
+
+/**
+ * Undoes `install`, and returns what was done, by path. Without a record, as after a teammate's `uninstall` has been
+ * pulled, it removes what is left on this machine.
+ */
+export function uninstall(site: Site, record: InstallRecord | undefined): Promise<Map<string, string>> {
+  const { root, env } = site;
+  return Changes.allOrNone(async (changes) => {
+    const changed = new Map<string, string>();
+    const note = (path: string, what: string | false): void => {
+      if (what) changed.set(path, what);
+    };
+    const made = [SET_ASIDE, HOME, "terraform.d"];
+    if (record) {
+      note(LOCK_FILE, restoreLockFile(changes, root, record));
+      for (const host of new Set([...namesIn(join(root, MIRROR)), ...namesIn(join(root, SET_ASIDE))])) {
+        const done = restoreMirror(changes, root, host, record);
+        note(join(MIRROR, host), done);
+        if (done) made.push(...foldersDownTo(mirrorFolder(host)), join(SET_ASIDE, host));
+      }
+    }
+    note(GUARD, removeGuard(changes, root) && "removed");
+    note(relative(root, dataFolder(root, env)), removeLaunchers(changes, site) && "removed the launcher");
+    note(HOME, [PROGRAM_FOLDER, RECORD].filter((path) => changes.remove(join(root, path))).length > 0 && "removed");
+    const prunable = changed.size > 0 ? made.filter((path) => !record?.emptyFolders.includes(path)) : [];
+    for (const path of prunable.sort().reverse()) changes.removeIfEmpty(join(root, path));
+    return changed;
+  });
+}

@@ -1,0 +1,97 @@
+// The read-only phase after a plan: looks up what a new object needs, before its predecessor is deleted.
+import type { Account } from "../cloud/account.ts";
+import type { Cloud } from "../cloud/cloud.ts";
+import { ApiError, CloudError, NoMatchError } from "../cloud/errors.ts";
+import type { ResourceDefinition } from "../schema/definition.ts";
+import type { Prerequisite } from "../schema/operations.ts";
+import { isUnknown, mapValues, type Values } from "../schema/values.ts";
+import type { Diagnostic } from "./diagnostic.ts";
+import { presentPending } from "./present.ts";
+
+const LIMIT_MS = { replacement: 20_000, create: 5000 };
+/** How long a resource that nothing refers to gets to be planned, in back-offs: 1 s by default. */
+const LATE_PLAN = 4;
+
+/** The changes that this process has planned. The engine plans a resource after those that it refers to. */
+export class PlannedChanges {
+  readonly #texts = new Set<string>();
+  readonly #created = new Set<string>();
+
+  note(type: string, planned: Values, isNew: boolean): void {
+    if (isNew) this.#created.add(type);
+    for (const value of Object.values(planned)) if (typeof value === "string") this.#texts.add(`${type} ${value}`);
+  }
+
+  creates(type: string): boolean {
+    return this.#created.has(type);
+  }
+
+  provides({ madeBy, value }: Prerequisite): boolean {
+    return madeBy.some((type) => this.#texts.has(`${type} ${value}`));
+  }
+}
+
+export interface CheckRequest {
+  readonly config: Values;
+  readonly planned: Values;
+  /** The new object takes the place of one that is deleted first. */
+  readonly isReplacement: boolean;
+}
+
+/** Why the prerequisite is not met, or could not be looked up. */
+async function problemWith(
+  definition: ResourceDefinition,
+  cloud: Cloud,
+  need: Prerequisite,
+  changes: PlannedChanges,
+): Promise<CloudError | undefined> {
+  if (changes.provides(need)) return undefined;
+  try {
+    await cloud.once(JSON.stringify(["prerequisite", definition.type, need.argument, need.madeBy, need.value]), () =>
+      need.find(cloud),
+    );
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof CloudError)) throw error;
+    // A name that is typed out gives the engine no order, so its resource may be planned after this one.
+    if (error instanceof NoMatchError)
+      await cloud.deadline.sleep(LATE_PLAN * cloud.connection.backoffMs).catch(() => {});
+    return changes.provides(need) ? undefined : error;
+  }
+}
+
+function diagnose({ argument }: Prerequisite, problem: CloudError, isReplacement: boolean): Diagnostic[] {
+  const say = (severity: Diagnostic["severity"], summary: string, advice: string): Diagnostic[] => [
+    { severity, summary, detail: `${problem.message}\n${advice}`, path: [argument] },
+  ];
+  const isMissing = problem instanceof NoMatchError;
+  if (!isReplacement)
+    return isMissing ? say("warning", `Check ${argument}`, "Unless that changes, the create will fail.") : [];
+  const stake = "This plan would delete the object before it makes the new one";
+  if (isMissing) {
+    const elsewhere =
+      "If another provider block creates it in this run, refer to its id, or apply that first with -target.";
+    return say("error", `Invalid ${argument}`, `${stake}, and that would then fail. ${elsewhere}`);
+  }
+  // A policy may hide from us what the service itself can use.
+  const isHidden = problem instanceof ApiError && problem.status < 500;
+  return say(isHidden ? "warning" : "error", `Cannot check ${argument}`, `${stake}, which needs this.`);
+}
+
+/** `account` must refuse writes. A plain create gets only warnings, since its failure loses nothing. */
+export async function check(
+  definition: ResourceDefinition,
+  account: Account,
+  changes: PlannedChanges,
+  { config, planned, isReplacement }: CheckRequest,
+): Promise<Diagnostic[]> {
+  // An apply plans each create again, just before the create itself tells.
+  if (isUnknown(config.region) || (account.connection.hasWritten && !isReplacement)) return [];
+  const values = mapValues(definition.fields, ({ spec }, name) => presentPending(spec, planned[name]));
+  const needs = definition.prerequisites?.(values) ?? [];
+  const limitMs = LIMIT_MS[isReplacement ? "replacement" : "create"];
+  const whole = account.begin(typeof config.region === "string" && config.region ? config.region : undefined, limitMs);
+  const cloud = whole.withTimeout(limitMs, whole.deadline.signal);
+  const problems = await Promise.all(needs.map((need) => problemWith(definition, cloud, need, changes)));
+  return needs.flatMap((need, index) => (problems[index] ? diagnose(need, problems[index], isReplacement) : []));
+}

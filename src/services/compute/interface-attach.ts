@@ -1,0 +1,40 @@
+import { canonicalAddress, ipAddress } from "../../kit/addresses.ts";
+import { splitId } from "../../kit/two-part-id.ts";
+import { resource } from "../../schema/definition.ts";
+import { ref } from "../../schema/field.ts";
+import { networks, ports } from "../network/api.ts";
+import { serverInterfaces, servers } from "./api.ts";
+import { attachInterface, detachInterface } from "./server-interfaces.ts";
+
+const ID_FORMAT = "<instance id>/<port id>";
+
+export const interfaceAttach = resource("openstack_compute_interface_attach_v2", {
+  doc: "Attaches a NIC to a server, beside those of its `network` blocks.",
+  fields: {
+    instance_id: ref(servers, "The server.").required().forceNew(),
+    port_id: ref(ports, "A ready-made port, which outlives the attachment.").auto().forceNew().conflicts("network_id"),
+    network_id: ref(networks, "A network on which Nova makes a port, with the project's default security group.")
+      .auto()
+      .forceNew(),
+    fixed_ip: ipAddress("The address of the port that Nova makes.").auto().forceNew().conflicts("port_id"),
+  },
+  timeouts: { create: "10m", delete: "10m" },
+  importId: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
+  plan(draft) {
+    const { port_id, network_id } = draft.config;
+    if (!draft.prior && !port_id && !network_id) draft.refuse("port_id", "or network_id is required");
+  },
+  async create({ cloud, want: { instance_id, port_id, network_id, fixed_ip } }) {
+    const port = await attachInterface(cloud, instance_id, { port: port_id, network: network_id, address: fixed_ip });
+    return `${instance_id}/${port}`;
+  },
+  async read({ cloud, id, known }) {
+    const [server, port] = splitId(id, ID_FORMAT);
+    const nic = await cloud.get(serverInterfaces(server), port);
+    if (!nic) return undefined;
+    const addresses = nic.fixed_ips.map((ip) => canonicalAddress(ip.ip_address));
+    const fixed_ip = addresses.find((address) => address === canonicalAddress(known.fixed_ip ?? "")) ?? addresses[0];
+    return { instance_id: server, port_id: port, network_id: nic.net_id, fixed_ip };
+  },
+  delete: ({ cloud, id }) => detachInterface(cloud, ...splitId(id, ID_FORMAT)),
+});

@@ -1,0 +1,41 @@
+import { ApiError } from "../../cloud/errors.ts";
+import { limit, type Quota, quotaLookup, quotaResource } from "../../kit/quota.ts";
+import { resource } from "../../schema/definition.ts";
+import type { Fields } from "../../schema/field.ts";
+import { computeQuotas } from "./admin-api.ts";
+
+const quota: Quota = {
+  collection: computeQuotas,
+  limits: {
+    instances: limit("servers"),
+    cores: limit("virtual CPUs"),
+    ram: limit("MiB of memory"),
+    key_pairs: limit("key pairs of each user"),
+    metadata_items: limit("metadata keys of a server"),
+    server_groups: limit("server groups"),
+    server_group_members: limit("servers in a group"),
+    injected_files: limit("files injected into a server"),
+    injected_file_content_bytes: limit("bytes in an injected file"),
+    injected_file_path_bytes: limit("bytes in an injected file's path"),
+    fixed_ips: limit("fixed IPs, which only nova-network enforced"),
+    floating_ips: limit("floating IPs, which only nova-network enforced"),
+    security_groups: limit("security groups, which only nova-network enforced"),
+    security_group_rules: limit("security group rules, which only nova-network enforced"),
+  },
+};
+
+const { definition } = quotaResource("openstack_compute_quotaset_v2", "compute", quota);
+
+export const computeQuota = resource<Fields>(definition.type, {
+  ...definition,
+  read: (op) =>
+    definition.read(op).catch((error: unknown) => {
+      // This is Nova's word for a project that has been deleted.
+      if (error instanceof ApiError && error.status === 400 && /is not a valid project/.test(error.detail)) {
+        return undefined;
+      }
+      throw error;
+    }),
+});
+
+export const computeQuotaLookup = quotaLookup(definition.type, "compute", quota);

@@ -1,0 +1,129 @@
+import * as v from "valibot";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import { HANDOVER_MS } from "../../cloud/rest/deadline.ts";
+import { failureOf } from "../../cloud/rest/status.ts";
+import { listedOnce } from "../../kit/candidates.ts";
+import { splitId } from "../../kit/two-part-id.ts";
+import { resource } from "../../schema/definition.ts";
+import { block, bool, ref, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
+import { privateEntry } from "../../schema/private-state.ts";
+import { NOT_READ } from "../../schema/values.ts";
+import { volumes } from "../volume/api.ts";
+import { detach, isBusy, serversOf } from "../volume/attachments.ts";
+import { servers, volumeAttachments } from "./api.ts";
+
+const MULTIATTACH = "2.60";
+
+/** The configuration named a device. The state then keeps that name, whichever one Nova reports. */
+const deviceNamed = privateEntry("device_named", v.literal(true));
+
+const fields = {
+  instance_id: ref(servers, "The server.").required().forceNew(),
+  volume_id: ref(volumes, "The volume.").required().forceNew(),
+  device: string(
+    "The device to ask for, such as `/dev/vdc`. Most hypervisors pick their own, which the volume's `attachment` shows.",
+  ).auto(),
+  multiattach: bool("Allows a volume that several servers can share. It needs microversion 2.60.").notReadBack(),
+  tag: string("A tag for the device in the server's metadata. It needs microversion 2.49.").notReadBack().forceNew(),
+  vendor_options: block("Adjustments for particular clouds.", {
+    ignore_volume_confirmation: bool("Does not ask Cinder whether the volume is attached.").default(false),
+  })
+    .set()
+    .items({ max: 1 })
+    .notReadBack(),
+};
+
+const ID_FORMAT = "<server id>/<volume id>";
+
+const isTaken = ({ status, detail }: ApiError): boolean =>
+  status === 400 && /already attached to instances/.test(detail);
+
+type Attached = Promise<{ device?: string | null }>;
+
+/** How each create's wait ended, by the operation's cloud. */
+const waits = new WeakMap<Cloud, Attached>();
+
+/** Nova shows an attachment from the start and drops it if it fails; only Cinder tells when it is complete. */
+function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Attached {
+  const { instance_id, volume_id, vendor_options } = want;
+  return cloud.deadline.until(`the volume ${volume_id} to be attached to the server ${instance_id}`, async () => {
+    const attachment = await cloud.fetch(volumeAttachments(instance_id), volume_id);
+    if (!attachment) {
+      throw new CloudError(`Nova gave up attaching the volume. See: openstack server event list ${instance_id}`);
+    }
+    if (vendor_options[0]?.ignore_volume_confirmation) return attachment;
+    const volume = await cloud.require(volumes, volume_id);
+    const failure = failureOf(volumes, volume);
+    if (failure) throw new CloudError(failure);
+    return volume.status === "in-use" && serversOf(volume).includes(instance_id) ? attachment : undefined;
+  });
+}
+
+export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
+  doc: "Attaches a volume to a server.",
+  fields,
+  timeouts: { create: "10m", delete: "10m" },
+  importId: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
+  find: {
+    by: [["instance_id", "volume_id"]],
+    candidates: async (cloud) =>
+      (await listedOnce(cloud, servers)).flatMap((server) =>
+        server["os-extended-volumes:volumes_attached"].map(({ id }) => ({
+          id: `${server.id}/${id}`,
+          values: { instance_id: server.id, volume_id: id },
+        })),
+      ),
+  },
+  plan(draft) {
+    const { prior, config } = draft;
+    if (!prior || typeof config.device !== "string" || !draft.changed("device")) return;
+    if (draft.changed("instance_id", "volume_id", "tag")) return;
+    draft.keep("device");
+    draft.warn("device", `stays ${prior.device}: it counts only when the volume is being attached`);
+  },
+  create({ cloud, want, privateState }) {
+    const { instance_id, volume_id, device, tag, multiattach } = want;
+    if (device) deviceNamed.set(privateState, true);
+    const options = { microversion: multiattach ? MULTIATTACH : undefined };
+    const attach = (): Promise<string> =>
+      cloud.lock(servers, instance_id, async () => {
+        const body = { volumeId: volume_id, device, tag };
+        const { id } = await cloud.deadline.retry(isBusy, () =>
+          cloud.create(volumeAttachments(instance_id), body, options),
+        );
+        // The lock must span the wait. A failure in it is for `finish` to report, once the id is saved.
+        const wait = waitUntilAttached(cloud, want);
+        waits.set(cloud, wait);
+        await Promise.allSettled([wait]);
+        return `${instance_id}/${id}`;
+      });
+    return cloud.deadline.retry(isTaken, attach, HANDOVER_MS);
+  },
+  async finish({ cloud, want, warn }) {
+    const device = (await waits.get(cloud))?.device;
+    if (want.device && device && device !== want.device) {
+      warn(
+        `The volume ${want.volume_id} is attached as ${device}, not ${want.device}. Its "attachment" has the real device.`,
+      );
+    }
+  },
+  async read({ cloud, id, privateState }) {
+    const [serverId, volumeId] = splitId(id, ID_FORMAT);
+    const attachment = await cloud.get(volumeAttachments(serverId), volumeId);
+    if (!attachment) return undefined;
+    return {
+      instance_id: attachment.serverId,
+      volume_id: attachment.volumeId,
+      device: deviceNamed.get(privateState) ? NOT_READ : attachment.device,
+      multiattach: NOT_READ,
+      tag: NOT_READ,
+      vendor_options: NOT_READ,
+    };
+  },
+  delete({ cloud, id }) {
+    const [serverId, volumeId] = splitId(id, ID_FORMAT);
+    return detach(cloud, serverId, volumeId);
+  },
+});

@@ -1,0 +1,79 @@
+import { plainValues } from "../../kit/plain.ts";
+import { matching, onlyMatch, sample } from "../../kit/search.ts";
+import { lowerCase } from "../../kit/text-fields.ts";
+import { instant, utcTime } from "../../kit/timestamps.ts";
+import { dataSource } from "../../schema/definition.ts";
+import { int, string } from "../../schema/field.ts";
+import { dnsZones, zoneShares } from "./api.ts";
+
+const allProjects = string('"true" searches every project, which needs admin.').providerOnly();
+
+/** Designate applies these, and takes `*` in them for any text. */
+const sentFilters = {
+  name: string("Its name, with the final dot."),
+  email: string("Its contact's address."),
+  description: string("Its description."),
+  status: string("Its status."),
+  ttl: int("Its default time to live in seconds.").zeroIsUnset(),
+};
+
+const checkedFilters = {
+  type: string("`PRIMARY` or `SECONDARY`.").canonical(lowerCase),
+  pool_id: string("The pool of name servers that serves it.").auto(),
+  version: int("How often it has changed.").zeroIsUnset().auto(),
+  serial: int("Its serial number.").zeroIsUnset().auto(),
+  attributes: string("Its attributes.").map().auto(),
+  masters: string("A secondary zone's sources.").set().auto(),
+  created_at: instant("When it was made.").auto(),
+  updated_at: instant("When it last changed.").auto(),
+  transferred_at: instant("When a secondary zone was last copied.").auto(),
+};
+
+const zoneFields = {
+  ...sentFilters,
+  ...checkedFilters,
+  project_id: string("The project in whose name to search. Any but the provider's needs admin.").auto(),
+  all_projects: allProjects,
+};
+
+export const zoneLookup = dataSource("openstack_dns_zone_v2", {
+  doc: "Finds one DNS zone. A `*` in `name`, `email` or `description` stands for any text.",
+  fields: zoneFields,
+  async read({ cloud, want }) {
+    const { name, email, description, status, ttl, all_projects, project_id } = want;
+    const zones = dnsZones(project_id);
+    const listed = await cloud.list(zones, { name, email, description, status, ttl, all_projects });
+    const rows = listed.map((row) => ({
+      ...row,
+      created_at: utcTime(row.created_at),
+      updated_at: utcTime(row.updated_at),
+      transferred_at: utcTime(row.transferred_at),
+    }));
+    const filters = all_projects ? { ...checkedFilters, project_id: zoneFields.project_id } : checkedFilters;
+    const row = await onlyMatch(zones.name, matching(rows, filters, want), want, sample(cloud, zones));
+    return { ...(plainValues(zoneFields, row) as typeof want), id: row.id };
+  },
+});
+
+const shareFilters = {
+  zone_id: string("The zone.").required(),
+  share_id: string("The share's id.").api("id").auto(),
+  target_project_id: string("The project that the zone is shared with."),
+};
+
+const shareFields = {
+  ...shareFilters,
+  project_id: string("The project that owns the zone. Any but the provider's needs admin."),
+  all_projects: allProjects,
+};
+
+export const zoneShareLookup = dataSource("openstack_dns_zone_share_v2", {
+  doc: "Finds one share of a DNS zone.",
+  fields: shareFields,
+  async read({ cloud, want }) {
+    const shares = zoneShares(want.zone_id, want.project_id);
+    const rows = await cloud.list(shares, { all_projects: want.all_projects });
+    const row = await onlyMatch(shares.name, matching(rows, shareFilters, want), want, async () => rows);
+    return { ...(plainValues(shareFields, row) as typeof want), id: row.id };
+  },
+});

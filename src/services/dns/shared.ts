@@ -1,0 +1,53 @@
+// What Designate's types have in common.
+import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";
+import type { Part } from "../../kit/part.ts";
+import type { RestOperations } from "../../kit/rest-operations.ts";
+import { bool, string } from "../../schema/field.ts";
+import type { Known, Name } from "../../schema/inferred.ts";
+import type { FinishOp, Operations } from "../../schema/operations.ts";
+import { NOT_READ } from "../../schema/values.ts";
+
+export const TIMEOUTS = { create: "10m", update: "10m", delete: "10m" };
+
+export const statusCheck = {
+  disable_status_check: bool("Do not wait for a change to take effect.").default(false).providerOnly(),
+};
+
+const ownerFields = {
+  project_id: string("The project that owns it. Any but the provider's needs admin.").auto().forceNew(),
+};
+
+/** Designate takes the owner from a header, which the collection adds. */
+export const owner: Part<Row, typeof ownerFields> = {
+  fields: ownerFields,
+  read: ({ project_id }) => ({ project_id: typeof project_id === "string" ? project_id : NOT_READ }),
+};
+
+type Checked = typeof statusCheck;
+
+/**
+ * Waits after each write until the object is in a `ready` status or gone, unless the user has turned that off. An update
+ * is a write if it changes one of the `written` fields.
+ */
+export function awaitingStatus<F extends Checked>(
+  home: (values: Known<F>) => Collection,
+  written: readonly string[],
+  ready: readonly string[] = ["ACTIVE"],
+): (base: RestOperations<F>) => Required<Pick<Operations<F>, "finish" | "update" | "delete">> {
+  const settle = async ({ cloud, id, want }: FinishOp<F>): Promise<void> => {
+    if (!want.disable_status_check) await waitFor(cloud, home({ ...want, id } as Known<F>), id, ready);
+  };
+  return (base) => ({
+    finish: settle,
+    async update(op) {
+      await base.update(op);
+      if (op.changed(...(written as Name<F>[]))) await settle(op);
+    },
+    async delete({ cloud, id, prior }) {
+      const collection = home(prior as Known<F>);
+      await cloud.delete(collection, id);
+      if (!prior.disable_status_check) await waitUntilGone(cloud, collection, id);
+    },
+  });
+}

@@ -1,0 +1,64 @@
+import { ownPairs } from "../../kit/metadata.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { valueSpecs } from "../../kit/value-specs.ts";
+import { int, string } from "../../schema/field.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
+import { isBlank, isRecord, NOT_READ } from "../../schema/values.ts";
+import { dnsZones } from "./api.ts";
+import { fullName } from "./records.ts";
+import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
+
+const contact = part(dnsZones(), {
+  fields: { email: string("Its contact's address, which a primary zone needs.").sticky() },
+  createBody: ({ want }) => ({ email: want.email }),
+  updateBody: ({ want }) => ({ email: want.email }),
+  // A secondary zone shows the operator's address, whatever was sent.
+  read: ({ type, email }) => ({ email: type === "SECONDARY" ? NOT_READ : email }),
+});
+
+/** Attributes that the cloud adds must not replace the zone with all its records. */
+const attributes = part(dnsZones(), {
+  fields: { attributes: string("Hints for the choice of its pool, such as `pool_id`.").map().forceNew().partlyRead() },
+  plan(draft) {
+    const asked = draft.planned("attributes");
+    const isInForce =
+      isRecord(asked) && Object.entries(asked).every(([key, value]) => draft.prior?.attributes[key] === value);
+    if (isUnconfirmed(draft.privateState, "attributes") && isInForce) draft.recordOnly("attributes");
+  },
+  createBody: ({ want }) => ({ attributes: isBlank(want.attributes) ? undefined : want.attributes }),
+  read: (zone, { known, importing }) => ({
+    attributes: ownPairs(zone.attributes, known.attributes, importing),
+  }),
+});
+
+const home = ({ project_id }: Readonly<Record<string, unknown>>): ReturnType<typeof dnsZones> =>
+  dnsZones(project_id as string | undefined);
+
+export const zone = restResource("openstack_dns_zone_v2", dnsZones(), {
+  doc: "A DNS zone.",
+  fields: {
+    name: fullName("Its name, with the final dot."),
+    type: string("A secondary zone copies its records from `masters`.").oneOf("PRIMARY", "SECONDARY").auto().forceNew(),
+    description: string("Its description."),
+    ttl: int("The time to live, in seconds, of records that state none.").zeroIsUnset().auto(),
+    masters: string("A secondary zone's sources, each an address with an optional port.")
+      .canonical((text) => text.replace(/^([^:]*):53$/, "$1"))
+      .set(),
+    ...statusCheck,
+  },
+  within: home,
+  timeouts: TIMEOUTS,
+  importId: {
+    format: "<id>[:<project id>]",
+    parse(text) {
+      const [id = "", project_id, ...rest] = text.split(":");
+      return rest.length === 0 ? { id, known: { project_id } as object } : undefined;
+    },
+  },
+})
+  .with(owner)
+  .with(contact)
+  .with(attributes)
+  .with(valueSpecs)
+  .override(awaitingStatus(home, ["email", "description", "ttl", "masters"]));

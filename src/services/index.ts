@@ -1,0 +1,50 @@
+import type { Service } from "../cloud/services.ts";
+import type { DataSourceDefinition, EphemeralDefinition, Resource } from "../schema/definition.ts";
+import * as compute from "./compute/index.ts";
+import * as dns from "./dns/index.ts";
+import * as identity from "./identity/index.ts";
+import * as image from "./image/index.ts";
+import * as keyManager from "./key-manager/index.ts";
+import * as loadBalancer from "./load-balancer/index.ts";
+import * as network from "./network/index.ts";
+import * as objectStore from "./object-store/index.ts";
+import * as share from "./share/index.ts";
+import * as volume from "./volume/index.ts";
+
+type Export = Resource | DataSourceDefinition | EphemeralDefinition;
+
+const MANIFESTS: Readonly<Record<Service, Readonly<Record<string, Export | readonly Export[]>>>> = {
+  compute,
+  dns,
+  identity,
+  image,
+  "key-manager": keyManager,
+  "load-balancer": loadBalancer,
+  network,
+  "object-store": objectStore,
+  share,
+  volume,
+};
+
+const listed = Object.entries(MANIFESTS).flatMap(([service, manifest]) =>
+  Object.values(manifest)
+    .flat()
+    .map((each) => ({ service: service as Service, definition: "definition" in each ? each.definition : each })),
+);
+
+type Definition = (typeof listed)[number]["definition"];
+
+function byType<K extends Definition["kind"]>(kind: K): ReadonlyMap<string, Extract<Definition, { kind: K }>> {
+  const all = listed.map(({ definition }) => definition);
+  const ofKind = all.filter((each): each is Extract<Definition, { kind: K }> => each.kind === kind);
+  return new Map(ofKind.map((definition) => [definition.type, definition]));
+}
+
+export const resources = byType("resource");
+export const dataSources = byType("data");
+export const ephemeralResources = byType("ephemeral");
+
+/** The service whose manifest lists each type. */
+export const serviceOfType: ReadonlyMap<string, Service> = new Map(
+  listed.map(({ service, definition }) => [definition.type, service]),
+);

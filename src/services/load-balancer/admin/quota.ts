@@ -1,0 +1,22 @@
+import { limit, quotaResource } from "../../../kit/quota.ts";
+import { loadBalancerQuotas } from "./api.ts";
+
+const MAX_QUOTA = 2_000_000_000;
+
+export const quota = quotaResource("openstack_lb_quota_v2", "load balancer", {
+  collection: loadBalancerQuotas,
+  limits: {
+    loadbalancer: limit("load balancers", MAX_QUOTA),
+    listener: limit("listeners", MAX_QUOTA),
+    member: limit("members", MAX_QUOTA),
+    pool: limit("pools", MAX_QUOTA),
+    health_monitor: limit("health monitors", MAX_QUOTA).api("healthmonitor"),
+    l7_policy: limit("L7 policies", MAX_QUOTA).api("l7policy"),
+    l7_rule: limit("L7 rules", MAX_QUOTA).api("l7rule"),
+  },
+  // Octavia asks for the newer names of these two, and answers with the older.
+  read: ({ load_balancer, loadbalancer = load_balancer, health_monitor, healthmonitor = health_monitor }) => ({
+    loadbalancer,
+    health_monitor: healthmonitor,
+  }),
+});

@@ -1,0 +1,45 @@
+import { restResource } from "../../../kit/rest-resource.ts";
+import { lowerCase } from "../../../kit/text-fields.ts";
+import { valueSpecs } from "../../../kit/value-specs.ts";
+import { bool, ref, string } from "../../../schema/field.ts";
+import { networks, ports } from "../api.ts";
+import { description, name, neutronTimeouts, qosPolicyId, tenantId } from "../common.ts";
+import { neutronTags } from "../tags.ts";
+import { addressPairs } from "./address-pairs.ts";
+import { binding } from "./binding.ts";
+import { dhcpOptions } from "./dhcp-options.ts";
+import { fixedIps } from "./fixed-ips.ts";
+import { groups, ownMac } from "./security.ts";
+
+export const port = restResource("openstack_networking_port_v2", ports, {
+  doc: "A connection to a network, with its addresses and security groups.",
+  fields: {
+    name,
+    description,
+    tenant_id: tenantId,
+    network_id: ref(networks, "The network that it is on.").required().forceNew(),
+    admin_state_up: bool("Whether it passes traffic.").auto(),
+    mac_address: ownMac,
+    device_owner: string("The kind of device that uses it, such as `compute:nova`.").auto().forceNew(),
+    device_id: string("The id of the device that uses it.").auto().forceNew(),
+    qos_policy_id: qosPolicyId,
+    dns_name: string("Its host name in the cloud's DNS.").canonical(lowerCase).auto(),
+    dns_assignment: string("The host name, address and full name of each of its DNS records.")
+      .map()
+      .list()
+      .unordered()
+      .computed()
+      .follows("dns_name", "fixed_ip", "no_fixed_ip"),
+  },
+  // Ports that a back end never binds, such as those of some virtual addresses, stay N/A.
+  ready: ["ACTIVE", "DOWN", "N/A"],
+  timeouts: neutronTimeouts,
+})
+  .with(fixedIps)
+  .with(groups)
+  .with(addressPairs)
+  .with(dhcpOptions)
+  .with(binding)
+  .with(neutronTags(ports))
+  .with(valueSpecs)
+  .findBy([["name"]]);

@@ -1,0 +1,91 @@
+import { pickFields } from "../../kit/lookup.ts";
+import { plainValues } from "../../kit/plain.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { onlyMatch, sample, search } from "../../kit/search.ts";
+import { between } from "../../kit/text-fields.ts";
+import { idBelow } from "../../kit/two-part-id.ts";
+import { type DataSourceDefinition, dataSource, type Resource } from "../../schema/definition.ts";
+import { type Field, type Fields, int, ref, string } from "../../schema/field.ts";
+import type { Seen } from "../../schema/inferred.ts";
+import { qosPolicies, qosRules } from "./api.ts";
+import { neutronTimeouts } from "./common.ts";
+
+interface RuleKind {
+  /** Neutron's name for it, such as `bandwidth_limit`. */
+  readonly kind: string;
+  readonly doc: string;
+  readonly fields: Fields;
+  /** The fields that the data source filters by. It exports them all. */
+  readonly filters: readonly string[];
+}
+
+const typeOf = (kind: string): string => `openstack_networking_qos_${kind}_rule_v2`;
+const policyId = ref(qosPolicies, "The policy that it belongs to.").required().forceNew().providerOnly();
+
+function ruleResource({ kind, doc, fields }: RuleKind): Resource {
+  return restResource(typeOf(kind), qosRules(kind, ""), {
+    doc,
+    fields: { ...fields, qos_policy_id: policyId },
+    within: ({ qos_policy_id = "" }) => qosRules(kind, qos_policy_id),
+    timeouts: neutronTimeouts,
+    importId: {
+      format: "<policy id>/<rule id>",
+      of: (id, want) => `${want.qos_policy_id}/${id}`,
+      parse(id) {
+        const [, qos_policy_id] = /^([^/]+)\/[^/]+$/.exec(id) ?? [];
+        return qos_policy_id ? { id, known: { qos_policy_id } } : undefined;
+      },
+    },
+  }).override(idBelow("qos_policy_id"));
+}
+
+function ruleLookup({ kind, fields, filters }: RuleKind): DataSourceDefinition {
+  const picked = pickFields(fields, Object.keys(fields), (name) => (filters.includes(name) ? "auto" : "computed"));
+  return dataSource<Fields>(typeOf(kind), {
+    doc: `Finds one ${qosRules(kind, "").name} of a policy.`,
+    fields: { qos_policy_id: policyId, ...picked },
+    async read({ cloud, want }) {
+      const { qos_policy_id } = want;
+      const rules = qosRules(kind, String(qos_policy_id));
+      const row = await onlyMatch(rules.name, await search(cloud, rules, picked, want), want, sample(cloud, rules));
+      return { ...(plainValues(picked, row) as Seen<Fields>), id: `${qos_policy_id}/${row.id}` };
+    },
+  });
+}
+
+/** In a data source, 0 is no filter. */
+const amount = (doc: string): Field<number> =>
+  int(doc)
+    .check(between(0, 2 ** 31 - 1))
+    .zeroIsUnset();
+const direction = string("The traffic that it applies to, as the server sees it.")
+  .oneOf("egress", "ingress")
+  .default("egress");
+
+const kinds: readonly RuleKind[] = [
+  {
+    kind: "bandwidth_limit",
+    doc: "A QoS policy's upper limit on bandwidth.",
+    fields: {
+      max_kbps: amount("The highest rate, in kilobits per second.").required(),
+      max_burst_kbps: amount("The largest burst, in kilobits. With 0 the network backend chooses.").default(0),
+      direction,
+    },
+    filters: ["max_kbps", "max_burst_kbps"],
+  },
+  {
+    kind: "dscp_marking",
+    doc: "A QoS policy's DSCP mark for outgoing packets.",
+    fields: { dscp_mark: amount("The mark: 0, an even number from 8 to 40, 44, 46, 48 or 56.").required() },
+    filters: ["dscp_mark"],
+  },
+  {
+    kind: "minimum_bandwidth",
+    doc: "A QoS policy's guarantee of bandwidth.",
+    fields: { min_kbps: amount("The guaranteed rate, in kilobits per second.").required(), direction },
+    filters: ["min_kbps", "direction"],
+  },
+];
+
+export const qosRuleResources = kinds.map(ruleResource);
+export const qosRuleLookups = kinds.map(ruleLookup);

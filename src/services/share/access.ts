@@ -1,0 +1,78 @@
+import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { CloudError } from "../../cloud/errors.ts";
+import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
+import { unwrap } from "../../cloud/rest/collection.ts";
+import { canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { importBelow } from "../../kit/two-part-id.ts";
+import { ref, string } from "../../schema/field.ts";
+import { NOT_READ } from "../../schema/values.ts";
+import { actOnShare, explained, restingShare } from "./activity.ts";
+import { accessRules, shares } from "./api.ts";
+import { timeouts } from "./fields.ts";
+
+/** What Manila shows in place of a value that another user has locked from view. */
+const MASK = "******";
+
+const client = part(accessRules, {
+  fields: {
+    access_to: string("The client: an address or CIDR, a user, a certificate's common name or a Ceph id.")
+      .canonical(canonicalPrefix)
+      .required()
+      .forceNew(),
+    access_key: string("The secret that a `cephx` client mounts with.").computed().sensitive(),
+  },
+  read: ({ access_to, access_key }) =>
+    access_to === MASK ? { access_to: NOT_READ, access_key: NOT_READ } : { access_to, access_key },
+});
+
+async function revoke(cloud: Cloud, shareId: string, id: string): Promise<void> {
+  if (!(await restingShare(cloud, shareId))) return;
+  await exactlyOnce(cloud, {
+    send: () => unlessGone(actOnShare(cloud, shareId, { deny_access: { access_id: id } }, accessRules.microversion)),
+    async tookEffect() {
+      const rule = await cloud.fetch(accessRules, id);
+      return !rule || ["queued_to_deny", "denying"].includes(rule.state);
+    },
+  });
+  await cloud.deadline.until(`the access rule ${id} to be revoked`, async () => {
+    const rule = await cloud.fetch(accessRules, id);
+    if (rule?.state === "error")
+      throw new CloudError(`The access rule ${id} could not be revoked: it is in status error.`);
+    return rule ? undefined : true;
+  });
+}
+
+export const shareAccess = restResource("openstack_sharedfilesystem_share_access_v2", accessRules, {
+  doc: "Lets a client mount a share.",
+  fields: {
+    share_id: ref(shares, "The share.").required().forceNew(),
+    access_type: string("How the client is recognized.").oneOf("ip", "user", "cert", "cephx").required().forceNew(),
+    access_level: string("Whether it may write too.").oneOf("rw", "ro").required().forceNew(),
+    state: string("The rule's status, such as `active`.").computed(),
+  },
+  importId: importBelow("share_id", "<share id>/<rule id>"),
+  ready: ["active"],
+  timeouts,
+})
+  .with(client)
+  .override((base) => ({
+    plan(draft) {
+      const { access_type, access_to } = draft.config;
+      if (access_type !== "ip" || typeof access_to !== "string" || ipVersionOf(access_to)) return;
+      draft.refuse("access_to", 'must be an IP address or a CIDR such as "192.0.2.0/24", since access_type is "ip"');
+    },
+    async create({ cloud, want: { share_id, access_type, access_to, access_level } }) {
+      await restingShare(cloud, share_id);
+      const { id } = await cloud.createBy({
+        collection: accessRules,
+        body: { share_id, access_type, access_to, access_level },
+        send: async ({ share_id: _, ...allow_access }) =>
+          unwrap(accessRules, (await actOnShare(cloud, share_id, { allow_access }, accessRules.microversion)).body),
+      });
+      return id;
+    },
+    finish: (op) => explained(op.cloud, op.want.share_id, () => base.finish(op)),
+    delete: ({ cloud, id, prior }) => revoke(cloud, prior.share_id, id),
+  }));

@@ -1,0 +1,110 @@
+import * as v from "valibot";
+import { unlessGone } from "../../cloud/cloud.ts";
+import { tokenIn, tokenKeyIn } from "../../cloud/recovery/token.ts";
+import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { maybeText, row, textMap } from "../../cloud/rest/shapes.ts";
+
+function manila<R extends Row, Name extends string>(
+  name: Name,
+  envelope: string,
+  shape: v.GenericSchema<unknown, R>,
+  facts: Partial<Collection<R, Name>>,
+): Collection<R, Name> {
+  const listEnvelope = `${envelope}s`;
+  return { name, service: "share", path: [listEnvelope.replace("_", "-")], envelope, listEnvelope, shape, ...facts };
+}
+
+/** What a collection needs to be searched. */
+function searchable(path: string): Pick<Collection, "listPath" | "pagedByOffset" | "refusedFilters"> {
+  return { listPath: [path, "detail"], pagedByOffset: true, refusedFilters: ["description"] };
+}
+
+const shareShape = row({
+  name: maybeText,
+  description: maybeText,
+  status: v.string(),
+  size: v.number(),
+  // The type's id.
+  share_type: maybeText,
+  share_type_name: maybeText,
+  share_network_id: maybeText,
+  availability_zone: maybeText,
+  metadata: textMap,
+});
+export type Share = v.InferOutput<typeof shareShape>;
+
+/** 2.14 is the first to say which export location is preferred. */
+export const shares = manila("share", "share", shareShape, {
+  ...searchable("shares"),
+  microversion: "2.14",
+  recovery: { token: tokenIn("description", { updateKey: "display_description", unset: null }) },
+});
+
+export const exportLocationList = v.object({
+  export_locations: v.array(v.object({ path: v.string(), preferred: v.boolean() })),
+});
+
+/** From 2.51 a share network no longer shows its Neutron network. */
+export const shareNetworks = manila("share network", "share_network", row({}), {
+  ...searchable("share-networks"),
+  microversion: "2.7",
+  recovery: {
+    token: tokenIn("description", { unset: null }),
+    parents: ["neutron_subnet_id"],
+    key: ["name", "description", "neutron_subnet_id"],
+  },
+  synchronous: true,
+});
+
+const serviceShape = row({ type: v.string(), password: maybeText });
+
+/** Never paged: for an administrator Manila takes `limit` as a filter, which nothing matches. */
+export const securityServices = manila("security service", "security_service", serviceShape, {
+  listPath: ["security-services", "detail"],
+  microversion: "2.44",
+  recovery: { token: tokenIn("description", { unset: null }) },
+  synchronous: true,
+});
+
+export const shareSnapshots = manila("share snapshot", "snapshot", row({}), {
+  ...searchable("snapshots"),
+  microversion: "2.17",
+});
+
+const ruleShape = v.pipe(
+  row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText }),
+  v.transform((rule) => ({ ...rule, status: rule.state })),
+);
+
+/** Rules are read here, and written through their share's actions. */
+export const accessRules: Collection<v.InferOutput<typeof ruleShape>, "access rule"> = manila(
+  "access rule",
+  "access",
+  ruleShape,
+  {
+    path: ["share-access-rules"],
+    listEnvelope: "access_list",
+    microversion: "2.45",
+    recovery: {
+      token: {
+        ...tokenKeyIn("metadata"),
+        remove: (cloud, { id, token }): Promise<unknown> =>
+          unlessGone(cloud.call(accessRules, [id, "metadata", token], { method: "DELETE" })),
+      },
+      parents: ["share_id"],
+      key: ["share_id", "access_type", "access_to"],
+      unique: true,
+      narrowBy: ["share_id"],
+    },
+  },
+);
+
+export const shareMessages = manila("message", "message", row({ created_at: v.string(), user_message: v.string() }), {
+  microversion: "2.37",
+});
+
+export const shareTypes = manila("share type", "share_type", row({}), { path: ["types"], microversion: "2.7" });
+
+export const shareZones = manila("availability zone", "availability_zone", row({ name: v.string() }), {
+  microversion: "2.7",
+});

@@ -1,0 +1,7 @@
+// The manifest: every export is one of the service's definitions.
+
+export { shareAccess } from "./access.ts";
+export { shareLookup, shareNetworkLookup, snapshotLookup, zonesLookup } from "./lookups.ts";
+export { securityService } from "./security-service.ts";
+export { share } from "./share.ts";
+export { shareNetwork } from "./share-network.ts";

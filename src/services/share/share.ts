@@ -1,0 +1,144 @@
+import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
+import { parseReply } from "../../cloud/rest/collection.ts";
+import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";
+import { ownMetadata } from "../../kit/metadata.ts";
+import { part } from "../../kit/part.ts";
+import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { abridge, describeRow } from "../../kit/search.ts";
+import { removeKeys } from "../../kit/url-keys.ts";
+import { block, bool, int, ref, string } from "../../schema/field.ts";
+import { isBlank } from "../../schema/values.ts";
+import { actOnShare, explained, restingShare } from "./activity.ts";
+import { exportLocationList, shareNetworks, shareSnapshots, shares, shareTypes, shareZones } from "./api.ts";
+import { description, name, projectId, timeouts } from "./fields.ts";
+import { placement } from "./placement.ts";
+
+/** An update knows these under other keys. */
+const labels = part(shares, {
+  fields: { name: name.required(), description },
+  createBody: ({ want }) => ({ name: want.name, description: want.description }),
+  updateBody: ({ want }) => ({ display_name: want.name, display_description: want.description ?? "" }),
+  read: (row) => ({ name: row.name, description: row.description }),
+});
+
+async function resize(cloud: Cloud, id: string, size: number): Promise<void> {
+  const before = (await restingShare(cloud, id)) ?? (await cloud.require(shares, id));
+  if (before.size === size) return;
+  const action = size > before.size ? "extend" : "shrink";
+  await exactlyOnce(cloud, {
+    send: () => actOnShare(cloud, id, { [action]: { new_size: size } }),
+    async tookEffect() {
+      const now = await restingShare(cloud, id);
+      return now?.size === size || now?.status !== before.status;
+    },
+  });
+  const after = await waitFor(cloud, shares, id, ["available"]);
+  // A back end that refuses, as when the data would not fit, makes the share available again.
+  if (after.size !== size)
+    throw new CloudError(`Manila did not ${action} the share ${id} to ${size} GB: it still has ${after.size} GB.`);
+}
+
+const capacity = part(shares, {
+  fields: {
+    size: int("Its size in GB. It grows and shrinks in place; Manila refuses a size that its data exceeds.")
+      .required()
+      .check((size) => (size > 0 ? undefined : "must be at least 1")),
+  },
+  createBody: ({ want }) => ({ size: want.size }),
+  update: ({ cloud, id, want }) => explained(cloud, id, () => resize(cloud, id, want.size)),
+  read: ({ size }) => ({ size }),
+});
+
+const metadata = ownMetadata(shares, async (cloud, id, dropped, wanted) => {
+  await removeKeys(dropped, {
+    remove: (key) => cloud.call(shares, [id, "metadata", key], { method: "DELETE" }),
+    read: async () => (await cloud.fetch(shares, id))?.metadata,
+    replace: (metadata) => cloud.call(shares, [id, "metadata"], { method: "PUT", body: { metadata } }),
+  });
+  if (isBlank(wanted)) return;
+  await cloud.call(shares, [id, "metadata"], { method: "POST", body: { metadata: wanted }, repeatable: true });
+});
+
+const exportLocations = part(shares, {
+  fields: {
+    export_locations: block("Where it can be mounted, in Manila's order.", {
+      path: string("The path to mount.").computed(),
+      preferred: string("`true` if the back end recommends this path, else `false`.").computed(),
+    })
+      .list()
+      .computed(),
+  },
+  async read({ id }, { cloud }) {
+    const reply = await unlessGone(cloud.call(shares, [id, "export_locations"]));
+    const found = reply
+      ? parseReply(exportLocationList, reply.body, "a share's export locations").export_locations
+      : [];
+    return { export_locations: found.map(({ path, preferred }) => ({ path, preferred: String(preferred) })) };
+  },
+});
+
+async function isLeaving(cloud: Cloud, id: string): Promise<boolean> {
+  const found = await cloud.fetch(shares, id);
+  return !found || found.status === "deleting";
+}
+
+/** Manila refuses to delete a busy share, so that is waited out. Snapshots are data too: they are named, and stay. */
+async function deleteShare(cloud: Cloud, id: string): Promise<void> {
+  if (!(await restingShare(cloud, id))) return;
+  try {
+    await exactlyOnce(cloud, {
+      send: () => cloud.delete(shares, id),
+      tookEffect: () => isLeaving(cloud, id),
+    });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 403)) throw error;
+    // Somebody else may have come first.
+    if (await isLeaving(cloud, id)) return waitUntilGone(cloud, shares, id);
+    const snapshots = (await cloud.list(shareSnapshots, { share_id: id })).filter((each) => each.share_id === id);
+    if (snapshots.length === 0) throw error;
+    throw new CloudError(
+      `The share has snapshots. Delete them first: ${abridge(snapshots.map(describeRow)).join(", ")}`,
+    );
+  }
+  await waitUntilGone(cloud, shares, id);
+}
+
+export const share = restResource("openstack_sharedfilesystem_share_v2", shares, {
+  doc: "A shared file system. One that has snapshots is not deleted.",
+  fields: {
+    share_proto: string("The protocol that it is mounted with.")
+      .canonical((text) => text.toUpperCase())
+      .oneOf("NFS", "CIFS", "CEPHFS", "GLUSTERFS", "HDFS", "MAPRFS")
+      .required()
+      .forceNew(),
+    snapshot_id: ref(shareSnapshots, "The snapshot to fill it from. Dropping it later keeps the share.")
+      .sticky()
+      .forceNew(),
+    is_public: bool("Whether every project sees it. By default only administrators may set this.").default(false),
+    project_id: projectId,
+    has_replicas: bool("Whether it has replicas.").computed(),
+    replication_type: string("How it is replicated.").computed(),
+    host: string("Its back end, which only administrators see.").computed(),
+    share_server_id: string("Its share server, which only administrators see.").computed(),
+  },
+  prerequisites: (planned) => [
+    ...requirement([], byNameOrId(shareTypes, { is_public: "all" }))("share_type", planned.share_type),
+    ...requirement([], byId(shareNetworks))("share_network_id", planned.share_network_id),
+    ...requirement([], byId(shareSnapshots))("snapshot_id", planned.snapshot_id),
+    ...requirement([], byNameOrId(shareZones))("availability_zone", planned.availability_zone),
+  ],
+  ready: ["available"],
+  timeouts,
+})
+  .with(labels)
+  .with(placement)
+  .with(metadata)
+  .with(capacity)
+  .with(exportLocations)
+  .override((base) => ({
+    finish: (op) => explained(op.cloud, op.id, () => base.finish(op)),
+    delete: ({ cloud, id }) => explained(cloud, id, () => deleteShare(cloud, id)),
+  }));

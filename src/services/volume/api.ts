@@ -1,0 +1,54 @@
+import * as v from "valibot";
+import { tokenIn } from "../../cloud/recovery/token.ts";
+import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { anyObject, maybeFlag, maybeText, row, textMap } from "../../cloud/rest/shapes.ts";
+
+function cinder<R extends Row, Name extends string>(
+  name: Name,
+  envelope: string,
+  shape: v.GenericSchema<unknown, R>,
+  facts: Partial<Collection<R, Name>>,
+): Collection<R, Name> {
+  const plural = `${envelope}s`;
+  return { name, service: "volume", path: [plural], envelope, listEnvelope: plural, shape, ...facts };
+}
+
+const metadata = v.nullish(textMap);
+
+const volumeShape = row({
+  name: maybeText,
+  status: v.string(),
+  size: v.number(),
+  volume_type: maybeText,
+  bootable: maybeText,
+  multiattach: maybeFlag,
+  snapshot_id: maybeText,
+  source_volid: maybeText,
+  metadata,
+  volume_image_metadata: v.nullish(anyObject),
+  // `id` is the volume's own. `server_id` is null where the volume is attached to a bare host.
+  attachments: v.array(
+    v.object({
+      id: v.string(),
+      attachment_id: maybeText,
+      server_id: maybeText,
+      host_name: maybeText,
+      device: maybeText,
+    }),
+  ),
+});
+export type Volume = v.InferOutput<typeof volumeShape>;
+
+export const volumes = cinder("volume", "volume", volumeShape, {
+  listPath: ["volumes", "detail"],
+  bulk: { newestFirst: {} },
+  microversionByKey: { backup_id: "3.47" },
+  refusedFilters: ["volume_type", "os-vol-host-attr:host"],
+  recovery: { token: tokenIn("description", { unset: null }) },
+});
+
+export const snapshots = cinder("snapshot", "snapshot", row({ name: maybeText, created_at: v.string() }), {
+  listPath: ["snapshots", "detail"],
+});
+
+export const volumeTypes = cinder("volume type", "volume_type", row({ name: v.string() }), { path: ["types"] });

@@ -1,0 +1,10 @@
+// The manifest: every export is one of the service's definitions.
+
+export { hostAttach } from "./host-attach.ts";
+export { snapshotLookup, volumeLookup } from "./lookups.ts";
+export { qos } from "./qos.ts";
+export { volumeQuota, volumeQuotaLookup } from "./quota.ts";
+export { qosAssociation, volumeTypeAccess } from "./type-grants.ts";
+export { volume } from "./volume.ts";
+export { volumeType } from "./volume-type.ts";
+export { volumeZones } from "./zones.ts";

@@ -1,0 +1,45 @@
+import { without } from "../../kit/members.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { unremovableKey } from "../../kit/url-keys.ts";
+import { bool, string } from "../../schema/field.ts";
+import { isBlank } from "../../schema/values.ts";
+import { managedVolumeTypes } from "./admin-api.ts";
+
+const EXTRA_SPECS = "extra_specs";
+
+const visibility = part(managedVolumeTypes, {
+  fields: { is_public: bool("Whether every project may use it.").auto() },
+  // Cinder's own default is public, and a create takes another key than an update.
+  createBody: ({ want }) => ({ "os-volume-type-access:is_public": want.is_public ?? false }),
+  updateBody: ({ want }) => ({ is_public: want.is_public }),
+  read: ({ is_public }) => ({ is_public }),
+});
+
+const extraSpecs = part(managedVolumeTypes, {
+  fields: {
+    extra_specs: string("All its hints for the scheduler and back end. `{}` removes them; omitting it keeps them.")
+      .map()
+      .check(unremovableKey)
+      .auto()
+      .clearable(),
+  },
+  createBody: ({ want: { extra_specs } }) => (isBlank(extra_specs) ? undefined : { extra_specs }),
+  async update({ cloud, id, want: { extra_specs }, prior }) {
+    const specs = { ...managedVolumeTypes, path: [...managedVolumeTypes.path, id, EXTRA_SPECS] };
+    // Setting comes first: a volume that is made meanwhile, or after a refusal, still gets every spec that stays.
+    if (!isBlank(extra_specs)) await cloud.call(specs, [], { method: "POST", body: { extra_specs }, repeatable: true });
+    for (const key of without(Object.keys(prior.extra_specs), Object.keys(extra_specs))) await cloud.delete(specs, key);
+  },
+  read: ({ extra_specs }) => ({ extra_specs }),
+});
+
+export const volumeType = restResource("openstack_blockstorage_volume_type_v3", managedVolumeTypes, {
+  doc: "A kind of volume. Managing one needs admin, and it is private unless `is_public` is true.",
+  fields: {
+    name: string("Its name.").required(),
+    description: string('Its description. `""` removes it; omitting it keeps it.').auto().clearable(),
+  },
+})
+  .with(visibility)
+  .with(extraSpecs);

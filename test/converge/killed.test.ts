@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import {
+  entry,
+  errorsOf,
+  everyKind,
+  freshCloud,
+  isOnPool,
+  isWrite,
+  listObjects,
+  openCloud,
+  refusal,
+} from "./support.ts";
+
+const SHARDS = 4;
+/** Any write but those that take the lock. */
+const isOwnWork = (request) => isWrite(request) && (!isOnPool(request) || request.path.includes("/tags"));
+
+/** The cloud hears nothing from the n-th request on. Tells whether the run came that far. */
+async function killAt({ sandbox, stack, expireLocks }, n, operation, counts) {
+  const stop = new AbortController();
+  let seen = 0;
+  const when = (request) => {
+    if (request.service === "identity") return false;
+    if (counts(request)) seen++;
+    return seen > n;
+  };
+  const lift = sandbox.inject({ when, before: () => stop.abort(), respond: refusal(400) });
+  await stack(everyKind)[operation]({ signal: stop.signal });
+  lift();
+  expireLocks();
+  return stop.signal.aborted;
+}
+
+test.concurrent.for([...Array(SHARDS).keys()])(
+  "a run killed at any write is finished by the next (%i)",
+  { timeout: 600_000 },
+  async (shard) => {
+    const whole = await openCloud();
+    await whole.apply(everyKind);
+    const expected = await listObjects(whole).finally(() => whole.sandbox.close());
+    for (let n = shard, killed = true; killed; n += SHARDS) {
+      const cloud = await openCloud();
+      try {
+        // Reads leave the cloud as it is, so only the writes tell the points apart.
+        killed = await killAt(cloud, n, "apply", isWrite);
+        let report = await cloud.apply(everyKind);
+        const unmarked = report.objects.filter(({ mark, lifecycle }) => mark !== "own" && lifecycle === "sync");
+        // These can be cut off from their records. The rule is a default one, which came with its group.
+        const recorded = ["key pair", "server group", "security group rule"];
+        for (const { kind } of unmarked) expect(recorded, `killed at ${n}`).toContain(kind);
+        if (unmarked.length > 0) report = await cloud.stack(everyKind).apply({ adopt: true });
+        const tokens = JSON.stringify(cloud.sandbox.snapshot().rows).match(/.{80}unnamed-[0-9a-f]{32}/g);
+        expect(tokens, `killed at ${n}`).toBeNull();
+        expect(entry(report, 'port "api-1"').tagMap).toEqual({ role: "master" });
+        expect(await listObjects(cloud), `killed at ${n}`).toEqual(expected);
+      } finally {
+        await cloud.sandbox.close();
+      }
+    }
+  },
+);
+
+test("a destroy that is killed after each write still ends with nothing", async () => {
+  const cloud = await freshCloud();
+  const empty = await listObjects(cloud);
+  await cloud.apply(everyKind);
+  for (let runs = 0; await killAt(cloud, 1, "destroy", isOwnWork); runs++) expect(runs).toBeLessThan(50);
+  expect(errorsOf(await cloud.stack(everyKind).destroy())).toEqual([]);
+  expect(await listObjects(cloud)).toEqual(empty);
+});

@@ -1,0 +1,131 @@
+import { expect, test } from "vitest";
+import { driver, UNKNOWN } from "../../support/driver.ts";
+import { neutron, newGroup, refusal, show } from "./networking.ts";
+
+const RULES = "networking_secgroup_rules_v2";
+const inbound = { direction: "ingress", ethertype: "IPv4" };
+const tcp = (port, more = {}) => ({ ...inbound, protocol: "tcp", port_range_min: port, port_range_max: port, ...more });
+const egress = ["IPv4", "IPv6"].map((ethertype) => ({ direction: "egress", ethertype }));
+
+async function setUp() {
+  const d = await driver();
+  const security_group_id = await newGroup(d);
+  const rows = async () => (await show("security-groups", security_group_id)).security_group_rules;
+  d.mark();
+  return {
+    d,
+    rows,
+    listing: (...rule) => ({ security_group_id, rule }),
+    ports: async () => (await rows()).map((row) => row.port_range_min ?? row.direction).sort(),
+    byHand: (rule) => neutron.post("security-group-rules", { security_group_rule: { security_group_id, ...rule } }),
+    methods: () => d.writes().map(({ method }) => method),
+  };
+}
+
+test("the first apply warns, adds in one request, then removes the rest and names it", async () => {
+  const { d, listing, ports, methods } = await setUp();
+  const config = listing(tcp(22), tcp(80), tcp(443));
+  const set = d.resource(RULES);
+  expect((await set.plan(config)).warnings.join()).toMatch(/removes every other rule.*lets nothing out/);
+  expect((await set.plan(listing(...egress))).warnings.join()).not.toMatch(/lets nothing out/);
+  expect((await set.tryApply(config)).warnings.join()).toContain("egress IPv6 to anywhere");
+  expect(methods()).toEqual(["POST", "DELETE", "DELETE"]);
+  expect(await ports()).toEqual([22, 443, 80]);
+  await set.settles(config);
+});
+
+test("a rule added by hand is drift, and a change leaves unchanged rules alone", async () => {
+  const { d, listing, ports, byHand, methods } = await setUp();
+  const set = await d.create(RULES, listing(...egress, tcp(22), tcp(80)));
+  await byHand(inbound);
+  await set.updates(listing(...egress, tcp(22), tcp(80)));
+  d.mark();
+  await set.updates(listing(...egress, tcp(22), tcp(443)));
+  expect(methods()).toEqual(["POST", "DELETE"]);
+  expect(await ports()).toEqual([22, 443, "egress", "egress"]);
+  await set.updates(listing());
+  expect(await ports()).toEqual([]);
+});
+
+test("equivalent spellings settle, also after an import", async () => {
+  const { d, listing } = await setUp();
+  const [all, icmp] = [
+    { ...inbound, protocol: "udp" },
+    { direction: "ingress", ethertype: "IPv6", protocol: "icmp" },
+  ];
+  const one = listing(
+    tcp(22, { remote_ip_prefix: "10.0.0.1" }),
+    { ...all, port_range_min: 1, port_range_max: 65535 },
+    icmp,
+  );
+  const other = listing(
+    tcp(22, { protocol: "6", remote_ip_prefix: "10.0.0.1/32" }),
+    { ...all, remote_ip_prefix: "0.0.0.0/0" },
+    { ...icmp, protocol: "ipv6-icmp", port_range_min: 0, port_range_max: 0 },
+  );
+  const set = await d.create(RULES, one);
+  for (const each of [set, await d.import(RULES, set.id)])
+    for (const config of [one, other]) await each.settles(config);
+});
+
+test("an ICMP code of 0 is not every code", async () => {
+  const { d, listing, rows } = await setUp();
+  const ping = { ...inbound, protocol: "icmp", port_range_min: 8 };
+  const set = await d.create(RULES, listing(ping));
+  await set.updates(listing({ ...ping, port_range_max: 0 }));
+  expect(await rows()).toMatchObject([{ port_range_min: 8, port_range_max: 0 }]);
+});
+
+test("an import shows what will go, even if nothing is listed", async () => {
+  const { d, listing, ports } = await setUp();
+  const set = await d.import(RULES, listing().security_group_id);
+  await set.settles(listing(...egress));
+  await set.updates(listing());
+  expect(await ports()).toEqual([]);
+});
+
+test("a description is changed by making the rule anew, and kept when omitted", async () => {
+  const { d, listing, rows } = await setUp();
+  const set = await d.create(RULES, listing(tcp(22, { description: "one" })));
+  await set.updates(listing(tcp(22, { description: "two" })));
+  await set.settles(listing(tcp(22)));
+  expect(await rows()).toMatchObject([{ description: "two" }]);
+});
+
+test("a refused add removes nothing, and a failed first apply leaves nothing to destroy", async () => {
+  const { d, listing, ports } = await setUp();
+  const lift = d.inject({ method: "POST", path: /rules$/, respond: refusal(409, "OverQuota") });
+  const set = d.resource(RULES);
+  expect((await set.tryApply(listing(tcp(22)))).errors).toHaveLength(1);
+  expect([set.state, await ports()]).toEqual([undefined, ["egress", "egress"]]);
+  lift();
+  d.inject({ method: "POST", path: /rules$/, times: 1, loseReply: 504 });
+  await set.apply(listing(tcp(22), tcp(80)));
+  expect(await ports()).toEqual([22, 80]);
+});
+
+test.each(["created", "imported"])("a destroy of a %s set leaves what others added", async (origin) => {
+  const { d, listing, ports, byHand } = await setUp();
+  const made = await d.create(RULES, listing(tcp(22)));
+  const set = origin === "created" ? made : await d.import(RULES, made.id);
+  await byHand(tcp(80));
+  await set.destroy();
+  expect(await ports()).toEqual([80]);
+});
+
+test("a rule may wait for another group's id", async () => {
+  const { d, listing, rows } = await setUp();
+  const set = await d.create(RULES, listing(tcp(22)));
+  const saved = await set.plan(listing(tcp(22), tcp(80, { remote_group_id: UNKNOWN })));
+  await set.apply(listing(tcp(22), tcp(80, { remote_group_id: set.id })), saved);
+  expect(await rows()).toHaveLength(2);
+});
+
+test.each([
+  [[tcp(22), tcp(22, { remote_ip_prefix: "0.0.0.0/0" })], /twice/],
+  [[tcp(22, { protocol: null })], /port_range_min needs protocol/],
+  [[tcp(22, { remote_ip_prefix: "fd00::/8" })], /must be an IPv4 range/],
+])("wrong rules are refused in the plan", async (rule, problem) => {
+  const { errors } = await (await driver()).resource(RULES).tryPlan({ security_group_id: "g", rule });
+  expect(errors.join()).toMatch(problem);
+});
