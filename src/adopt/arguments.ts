@@ -1,11 +1,11 @@
 // What a person would write for an object: its state, less what goes without saying.
 
+import type { Path } from "../hcl/index.ts";
 import { type Fields, nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
 import { isBlank, isZero, mapValues, type Value } from "../schema/values.ts";
 import { definitionOf } from "./discover.ts";
-import type { Path } from "./hcl/index.ts";
 import { type Adopted, type Argument, type Arguments, Link } from "./kind.ts";
 import type { Project } from "./project.ts";
 

@@ -1,10 +1,5 @@
 // The text of each file.
 
-import { type Fields, nestedFields } from "../schema/field.ts";
-import { membersOf } from "../schema/meaning.ts";
-import { isRecord } from "../schema/values.ts";
-import { argumentsOf } from "./arguments.ts";
-import { definitionOf, type Omission } from "./discover.ts";
 import {
   attribute,
   type Body,
@@ -15,7 +10,12 @@ import {
   pathReference,
   reference,
   writeHcl,
-} from "./hcl/index.ts";
+} from "../hcl/index.ts";
+import { type Fields, nestedFields } from "../schema/field.ts";
+import { membersOf } from "../schema/meaning.ts";
+import { isRecord } from "../schema/values.ts";
+import { argumentsOf } from "./arguments.ts";
+import { definitionOf, type Omission } from "./discover.ts";
 import { type Argument, type Arguments, Link } from "./kind.ts";
 import { kinds } from "./kinds/index.ts";
 import { lifecycle } from "./lifecycle.ts";

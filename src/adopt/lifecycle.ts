@@ -1,5 +1,6 @@
 // The `ignore_changes` that an adopted object needs, so that its plan is empty and stays so.
 
+import { attribute, type Body, block, comment, type Path, pathReference } from "../hcl/index.ts";
 import { plan } from "../lifecycle/plan.ts";
 import { type Fields, nestedFields } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
@@ -7,7 +8,6 @@ import { isRecord, isUnknown, mapValues, type Value, type Values } from "../sche
 import { images } from "../services/image/api.ts";
 import type { Written } from "./arguments.ts";
 import { definitionOf } from "./discover.ts";
-import { attribute, type Body, block, comment, type Path, pathReference } from "./hcl/index.ts";
 import { type Adopted, type Argument, type Arguments, Link } from "./kind.ts";
 
 /** An image is looked up by name, and operators publish new images under old names. */

@@ -2,6 +2,7 @@
 
 import { unlessHidden } from "../cloud/cloud.ts";
 import type { Collection } from "../cloud/rest/collection.ts";
+import { type Expression, reference } from "../hcl/index.ts";
 import { readData } from "../lifecycle/read.ts";
 import { mapValues, type Values } from "../schema/values.ts";
 import { serverGroups, servers } from "../services/compute/api.ts";
@@ -12,7 +13,6 @@ import { listeners, loadBalancers, pools } from "../services/load-balancer/api.t
 import { networks, type Port, ports, routers, securityGroups, subnets } from "../services/network/api.ts";
 import { shareNetworks, shares } from "../services/share/api.ts";
 import { volumes } from "../services/volume/api.ts";
-import { type Expression, reference } from "./hcl/index.ts";
 import { Link } from "./kind.ts";
 import { type Named, Names } from "./names.ts";
 import type { Project } from "./project.ts";

@@ -1,4 +1,4 @@
-import { identifier } from "./hcl/index.ts";
+import { identifier } from "../hcl/index.ts";
 import type { Adopted } from "./kind.ts";
 
 /** The names in use, by type. */

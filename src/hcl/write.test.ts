@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Workspace } from "../../../test/support/workspace.ts";
+import { Workspace } from "../../test/support/workspace.ts";
 import { attribute, blankLine, block, comment, identifier, reference, writeHcl } from "./index.ts";
 
 // The engine's own NFC mistakes U+E0041 before an accent for `A`, so another tag character stands here.
