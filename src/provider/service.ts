@@ -17,7 +17,7 @@ import { encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
 import { attributesIn, moveState, wayForward } from "./stored-state.ts";
 import { validating } from "./validation.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
-import type { ProviderService } from "./wire/server.ts";
+import type { ProviderService } from "./wire/protocol.ts";
 
 const NOTHING = new Uint8Array();
 
@@ -234,6 +234,9 @@ export class Provider implements ProviderService {
       return { result: encode(definition.fields, state), diagnostics: toWireDiagnostics(diagnostics) };
     });
   }
+
+  /** No ephemeral resource holds anything open. */
+  closeEphemeralResource(): void {}
 
   #apply(definition: ResourceDefinition, request: wire.ApplyResourceChange_Request): Promise<Outcome> {
     const { fields } = definition;

@@ -5,7 +5,7 @@ import type { ConnectionOptions } from "../../src/cloud/connection.ts";
 import { encodeProviderSchema, schemaVariables } from "../../src/provider/schema.ts";
 import { Provider } from "../../src/provider/service.ts";
 import { answerCall } from "../../src/provider/wire/grpc.ts";
-import { methodsByPath } from "../../src/provider/wire/server.ts";
+import { methodsByPath } from "../../src/provider/wire/protocol.ts";
 
 const schema = encodeProviderSchema();
 

@@ -1,14 +1,17 @@
 // A provider that answers a plan at once and asks no cloud, so that what remains is the engine's time.
 import { encode } from "@msgpack/msgpack";
+import { PROVIDER_RPCS } from "../../../src/provider/wire/protocol.ts";
+import { lazyService } from "../../../src/provider/wire/rpc.ts";
 import { serve } from "../../../src/provider/wire/server.ts";
 
 declare const PREBUILT_SCHEMA: string;
 
-const FINE = { diagnostics: [] };
-const accept = async (): Promise<typeof FINE> => FINE;
+const NO_ERRORS = { diagnostics: [] };
+const accept = async (): Promise<typeof NO_ERRORS> => NO_ERRORS;
 const refuse = (): Promise<never> => Promise.reject(new Error("The floor serves only plans that change nothing."));
 
 void serve({
+  ...lazyService(PROVIDER_RPCS, refuse),
   getProviderSchema: () => Buffer.from(PREBUILT_SCHEMA, "base64"),
   validateProviderConfig: accept,
   validateResourceConfig: accept,
@@ -16,22 +19,15 @@ void serve({
   configureProvider: accept,
   async upgradeResourceState({ rawState }) {
     const msgpack = encode(JSON.parse(Buffer.from(rawState?.json ?? []).toString()));
-    return { ...FINE, upgradedState: { msgpack, json: new Uint8Array() } };
+    return { ...NO_ERRORS, upgradedState: { msgpack, json: new Uint8Array() } };
   },
-  readResource: async (request) => ({ ...FINE, newState: request.currentState, private: request.private }),
+  readResource: async (request) => ({ ...NO_ERRORS, newState: request.currentState, private: request.private }),
   planResourceChange: async ({ priorState, priorPrivate }) => ({
-    ...FINE,
+    ...NO_ERRORS,
     plannedState: priorState,
     plannedPrivate: priorPrivate,
     requiresReplace: [],
     legacyTypeSystem: true,
   }),
   stopProvider: async () => ({ error: "" }),
-  getMetadata: refuse,
-  applyResourceChange: refuse,
-  importResourceState: refuse,
-  moveResourceState: refuse,
-  readDataSource: refuse,
-  validateEphemeralResourceConfig: refuse,
-  openEphemeralResource: refuse,
 });

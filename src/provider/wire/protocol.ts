@@ -1,0 +1,41 @@
+// The RPCs of plugin protocol 6 that the provider serves. To add one, put its messages in tfplugin6.proto, run
+// `npm run generate`, and add a `unary` or `serverStream` row here. The compiler then asks `Provider` for its handler.
+import * as wire from "./generated/tfplugin6.ts";
+import type { Method } from "./grpc.ts";
+import { bindService, EMPTY, ENCODED, type ServiceOf, unary } from "./rpc.ts";
+
+export const PROVIDER_RPCS = {
+  getMetadata: unary(EMPTY, wire.GetMetadata_Response),
+  getProviderSchema: unary(EMPTY, ENCODED),
+  validateProviderConfig: unary(wire.ValidateProviderConfig_Request, wire.ValidateProviderConfig_Response),
+  configureProvider: unary(wire.ConfigureProvider_Request, wire.ConfigureProvider_Response),
+  validateResourceConfig: unary(wire.ValidateResourceConfig_Request, wire.ValidateResourceConfig_Response),
+  upgradeResourceState: unary(wire.UpgradeResourceState_Request, wire.UpgradeResourceState_Response),
+  moveResourceState: unary(wire.MoveResourceState_Request, wire.MoveResourceState_Response),
+  readResource: unary(wire.ReadResource_Request, wire.ReadResource_Response),
+  planResourceChange: unary(wire.PlanResourceChange_Request, wire.PlanResourceChange_Response),
+  applyResourceChange: unary(wire.ApplyResourceChange_Request, wire.ApplyResourceChange_Response),
+  importResourceState: unary(wire.ImportResourceState_Request, wire.ImportResourceState_Response),
+  validateDataResourceConfig: unary(wire.ValidateDataResourceConfig_Request, wire.ValidateDataResourceConfig_Response),
+  readDataSource: unary(wire.ReadDataSource_Request, wire.ReadDataSource_Response),
+  validateEphemeralResourceConfig: unary(
+    wire.ValidateEphemeralResourceConfig_Request,
+    wire.ValidateEphemeralResourceConfig_Response,
+  ),
+  openEphemeralResource: unary(wire.OpenEphemeralResource_Request, wire.OpenEphemeralResource_Response),
+  closeEphemeralResource: unary(EMPTY, EMPTY),
+  stopProvider: unary(EMPTY, wire.StopProvider_Response),
+};
+
+export type ProviderService = ServiceOf<typeof PROVIDER_RPCS>;
+
+export const SHUTDOWN_PATH = "/plugin.GRPCController/Shutdown";
+
+export function methodsByPath(service: ProviderService): Map<string, Method> {
+  const methods = new Map(bindService("tfplugin6.Provider", PROVIDER_RPCS, service));
+  // The server exits once this reply is delivered.
+  return methods.set(
+    SHUTDOWN_PATH,
+    unary(EMPTY, EMPTY).bind(() => {}),
+  );
+}
