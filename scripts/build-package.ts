@@ -9,7 +9,7 @@ import { writeAtomically } from "./write-atomically.ts";
 const DIST = join(ROOT, "dist");
 const OUTPUT = join(DIST, "lib");
 
-/** Drafts stay out of the output, where a test that copies it would see them come and go. */
+/** Temporary files stay out of the output folder, since a test may be copying that folder. */
 const publish = (file: string, text: string): Promise<void> =>
   writeAtomically(join(OUTPUT, file), text, text.startsWith("#!") ? 0o755 : 0o644, DIST);
 

@@ -6,7 +6,7 @@ import { encodeProviderSchema, schemaVariables } from "../src/provider/schema.ts
 import { BUNDLING, Parts, ROOT } from "./build-on-demand.ts";
 import { writeAtomically } from "./write-atomically.ts";
 
-/** The licences of the libraries in a bundle, which must travel with it. */
+/** The licences of the libraries in a bundle, which must ship with it. */
 function licences(bundles: readonly Metafile[]): string {
   const folders = bundles
     .flatMap(({ inputs }) => Object.keys(inputs))
@@ -25,8 +25,8 @@ const NEEDS_NODE = `command -v node >/dev/null || { echo "Stackwright's provider
 
 /**
  * Shell and JavaScript at once. Given NODE_EXTRA_CA_CERTS, Node parses every authority before it runs a line. The
- * provider reads that file itself when it needs it, so the variable goes past Node under another name.
- * The flag is explained in src/provider/wire/server.ts, and gives way to options that could conflict with it.
+ * provider reads that file itself when it needs it, so the variable is renamed while Node starts.
+ * The flag is explained in src/provider/wire/server.ts, and is left out if the user sets NODE_OPTIONS, which could conflict.
  */
 const LAUNCHER = `#!/bin/sh
 ":" //; ${NEEDS_NODE}; export STACKWRIGHT_CA_CERTS="$NODE_EXTRA_CA_CERTS"; unset NODE_EXTRA_CA_CERTS; export NODE_OPTIONS="\${NODE_OPTIONS:---use-openssl-ca}"; exec node "$0" "$@"

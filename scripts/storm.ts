@@ -33,7 +33,7 @@ async function storm(provider: string): Promise<void> {
     if (interrupt.signal.aborted) return;
     const log = (line: string): void => console.error(`seed ${seed}: ${line}`);
     const faults = options.faults ? seededFaults(seed, ONE_IN) : undefined;
-    // Nothing may escape, or the other seeds would end without removing their projects.
+    // Every error is caught, or the other seeds would end without removing their projects.
     await withProject(async (project) => {
       const tally = await withTarget(project, (target) =>
         runSeed(target, { provider, faults, signal: interrupt.signal, log }),

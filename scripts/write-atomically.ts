@@ -10,7 +10,7 @@ export async function writeAtomically(
   drafts = dirname(path),
 ): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
-  // Engines take any file named terraform-provider-* for the provider, so the draft has an unrelated name.
+  // Engines take any file named terraform-provider-* for the provider, so the temporary file has an unrelated name.
   const draft = join(drafts, `.${randomUUID()}`);
   await writeFile(draft, contents, { mode });
   await rename(draft, path);

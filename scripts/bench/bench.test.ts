@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { requestLines, tableRow } from "./report.ts";
-import { spreadOf, takeTurns } from "./statistics.ts";
+import { runAlternately, spreadOf } from "./statistics.ts";
 
 const request = (path, startedAt = 0) => ({ method: "GET", path, startedAt, answeredAt: startedAt + 10 });
 const sample = (seconds, requests = 1) => ({ seconds, requests: Array(requests).fill(request("/")) });
@@ -17,7 +17,7 @@ test("a spread sorts by number, and takes the middle of an even count", () => {
 test("contenders alternate, and keep their own results", async () => {
   let turn = 0;
   const next = async () => ++turn;
-  expect(await takeTurns(3, [next, next])).toEqual([
+  expect(await runAlternately(3, [next, next])).toEqual([
     [1, 4, 5],
     [2, 3, 6],
   ]);

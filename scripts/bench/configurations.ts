@@ -35,7 +35,7 @@ resource "openstack_networking_secgroup_v2" "group_${copy}" {
  * 650 resources. A larger project is several copies, not larger counts: an engine evaluates all of a resource's
  * instances for each reference to one, which would make the configuration itself quadratic.
  */
-export const estate = (copy: number): string => `
+export const largeProject = (copy: number): string => `
 ${networks(copy, 5)}
 ${groups(copy, 10)}
 ${rules(`rule_${copy}`, 300, `openstack_networking_secgroup_v2.group_${copy}[count.index % 10].id`)}

@@ -2,25 +2,25 @@
 import { join } from "node:path";
 import type { Env } from "../rig/client.ts";
 import type { Exit } from "../rig/program.ts";
-import type { LendProject } from "../rig/project.ts";
+import type { WithProject } from "../rig/project.ts";
 import { startProxy } from "../rig/proxy.ts";
 import type { Fixtures } from "./projects.ts";
 import type { Result, Sample } from "./report.ts";
 
-export interface Contender {
+export interface TimedProvider {
   executable: string;
   env?: Env;
 }
 
 export interface Bench {
-  ours: Contender;
-  peer: Contender | undefined;
-  floor: Contender;
+  ours: TimedProvider;
+  peer: TimedProvider | undefined;
+  floor: TimedProvider;
   /** Options for Node when it runs our command line. */
   nodeOptions: string[];
   runs: number;
   fixtures: Fixtures;
-  withProject: LendProject;
+  withProject: WithProject;
   signal: AbortSignal;
 }
 

@@ -7,11 +7,11 @@ import type { Client } from "../rig/client.ts";
 import { type Engine, withEngine } from "../rig/engine.ts";
 import { runProgram } from "../rig/program.ts";
 import { sideBySide } from "../rig/side-by-side.ts";
-import { estate, ONE_NETWORK, rules } from "./configurations.ts";
-import { APPLY, type Bench, type Case, type Contender, measure, program, succeeded } from "./measure.ts";
+import { largeProject, ONE_NETWORK, rules } from "./configurations.ts";
+import { APPLY, type Bench, type Case, measure, program, succeeded, type TimedProvider } from "./measure.ts";
 import type { Fixture } from "./projects.ts";
 import type { Sample, Target } from "./report.ts";
-import { takeTurns } from "./statistics.ts";
+import { runAlternately } from "./statistics.ts";
 
 const CLI = join(import.meta.dirname, "../../dist/lib/cli/main.js");
 
@@ -26,7 +26,7 @@ type Deploy = (bench: Bench) => Promise<Deployment>;
 const deploymentIn = ({ env, folder }: Fixture, name = "main"): Deployment => ({ env, stem: join(folder, name) });
 
 async function withCopy<T>(
-  { executable }: Contender,
+  { executable }: TimedProvider,
   { stem }: Deployment,
   state: string,
   use: (engine: Engine) => Promise<T>,
@@ -46,7 +46,12 @@ async function apply({ ours, signal }: Bench, { env, stem }: Deployment, configu
 }
 
 /** Saves the deployment's state at `path`, as this provider would have written it. */
-export function refreshInto(path: string, by: Contender, deployment: Deployment, signal: AbortSignal): Promise<void> {
+export function refreshInto(
+  path: string,
+  by: TimedProvider,
+  deployment: Deployment,
+  signal: AbortSignal,
+): Promise<void> {
   return withCopy(by, deployment, `${deployment.stem}.tfstate`, async (engine) => {
     succeeded(await engine.launch([...APPLY, "-refresh-only"], { ...deployment.env, ...by.env }, signal));
     await copyFile(engine.statePath, path);
@@ -54,7 +59,7 @@ export function refreshInto(path: string, by: Contender, deployment: Deployment,
 }
 
 export function timePlan(
-  by: Contender,
+  by: TimedProvider,
   deployment: Deployment,
   latencyMs: number,
   signal: AbortSignal,
@@ -81,21 +86,21 @@ const applied =
   async (bench) =>
     deploymentIn(await bench.fixtures(name, (fixture) => apply(bench, deploymentIn(fixture), configuration)));
 
-export const theEstate = applied("estate", estate(0));
+export const largeDeployment = applied("estate", largeProject(0));
 export const oneNetwork = applied("single", ONE_NETWORK);
 
 export const newGroup = async (client: Client, name: string): Promise<string> =>
   (await client.create("network", "security-groups", "security_group", { name })).id;
 
-const AMID_CROWD = [5, 30] as const;
+const OWN_RULE_COUNTS = [5, 30] as const;
 
 /** This many rules, in a project with 20 other groups of 100 rules. */
-export const amidCrowd =
-  (size: (typeof AMID_CROWD)[number]): Deploy =>
+export const amongOtherRules =
+  (size: (typeof OWN_RULE_COUNTS)[number]): Deploy =>
   async (bench) => {
     const crowded = await bench.fixtures("crowded", async (fixture) => {
       const { client } = fixture;
-      for (const count of AMID_CROWD) {
+      for (const count of OWN_RULE_COUNTS) {
         const group = await newGroup(client, `own-${count}`);
         await apply(bench, deploymentIn(fixture, `own-${count}`), rules("rule", count, `"${group}"`));
       }
@@ -119,7 +124,7 @@ export const planCase =
   (title: string, deploy: Deploy, latencyMs: number, target: Target): Case =>
   async (bench) => {
     const deployment = await deploy(bench);
-    const [floor, ours = [], peer] = await takeTurns(bench.runs, [
+    const [floor, ours = [], peer] = await runAlternately(bench.runs, [
       () => timePlan(bench.floor, deployment, latencyMs, bench.signal),
       () => timePlan(bench.ours, deployment, latencyMs, bench.signal),
       ...(await peerPlans(bench, deployment, latencyMs)),
@@ -131,10 +136,10 @@ export const convergeCase =
   (title: string, latencyMs: number, target: Target): Case =>
   async (bench) => {
     await buildPackage();
-    const deployment = await theEstate(bench);
+    const deployment = await largeDeployment(bench);
     const args = [...bench.nodeOptions, CLI, "converge", program("stack.ts"), "--check"];
     const { signal } = bench;
-    const [ours = [], peer] = await takeTurns(bench.runs, [
+    const [ours = [], peer] = await runAlternately(bench.runs, [
       () => measure(deployment.env, latencyMs, (env) => runProgram(process.execPath, args, { env, signal })),
       ...(await peerPlans(bench, deployment, latencyMs)),
     ]);

@@ -1,4 +1,4 @@
-// Where the cases get their projects, and how those outlive an invocation.
+// Creates the cases' projects, and keeps them for later invocations.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -7,7 +7,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
 import { type Env, logIn } from "../rig/client.ts";
-import { createDevcloudProject, type LendProject, type Project, removeDevcloudProject } from "../rig/project.ts";
+import { createDevcloudProject, type Project, removeDevcloudProject, type WithProject } from "../rig/project.ts";
 
 const login = v.record(v.string(), v.string());
 const LOGIN_FILE = "bench-login.json";
@@ -19,18 +19,18 @@ export interface Fixture {
   folder: string;
 }
 
-/** Gives the fixture of this name. `fill` runs only if there is none yet. */
+/** Returns the fixture of this name. `fill` runs only if there is none yet. */
 export type Fixtures = (name: string, fill: (project: Project & Fixture) => Promise<void>) => Promise<Fixture>;
 
 async function forkSandbox(): Promise<{ env: Env; stop(): void }> {
-  // Detached, so that it still answers an engine that is winding down after a Ctrl-C.
+  // Detached, so that it still answers an engine that is stopping after a Ctrl-C.
   const child = fork(join(import.meta.dirname, "programs/sandbox.ts"), { detached: true });
   const [message] = await Promise.race([once(child, "message"), once(child, "exit")]);
   if (!v.is(login, message)) throw new Error("The sandbox did not start.");
   return { env: message, stop: () => child.kill() };
 }
 
-export const withForkedSandbox: LendProject = async (use) => {
+export const withForkedSandbox: WithProject = async (use) => {
   const { env, stop } = await forkSandbox();
   try {
     return await use({ env, client: await logIn(env) });

@@ -6,13 +6,13 @@ import { inDescription, UNNAMED } from "../../src/converge/marks.ts";
 import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { type ObjectReport, Stack } from "../../src/index.ts";
 import { SOURCE } from "../rig/engine.ts";
-import { estate } from "./configurations.ts";
+import { largeProject } from "./configurations.ts";
 import { type Bench, type Case, program } from "./measure.ts";
 import { type Deployment, refreshInto, timePlan } from "./plans.ts";
 import declare from "./programs/stack.ts";
 import { type Fixtures, withSandboxFixtures } from "./projects.ts";
 import type { Sample } from "./report.ts";
-import { takeTurns } from "./statistics.ts";
+import { runAlternately } from "./statistics.ts";
 
 /** The state of a stack whose labels are addresses such as `port_0[7]`, declared in the order of their indexes. */
 function stateOf(objects: readonly ObjectReport[]): object {
@@ -28,7 +28,7 @@ function stateOf(objects: readonly ObjectReport[]): object {
   return { version: 4, serial: 1, lineage: randomUUID(), resources: [...resources.values()] };
 }
 
-/** An engine rewrites its state after each create, which is quadratic, so the reconciler makes the objects. */
+/** An engine rewrites its state after each create, which is quadratic, so `converge` makes the objects. */
 async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: number): Promise<Deployment> {
   const { env, folder } = await fixtures(`copies-${copies}`, async () => {});
   const deployment = { env, stem: join(folder, "main") };
@@ -40,7 +40,7 @@ async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: numbe
   const state = `${deployment.stem}.tfstate`;
   // A rule keeps its stack's mark in its description, where another value would replace it.
   const marked = `$&\n  description = "${inDescription.add("", UNNAMED)}"`;
-  const configuration = numbers.map(estate).join("\n");
+  const configuration = numbers.map(largeProject).join("\n");
   await writeFile(
     `${deployment.stem}.tf`,
     configuration.replace(/"openstack_networking_secgroup_rule_v2" .* \{/g, marked),
@@ -65,7 +65,7 @@ export const scaleCase: Case = (bench) =>
   withSandboxFixtures(async (fixtures) => {
     const small = await deploy(bench, fixtures, 1);
     const large = await deploy(bench, fixtures, 10);
-    const [smallFloor, baseline = [], ours = [], floor] = await takeTurns(bench.runs, [
+    const [smallFloor, baseline = [], ours = [], floor] = await runAlternately(bench.runs, [
       () => timePlan(bench.floor, small, 0, bench.signal),
       () => planWithPeak(bench, small),
       () => planWithPeak(bench, large),

@@ -15,9 +15,9 @@ export function spreadOf(values: number[]): Spread {
 export const pairedRatios = (dividends: number[], divisors: number[]): number[] =>
   dividends.map((dividend, run) => dividend / (divisors[run] ?? Number.NaN));
 
-/** Runs the contenders one at a time, in reverse order every other round. Gives each one's results. */
-export async function takeTurns<T>(rounds: number, contenders: (() => Promise<T>)[]): Promise<T[][]> {
-  const lanes = contenders.map((run) => ({ run, results: [] as T[] }));
+/** Runs the tasks one at a time, in reverse order every other round. Returns each one's results. */
+export async function runAlternately<T>(rounds: number, tasks: (() => Promise<T>)[]): Promise<T[][]> {
+  const lanes = tasks.map((run) => ({ run, results: [] as T[] }));
   for (let round = 0; round < rounds; round++) {
     for (const { run, results } of round % 2 ? lanes.toReversed() : lanes) results.push(await run());
   }

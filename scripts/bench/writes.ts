@@ -4,10 +4,10 @@ import { contentsOf } from "../rig/contents.ts";
 import { withEngine } from "../rig/engine.ts";
 import type { Project } from "../rig/project.ts";
 import { EMPTY_POOL, MIXED, members, rules } from "./configurations.ts";
-import { APPLY, type Bench, type Case, type Contender, measure, succeeded } from "./measure.ts";
+import { APPLY, type Bench, type Case, measure, succeeded, type TimedProvider } from "./measure.ts";
 import { newGroup } from "./plans.ts";
 import type { Result, Sample } from "./report.ts";
-import { takeTurns } from "./statistics.ts";
+import { runAlternately } from "./statistics.ts";
 
 interface Work {
   configuration: string;
@@ -26,8 +26,8 @@ function expectCount(what: string, found: number, wanted: number): void {
   if (found !== wanted) throw new Error(`A run left ${found} ${what}, not ${wanted}.`);
 }
 
-/** Gives the sample of the apply, then that of any destroy. */
-function timeWrites(by: Contender, { env, client }: Project, work: Work, signal: AbortSignal): Promise<Sample[]> {
+/** Returns the sample of the apply, then that of any destroy. */
+function timeWrites(by: TimedProvider, { env, client }: Project, work: Work, signal: AbortSignal): Promise<Sample[]> {
   return withEngine(by.executable, work.configuration, async (engine) => {
     const [collection, added] = work.adds;
     const before = await countOf(client, collection);
@@ -46,10 +46,10 @@ function timeWrites(by: Contender, { env, client }: Project, work: Work, signal:
 async function compare(
   bench: Bench,
   rows: Pick<Result, "title" | "target">[],
-  run: (by: Contender) => Promise<Sample[]>,
+  run: (by: TimedProvider) => Promise<Sample[]>,
 ): Promise<Result[]> {
-  const contenders = [bench.ours, bench.peer].flatMap((by) => (by ? () => run(by) : []));
-  const [ours = [], peer] = await takeTurns(bench.runs, contenders);
+  const tasks = [bench.ours, bench.peer].flatMap((by) => (by ? () => run(by) : []));
+  const [ours = [], peer] = await runAlternately(bench.runs, tasks);
   return rows.map((row, index) => {
     const pick = (samples: Sample[]): Sample | [] => samples[index] ?? [];
     return { ...row, ours: ours.flatMap(pick), peer: peer?.flatMap(pick) };

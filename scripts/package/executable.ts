@@ -22,7 +22,7 @@ export function buildExecutable(): Promise<{ executable: Buffer; libraryLicences
 
     const path = join(folder, "provider");
     await writeFile(path, await readFile(process.execPath), { mode: 0o755 });
-    // macOS runs nothing whose signature is broken, and takes one that names nobody.
+    // macOS refuses a broken signature, but accepts an ad-hoc one.
     const isMac = process.platform === "darwin";
     if (isMac) execFileSync("codesign", ["--remove-signature", path]);
     const blob = await readFile(join(folder, config.output));

@@ -1,4 +1,4 @@
-// Whether a Node gives an executable that runs on other machines, and may be handed on.
+// Whether a Node gives an executable that runs on other machines, and may be redistributed.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -31,7 +31,7 @@ export function checkEmbeddable(node: string): void {
   if (!readFileSync(path).includes(`${FUSE}:0`)) throw new UnfitNode(`${node} cannot make single executables.`);
 }
 
-/** Where the archives for Windows and for Unix keep it, and then NodeSource's packages. */
+/** Where Node's licence is in the Windows archive, the Unix archive and NodeSource's packages. */
 const LICENCE_PLACES = ["LICENSE", "../LICENSE", "../share/doc/nodejs/LICENSE"];
 
 export function nodeLicence(node: string): string {

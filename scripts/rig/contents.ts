@@ -74,7 +74,7 @@ export async function clear(client: Client): Promise<void> {
     try {
       const contents = await contentsOf(client);
       if (Object.values(contents).flat().length === 0) return;
-      // Ports that a server or a load balancer still holds are its to delete.
+      // A server or a load balancer deletes its own ports.
       const held = Boolean(contents.servers?.length || contents.loadbalancers?.length);
       for (const { service, path, key, remove } of KINDS.filter((kind) => !held || kind.service !== "network")) {
         await sideBySide(DELETES_AT_ONCE, contents[key] ?? [], async (row) => {

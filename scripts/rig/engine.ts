@@ -16,7 +16,7 @@ const ARGUMENTS = { apply: ["-auto-approve"], plan: [], destroy: ["-auto-approve
 export type Command = keyof typeof ARGUMENTS;
 
 export interface Diagnostic {
-  /** Of the resource, or empty. */
+  /** The resource's address, or empty. */
   address: string;
   text: string;
 }
@@ -80,7 +80,7 @@ async function stateIn(path: string): Promise<Instance[]> {
   );
 }
 
-/** Lends a folder in which the real engine runs `configuration` with the given provider executable. */
+/** Calls `use` with a temporary folder in which the real engine runs `configuration` with the given provider executable. */
 export function withEngine<T>(
   provider: string,
   configuration: string,
@@ -105,7 +105,7 @@ export function withEngine<T>(
   });
 }
 
-/** Lends the path of a fresh build of this provider, or of another entry point on its wire. */
+/** Calls `use` with the path of a fresh build of this provider, or of another entry point. */
 export function withOwnProvider<T>(use: (provider: string) => Promise<T>, entryPoint?: string): Promise<T> {
   return withTemporaryFolder(async (folder) => {
     await buildProvider(folder, entryPoint);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** Only a lost reply's request reaches the cloud. Its client sees a reset, or a gateway's 503 or 504. */
+/** The request reaches the cloud only when the fault is a lost reply. The client then sees a reset, or a gateway's 503 or 504. */
 export type Fault = "429" | "503" | "reset" | "lost, reset" | "lost, 503" | "lost, 504";
 
 export type ChooseFault = (method: string, path: string) => Fault | undefined;
@@ -9,7 +9,7 @@ export const ID = /[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}/g;
 const KINDS: Fault[] = ["429", "503", "reset", "lost, reset", "lost, 503", "lost, 504"];
 
 /**
- * Fails one request in `oneIn`. Each kind of call has its own sequence, so a seed strikes the same calls (the third
+ * Fails one request in `oneIn`. Each kind of call has its own sequence, so a seed fails the same calls (the third
  * POST of a port, say) however they interleave with the others.
  */
 export function seededFaults(seed: number, oneIn: number): ChooseFault {

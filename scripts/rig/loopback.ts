@@ -1,4 +1,4 @@
-/** The rig breaks requests and deletes what it finds, so it talks to this machine only. */
+/** These scripts break requests and delete what they find, so they talk to this machine only. */
 export function loopbackUrl(address: string): URL {
   const url = new URL(address);
   if (url.protocol !== "http:" || !/^(127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {

@@ -12,7 +12,7 @@ export interface Project {
   client: Client;
 }
 
-export type LendProject = <T>(use: (project: Project) => Promise<T>) => Promise<T>;
+export type WithProject = <T>(use: (project: Project) => Promise<T>) => Promise<T>;
 
 const DEVCLOUD = join(import.meta.dirname, "../../tools/devcloud/devcloud");
 const ROLES = ["member", "load-balancer_member"];
@@ -48,7 +48,7 @@ async function addUser(admin: Client, projectId: string, name: string, roleNames
   return { OS_USERNAME: name, OS_PASSWORD: password };
 }
 
-/** Makes a project on tools/devcloud, and gives its member's login. */
+/** Makes a project on tools/devcloud, and returns its member's login. */
 export async function createDevcloudProject(): Promise<Env> {
   const adminEnv = adminLogin();
   const admin = await logIn(adminEnv);
@@ -73,8 +73,8 @@ export async function removeDevcloudProject(env: Env): Promise<void> {
   await removeAccounts(admin, name);
 }
 
-/** Lends a new project on tools/devcloud, then empties and removes it, whatever happened. */
-export const withDevcloudProject: LendProject = async (use) => {
+/** Calls `use` with a new project on tools/devcloud, then empties and removes it, whatever happened. */
+export const withDevcloudProject: WithProject = async (use) => {
   const env = await createDevcloudProject();
   try {
     return await use({ env, client: await logIn(env) });
@@ -83,7 +83,7 @@ export const withDevcloudProject: LendProject = async (use) => {
   }
 };
 
-/** Lends a second user, with the admin role there. Never `clear` as that user, whose lists can hold others' objects. */
+/** Calls `use` with an admin of the project. Never `clear` as that user, whose lists can hold others' objects. */
 export async function withAdminOf<T>({ env, client }: Project, use: (admin: Project) => Promise<T>): Promise<T> {
   const admin = await logIn(adminLogin());
   const name = `${env.OS_PROJECT_NAME}-admin`;
@@ -95,8 +95,8 @@ export async function withAdminOf<T>({ env, client }: Project, use: (admin: Proj
   }
 }
 
-/** Lends the member's project of a new sandbox. */
-export const withSandboxProject: LendProject = async (use) => {
+/** Calls `use` with the member's project of a new sandbox. */
+export const withSandboxProject: WithProject = async (use) => {
   const sandbox = await startSandbox();
   try {
     return await use({ env: sandbox.env(), client: await logIn(sandbox.env()) });

@@ -25,7 +25,7 @@ export interface ProxiedRequest {
 }
 
 export interface CloudProxy {
-  /** The given login, by way of the proxy. */
+  /** The given login, changed to go through the proxy. */
   env: Env;
   /** Every request so far, oldest first. */
   requests: ProxiedRequest[];
@@ -53,7 +53,7 @@ async function forward(origin: string, incoming: IncomingMessage, body: Buffer):
   return reply;
 }
 
-/** Stands in front of a whole cloud: each origin in the catalog gets a port here, and replies name only those. */
+/** Proxies a whole cloud: each origin in the catalog gets a port here, and replies name only those. */
 export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions = {}): Promise<CloudProxy> {
   const requests: ProxiedRequest[] = [];
   const servers: Server[] = [];

@@ -1,4 +1,4 @@
-/** Works through the items in order, `width` at a time. A failure is thrown once nothing is under way. */
+/** Works through the items in order, `width` at a time. A failure is thrown only after all running work has ended. */
 export async function sideBySide<T>(width: number, items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
   const waiting = items.values();
   const lanes = Array.from({ length: width }, async () => {

@@ -42,7 +42,7 @@ const CREATE_TOKEN = /stackwright-[0-9a-f]{32}/;
 const hasToken = (fields: object): boolean => CREATE_TOKEN.test(JSON.stringify(fields));
 const lastPart = (id: unknown): string => String(id).replace(/.*[/ ]/, "");
 
-/** Each entry past the number of times that it is allowed, numbered so that none equals another. */
+/** The entries that occur more often than allowed. Each extra copy gets a number, so that all are distinct. */
 function surplus(entries: { label: string; allowed: number }[]): string[] {
   const seen = new Map<string, number>();
   return entries.flatMap(({ label, allowed }) => {
@@ -64,7 +64,7 @@ export function compare(inventories: Inventory[], states: Instance[][], named: s
   const keysByState = states.map((state) => state.flatMap(keysOf));
   const held = new Set(keysByState.flat());
   const offered = new Set(named.map(lastPart));
-  // A tainted resource claims nothing: the engine knows that its create did not finish.
+  // A tainted resource's updates are not checked: the engine knows that its create did not finish.
   const finished = states.flat().filter(({ tainted }) => !tainted);
   return {
     inBothStates: repeated(keysByState.flatMap((keys) => [...new Set(keys)])),

@@ -1,4 +1,5 @@
-// What a careful user makes of an error that names look-alikes of a create whose reply was lost.
+// When a create's reply is lost and the provider cannot prove which object it made, its error lists the candidates
+// ("look-alikes"). This file chooses which to import, as a careful user would.
 import type { Diagnostic, Instance } from "../rig/engine.ts";
 
 /** The types that docs/reliability.md lists as having no proof. The storm's key pairs are generated, so they have it. */

@@ -33,7 +33,7 @@ interface State {
   name: string;
   engine: Engine;
   env: Env;
-  /** Of its latest run. */
+  /** The errors of its latest run. */
   errors: Diagnostic[];
 }
 
@@ -114,7 +114,7 @@ class Seed {
     });
   }
 
-  /** Counts what is new among the given kinds of findings. */
+  /** Counts the findings of these kinds that have not been counted yet. */
   private async check(kinds: (keyof Findings)[], states = this.states): Promise<void> {
     const named = states.flatMap(({ errors }) => errors.flatMap(lookAlikes));
     const findings = compare(await this.target.inventories(), await this.instances(states), named);

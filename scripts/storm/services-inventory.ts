@@ -1,4 +1,4 @@
-// What the lists in services-kinds.ts hold of one run, and how to remove it.
+// Finds and removes one run's objects, using the lists in services-kinds.ts.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import type { Client, Service } from "../rig/client.ts";
@@ -15,7 +15,7 @@ interface Run {
 interface Found {
   kind: Kind;
   row: Fields;
-  /** The same for the resource that holds it. */
+  /** Equals the key of the resource that holds it. */
   key: string;
   parent: string;
   remove(): Promise<unknown>;

@@ -17,14 +17,14 @@ export interface Target {
   inventories(): Promise<Inventory[]>;
 }
 
-type LendTarget = <T>(project: Project, use: (target: Target) => Promise<T>) => Promise<T>;
+type WithTarget = <T>(project: Project, use: (target: Target) => Promise<T>) => Promise<T>;
 
 const read = (...path: string[]): string => readFileSync(join(import.meta.dirname, ...path), "utf8");
 
 /** How many objects of a kind main.tf leaves unnamed. */
 const NAMELESS: Record<string, number> = { ports: 12, floatingips: 3 };
 
-export const withCore: LendTarget = ({ env, client }, use) =>
+export const withCore: WithTarget = ({ env, client }, use) =>
   use({
     configuration: read("main.tf"),
     env,
@@ -33,7 +33,7 @@ export const withCore: LendTarget = ({ env, client }, use) =>
     ],
   });
 
-export const withServices: LendTarget = (project, use) =>
+export const withServices: WithTarget = (project, use) =>
   withAdminOf(project, async ({ env, client }) => {
     const run = { client, name: `storm-${client.projectId}` };
     const files = readdirSync(join(import.meta.dirname, "services")).map((file) => read("services", file));

@@ -16,25 +16,25 @@ export const WRITES = {
   delete: { sign: "-", style: "red", doing: "deleting", done: "deleted" },
 } as const satisfies Record<Exclude<Action, "none">, { sign: string; style: Style; doing: string; done: string }>;
 
-/** The report for programs, without anything secret. */
+/** The report as JSON, without secrets. */
 export function asJson(report: Report & { error?: string }): string {
   const objects = report.objects.map(({ secrets: _, ...rest }) => rest);
   return printable(JSON.stringify({ ...report, objects }, null, 2));
 }
 
-function spell(value: Json): string {
+function formatValue(value: Json): string {
   if (value === KNOWN_AFTER_APPLY || value === SENSITIVE) return value;
-  if (Array.isArray(value)) return `[${value.map(spell).join(", ")}]`;
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   const entries = Object.entries(value).filter(([, item]) => item !== null);
-  return entries.length === 0 ? "{}" : `{ ${entries.map(([key, item]) => `${key}: ${spell(item)}`).join(", ")} }`;
+  return entries.length === 0 ? "{}" : `{ ${entries.map(([key, item]) => `${key}: ${formatValue(item)}`).join(", ")} }`;
 }
 
 function changeLines({ changes, action }: ObjectReport): string[] {
   const width = Math.max(...changes.map(({ field }) => field.length));
   return changes.map(({ field, before, after, sensitive }) => {
     const values = action === "create" || sensitive ? [after] : [before, after];
-    return oneLine(`    ${field.padEnd(width)} = ${values.map(spell).join(" -> ")}`);
+    return oneLine(`    ${field.padEnd(width)} = ${values.map(formatValue).join(" -> ")}`);
   });
 }
 
@@ -47,7 +47,7 @@ function entry(object: ObjectReport, stream: NodeJS.WriteStream): string[] {
   return [heading, ...(action === "delete" ? [] : changeLines(object))];
 }
 
-function tally({ objects, operation }: Report, status: "planned" | "done"): string {
+function countActions({ objects, operation }: Report, status: "planned" | "done"): string {
   const count = (test: (object: ObjectReport) => boolean): number => objects.filter(test).length;
   const actions: (keyof typeof WRITES)[] = operation.endsWith("destroy") ? [] : ["create", "update"];
   if (actions.length === 0 || count(({ action }) => action === "delete") > 0) actions.push("delete");
@@ -75,8 +75,8 @@ function serviceLines({ services, operation }: Report): string[] {
   return lines.length === 0 || operation.endsWith("destroy") ? [] : ["Services:", ...lines];
 }
 
-/** The objects that the stack would write to if they were its own. */
-function notOwnLines({ objects, operation }: Report): string[] {
+/** Lists the objects that the stack leaves unchanged because it does not own them. */
+function unownedLines({ objects, operation }: Report): string[] {
   const used = objects.filter(
     ({ lifecycle, action, error }) => WRITING.some((each) => each === lifecycle) && action === "none" && !error,
   );
@@ -95,15 +95,17 @@ export function preview(plan: Report, stream: NodeJS.WriteStream): string {
   const notes =
     unchecked.length === 0 ? [] : [`Not compared, as the cloud does not show them: ${unchecked.join(", ")}.`];
   if (plan.changed || !plan.ok) {
-    return paragraphs(entries, notOwnLines(plan), notes, [paint("bold", `Plan: ${tally(plan, "planned")}.`, stream)]);
+    return paragraphs(entries, unownedLines(plan), notes, [
+      paint("bold", `Plan: ${countActions(plan, "planned")}.`, stream),
+    ]);
   }
   const verdict = plan.operation === "plan" ? "Nothing to change." : "Nothing to delete.";
-  return paragraphs(entries, notOwnLines(plan), notes, [paint("bold", verdict, stream)], serviceLines(plan));
+  return paragraphs(entries, unownedLines(plan), notes, [paint("bold", verdict, stream)], serviceLines(plan));
 }
 
 /** What a run did. */
 export function outcome(result: Report): string {
-  const summary = `${result.ok ? "Done" : "Not finished"}: ${tally(result, "done")}.`;
+  const summary = `${result.ok ? "Done" : "Not finished"}: ${countActions(result, "done")}.`;
   return paragraphs([paint("bold", summary)], serviceLines(result));
 }
 

@@ -35,7 +35,7 @@ function abortOnSignal(): AbortSignal {
   return controller.signal;
 }
 
-/** The cloud tells a generated private key only once, and this command prints no secret. */
+/** The cloud returns a generated private key only once, and this command prints no secret. */
 function refuseLostKeys({ objects }: Report): void {
   const lost = objects.find(
     ({ kind, action, changes }) =>
@@ -46,18 +46,19 @@ function refuseLostKeys({ objects }: Report): void {
   if (lost) throw new Error(`${lost.label} needs a public_key: a generated private key would be lost.`);
 }
 
-const gist = ({ label, action, id, changes }: ObjectReport): string => JSON.stringify([label, action, id, changes]);
+const changeKey = ({ label, action, id, changes }: ObjectReport): string =>
+  JSON.stringify([label, action, id, changes]);
 
-/** An apply plans afresh. After a question, it may go on only with what the answer was about. */
-function carryOut(
+/** An apply plans again. If the user was asked to confirm, it stops at any change that they did not see. */
+function applyPlan(
   stack: Stack,
   plan: Report,
   asked: boolean,
   options: RunOptions & { signal: AbortSignal },
 ): Promise<Report> {
-  const approved = new Set(plan.objects.map(gist));
-  const surprise = new AbortController();
-  const signal = AbortSignal.any([options.signal, surprise.signal]);
+  const approved = new Set(plan.objects.map(changeKey));
+  const planChanged = new AbortController();
+  const signal = AbortSignal.any([options.signal, planChanged.signal]);
   return withProgress(async (show, onLockWait) => {
     const result = await stack[plan.operation === "plan" ? "apply" : "destroy"]({
       ...options,
@@ -65,13 +66,13 @@ function carryOut(
       onLockWait,
       onEvent(event): void {
         const { type, object } = event;
-        if (asked && type === "planned" && object.action !== "none" && !approved.has(gist(object))) {
-          surprise.abort(new Error(`${object.label} changed after the preview, so nothing was written. Run again.`));
+        if (asked && type === "planned" && object.action !== "none" && !approved.has(changeKey(object))) {
+          planChanged.abort(new Error(`${object.label} changed after the preview, so nothing was written. Run again.`));
         }
         show(event);
       },
     });
-    surprise.signal.throwIfAborted();
+    planChanged.signal.throwIfAborted();
     return result;
   });
 }
@@ -96,7 +97,7 @@ async function run(file: string, options: ConvergeOptions, keep: (report: Report
   refuseLostKeys(plan);
   if (plan.objects.some(({ status }) => status === "refused")) throw new Error("Nothing was written.");
   // A destroy that was killed at its very end has left its lock or its records.
-  if (destroy && !check && plan.ok && !plan.changed) await carryOut(stack, plan, true, runOptions);
+  if (destroy && !check && plan.ok && !plan.changed) await applyPlan(stack, plan, true, runOptions);
   if (check || !plan.changed) return !plan.ok ? 1 : plan.changed ? WOULD_CHANGE : 0;
 
   if (!yes) {
@@ -107,7 +108,7 @@ async function run(file: string, options: ConvergeOptions, keep: (report: Report
     if (!agreed) throw new Error("Nothing was written.");
   }
   console.log();
-  const result = await carryOut(stack, plan, !yes, runOptions);
+  const result = await applyPlan(stack, plan, !yes, runOptions);
   tell(result, `\n${outcome(result)}`);
   return result.ok ? 0 : 1;
 }

@@ -23,7 +23,7 @@ function verdict(problems: number, warnings: number): string {
   return warnings > 0 ? "Found no problem, but read the warnings before you switch." : "Found no problem.";
 }
 
-/** Only the state needs an engine, and its check says so if there is none. */
+/** A missing engine is no error here: only the state check needs one, and it reports that itself. */
 function chooseEngine(named: string | undefined): string {
   try {
     return siteOf(process.cwd(), named, process.env).engine;

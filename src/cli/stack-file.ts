@@ -11,7 +11,7 @@ const PARSE_ERROR = /^\w+: (.*?)\s*\n (\/.*):(\d+):\d+$/s;
 
 const place = (path: string, line: string): string => `${relative(".", path)}:${line}`;
 
-/** The innermost line of the user's own code on the way to an error. */
+/** The innermost line of the user's own code in an error's stack trace. */
 function origin(error: unknown): string | undefined {
   const trace = error instanceof Error ? (error.stack ?? "") : "";
   for (const [, location = "", line = ""] of trace.matchAll(FRAME)) {
@@ -38,7 +38,7 @@ export async function loadStack(file: string, options: library.StackOptions): Pr
     fsCache: false, // a stack file may hold secrets
     interopDefault: false,
     tryNative: false,
-    // Whatever is installed beside the file, its kinds and handles must be the ones that this command knows.
+    // The file must import this command's own copy of the library, even if another is installed beside it.
     virtualModules: { stackwright: library },
   });
   Error.stackTraceLimit = 50;
@@ -48,7 +48,7 @@ export async function loadStack(file: string, options: library.StackOptions): Pr
     if (typeof declare !== "function") {
       throw new Error("its default export must be a function: export default (stack: Stack) => { ... }");
     }
-    // An unset variable must not make it the unnamed stack.
+    // A name read from an unset variable must not select the unnamed stack.
     if (Object.keys(exported).includes("name") && typeof name !== "string")
       throw new Error("the name that it exports must be a string.");
     const stack = new library.Stack({ ...options, name: typeof name === "string" ? name : undefined });

@@ -13,12 +13,12 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
 
 const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
-/** Spells out, as JSON would, whatever could move the cursor, start a line or reorder one. */
+/** Escapes, as JSON would, every character that could move the cursor, start a line or reorder one. */
 export function oneLine(text: string): string {
   return text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** The same for a message that has lines of its own. */
+/** Like `oneLine`, but keeps the message's line breaks. */
 export function printable(text: string): string {
   return text.split(/\r?\n/).map(oneLine).join("\n");
 }

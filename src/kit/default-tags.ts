@@ -14,6 +14,17 @@ export function novaTag(doc: string): Field<string> {
   );
 }
 
+/** Neutron's database ignores case, and takes minutes to say so. */
+export const distinctInAnyCase = (tags: string[]): string | undefined =>
+  new Set(tags.map((tag) => tag.toLowerCase())).size < new Set(tags).size
+    ? "must not hold two tags that differ only in case"
+    : undefined;
+
+/** The provider's argument. It passes every service's rules for tags. */
+export const defaultTags = novaTag("Tags for every object that has `all_tags`. They show there, and not in `tags`.")
+  .set()
+  .check(distinctInAnyCase);
+
 /** For a type whose `tags` is the row's whole set. */
 export const allTags = string("Every tag on it, with the provider's `default_tags`.")
   .set()

@@ -7,23 +7,23 @@ import { isRecord, isUnknown, mapValues, NEW_ID, UNKNOWN, type Value, type Value
 import { isBlock } from "./schema.ts";
 import type { DynamicValue } from "./wire/generated/tfplugin6.ts";
 
-// The decoder refuses the key `__proto__`, so it gets one in its place that no UTF-8 text can spell.
+// The decoder refuses the key `__proto__`, so it is given a placeholder that no UTF-8 text decodes to.
 const PROTO = "__proto__";
-const STAND_IN = "\ud800";
+const PROTO_PLACEHOLDER = "\ud800";
 const decoder = new Decoder({
   keyDecoder: {
     canBeCached: (length: number): boolean => length === PROTO.length,
     decode(bytes: Uint8Array, start: number, length: number): string {
       const key = Buffer.from(bytes.subarray(start, start + length)).toString();
-      return key === PROTO ? STAND_IN : key;
+      return key === PROTO ? PROTO_PLACEHOLDER : key;
     },
   },
 });
 const encoder = new Encoder();
 const UNKNOWN_ON_WIRE = new ExtData(0, new Uint8Array(1));
 
-// An unknown text can carry a known prefix, which the engine hands on to whatever refers to it. No other source of
-// an image's id has one, so it tells a new image from one that is merely looked up later.
+// An unknown string can carry a known prefix, which the engine passes on to every reference. Only the id of an object
+// about to be created gets this prefix, so a plan can tell that id from one that is merely looked up later.
 const REFINED = 12;
 const PREFIX = 2;
 // The encoder would turn the map's numeric key into text.
@@ -40,7 +40,7 @@ function conformValue(spec: Spec, raw: unknown, name: string): Value {
   if (shape.kind === "object" && isRecord(raw)) return conform(shape.fields, raw);
   if (shape.kind === "map" && isRecord(raw)) {
     const members = Object.entries(mapValues(raw, (member) => conformValue(shape.of, member, name)));
-    return Object.fromEntries(members.map(([key, member]) => [key === STAND_IN ? PROTO : key, member]));
+    return Object.fromEntries(members.map(([key, member]) => [key === PROTO_PLACEHOLDER ? PROTO : key, member]));
   }
   if ("of" in shape && Array.isArray(raw)) return raw.map((element) => conformValue(shape.of, element, name));
   // Numbers that a float cannot hold arrive as text, and old states hold some scalars under another type.
@@ -50,7 +50,7 @@ function conformValue(spec: Spec, raw: unknown, name: string): Value {
   throw new CloudError(`The value of ${name} is not of the expected type (${shape.kind}).`);
 }
 
-/** Exactly the fields' values: missing ones are null, and attributes that no longer exist are dropped. */
+/** Fits raw values to the fields: missing ones are null, and attributes that no longer exist are dropped. */
 export function conform(fields: Fields, raw: Readonly<Record<string, unknown>>): Values {
   return mapValues(fields, ({ spec }, name) => conformValue(spec, raw[name], name));
 }

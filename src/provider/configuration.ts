@@ -10,16 +10,16 @@ import { elementsOf } from "../schema/meaning.ts";
 import { holdsUnknown, type Values } from "../schema/values.ts";
 import { providerBlock } from "./provider-block.ts";
 
-/** The provider block in force, and the account that it opens. */
+/** The provider block's settings, and the cloud account that they log in to. */
 export class Configuration {
   readonly env: NodeJS.ProcessEnv;
   readonly #options: ConnectionOptions;
   readonly #stop = new AbortController();
   #account: Account | undefined;
-  /** The same connection, refusing writes. */
-  #reader: Account | undefined;
+  /** The same account, read-only. */
+  #readOnlyAccount: Account | undefined;
   readonly changes = new PlannedChanges();
-  #unknown: string[] = [];
+  #unknownSettings: string[] = [];
   #defaultTags: readonly string[] | undefined = [];
 
   constructor(options: ConnectionOptions) {
@@ -30,8 +30,8 @@ export class Configuration {
   /** While a setting is unknown nothing is opened, since the environment could name another project in its place. */
   async apply({ default_tags: tags, ...config }: Values): Promise<Diagnostic[]> {
     this.#defaultTags = holdsUnknown(tags) ? undefined : elementsOf(tags).filter((tag) => typeof tag === "string");
-    this.#unknown = Object.keys(config).filter((name) => holdsUnknown(config[name]));
-    if (this.#unknown.length > 0) return [];
+    this.#unknownSettings = Object.keys(config).filter((name) => holdsUnknown(config[name]));
+    if (this.#unknownSettings.length > 0) return [];
     const warnings: Diagnostic[] = [];
     const log: Log = (level, detail) => {
       this.#options.log?.(level, detail);
@@ -40,32 +40,34 @@ export class Configuration {
     };
     const connection = await Connection.open(present(providerBlock.fields, config), { ...this.#options, log });
     this.#account = new Account(connection, this.#stop.signal);
-    this.#reader = new Account(connection, this.#stop.signal, { readOnly: true });
+    this.#readOnlyAccount = new Account(connection, this.#stop.signal, { readOnly: true });
     return warnings;
   }
 
-  /** Notes a planned change. If it makes a new object, this looks up what that needs. */
+  /** Records a planned change. For a new object, it also runs the checks that read the cloud. */
   async check(definition: ResourceDefinition, request: CheckRequest, isNew: boolean): Promise<Diagnostic[]> {
     this.changes.note(definition.type, request.planned, isNew);
-    return isNew && this.#reader ? check(definition, this.#reader, this.changes, request) : [];
+    return isNew && this.#readOnlyAccount ? check(definition, this.#readOnlyAccount, this.changes, request) : [];
   }
 
-  /** The definition as this provider block has it work. */
+  /** The definition with this provider block's default tags. */
   applyTo(definition: ResourceDefinition): ResourceDefinition {
     return withDefaultTags(definition, this.#defaultTags);
   }
 
   /** Why the cloud cannot be reached yet, if it cannot. */
-  get obstacle(): string | undefined {
-    return this.#unknown.length > 0
-      ? `The provider's ${this.#unknown.join(", ")} will not be known until apply.`
+  get unavailableReason(): string | undefined {
+    return this.#unknownSettings.length > 0
+      ? `The provider's ${this.#unknownSettings.join(", ")} will not be known until apply.`
       : undefined;
   }
 
   get account(): Account {
     if (this.#account) return this.#account;
     const advice = "Add depends_on for what it comes from, or apply that first with -target.";
-    throw new CloudError(this.obstacle ? `${this.obstacle} ${advice}` : "The provider is not configured.");
+    throw new CloudError(
+      this.unavailableReason ? `${this.unavailableReason} ${advice}` : "The provider is not configured.",
+    );
   }
 
   /** Ends every wait. Writes in flight finish, so that their ids are saved. */

@@ -19,7 +19,7 @@ export function toWireDiagnostics(diagnostics: readonly Diagnostic[]): wire.Diag
 }
 
 /** Runs a call's handler. If it throws, the answer is `fallback` with the error. */
-export async function answering<Response extends { diagnostics: wire.Diagnostic[] }>(
+export async function catchAsDiagnostic<Response extends { diagnostics: wire.Diagnostic[] }>(
   summary: string,
   fallback: Omit<Response, "diagnostics">,
   handle: () => Response | Promise<Response>,

@@ -15,6 +15,6 @@ export function decodePrivate(bytes: Uint8Array): PrivateState {
 }
 
 export function encodePrivate(bytes: Uint8Array, privateState: Readonly<PrivateState>): Uint8Array {
-  const remembers = Object.values(privateState).some((value) => value !== undefined);
-  return Buffer.from(JSON.stringify({ ...parse(bytes), [KEY]: remembers ? privateState : undefined }));
+  const hasEntries = Object.values(privateState).some((value) => value !== undefined);
+  return Buffer.from(JSON.stringify({ ...parse(bytes), [KEY]: hasEntries ? privateState : undefined }));
 }

@@ -1,7 +1,6 @@
-import { novaTag } from "../kit/default-tags.ts";
+import { defaultTags } from "../kit/default-tags.ts";
 import type { Declaration } from "../schema/definition.ts";
 import { bool, int, string } from "../schema/field.ts";
-import { distinctInAnyCase } from "../services/network/tags.ts";
 
 const fields = {
   cloud: string("The entry of `clouds.yaml` to use."),
@@ -36,9 +35,7 @@ const fields = {
   delayed_auth: bool("Logs in at the first request instead of at the start. It is on by default."),
   disable_no_cache_header: bool("Leaves out the header that tells proxies not to cache."),
   enable_logging: bool("Has no effect: `TF_LOG=debug` always shows each request."),
-  default_tags: novaTag("Tags for every object that has `all_tags`. They show there, and not in `tags`.")
-    .set()
-    .check(distinctInAnyCase),
+  default_tags: defaultTags,
   swauth: bool("Not supported: `true` is refused."),
 };
 

@@ -22,11 +22,11 @@ function typeOf({ shape }: Spec): unknown {
   return "of" in shape ? [shape.kind, typeOf(shape.of)] : shape.kind;
 }
 
-const isRelaxed = (spec: Spec, env: NodeJS.ProcessEnv): boolean =>
+const isSetByEnvironment = (spec: Spec, env: NodeJS.ProcessEnv): boolean =>
   spec.mode === "required" && !!spec.env && !!env[spec.env];
 
 function attribute(name: string, spec: Spec, env: NodeJS.ProcessEnv): wire.Schema_Attribute {
-  const required = spec.mode === "required" && !isRelaxed(spec, env);
+  const required = spec.mode === "required" && !isSetByEnvironment(spec, env);
   return {
     name,
     type: Buffer.from(JSON.stringify(typeOf(spec))),
@@ -66,7 +66,7 @@ function block({ doc, fields }: Described, env: NodeJS.ProcessEnv): wire.Schema_
   };
 }
 
-/** Takes any value under these names. */
+/** A block whose attributes, named in one space-separated string, take any value. */
 function lenientBlock(names: string, blocks: Readonly<Record<string, string>> = {}): wire.Schema_Block {
   const flags = {
     required: false,
@@ -91,15 +91,15 @@ function lenientBlock(names: string, blocks: Readonly<Record<string, string>> = 
 }
 
 /**
- * A removed type is declared so that the provider gets to name the way forward. An engine that finds an undeclared
+ * A removed type is declared so that the provider can say how to migrate it. An engine that finds an undeclared
  * type in a state asks no provider, and blames itself for a bug.
  */
-function removedSchema(former: RemovedType): wire.Schema {
-  const lenient = lenientBlock(`region ${former.arguments}`, { ...former.blocks, timeouts: "create update delete" });
+function removedSchema(removed: RemovedType): wire.Schema {
+  const lenient = lenientBlock(`region ${removed.arguments}`, { ...removed.blocks, timeouts: "create update delete" });
   return { version: 0, block: { ...lenient, description: "Removed.", deprecated: true } };
 }
 
-/** The environment variables that can stand in for a required argument, which makes that argument optional. */
+/** The environment variables that can supply a required argument, which makes that argument optional. */
 export function schemaVariables(): string[] {
   const fields = [...resources.values()].flatMap((definition) => Object.values(definition.fields));
   return fields.flatMap(({ spec }) => (spec.mode === "required" && spec.env) || []);

@@ -10,27 +10,27 @@ import type { ResourceDefinition } from "../schema/definition.ts";
 import { dataSources, ephemeralResources, resources } from "../services/index.ts";
 import { conform, decode, encode } from "./codec.ts";
 import { Configuration } from "./configuration.ts";
-import { answering, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
+import { catchAsDiagnostic, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
 import { decodePrivate, encodePrivate } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
 import { encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
-import { attributesIn, moveState, wayForward } from "./stored-state.ts";
-import { validating } from "./validation.ts";
+import { migrationAdvice, moveState, upgradedAttributes } from "./stored-state.ts";
+import { validateBlock } from "./validation.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 import type { ProviderService } from "./wire/protocol.ts";
 
-const NOTHING = new Uint8Array();
+const NO_BYTES = new Uint8Array();
 
 /** Upstream's schema has defaults, and blocks that the cloud fills in. The engines allow those only under this flag. */
 const LEGACY = { legacyTypeSystem: true };
 
-function named<T>(definitions: ReadonlyMap<string, T>, type: string): T {
+function definitionOf<T>(definitions: ReadonlyMap<string, T>, type: string): T {
   const definition = definitions.get(type);
-  if (!definition) throw new CloudError(wayForward(type) ?? `Stackwright has no type ${type}.`);
+  if (!definition) throw new CloudError(migrationAdvice(type) ?? `Stackwright has no type ${type}.`);
   return definition;
 }
 
-function reply(
+function toResponse(
   { fields }: ResourceDefinition,
   { state, privateState, diagnostics }: Outcome,
   earlier: Uint8Array,
@@ -42,7 +42,7 @@ function reply(
   };
 }
 
-/** Translates the plugin protocol's calls into the engine's operations. */
+/** Translates the plugin protocol's calls into the life cycle's operations. */
 export class Provider implements ProviderService {
   readonly #configuration: Configuration;
 
@@ -67,27 +67,27 @@ export class Provider implements ProviderService {
   validateProviderConfig({
     config,
   }: wire.ValidateProviderConfig_Request): Promise<wire.ValidateProviderConfig_Response> {
-    return validating(() => ({ doc: providerBlock.doc, fields: providerBlock.fields }), { config });
+    return validateBlock(() => ({ doc: providerBlock.doc, fields: providerBlock.fields }), { config });
   }
 
   validateResourceConfig(request: wire.ValidateResourceConfig_Request): Promise<wire.ValidateResourceConfig_Response> {
-    return validating(() => named(resources, request.typeName), request);
+    return validateBlock(() => definitionOf(resources, request.typeName), request);
   }
 
   validateDataResourceConfig(
     request: wire.ValidateDataResourceConfig_Request,
   ): Promise<wire.ValidateDataResourceConfig_Response> {
-    return validating(() => named(dataSources, request.typeName), request);
+    return validateBlock(() => definitionOf(dataSources, request.typeName), request);
   }
 
   validateEphemeralResourceConfig(
     request: wire.ValidateEphemeralResourceConfig_Request,
   ): Promise<wire.ValidateEphemeralResourceConfig_Response> {
-    return validating(() => named(ephemeralResources, request.typeName), request);
+    return validateBlock(() => definitionOf(ephemeralResources, request.typeName), request);
   }
 
   configureProvider({ config }: wire.ConfigureProvider_Request): Promise<wire.ConfigureProvider_Response> {
-    return answering("Cannot configure the OpenStack provider", {}, async () => {
+    return catchAsDiagnostic("Cannot configure the OpenStack provider", {}, async () => {
       const warnings = await this.#configuration.apply(decode(providerBlock.fields, config) ?? {});
       return { diagnostics: toWireDiagnostics(warnings) };
     });
@@ -103,13 +103,13 @@ export class Provider implements ProviderService {
     version,
     rawState,
   }: wire.UpgradeResourceState_Request): Promise<wire.UpgradeResourceState_Response> {
-    return answering<wire.UpgradeResourceState_Response>(
+    return catchAsDiagnostic<wire.UpgradeResourceState_Response>(
       `Cannot open the state of ${typeName}`,
       { upgradedState: undefined },
       () => {
-        const definition = named(resources, typeName);
+        const definition = definitionOf(resources, typeName);
         const { fields } = definition;
-        const state = conform(fields, attributesIn(rawState, version, definition));
+        const state = conform(fields, upgradedAttributes(rawState, version, definition));
         return { upgradedState: encode(fields, state), diagnostics: [] };
       },
     );
@@ -118,22 +118,22 @@ export class Provider implements ProviderService {
   moveResourceState(request: wire.MoveResourceState_Request): Promise<wire.MoveResourceState_Response> {
     const { sourceTypeName, targetTypeName, sourcePrivate } = request;
     const unmoved = { targetState: undefined, targetPrivate: sourcePrivate };
-    return answering<wire.MoveResourceState_Response>(`Cannot move ${sourceTypeName}`, unmoved, () => {
-      const definition = named(resources, targetTypeName);
-      const moved = reply(definition, moveState(definition, request), sourcePrivate);
+    return catchAsDiagnostic<wire.MoveResourceState_Response>(`Cannot move ${sourceTypeName}`, unmoved, () => {
+      const definition = definitionOf(resources, targetTypeName);
+      const moved = toResponse(definition, moveState(definition, request), sourcePrivate);
       return { targetState: moved.newState, targetPrivate: moved.private, diagnostics: moved.diagnostics };
     });
   }
 
   readResource(request: wire.ReadResource_Request): Promise<wire.ReadResource_Response> {
     const unchanged = { newState: request.currentState, private: request.private };
-    return answering(`Cannot read ${request.typeName}`, unchanged, async () => {
-      const definition = this.#configuration.applyTo(named(resources, request.typeName));
+    return catchAsDiagnostic(`Cannot read ${request.typeName}`, unchanged, async () => {
+      const definition = this.#configuration.applyTo(definitionOf(resources, request.typeName));
       const state = decode(definition.fields, request.currentState);
-      const { obstacle } = this.#configuration;
+      const { unavailableReason } = this.#configuration;
       if (!state) return { ...unchanged, diagnostics: [] };
-      if (obstacle) {
-        const detail = `${obstacle} This plan takes its objects to be as they were last seen.`;
+      if (unavailableReason) {
+        const detail = `${unavailableReason} This plan takes its objects to be as they were last seen.`;
         return {
           ...unchanged,
           diagnostics: toWireDiagnostics([{ severity: "warning", summary: "Not refreshed", detail }]),
@@ -143,21 +143,21 @@ export class Provider implements ProviderService {
         state,
         privateState: decodePrivate(request.private),
       });
-      return reply(definition, outcome, request.private);
+      return toResponse(definition, outcome, request.private);
     });
   }
 
   planResourceChange(request: wire.PlanResourceChange_Request): Promise<wire.PlanResourceChange_Response> {
     // The private state is passed on even for a replacement, whose delete half needs it. The engine then plans the
-    // new object with these same bytes, which is the only sign that it has a predecessor.
+    // new object with these same bytes, which is the only sign that it replaces another.
     const base = {
       ...LEGACY,
       plannedState: request.proposedNewState,
       plannedPrivate: request.priorPrivate,
       requiresReplace: [],
     };
-    return answering<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, async () => {
-      const definition = this.#configuration.applyTo(named(resources, request.typeName));
+    return catchAsDiagnostic<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, async () => {
+      const definition = this.#configuration.applyTo(definitionOf(resources, request.typeName));
       const { fields } = definition;
       const config = decode(fields, request.config);
       if (!config) return { ...base, diagnostics: [] };
@@ -176,7 +176,7 @@ export class Provider implements ProviderService {
       }
       return {
         ...base,
-        plannedPrivate: prior && request.priorPrivate.length === 0 ? encodePrivate(NOTHING, {}) : request.priorPrivate,
+        plannedPrivate: prior && request.priorPrivate.length === 0 ? encodePrivate(NO_BYTES, {}) : request.priorPrivate,
         plannedState: encode(fields, planned),
         requiresReplace: replace.map((name) => toAttributePath([name])),
         diagnostics: toWireDiagnostics(diagnostics),
@@ -186,20 +186,24 @@ export class Provider implements ProviderService {
 
   applyResourceChange(request: wire.ApplyResourceChange_Request): Promise<wire.ApplyResourceChange_Response> {
     const unchanged = { ...LEGACY, newState: request.priorState, private: request.plannedPrivate };
-    return answering<wire.ApplyResourceChange_Response>(`Cannot apply ${request.typeName}`, unchanged, async () => {
-      const definition = this.#configuration.applyTo(named(resources, request.typeName));
-      return { ...LEGACY, ...reply(definition, await this.#apply(definition, request), request.plannedPrivate) };
-    });
+    return catchAsDiagnostic<wire.ApplyResourceChange_Response>(
+      `Cannot apply ${request.typeName}`,
+      unchanged,
+      async () => {
+        const definition = this.#configuration.applyTo(definitionOf(resources, request.typeName));
+        return { ...LEGACY, ...toResponse(definition, await this.#apply(definition, request), request.plannedPrivate) };
+      },
+    );
   }
 
   importResourceState({ typeName, id }: wire.ImportResourceState_Request): Promise<wire.ImportResourceState_Response> {
-    return answering<wire.ImportResourceState_Response>(
+    return catchAsDiagnostic<wire.ImportResourceState_Response>(
       `Cannot import ${typeName}`,
       { importedResources: [] },
       async () => {
-        const definition = this.#configuration.applyTo(named(resources, typeName));
+        const definition = this.#configuration.applyTo(definitionOf(resources, typeName));
         const outcome = await importFromAnyRegion(definition, this.#configuration.account, id);
-        const { newState, private: privateState, diagnostics } = reply(definition, outcome, NOTHING);
+        const { newState, private: privateState, diagnostics } = toResponse(definition, outcome, NO_BYTES);
         return {
           importedResources: outcome.state ? [{ typeName, state: newState, private: privateState }] : [],
           diagnostics,
@@ -209,11 +213,11 @@ export class Provider implements ProviderService {
   }
 
   readDataSource({ typeName, config }: wire.ReadDataSource_Request): Promise<wire.ReadDataSource_Response> {
-    return answering<wire.ReadDataSource_Response>(
+    return catchAsDiagnostic<wire.ReadDataSource_Response>(
       `Cannot read data source ${typeName}`,
       { state: undefined },
       async () => {
-        const definition = named(dataSources, typeName);
+        const definition = definitionOf(dataSources, typeName);
         const { fields } = definition;
         const { state, diagnostics } = await readData(
           definition,
@@ -227,12 +231,16 @@ export class Provider implements ProviderService {
 
   openEphemeralResource(request: wire.OpenEphemeralResource_Request): Promise<wire.OpenEphemeralResource_Response> {
     const unopened = { result: undefined };
-    return answering<wire.OpenEphemeralResource_Response>(`Cannot open ${request.typeName}`, unopened, async () => {
-      const definition = named(ephemeralResources, request.typeName);
-      const config = decode(definition.fields, request.config) ?? {};
-      const { state, diagnostics } = await openEphemeral(definition, this.#configuration.account, config);
-      return { result: encode(definition.fields, state), diagnostics: toWireDiagnostics(diagnostics) };
-    });
+    return catchAsDiagnostic<wire.OpenEphemeralResource_Response>(
+      `Cannot open ${request.typeName}`,
+      unopened,
+      async () => {
+        const definition = definitionOf(ephemeralResources, request.typeName);
+        const config = decode(definition.fields, request.config) ?? {};
+        const { state, diagnostics } = await openEphemeral(definition, this.#configuration.account, config);
+        return { result: encode(definition.fields, state), diagnostics: toWireDiagnostics(diagnostics) };
+      },
+    );
   }
 
   /** No ephemeral resource holds anything open. */

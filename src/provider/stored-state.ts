@@ -1,4 +1,4 @@
-// Opens what a state file holds: under its own type, or under the type that a `moved` block gives it.
+// Reads a resource from a state file: under its own type, or under the type that a `moved` block gives it.
 import { CloudError } from "../cloud/errors.ts";
 import type { Diagnostic } from "../lifecycle/diagnostic.ts";
 import { mergeObserved } from "../lifecycle/merge-observed.ts";
@@ -13,7 +13,7 @@ import { conform } from "./codec.ts";
 import { decodePrivate } from "./private-state.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 
-export function attributesIn(
+export function upgradedAttributes(
   rawState: wire.RawState | undefined,
   version: number,
   { upgrades = [] }: ResourceDefinition,
@@ -31,7 +31,7 @@ export function attributesIn(
 }
 
 /** What to do about a type that upstream has removed; `undefined` for any other. */
-export function wayForward(type: string): string | undefined {
+export function migrationAdvice(type: string): string | undefined {
   const successor = removedTypes.get(type)?.successor;
   if (successor === undefined) return undefined;
   const forget = "run `state rm` on its address, which leaves the object in the cloud";
@@ -52,23 +52,23 @@ function whyNotMove(source: string, target: string): string {
   );
   const accepted = `Only ${sources.join(" or ")} can become ${target}.`;
   const refusal = sources.length > 0 ? accepted : `No other type can become ${target}.`;
-  return `${refusal} ${wayForward(source) ?? "Remove the moved block, run `state rm` on the old address, and import the object."}`;
+  return `${refusal} ${migrationAdvice(source) ?? "Remove the moved block, run `state rm` on the old address, and import the object."}`;
 }
 
 /** Never reaches the cloud: Terraform asks before it configures the provider. */
 export function moveState(target: ResourceDefinition, request: wire.MoveResourceState_Request): Outcome {
   const { sourceTypeName: source } = request;
   const privateState: PrivateState = decodePrivate(request.sourcePrivate);
-  const read = (): Values => attributesIn(request.sourceState, request.sourceSchemaVersion, target);
+  const read = (): Values => upgradedAttributes(request.sourceState, request.sourceSchemaVersion, target);
   // The engines also ask when only the provider's address changes.
   if (source === target.type) return { state: conform(target.fields, read()), privateState, diagnostics: [] };
 
   const move = removedTypes.get(source)?.successor;
   if (typeof move !== "object" || move.to.type !== target.type) throw new CloudError(whyNotMove(source, target.type));
-  const former = read();
+  const stored = read();
   hiddenArguments.set(privateState, move.trusted && [...move.trusted]);
-  const detail = move.leftBehind?.(former);
-  const summary = `Check what ${source} ${JSON.stringify(former.name)} leaves behind`;
+  const detail = move.leftBehind?.(stored);
+  const summary = `Check what ${source} ${JSON.stringify(stored.name)} leaves behind`;
   const diagnostics: Diagnostic[] = detail ? [{ severity: "warning", summary, detail }] : [];
-  return { state: mergeObserved(target.fields, conform(target.fields, former), {}), privateState, diagnostics };
+  return { state: mergeObserved(target.fields, conform(target.fields, stored), {}), privateState, diagnostics };
 }

@@ -2,7 +2,7 @@ import { refuseWriteOnly, validate } from "../lifecycle/validate.ts";
 import type { Declaration } from "../schema/definition.ts";
 import type { Fields } from "../schema/field.ts";
 import { decode } from "./codec.ts";
-import { answering, toWireDiagnostics } from "./diagnostics.ts";
+import { catchAsDiagnostic, toWireDiagnostics } from "./diagnostics.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 
 interface Request {
@@ -11,11 +11,11 @@ interface Request {
 }
 
 /** Answers any of the protocol's calls that check a block. */
-export function validating(
+export function validateBlock(
   declaration: () => Declaration<Fields>,
   { config, clientCapabilities }: Request,
 ): Promise<{ diagnostics: wire.Diagnostic[] }> {
-  return answering("Cannot check the configuration", {}, () => {
+  return catchAsDiagnostic("Cannot check the configuration", {}, () => {
     const { fields } = declaration();
     const values = decode(fields, config);
     if (!values) return { diagnostics: [] };

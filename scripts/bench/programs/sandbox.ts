@@ -1,4 +1,4 @@
-// A sandbox with an event loop of its own. It sends its login to its parent, and ends with the channel.
+// A sandbox in a child process. It sends its login to its parent, and exits when the IPC channel closes.
 import { startSandbox } from "../../../src/sandbox/index.ts";
 
 process.on("disconnect", () => process.exit());

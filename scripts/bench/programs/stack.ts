@@ -1,4 +1,4 @@
-// The stack that matches `estate` in configurations.ts. Its labels are that configuration's addresses, without types.
+// The stack that matches `largeProject` in configurations.ts. Its labels are that configuration's addresses, without types.
 import { network, port, type Stack, securityGroup, securityGroupRule, server, subnet } from "stackwright";
 
 const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, i) => make(i));

@@ -13,19 +13,19 @@ function refuse(message: string): never {
   process.exit(1);
 }
 
-/** Ties this process's life to the engine's, and to nothing else. */
-function liveAsLongAsTheEngine(): void {
+/** Ignores signals, and exits when the engine has died. */
+function exitOnlyWithEngine(): void {
   // A signal to the process group must not lose the id of an object being created. The engine sends StopProvider.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
-  // The engine discards what follows the handshake, and the pipe breaks when it dies. A closed connection proves
-  // nothing, since gRPC drops idle ones; nor does the parent's id, when `node` is a version manager's shim.
+  // A write to standard output fails once the engine has died; until then, the engine discards it. Other signs are
+  // unreliable: gRPC closes idle connections, and the parent process may be a version manager's shim for `node`.
   setInterval(() => process.stdout.write("\n"), 1000).unref();
   for (const pipe of [process.stdout, process.stderr]) pipe.on("error", () => process.exit(1));
 }
 
 /**
- * The first TLS context makes Node parse its default authorities, which none of ours trusts. The executable passes
- * `--use-openssl-ca`, under which an empty file can stand in for them.
+ * The first TLS context makes Node parse its default certificate authorities, which this server never uses. The executable passes
+ * `--use-openssl-ca`, so naming an empty file skips that work.
  */
 function withoutDefaultAuthorities<T>(create: () => T): T {
   const named = process.env.SSL_CERT_FILE;
@@ -46,7 +46,7 @@ export async function serve(service: ProviderService): Promise<void> {
   }
   const engineCertificate = process.env.PLUGIN_CLIENT_CERT;
   if (!engineCertificate) refuse("Stackwright's provider needs mutual TLS. Unset TF_DISABLE_PLUGIN_TLS.");
-  liveAsLongAsTheEngine();
+  exitOnlyWithEngine();
 
   const { key, cert, der } = createIdentity();
   const methods = methodsByPath(service);

@@ -1,6 +1,7 @@
 import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
 import { exactlyOnce, showsSoon } from "../../cloud/recovery/exactly-once.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { distinctInAnyCase } from "../../kit/default-tags.ts";
 import { claiming, intersect, swap, without } from "../../kit/members.ts";
 import { type Part, part } from "../../kit/part.ts";
 import { fitsInUrl } from "../../kit/url-keys.ts";
@@ -14,12 +15,6 @@ export function neutronTag(doc: string): Field<string> {
     tag.length > 0 && [...tag].length <= 255 ? undefined : "must be 1 to 255 characters long",
   );
 }
-
-/** Neutron's database ignores case, and takes minutes to say so. */
-export const distinctInAnyCase = (tags: string[]): string | undefined =>
-  new Set(tags.map((tag) => tag.toLowerCase())).size < new Set(tags).size
-    ? "must not hold two tags that differ only in case"
-    : undefined;
 
 const fields = {
   tags: neutronTag("Tags that it has. It may have others too, which are left alone.").set().check(distinctInAnyCase),
