@@ -1,22 +1,62 @@
+// Every test suite, chosen with `--mode`. They are not Vitest projects, which cannot have reporters of their own.
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestUserConfig } from "vitest/config";
 
-export const SETUP_FILES = ["test/support/fresh-modules.ts", "test/support/forget-user-cloud.ts"];
+const SETUP_FILES = ["test/support/fresh-modules.ts", "test/support/forget-user-cloud.ts"];
 
-export default defineConfig({
-  test: {
-    include: ["{src,test,scripts}/**/*.test.ts"],
-    exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**"],
-    globalSetup: ["test/support/global-setup.ts"],
-    setupFiles: SETUP_FILES,
-    sequence: { setupFiles: "list" },
-    // A new process for each file would load and warm up the same libraries every time.
-    isolate: false,
-    // Workers mostly wait for an engine, so the main process needs no core of its own.
-    maxWorkers: availableParallelism(),
-    // The default of a second is too short for a busy machine.
-    expect: { poll: { timeout: 30_000 } },
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-  },
+const sandbox: TestUserConfig = {
+  include: ["{src,test,scripts}/**/*.test.ts"],
+  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**"],
+  globalSetup: ["test/support/global-setup.ts"],
+  setupFiles: SETUP_FILES,
+  sequence: { setupFiles: "list" },
+  // A new process for each file would load and warm up the same libraries every time.
+  isolate: false,
+  // Workers mostly wait for an engine, so the main process needs no core of its own.
+  maxWorkers: availableParallelism(),
+  // The default of a second is too short for a busy machine.
+  expect: { poll: { timeout: 30_000 } },
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+};
+
+const real: TestUserConfig = {
+  ...sandbox,
+  // The sandbox's own tests run on the real cloud too, which shows that the two agree.
+  include: ["test/{scenarios,sandbox}/**/*.test.ts", "test/**/*.real.test.ts"],
+  exclude: ["**/node_modules/**", "test/sandbox/controls.test.ts"],
+  globalSetup: ["test/support/global-setup.ts", "test/support/real-cloud-setup.ts"],
+  reporters: ["default", "./test/support/real-types.ts"],
+  maxWorkers: 4, // they mostly wait for the cloud
+  testTimeout: 900_000,
+};
+
+// Tests what `npm run package` has written.
+const release: TestUserConfig = { ...sandbox, include: ["test/release/*.test.ts"], exclude: [] };
+
+const sweep: TestUserConfig = {
+  ...sandbox,
+  include: ["test/scenarios/**/*.test.ts", "test/sweep/converge.test.ts"],
+  setupFiles: [...SETUP_FILES, "test/sweep/setup.ts"],
+  reporters: ["default", "./test/sweep/reporter.ts"],
+  provide: { wholeSweep: true },
+  testTimeout: 900_000,
+};
+
+// Started by `npm run compare`, which provides the peer and the folder for the recordings.
+const compare: TestUserConfig = {
+  ...(process.env.STACKWRIGHT_COMPARE_SANDBOX ? sandbox : real),
+  include: ["test/scenarios/**/*.test.ts", "test/side-by-side/plain/*.ts"],
+  setupFiles: [...SETUP_FILES, "test/side-by-side/setup.ts"],
+  testTimeout: 1_800_000,
+  hookTimeout: 600_000,
+};
+
+// Vitest's default mode is "test".
+const SUITES = new Map(Object.entries({ test: sandbox, real, release, sweep, compare }));
+
+export default defineConfig(({ mode }) => {
+  const test = SUITES.get(mode);
+  if (!test) throw new Error(`There is no test suite "${mode}". The modes are: ${[...SUITES.keys()].join(", ")}.`);
+  return { test };
 });

@@ -17,7 +17,7 @@ export async function play(recordings: string, filters: string[], { peer, sandbo
   if (sandbox) process.env.STACKWRIGHT_COMPARE_SANDBOX = "1";
   try {
     const vitest = await startVitest("test", filters, {
-      config: "vitest.compare.config.ts",
+      mode: "compare",
       watch: false,
       reporters: ["verbose"],
       testNamePattern: `(${title}).* \\[(${ours ? "ours" : "peer|ours"})\\]$`,
