@@ -70,7 +70,7 @@ function* slotsOf(type: string): Generator<Slot> {
       const others = name === "network" && /^(name|port)$/.test(member) ? { uuid: null } : {};
       const at = (value: Value): Values => {
         const edited = put(members, value === null ? block : overlay(block, others), member, value);
-        return put(fields, base, name, [edited, ...rest]);
+        return put(fields, overlay(base, companionsOf(type, `${name}.${member}`)), name, [edited, ...rest]);
       };
       if (own.length > 0) yield { path: [name, member], spec: field.spec, values: own, at };
     }

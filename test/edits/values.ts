@@ -29,6 +29,7 @@ const WORDS = ["one", "two words"];
 const MAPS = [{ team: "web", tier: "one" }, { team: "db" }, { team: "web", tier: "one", constructor: "x" }];
 const KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI";
 const BOOT = { source_type: "image", uuid: "@{image}", destination_type: "volume", volume_size: 1, boot_index: 0 };
+const IPV6 = { ip_version: 6, cidr: "fd00:1::/64", allocation_pool: null, dns_nameservers: null };
 const DATES = ["2035-01-31T12:00:00Z", "2036-01-31T12:00:00Z"];
 
 /** What an example needs before it runs here, wherever its type appears. Null takes an argument out. */
@@ -75,6 +76,7 @@ const TABLE: Record<string, Value[]> = {
   // These would change other cases' objects, or need something that no type makes.
   "id region timeouts is_default hosts value_specs tenant_id project_id domain_id lb_loadbalancer_v2.flavor_id": [],
   "external_subnet_ids external_fixed_ip subnet_ids networking_floatingip_v2.subnet_id segment_id filter": [],
+  "hsts_max_age hsts_preload hsts_include_subdomains client_authentication": [],
   "images_image_v2.image_id compute_flavor_v2.flavor_id dns_zone_v2.type web_download": [],
 
   "description ou user cookie_name tag content payload payload_wo container_sync_key os_type platform": WORDS,
@@ -184,6 +186,11 @@ const COMPANIONS: Record<string, Values> = {
   "lb_monitor_v2.domain_name": { http_version: "1.1" },
   "networking_router_interface_v2.port_id": { subnet_id: null },
   "networking_floatingip_v2.port_id": ROUTED,
+  "networking_subnet_v2.ipv6_address_mode": IPV6,
+  "networking_subnet_v2.ipv6_ra_mode": IPV6,
+  "compute_instance_v2.network.name": {
+    depends_on: ["@{networking_subnet_v2.main}", "@{networking_subnet_v2.main_2}"],
+  },
   "networking_subnet_v2.subnetpool_id": { cidr: null, allocation_pool: null },
   "networking_subnet_v2.prefix_length": {
     cidr: null,
