@@ -30,7 +30,15 @@ async function connect(env: Cloud["env"], isReal: boolean): Promise<Cloud> {
 
 export async function withCloud<T>(isReal: boolean, use: (cloud: Cloud) => Promise<T>): Promise<T> {
   if (isReal) {
-    return withDevcloudProject((project) => withAdminOf(project, async ({ env }) => use(await connect(env, true))));
+    let result: T | undefined;
+    await withDevcloudProject(async (project) => {
+      result = await withAdminOf(project, async ({ env }) => use(await connect(env, true)));
+    }).catch((error) => {
+      // A project that cannot be emptied must not cost the run its outcomes.
+      if (result === undefined) throw error;
+      console.warn(error);
+    });
+    return result;
   }
   const sandbox = await startSandbox({ transitionMs: 10 });
   try {

@@ -31,6 +31,15 @@ export interface Run {
   results: Map<number, Result>;
 }
 
+export interface Stored {
+  /** The case's number, and the object's address there. */
+  index: number;
+  address: string;
+  attributes: Json;
+  /** How many objects it depends on, directly or not. */
+  depth: number;
+}
+
 /** A failure that cannot be laid on one case. */
 export class BatchError extends Error {}
 
@@ -67,8 +76,7 @@ export class Engine {
     return JSON.parse((existsSync(path) && readFileSync(path, "utf8")) || '{"resources": []}');
   }
 
-  /** Each stored object, with its case's number and its address there. */
-  objects(): { index: number; address: string; attributes: Json; depth: number }[] {
+  objects(): Stored[] {
     return this.#state().resources.flatMap(({ type, name, instances }) => {
       const [index, address] = locate(`${type}.${name}`);
       return instances.map(({ attributes, dependencies = [] }) => ({
@@ -167,8 +175,8 @@ export class Engine {
       if (errors.length === 0) errors.push(`${address} failed, with one of: ${unplaced.join(" | ")}`);
     }
     const isExplained = [...run.results.values()].some(({ errors }) => errors.length > 0);
-    if (unplaced.some((message) => CRASH.test(message)) && !isInterrupted) throw new BatchError(await stderr);
-    if (code !== 0 && !isExplained) throw new BatchError([...unplaced, await stderr].join("\n"));
+    const hasCrashed = !isInterrupted && unplaced.some((message) => CRASH.test(message));
+    if (hasCrashed || (code !== 0 && !isExplained)) throw new BatchError([await stderr, ...unplaced].join("\n"));
     return run;
   }
 }

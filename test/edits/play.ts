@@ -2,12 +2,11 @@
 // 1. Create what each case starts from. 2. Import the subjects, if that is the origin. 3. Apply the edits.
 // 4. Read the cloud. 5. Plan again. A case that goes wrong leaves the batch, and the others carry on.
 import { randomBytes, randomInt } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { sideBySide } from "../../scripts/rig/side-by-side.ts";
 import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
-import { groupBy } from "../../src/group-by.ts";
 import type { Json } from "../support/http.ts";
 import { objectType } from "../support/objects/index.ts";
+import { clean } from "./clean.ts";
 import { type Cloud, withCloud } from "./clouds.ts";
 import {
   type Configuration,
@@ -21,7 +20,7 @@ import {
   typeOf,
   type Words,
 } from "./configuration.ts";
-import { BatchError, Engine, prefixOf, type Result } from "./engine.ts";
+import { BatchError, Engine, prefixOf, type Result, type Stored } from "./engine.ts";
 import type { Case } from "./generate.ts";
 import { readCloud } from "./read-cloud.ts";
 import { needsRealCloud } from "./values.ts";
@@ -52,7 +51,6 @@ export interface Players {
 }
 
 const NO_OBJECT = [HELPER, "objectstorage_tempurl_v1"];
-const REMOVAL_LIMIT_MS = 60_000;
 let serial = randomInt(300);
 
 function importId(type: string, attributes: Json): string {
@@ -71,7 +69,7 @@ class Batch {
   readonly #signal: AbortSignal | undefined;
   readonly #playing: Set<number>;
   /** Every object that a state has held. */
-  readonly #made = new Map<string, ReturnType<Engine["objects"]>[number]>();
+  readonly #made = new Map<string, Stored>();
 
   constructor(cases: Case[], cloud: Cloud, folder: string, { words, signal }: Players) {
     this.#signal = signal;
@@ -180,20 +178,10 @@ class Batch {
     await this.#step("replan", provider);
   }
 
-  /** Removes what the cases made, children first. */
-  async clean(): Promise<void> {
-    const made = [...this.#made.values()].filter(({ address }) => typeOf(address) !== HELPER);
-    await sideBySide(4, [...groupBy(made, ({ index }) => String(index)).values()], async (objects) => {
-      for (const { address, attributes } of objects.sort((one, other) => other.depth - one.depth)) {
-        const { service, fetch, remove } = objectType(`openstack_${typeOf(address)}`);
-        const http = this.#cloud.http(service);
-        const removal = remove(http, attributes).catch(async (error) => {
-          if (error.message.includes("answered 405")) return; // no call deletes it
-          if (await fetch(http, attributes).catch(() => undefined)) console.warn(`Not removed: ${error.message}`);
-        });
-        await Promise.race([removal, sleep(REMOVAL_LIMIT_MS, undefined, { ref: false })]);
-      }
-    });
+  clean(): Promise<void> {
+    const types = this.#cases.flatMap(({ before, after }) => Object.keys({ ...before, ...after }).map(typeOf));
+    const names = this.outcomes.map(({ words }) => words.case);
+    return clean(this.#cloud, [...this.#made.values()], [...new Set(types)], names);
   }
 }
 

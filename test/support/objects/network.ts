@@ -61,7 +61,14 @@ export const network: Record<string, ObjectType> = {
   openstack_networking_addressscope_v2: collection("address-scopes", "address_scope"),
   openstack_networking_subnetpool_v2: collection("subnetpools", "subnetpool"),
   openstack_networking_segment_v2: collection("segments", "segment"),
-  openstack_networking_trunk_v2: collection("trunks", "trunk"),
+  openstack_networking_trunk_v2: {
+    ...collection("trunks", "trunk"),
+    async remove(http, { id }) {
+      // Neutron does not delete a disabled trunk.
+      await http.request("PUT", `trunks/${id}`, { trunk: { admin_state_up: true } });
+      await http.delete(`trunks/${id}`);
+    },
+  },
   openstack_networking_rbac_policy_v2: nested(({ id }) => `rbac-policies/${id}`, "rbac_policy"),
   openstack_networking_qos_policy_v2: {
     ...collection("qos/policies", "policy"),
