@@ -6,7 +6,7 @@ import { type Body, outlineHcl } from "../../src/engine-cli/hcl-outline.ts";
 import { type Fields, nestedFields } from "../../src/schema/field.ts";
 import type { Values } from "../../src/schema/values.ts";
 import { type Configuration, fieldsOf, labelOf, mapTexts, redirect, referencesIn, typeOf } from "./configuration.ts";
-import { ADJUSTMENTS, valuesFor } from "./values.ts";
+import { ADJUSTMENTS, PARENT_ADJUSTMENTS, valuesFor } from "./values.ts";
 
 /** What examples look up, and the clouds under test already have. */
 const SEEDED: Record<string, string> = {
@@ -93,7 +93,10 @@ export function withParents(type: string, own: Configuration, kept: string[] = [
     const first = address.replace(/_2$/, "");
     const example = known[first] ? {} : exampleOf(typeOf(address));
     const values = named(known[first] ?? example[`${typeOf(address)}.subject`], labelOf(address));
-    whole[address] = first === address ? values : secondCopy(values);
+    whole[address] = overlay(
+      first === address ? values : secondCopy(values),
+      PARENT_ADJUSTMENTS[type]?.[typeOf(address)],
+    );
     for (const parent of referencesIn(whole[address])) add(parent, { ...example, ...known });
   }
   for (const address of [...referencesIn(own), ...kept]) add(address, exampleOf(type));

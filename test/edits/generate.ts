@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { type Fields, nestedFields, type Spec } from "../../src/schema/field.ts";
 import type { Value, Values } from "../../src/schema/values.ts";
 import { baseOf, named, overlay, secondCopy, withParents } from "./bases.ts";
-import { type Configuration, definitionOf, fieldsOf, HELPER, redirect, referencesIn } from "./configuration.ts";
+import { type Configuration, definitionOf, fieldsOf, HELPER, redirect, referencesIn, typeOf } from "./configuration.ts";
 import { isShared } from "./upstream-schema.ts";
 import { companionsOf, needsRealCloud, valuesFor } from "./values.ts";
 
@@ -43,7 +43,7 @@ interface Slot {
 }
 
 function put(fields: Fields, values: Values, name: string, value: Value): Values {
-  if (value === null || value === EMPTY[fields[name].spec.shape.kind]) return overlay(values, { [name]: value });
+  if (value === null) return overlay(values, { [name]: null });
   const clashes = (other: string): boolean =>
     Boolean(fields[name].spec.conflicts?.includes(other) || fields[other]?.spec.conflicts?.includes(name));
   return { ...Object.fromEntries(Object.entries(values).filter(([other]) => !clashes(other))), [name]: value };
@@ -59,9 +59,8 @@ function* slotsOf(type: string): Generator<Slot> {
     const base = overlay({ ...Object.fromEntries(needed), ...baseOf(type) }, companionsOf(type, name));
     const values = valuesFor(type, [name], spec, base[name]);
     if (values.length === 0) continue;
-    // With no value, the argument's companions go too.
-    const isNone = (value: Value): boolean => value === null || value === EMPTY[spec.shape.kind];
-    yield { path: [name], spec, values, at: (value) => put(fields, isNone(value) ? baseOf(type) : base, name, value) };
+    // The argument's companions go with it.
+    yield { path: [name], spec, values, at: (value) => put(fields, value === null ? baseOf(type) : base, name, value) };
     const members = nestedFields(spec) ?? {};
     const [block, ...rest] = [base[name] ?? values[0]].flat() as Values[];
     for (const [member, field] of Object.entries(members)) {
@@ -98,7 +97,7 @@ function* parentEdits(type: string, slot: Slot): Generator<Draft> {
     const successor = `${parent}_new`;
     const after = moved(before, parent, successor);
     yield ["replace", `${parent}.swap`, before, { ...after, [successor]: named(after[successor], "new") }];
-    const lifecycle = { replace_triggered_by: [`@{${LATER}}`] };
+    const lifecycle = { ...before[parent].lifecycle, replace_triggered_by: [`@{${LATER}}`] };
     const at = (input: number) => ({ ...before, [parent]: { ...before[parent], lifecycle }, [LATER]: { input } });
     if (direct.includes(parent)) yield ["replace", `${parent}.again`, at(1), at(2)];
   }
@@ -169,15 +168,21 @@ export function originsOf({ type, before }: Edit): string[] {
   return ORIGINS.filter((origin) => !lacks[origin]);
 }
 
+export const isForRealCloud = ({ before, after }: Edit): boolean =>
+  Object.keys({ ...before, ...after })
+    .map(typeOf)
+    .some(needsRealCloud);
+
 export const caseId = ({ id, origin }: Case): string => `${id}@${origin}`;
 
 const chance = (...parts: unknown[]): number =>
   createHash("sha256").update(parts.join()).digest().readUInt32BE() / 2 ** 32;
 
 /** A real cloud is slow. Servers hold data, and a misspelt name is rare among the edits but common in life. */
-function weight({ type, kind, path }: Edit): number {
+function weight(edit: Edit): number {
+  const { type, kind, path } = edit;
   if (kind === "misspell" && NAMES.test(path.join("."))) return 10;
-  if (needsRealCloud(type)) return 0.25;
+  if (isForRealCloud(edit)) return 0.25;
   return (type === "compute_instance_v2" ? 2 : 1) * (kind === "shift" ? 2 : 1) * (kind === "unknown" ? 0.6 : 1);
 }
 

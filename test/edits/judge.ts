@@ -32,10 +32,11 @@ export function isVisible({ edit: { type, path }, ours }: Played): boolean {
   return !name || shown(ours.cloud[`${type}.subject`], name, fieldsOf(type)[name].spec) !== undefined;
 }
 
-/** Upstream rebuilds a server whose image or files change, which erases its disk. */
-function erases({ before, after }: Outcome, address: string): boolean {
-  const disk = (server): string => JSON.stringify([server?.image_id, server?.personality ?? []]);
-  return typeOf(address) === "compute_instance_v2" && disk(before[address]) !== disk(after[address]);
+/** Whether the server came back with another image or other files. For that, upstream erases its disk in place. */
+function hasNewDisk({ before, after }: Outcome, address: string): boolean {
+  const disk = ({ image_id, personality }): string => JSON.stringify([image_id, personality ?? []]);
+  const isServer = typeOf(address) === "compute_instance_v2";
+  return isServer && address in before && address in after && disk(before[address]) !== disk(after[address]);
 }
 
 function* deletions({ ours, peer }: Played): Generator<Failure> {
@@ -45,8 +46,8 @@ function* deletions({ ours, peer }: Played): Generator<Failure> {
     // What upstream plans to delete but never reaches is not kept on purpose.
     const goes = (address: string): boolean => theirs.wrote && /replace|delete/.test(theirs.planned[address] ?? "");
     const deleted = (ours.steps[step]?.deleted ?? []).filter((address) => typeOf(address) !== HELPER);
-    if (deleted.some((address) => erases(peer, address))) continue;
-    for (const address of deleted.filter((each) => !goes(each))) {
+    const isErased = (address: string): boolean => theirs.planned[address] === "update" && hasNewDisk(ours, address);
+    for (const address of deleted.filter((each) => !goes(each) && !isErased(each))) {
       yield { rule: "deletes", text: `the ${step} deletes ${address}, which upstream keeps` };
     }
   }

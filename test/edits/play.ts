@@ -21,9 +21,8 @@ import {
   type Words,
 } from "./configuration.ts";
 import { BatchError, Engine, prefixOf, type Result, type Stored } from "./engine.ts";
-import type { Case } from "./generate.ts";
+import { type Case, isForRealCloud } from "./generate.ts";
 import { readCloud } from "./read-cloud.ts";
-import { needsRealCloud } from "./values.ts";
 
 export type Step = "create" | "import" | "edit" | "replan";
 
@@ -153,6 +152,8 @@ class Batch {
     const objects = Object.entries(outcome.after).filter(([address]) => !NO_OBJECT.includes(typeOf(address)));
     for (const [address, attributes] of objects) outcome.cloud[address] = (await read(address, attributes)) ?? null;
     for (const address of outcome.steps.edit.deleted.filter((each) => !NO_OBJECT.includes(typeOf(each)))) {
+      // This type undoes only what it changed, which after an import is nothing.
+      if (typeOf(address) === "networking_port_manage_v2" && outcome.steps.import) continue;
       const old = outcome.before[address];
       const isBack = objects.some(([other, { id }]) => typeOf(other) === typeOf(address) && id === old.id);
       const { service, fetch } = objectType(`openstack_${typeOf(address)}`);
@@ -187,7 +188,7 @@ class Batch {
 
 /** A provider's crash takes the whole batch with it, so the batch is halved until the case that causes it is alone. */
 export async function play(cases: Case[], players: Players): Promise<Outcome[]> {
-  const outcomes = await withCloud(needsRealCloud(cases[0].type), (cloud) =>
+  const outcomes = await withCloud(isForRealCloud(cases[0]), (cloud) =>
     withTemporaryFolder(async (folder) => {
       const batch = new Batch(cases, cloud, folder, players);
       try {

@@ -30,6 +30,20 @@ async function addedGroups(http: Http, id: string): Promise<Json> {
   return port && { ...port, security_group_ids: port.security_groups.filter((it) => !given.includes(it)) };
 }
 
+/** The fields that the resource states. It only adds to a list, so the list's other members are left out. */
+async function managedFields(http: Http, state: Json): Promise<Json> {
+  const port = await addedGroups(http, state.ports[0]?.id);
+  if (!port) return undefined;
+  const isPair = (asked: Json, pair: Json): boolean =>
+    asked.ip_address === pair.ip_address && (asked.mac_address || port.mac_address) === pair.mac_address;
+  const isStated = (name: string, member: Json): boolean =>
+    state[name].some((it) => it === member || (it.ip_address && isPair(it, member)));
+  const stated = Object.entries(port).filter(([name]) => name !== "id" && (state[name] ?? null) !== null);
+  return Object.fromEntries(
+    stated.map(([name, value]) => [name, Array.isArray(value) ? value.filter((it) => isStated(name, it)) : value]),
+  );
+}
+
 /** Objects that the tables in test/support/objects do not show, or not in full. */
 const READERS: Record<string, (http: Http, state: Json) => Promise<Json>> = {
   compute_instance_v2: server,
@@ -44,7 +58,7 @@ const READERS: Record<string, (http: Http, state: Json) => Promise<Json>> = {
   }),
   networking_router_routes_v2: async (http, it) => (await http("network").find(`routers/${it.router_id}`))?.router,
   networking_port_secgroup_associate_v2: (http, it) => addedGroups(http, it.port_id),
-  networking_port_manage_v2: (http, it) => addedGroups(http, it.ports[0]?.id),
+  networking_port_manage_v2: managedFields,
   networking_secgroup_rules_v2: async (http, { id }) => ({
     rule: (await http("network").get(`security-groups/${id}`)).security_group.security_group_rules,
   }),
@@ -78,6 +92,7 @@ const RENAMED: Record<string, (found: Json) => Json> = {
   networking_router_interface_v2: (port) => ({ router_id: port.device_id, subnet_id: port.fixed_ips[0]?.subnet_id }),
   networking_subnet_v2: (subnet) => ({ allocation_pool: subnet.allocation_pools, no_gateway: !subnet.gateway_ip }),
   networking_trunk_v2: (trunk) => ({ sub_port: trunk.sub_ports }),
+  lb_monitor_v2: (monitor) => ({ http_version: monitor.http_version?.toFixed(1) ?? null }),
   lb_pool_v2: (pool) => ({ persistence: pool.session_persistence ? [pool.session_persistence] : [] }),
   images_image_v2: (image) => ({ properties: { ...image } }),
   identity_user_v3: (user) => ({ ...user.options, extra: { ...user } }),

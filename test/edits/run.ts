@@ -8,25 +8,28 @@ import { sideBySide } from "../../scripts/rig/side-by-side.ts";
 import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
 import { groupBy } from "../../src/group-by.ts";
 import type { Words } from "./configuration.ts";
-import type { Case } from "./generate.ts";
+import { type Case, isForRealCloud } from "./generate.ts";
 import type { Played } from "./judge.ts";
 import { type Outcome, play } from "./play.ts";
 import { isShared } from "./upstream-schema.ts";
-import { needsRealCloud } from "./values.ts";
 
 export const KEPT = join(import.meta.dirname, "../../.edits");
 /** An engine's work for each object grows with the size of its state. */
 const OBJECTS_PER_BATCH = 160;
 /** Most of them are waiting at any moment. */
 const BATCHES_AT_ONCE = 6;
+const REAL_BATCHES_AT_ONCE = 4;
 /** A project has only one of these. */
 const SINGLE = "objectstorage_account_v1";
 
 const hash = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex").slice(0, 24);
 
+/** One blocked case makes its whole batch wait, so the kinds that often block are kept together. */
+const groupOf = (edit: Case): string => [isForRealCloud(edit), edit.origin, /replace|drop/.test(edit.kind)].join();
+
 function batchesOf(cases: Case[]): Case[][] {
   const size = (batch: Case[]): number => batch.flatMap((it) => Object.keys({ ...it.before, ...it.after })).length;
-  return [...groupBy(cases, ({ type, origin }) => `${needsRealCloud(type)} ${origin}`).values()].flatMap((group) => {
+  return [...groupBy(cases, groupOf).values()].flatMap((group) => {
     const singles = group.filter(({ type }) => type === SINGLE);
     const length = Math.max(singles.length, Math.ceil(size(group) / OBJECTS_PER_BATCH));
     const ordered = [...singles, ...group.filter(({ type }) => type !== SINGLE)];
@@ -76,8 +79,8 @@ export async function run(cases: Case[], { peer, provider, signal, progress }: O
       for (const [index, edit] of job.batch.entries()) job.keep(edit, outcomes[index]);
       progress?.(++done, jobs.length);
     };
-    const [real, sandbox] = [true, false].map((it) => jobs.filter(({ batch }) => needsRealCloud(batch[0].type) === it));
-    const lanes = [sideBySide(2, real, work), sideBySide(BATCHES_AT_ONCE, sandbox, work)];
+    const [real, sandbox] = [true, false].map((it) => jobs.filter(({ batch }) => isForRealCloud(batch[0]) === it));
+    const lanes = [sideBySide(REAL_BATCHES_AT_ONCE, real, work), sideBySide(BATCHES_AT_ONCE, sandbox, work)];
     await Promise.allSettled(lanes);
     await Promise.all(lanes);
   });

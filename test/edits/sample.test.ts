@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { EXCUSED } from "./excused.ts";
-import { draw, editsOf, KINDS, ORIGINS } from "./generate.ts";
+import { draw, editsOf, isForRealCloud, KINDS, ORIGINS } from "./generate.ts";
 import { isApplied, judge } from "./judge.ts";
 import { describe } from "./report.ts";
 import { run } from "./run.ts";
-import { needsRealCloud, TYPES } from "./values.ts";
+import { TYPES } from "./values.ts";
 
 test("a thousand edits cover every type, kind and origin, and send nothing to another host", () => {
   const cases = draw(TYPES, 1, 1000, ORIGINS);
@@ -18,10 +18,9 @@ test("a thousand edits cover every type, kind and origin, and send nothing to an
 });
 
 test("a sample of edits reaches the cloud and settles", async () => {
-  const types = TYPES.filter((type) => !needsRealCloud(type));
   // Without the peer nothing judges an edit that is refused or blocked, and these kinds seldom are.
-  const cases = draw(types, 1, 1000, ["fresh", "imported"])
-    .filter(({ kind }) => ["set", "change", "remove", "empty"].includes(kind))
+  const cases = draw(TYPES, 1, 1000, ["fresh", "imported"])
+    .filter((edit) => !isForRealCloud(edit) && ["set", "change", "remove", "empty"].includes(edit.kind))
     .slice(0, 24);
   const played = await run(cases);
   const failed = played.filter((each) => judge(each).failures.length > 0);

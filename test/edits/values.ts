@@ -7,13 +7,13 @@ import { resources } from "../../src/services/index.ts";
 
 export const TYPES = [...resources.keys()].map((type) => type.replace("openstack_", "")).sort();
 
-const NOT_IN_SANDBOX =
-  /^(identity|dns|objectstorage|keymanager|lb_flavor|images_image_access)|quota|_(addressscope|trunk|rbac_policy|portforwarding|aggregate|flavor_access|qos_\w+_rule)_|^blockstorage_(qos|volume_type|volume_attach)/;
+const NOT_IN_SANDBOX = [
+  /^(identity|dns|objectstorage|keymanager|lb_flavor|images_image_access)|quota/,
+  /^networking_(address|qos|subnetpool|trunk|rbac|portforwarding)/,
+  /^blockstorage_(qos|volume_type|volume_attach)|^compute_(aggregate|flavor_access)/,
+];
 
-/** The sandbox can create these for other types to refer to, but cannot update them. */
-const NO_UPDATES = /^networking_(address_group|qos_policy|subnetpool)_/;
-
-export const needsRealCloud = (type: string): boolean => NOT_IN_SANDBOX.test(type) || NO_UPDATES.test(type);
+export const needsRealCloud = (type: string): boolean => NOT_IN_SANDBOX.some((pattern) => pattern.test(type));
 
 const both = (type: string, attribute = "id"): string[] =>
   ["main", "main_2"].map((it) => `@{${type}.${it}.${attribute}}`);
@@ -39,9 +39,10 @@ export const ADJUSTMENTS: Record<string, Values> = {
   compute_aggregate_v2: { hosts: null, zone: "@{case}" },
   compute_floatingip_associate_v2: ROUTED,
   compute_instance_v2: { image_name: "cirros", network: [{ uuid: NETWORKS[0] }] },
-  compute_interface_attach_v2: { port_id: "@{networking_port_v2.other.id}" },
+  compute_interface_attach_v2: { port_id: null, network_id: NETWORKS[1] },
   dns_transfer_accept_v2: { key: "@{dns_transfer_request_v2.main.key}" },
   dns_transfer_request_v2: { target_project_id: null },
+  identity_endpoint_v3: { name: "reports" },
   images_image_access_accept_v2: {
     image_id: "@{images_image_access_v2.main.image_id}",
     member_id: "@{images_image_access_v2.main.member_id}",
@@ -68,6 +69,14 @@ export const ADJUSTMENTS: Record<string, Values> = {
   },
 };
 
+/** What a parent needs below one type only. */
+export const PARENT_ADJUSTMENTS: Record<string, Record<string, Values>> = {
+  // This type is for ports that no resource manages.
+  networking_port_manage_v2: {
+    networking_port_v2: { lifecycle: { ignore_changes: ["description", "allowed_address_pairs", "tags"] } },
+  },
+};
+
 /**
  * By `type.path`, `path` or the argument's own name; several may share an entry. Edits start from the first value.
  * An empty entry leaves the argument alone.
@@ -76,10 +85,12 @@ const TABLE: Record<string, Value[]> = {
   // These would change other cases' objects, or need something that no type makes.
   "id region timeouts is_default hosts value_specs tenant_id project_id domain_id lb_loadbalancer_v2.flavor_id": [],
   "external_subnet_ids external_fixed_ip subnet_ids networking_floatingip_v2.subnet_id segment_id filter": [],
+  "tls_container_ref ca_tls_container_ref crl_container_ref default_tls_container_ref sni_container_refs": [],
+  "client_ca_tls_container_ref client_crl_container_ref": [],
   "hsts_max_age hsts_preload hsts_include_subdomains client_authentication": [],
   "images_image_v2.image_id compute_flavor_v2.flavor_id dns_zone_v2.type web_download": [],
 
-  "description ou user cookie_name tag content payload payload_wo container_sync_key os_type platform": WORDS,
+  "description ou user tag content payload payload_wo container_sync_key os_type platform": WORDS,
   "admin_pass admin_pass_wo password password_wo secret": ["Secret-one-1", "Secret-two-2"],
   name: ["@{case}-one", "@{case}-two"],
   tags: [["one", "two"], ["two", "three"], ["one"]],
@@ -101,6 +112,8 @@ const TABLE: Record<string, Value[]> = {
   "network.name": both("networking_network_v2", "name"),
   "network.uuid network_id vip_network_id neutron_net_id": NETWORKS,
   "networking_subnet_v2.network_id networking_segment_v2.network_id object_id": both("networking_network_v2"),
+  "compute_interface_attach_v2.port_id": ["@{networking_port_v2.other.id}", "@{networking_port_v2.other_2.id}"],
+  network_mode: ["none"],
   block_device: [[BOOT], [{ ...BOOT, volume_size: 2 }], [BOOT, { ...BOOT, boot_index: 1 }]],
   personality: lists(WORDS.map((content, index) => ({ file: `/etc/motd${index}`, content }))),
   "compute_instance_v2.scheduler_hints": both("compute_servergroup_v2").map((group) => [{ group }]),
@@ -131,7 +144,7 @@ const TABLE: Record<string, Value[]> = {
   ]),
   binding: [[{ vnic_type: "normal" }], [{ vnic_type: "direct" }]],
   mac_address: ["fa:16:3e:00:00:01", "fa:16:3e:00:00:02"],
-  "dns_name device_id": ["first", "second"],
+  "dns_name device_id cookie_name": ["first", "second"],
   device_owner: ["custom:first", "custom:second"],
   "networking_network_v2.dns_domain": ["one.test.", "two.test."],
   mtu: [1400, 1300],
@@ -176,8 +189,8 @@ const COMPANIONS: Record<string, Values> = {
   "compute_instance_v2.image_id": { image_name: null },
   "compute_instance_v2.flavor_id": { flavor_name: null },
   "compute_instance_v2.network_mode": { network: null, security_groups: null },
-  "compute_interface_attach_v2.network_id": { port_id: null },
-  "compute_interface_attach_v2.fixed_ip": { port_id: null, network_id: NETWORKS[0] },
+  "compute_interface_attach_v2.port_id": { network_id: null },
+  "compute_interface_attach_v2.fixed_ip": { network_id: NETWORKS[0] },
   "compute_servergroup_v2.policies": { rules: null },
   "identity_inherit_role_assignment_v3.user_id": { group_id: null },
   "identity_role_assignment_v3.group_id": { user_id: null },
@@ -212,21 +225,20 @@ const BY_KEY = new Map(Object.entries(TABLE).flatMap(([keys, values]) => keys.sp
 const OTHER_WORDS: Record<string, string> = { server: "instance", "security group": "secgroup", "volume QoS": "qos" };
 const letters = (text: string): string => text.toLowerCase().replace(/[ _]/g, "");
 
-function referredType(from: string, ref: string): string | undefined {
-  const type = TYPES.find((each) => letters(each.replace(/^[a-z]+_|_v\d$/g, "")) === letters(OTHER_WORDS[ref] ?? ref));
-  return type && (needsRealCloud(from) || !NOT_IN_SANDBOX.test(type)) ? type : undefined;
+function referredType(ref: string): string | undefined {
+  return TYPES.find((type) => letters(type.replace(/^[a-z]+_|_v\d$/g, "")) === letters(OTHER_WORDS[ref] ?? ref));
 }
 
-function derived(type: string, spec: Spec, present: Value | undefined): Value[] {
+function derived(spec: Spec, present: Value | undefined): Value[] {
   const { shape, choices, ref } = spec;
   const first = present ?? spec.default;
   if (choices) return [...new Set([present ?? choices.find((it) => it !== first), ...choices])].slice(0, 3);
   if (shape.kind === "bool") return first === true ? [false, true] : [true, false];
   if (shape.kind === "number") return typeof present === "number" ? [present, present + 1] : [2, 3];
-  const target = ref && referredType(type, ref);
+  const target = ref && referredType(ref);
   if (target) return present ? [present, both(target)[1]] : both(target);
   if (Array.isArray(present) && present.length > 1) return [present, present.slice(1)];
-  const elements = shape.kind === "list" || shape.kind === "set" ? derived(type, shape.of, undefined) : [];
+  const elements = shape.kind === "list" || shape.kind === "set" ? derived(shape.of, undefined) : [];
   if (elements.length > 1) return lists(elements);
   return present === undefined ? [] : [present];
 }
@@ -239,5 +251,5 @@ export function valuesFor(type: string, path: string[], spec: Spec, present?: Va
   if (isOwner) return PROJECTS;
   if (type.includes("quota") && spec.shape.kind === "number") return [50, 60];
   const listed = BY_KEY.get(`${type}.${path.join(".")}`) ?? BY_KEY.get(path.join(".")) ?? BY_KEY.get(name);
-  return listed ?? derived(type, spec, present);
+  return listed ?? derived(spec, present);
 }
