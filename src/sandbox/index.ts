@@ -32,7 +32,7 @@ export interface SandboxOptions {
   regions?: string[];
   /** The operator's cap on a page of a list. */
   pageSize?: number;
-  /** How long passing statuses last. */
+  /** How long transitional statuses last. */
   transitionMs?: number;
 }
 
@@ -50,7 +50,7 @@ export interface Sandbox {
   /** Sets stored fields with no checks. `collection` is the API's plural, such as "ports" or "security_groups". */
   patch(collection: string, id: string, values: Record<string, unknown>): void;
   /**
-   * Ends every passing status and keeps the objects of all regions; tokens and credentials are not part of it.
+   * Ends every transitional status and keeps the objects of all regions; tokens and credentials are not part of it.
    * `rows` shows the first region. Restoring drops every connection, so that no earlier request lands afterwards.
    */
   snapshot(): Snapshot;

@@ -1,8 +1,10 @@
 import { Hono } from "hono";
+import { router } from "../core/router.ts";
 import type { Env, Region, Service } from "../core/service.ts";
-import { copyRoutes } from "./copies.ts";
+import { backupRoutes } from "./backups.ts";
 import { cinderErrorBody } from "./errors.ts";
-import { HIGHEST_MINOR, route } from "./requests.ts";
+import { HIGHEST_MINOR, MICROVERSIONS } from "./requests.ts";
+import { snapshotRoutes } from "./snapshots.ts";
 import { type CinderState, ZONE } from "./state.ts";
 import { typeRoutes } from "./types.ts";
 import { volumeRoutes } from "./volumes.ts";
@@ -14,15 +16,9 @@ export function cinder(region: Region, db: CinderState): Service {
   const links = [{ rel: "self", href: `${region.origin}${prefix}/v3/` }];
   const versions = [{ id: "v3.0", status: "CURRENT", min_version: "3.0", version: `3.${HIGHEST_MINOR}`, links }];
   const availabilityZoneInfo = [{ zoneName: ZONE, zoneState: { available: true } }];
-  const api = new Hono<Env>()
-    .get(
-      "/os-availability-zone",
-      route(db.store, 200, () => ({ availabilityZoneInfo })),
-    )
-    .route("/volumes", volumeRoutes(db, region.pageSize))
-    .route("/snapshots", copyRoutes(db, "Snapshot", region.pageSize))
-    .route("/backups", copyRoutes(db, "Backup", region.pageSize))
-    .route("/types", typeRoutes(db));
+  const zoneRoutes = { "GET /os-availability-zone": () => ({ availabilityZoneInfo }) };
+  const tables = [zoneRoutes, volumeRoutes, snapshotRoutes, backupRoutes, typeRoutes];
+  const api = router(region, { db }, tables, MICROVERSIONS);
   const app = new Hono<Env>()
     .get("/", (c) => c.json({ versions }, 300))
     .get("/v3", (c) => c.json({ versions }))

@@ -1,28 +1,29 @@
-import type { Context } from "hono";
 import * as v from "valibot";
+import type { Dialect } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import { dig, isObject, type Json, parseJson } from "../core/json.ts";
+import { afterMarker, nextLink, type Selection } from "../core/listing.ts";
 import { textMap } from "../core/maps.ts";
-import { type Caller, type Env, queryOf, requireCaller } from "../core/service.ts";
-import type { Store } from "../core/store.ts";
-import { badRequest } from "./errors.ts";
+import type { BaseCall, Microversions, ReadHeader } from "../core/router.ts";
+import type { Row } from "../core/table.ts";
+import { badRequest, notFound } from "./errors.ts";
 import type { Owned } from "./rows.ts";
+import type { CinderState } from "./state.ts";
 
 export const HIGHEST_MINOR = 71;
 
-export interface Call {
-  caller: Caller;
-  /** The microversion is 3.`minor`. */
-  minor: number;
-  id: string;
-  key: string;
-  body: unknown;
-  url: string;
-  query: URLSearchParams;
-}
+export type Call = BaseCall & { db: CinderState };
 
-function minorOf(c: Context<Env>): number {
-  const version = /\bvolume +([^\s,]+)/.exec(c.req.header("openstack-api-version") ?? "")?.[1] ?? "3.0";
+export const CINDER: Dialect<Call> = {
+  createStatus: 202,
+  deleteStatus: 202,
+  detail: true,
+  checksBodyFirst: true,
+  links: nextLink,
+};
+
+function minorOf(header: ReadHeader): number {
+  const version = /\bvolume +([^\s,]+)/.exec(header("openstack-api-version") ?? "")?.[1] ?? "3.0";
   if (version === "latest") return HIGHEST_MINOR;
   const [, major, minor] = /^(\d+)\.(\d+)$/.exec(version) ?? [];
   if (!major)
@@ -35,19 +36,10 @@ function minorOf(c: Context<Env>): number {
   );
 }
 
-/** A route that runs as one transaction. */
-export function route(store: Store, status: 200 | 202, work: (call: Call) => unknown): (c: Context<Env>) => Response {
-  return (c) => {
-    const caller = requireCaller(c);
-    const minor = minorOf(c);
-    const { id = "", key = "" } = c.req.param();
-    const reply = store.transaction(() =>
-      work({ caller, minor, id, key, body: c.get("body"), url: c.req.url, query: queryOf(c) }),
-    );
-    c.header("openstack-api-version", `volume 3.${minor}`);
-    return isObject(reply) ? c.json(reply, status) : c.body(null, status);
-  };
-}
+export const MICROVERSIONS: Microversions = {
+  read: minorOf,
+  replyHeaders: (minor) => ({ "openstack-api-version": `volume 3.${minor}` }),
+};
 
 /** The part of a body under a key, checked. */
 export function parse<T>(shape: v.GenericSchema<unknown, T>, body: unknown, key: string): T {
@@ -69,36 +61,32 @@ function matches(view: Json, key: string, wanted: string): boolean {
   return isObject(pairs) && Object.entries(pairs).every(([name, value]) => dig(view, key, name) === value);
 }
 
-export interface Listing<R extends Owned> {
-  plural: string;
-  rows: R[];
-  filters: readonly string[];
-  pageSize: number;
-  view(row: R): Json;
-}
-
-/** One page of a list, newest first. Unknown filters are ignored, and refused from 3.31. */
-export function page<R extends Owned>({ caller, minor, query, url }: Call, listing: Listing<R>): Json {
-  const { plural, rows, filters, pageSize, view } = listing;
-  const asked = [...query].filter(([key]) => !["limit", "marker", "all_tenants"].includes(key));
+/** Pages by marker, newest first. Unknown filters are ignored, and refused from the microversion `strictSince`. */
+export function select<R extends Row>(
+  { version, query, pageSize }: Call,
+  rows: R[],
+  filters: readonly string[],
+  { controls = ["all_tenants"], strictSince = 31 } = {},
+): Selection<R> {
+  const asked = [...query].filter(([key]) => !["limit", "marker", ...controls].includes(key));
   const unknown = asked.find(([key]) => !filters.includes(key));
-  if (unknown && minor >= 31) throw badRequest(`Invalid filters ${unknown[0]} are found in query options.`);
+  if (unknown && version >= strictSince) throw badRequest(`Invalid filters ${unknown[0]} are found in query options.`);
   const limit = Number(query.get("limit") ?? pageSize);
   if (!Number.isInteger(limit) || limit < 0) throw badRequest("limit param must be a positive integer");
-  const everyones = caller.admin && query.has("all_tenants");
-  const own = rows.filter((row) => everyones || row.project_id === caller.projectId).reverse();
-  const marker = query.get("marker");
-  const start = own.findIndex((row) => row.id === marker) + 1;
-  if (marker && start === 0) throw new ApiError(404, "itemNotFound", `Marker ${marker} could not be found.`);
-  const size = Math.min(limit, pageSize);
-  const found = own
-    .slice(start)
-    .map(view)
-    .filter((each) => asked.every(([key, value]) => !filters.includes(key) || matches(each, key, value)))
-    .slice(0, size);
-  const last = found[size - 1];
-  if (!last) return { [plural]: found };
-  const next = new URL(url);
-  next.searchParams.set("marker", String(last.id));
-  return { [plural]: found, [`${plural}_links`]: [{ rel: "next", href: next.href }] };
+  return {
+    rows: afterMarker(rows.toReversed(), query, (marker) => notFound("Marker", marker)),
+    limit: Math.min(limit, pageSize),
+    viewTests: asked
+      .filter(([key]) => filters.includes(key))
+      .map(
+        ([key, value]) =>
+          (view) =>
+            matches(view, key, value),
+      ),
+  };
+}
+
+/** The rows of the caller's project, or all rows for an admin who asks for `all_tenants`. */
+export function ownRows<R extends Owned>({ caller, query }: BaseCall, rows: R[]): R[] {
+  return rows.filter((row) => row.project_id === caller.projectId || (caller.admin && query.has("all_tenants")));
 }

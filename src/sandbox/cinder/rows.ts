@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Caller } from "../core/service.ts";
 
-type Metadata = Readonly<Record<string, string>>;
+export type Metadata = Readonly<Record<string, string>>;
 
 export interface Owned {
   readonly id: string;
@@ -21,7 +21,7 @@ interface Attachment {
   readonly attached_at: string;
 }
 
-/** What a volume hands on to its clones, snapshots and backups. */
+/** The fields that clones, snapshots and backups inherit from a volume. */
 export interface Content {
   readonly size: number;
   readonly volume_type_id: string;
@@ -42,10 +42,15 @@ export interface CopyRow extends Owned, Content {
   readonly volume_id: string;
 }
 
+export interface SnapshotRow extends CopyRow {
+  readonly updated_at: string | null;
+}
+
 export interface TypeRow {
   readonly id: string;
   readonly name: string;
   readonly description: string | null;
+  readonly is_public: boolean;
   readonly extra_specs: Metadata;
 }
 

@@ -10,6 +10,7 @@ import {
   type Labels,
   newOwned,
   type Owned,
+  type SnapshotRow,
   type TypeRow,
   timestamp,
   type VolumeRow,
@@ -54,7 +55,7 @@ export function required<R extends Owned>(kind: string, table: Pick<Table<R>, "g
 export class CinderState {
   readonly store: Store;
   readonly volumes: Table<VolumeRow, "server_id">;
-  readonly snapshots: Table<CopyRow, "volume_id">;
+  readonly snapshots: Table<SnapshotRow, "volume_id">;
   readonly backups: Table<CopyRow>;
   readonly types: Table<TypeRow, "name">;
   readonly #images: Images;
@@ -65,10 +66,16 @@ export class CinderState {
     this.volumes = store.table("volumes", {
       server_id: (row: VolumeRow) => row.attachments.map((each) => each.server_id),
     });
-    this.snapshots = store.table("snapshots", { volume_id: (row: CopyRow) => [row.volume_id] });
+    this.snapshots = store.table("snapshots", { volume_id: (row: SnapshotRow) => [row.volume_id] });
     this.backups = store.table<CopyRow>("backups", {});
     this.types = store.table("volume_types", { name: (row: TypeRow) => [row.name] });
-    this.types.insert({ id: randomUUID(), name: DEFAULT_TYPE, description: "Default Volume Type", extra_specs: {} });
+    this.types.insert({
+      id: randomUUID(),
+      name: DEFAULT_TYPE,
+      description: "Default Volume Type",
+      is_public: true,
+      extra_specs: {},
+    });
   }
 
   /** The volume, if the caller may see it. */
@@ -93,6 +100,8 @@ export class CinderState {
     const zone = request.availability_zone || ZONE;
     if (zone !== ZONE) throw badRequest(`Availability zone '${zone}' is invalid.`);
     const type = this.type(request.volume_type || source?.volume_type_id || DEFAULT_TYPE);
+    if (request.volume_type && !type.is_public && !caller.admin)
+      throw notFound("Volume type with name", request.volume_type);
     const image = request.imageRef
       ? this.#imageMetadata(request.imageRef, size, caller)
       : source?.volume_image_metadata;
@@ -165,11 +174,11 @@ export class CinderState {
     return true;
   }
 
-  /** Takes a volume through passing statuses, then sets `outcome`. A status set from elsewhere meanwhile ends that. */
-  pass(id: string, [status, ...rest]: readonly string[], outcome: Partial<VolumeRow>): VolumeRow {
+  /** Takes a volume through transitional statuses, then sets `outcome`. A status set from elsewhere meanwhile ends that. */
+  transition(id: string, [status, ...rest]: readonly string[], outcome: Partial<VolumeRow>): VolumeRow {
     if (status === undefined) return this.volumes.update(id, outcome);
     this.store.later(() => {
-      if (this.volumes.get(id)?.status === status) this.pass(id, rest, outcome);
+      if (this.volumes.get(id)?.status === status) this.transition(id, rest, outcome);
     });
     return this.volumes.update(id, { status });
   }

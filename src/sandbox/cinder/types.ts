@@ -1,57 +1,80 @@
 import { randomUUID } from "node:crypto";
-import { Hono } from "hono";
 import * as v from "valibot";
+import { parseBoolean } from "../core/checks.ts";
+import { restRoutes } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
-import type { Env } from "../core/service.ts";
+import { nextLink } from "../core/listing.ts";
 import { badRequest, notFound } from "./errors.ts";
-import { type Call, metadata, parse, route, text } from "./requests.ts";
+import { type Call, CINDER, metadata, parse, select, text } from "./requests.ts";
 import type { TypeRow } from "./rows.ts";
-import { type CinderState, DEFAULT_TYPE } from "./state.ts";
+import { DEFAULT_TYPE } from "./state.ts";
 
 const creation = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
   description: text,
   extra_specs: v.optional(metadata),
+  "os-volume-type-access:is_public": v.optional(v.boolean(), true),
 });
 
-const view = (type: TypeRow): Json => ({ ...type, is_public: true, "os-volume-type-access:is_public": true });
+/** The extra specs that Cinder shows to a caller who is no admin. */
+const USER_VISIBLE_SPECS = ["RESKEY:availability_zones", "multiattach", "replication_enabled"];
+
+function view({ caller }: Call, type: TypeRow): Json {
+  const specs = Object.entries(type.extra_specs).filter(([key]) => caller.admin || USER_VISIBLE_SPECS.includes(key));
+  return {
+    ...type,
+    extra_specs: Object.fromEntries(specs),
+    "os-volume-type-access:is_public": type.is_public,
+    ...(caller.admin && { qos_specs_id: null }),
+  };
+}
+
+/** Only an admin can list private types. Undefined stands for both public and private. */
+function wantsPublic({ caller, query }: Call): boolean | undefined {
+  const asked = caller.admin ? (query.get("is_public") ?? "true") : "true";
+  if (/^none$/i.test(asked)) return undefined;
+  const wanted = parseBoolean(asked);
+  if (wanted === undefined) throw badRequest(`Invalid is_public filter [${asked}]`);
+  return wanted;
+}
 
 function requireAdmin({ caller }: Call, action: string): void {
   if (caller.admin) return;
   throw new ApiError(403, "forbidden", `Policy doesn't allow volume_extension:type_${action} to be performed.`);
 }
 
-export function typeRoutes(db: CinderState): Hono<Env> {
-  const { store, types } = db;
-  const find = ({ id }: Call): TypeRow => {
-    const type = id === "default" ? db.type(DEFAULT_TYPE) : types.get(id);
-    if (!type) throw notFound("Volume type", id);
+export const typeRoutes = restRoutes(CINDER, {
+  path: "/types",
+  singular: "volume_type",
+  createStatus: 200,
+  detail: false,
+  // Cinder names this key after the singular.
+  links: (call, _, page) => nextLink(call, "volume_type", page),
+  find(call, purpose) {
+    if (purpose !== "show") requireAdmin(call, purpose);
+    const type = call.id === "default" ? call.db.type(DEFAULT_TYPE) : call.db.types.get(call.id);
+    if (!type || !(type.is_public || call.caller.admin)) throw notFound("Volume type", call.id);
     return type;
-  };
-  const create = (call: Call): Json => {
+  },
+  view,
+  list(call) {
+    const wanted = wantsPublic(call);
+    const rows = call.db.types.all().filter((type) => type.is_public === (wanted ?? type.is_public));
+    return select(call, rows, call.caller.admin ? ["name"] : [], { controls: ["is_public"], strictSince: 52 });
+  },
+  create(call) {
     requireAdmin(call, "create");
-    const { name, description = null, extra_specs = {} } = parse(creation, call.body, "volume_type");
+    const { types } = call.db;
+    const { name, description = null, extra_specs = {}, ...access } = parse(creation, call.body, "volume_type");
     if (types.first("name", name)) throw new ApiError(409, "conflictingRequest", `Volume Type ${name} already exists.`);
-    return { volume_type: view(types.insert({ id: randomUUID(), name, description, extra_specs })) };
-  };
-  const remove = (call: Call): void => {
-    requireAdmin(call, "delete");
-    const { id, name } = find(call);
+    const is_public = access["os-volume-type-access:is_public"];
+    return types.insert({ id: randomUUID(), name, description, is_public, extra_specs });
+  },
+  remove({ db }, { id, name }) {
     if (name === DEFAULT_TYPE || db.volumes.all().some((volume) => volume.volume_type_id === id)) {
       throw badRequest("Target volume type is still in use.");
     }
-    types.delete(id);
-  };
-  return new Hono<Env>()
-    .get(
-      "/",
-      route(store, 200, () => ({ volume_types: types.all().map(view) })),
-    )
-    .post("/", route(store, 200, create))
-    .get(
-      "/:id",
-      route(store, 200, (call) => ({ volume_type: view(find(call)) })),
-    )
-    .delete("/:id", route(store, 202, remove));
-}
+    db.types.delete(id);
+  },
+});

@@ -1,10 +1,11 @@
-import { Hono } from "hono";
 import * as v from "valibot";
+import { restRoutes } from "../core/collection.ts";
 import { notModelled } from "../core/errors.ts";
 import { dig, isObject, type Json, without } from "../core/json.ts";
-import type { Env } from "../core/service.ts";
-import { invalidInput, invalidVolume, notFound } from "./errors.ts";
-import { type Call, gigabytes, labels, metadata, page, parse, route, text } from "./requests.ts";
+import type { RouteTable } from "../core/router.ts";
+import { invalidInput, invalidVolume } from "./errors.ts";
+import { metadataRoutes } from "./metadata.ts";
+import { type Call, CINDER, gigabytes, labels, metadata, ownRows, parse, select, text } from "./requests.ts";
 import { isMultiattach, type VolumeRow } from "./rows.ts";
 import { type CinderState, required } from "./state.ts";
 
@@ -26,7 +27,7 @@ const retyping = v.strictObject({
   migration_policy: v.nullish(v.picklist(["on-demand", "never"])),
 });
 
-function view(db: CinderState, volume: VolumeRow, { caller }: Call): Json {
+function view({ db, caller }: Call, volume: VolumeRow): Json {
   const { id } = volume;
   return {
     ...without(volume, ["project_id", "volume_type_id"]),
@@ -44,24 +45,24 @@ function view(db: CinderState, volume: VolumeRow, { caller }: Call): Json {
   };
 }
 
-function create(db: CinderState, { body, caller, minor }: Call): VolumeRow {
+function create({ db, body, caller, version }: Call): VolumeRow {
   const request = parse(creation, body, "volume");
   if (request.consistencygroup_id) throw notModelled("A consistency group");
-  const { id } = db.create({ ...request, backup_id: minor >= 47 ? request.backup_id : null }, caller);
-  return db.pass(id, request.imageRef ? ["creating", "downloading"] : ["creating"], { status: "available" });
+  const { id } = db.create({ ...request, backup_id: version >= 47 ? request.backup_id : null }, caller);
+  return db.transition(id, request.imageRef ? ["creating", "downloading"] : ["creating"], { status: "available" });
 }
 
-function extend(db: CinderState, { id, size, status }: VolumeRow, { body, minor }: Call): void {
+function extend(db: CinderState, { id, size, status }: VolumeRow, { body, version }: Call): void {
   const { new_size } = parse(v.strictObject({ new_size: gigabytes }), body, "os-extend");
   if (new_size <= size) {
     throw invalidInput(
       `New size for extend must be greater than current size. (current: ${size}, extended: ${new_size}).`,
     );
   }
-  if (status !== "available" && !(status === "in-use" && minor >= 42)) {
+  if (status !== "available" && !(status === "in-use" && version >= 42)) {
     throw invalidVolume(`Volume ${id} status must be '{'status': 'available'}' to extend, currently ${status}.`);
   }
-  db.pass(id, ["extending"], { status, size: new_size });
+  db.transition(id, ["extending"], { status, size: new_size });
 }
 
 function retype(db: CinderState, volume: VolumeRow, { body }: Call): void {
@@ -82,7 +83,7 @@ function retype(db: CinderState, volume: VolumeRow, { body }: Call): void {
   // A retype that would need a forbidden migration is accepted, and then dropped without a sign.
   const moves = type.extra_specs.volume_backend_name !== db.type(volume.volume_type_id).extra_specs.volume_backend_name;
   const dropped = moves && migration_policy !== "on-demand";
-  db.pass(id, ["retyping"], dropped ? { status } : { status, volume_type_id: type.id, multiattach });
+  db.transition(id, ["retyping"], dropped ? { status } : { status, volume_type_id: type.id, multiattach });
 }
 
 function act(db: CinderState, volume: VolumeRow, call: Call): void {
@@ -91,66 +92,37 @@ function act(db: CinderState, volume: VolumeRow, call: Call): void {
   else throw notModelled(`The volume action ${isObject(call.body) ? Object.keys(call.body) : "without a name"}`);
 }
 
-export function volumeRoutes(db: CinderState, pageSize: number): Hono<Env> {
-  const { store } = db;
-  const find = ({ id, caller }: Call): VolumeRow => required("Volume", db.volumes, id, caller);
-  const shown = (volume: VolumeRow, call: Call): Json => ({ volume: view(db, volume, call) });
-  const list = (call: Call): Json =>
-    page(call, {
-      plural: "volumes",
-      rows: db.volumes.all(),
-      filters: FILTERS,
-      pageSize,
-      view: (row) => view(db, row, call),
-    });
-  const update = (call: Call): Json => {
-    const changes = parse(v.strictObject({ ...labels, metadata: v.optional(metadata) }), call.body, "volume");
-    return shown(db.volumes.update(find(call).id, changes), call);
-  };
-  const remove = (call: Call): void => {
-    if (call.query.size > 0) throw notModelled("A forced or cascading delete");
-    if (db.delete(find(call).id)) return;
-    throw invalidVolume(
-      "Volume status must be available or error or error_restoring or error_extending or error_managing and must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be disassociated from snapshots after volume transfer.",
-    );
-  };
-  const setMetadata = (call: Call, kept: object): Json => {
-    const merged = { ...kept, ...parse(metadata, call.body, "metadata") };
-    return { metadata: db.volumes.update(find(call).id, { metadata: merged }).metadata };
-  };
-  const dropMetadata = (call: Call): void => {
-    const { [call.key]: dropped, ...kept } = find(call).metadata;
-    if (dropped === undefined) throw notFound("Metadata item", call.key);
-    db.volumes.update(call.id, { metadata: kept });
-  };
-  return new Hono<Env>()
-    .get("/", route(store, 200, list))
-    .get("/detail", route(store, 200, list))
-    .post(
-      "/",
-      route(store, 202, (call) => shown(create(db, call), call)),
-    )
-    .get(
-      "/:id",
-      route(store, 200, (call) => shown(find(call), call)),
-    )
-    .put("/:id", route(store, 200, update))
-    .delete("/:id", route(store, 202, remove))
-    .post(
-      "/:id/action",
-      route(store, 202, (call) => act(db, find(call), call)),
-    )
-    .get(
-      "/:id/metadata",
-      route(store, 200, (call) => ({ metadata: find(call).metadata })),
-    )
-    .post(
-      "/:id/metadata",
-      route(store, 200, (call) => setMetadata(call, find(call).metadata)),
-    )
-    .put(
-      "/:id/metadata",
-      route(store, 200, (call) => setMetadata(call, {})),
-    )
-    .delete("/:id/metadata/:key", route(store, 200, dropMetadata));
-}
+const find = ({ db, id, caller }: Call): VolumeRow => required("Volume", db.volumes, id, caller);
+
+export const volumeRoutes: RouteTable<Call> = {
+  ...restRoutes(CINDER, {
+    path: "/volumes",
+    singular: "volume",
+    find(call, purpose) {
+      if (purpose === "delete" && call.query.size > 0) throw notModelled("A forced or cascading delete");
+      return find(call);
+    },
+    view,
+    list: (call) => select(call, ownRows(call, call.db.volumes.all()), FILTERS),
+    create,
+    update: {
+      parse: ({ body }) => parse(v.strictObject({ ...labels, metadata: v.optional(metadata) }), body, "volume"),
+      apply: ({ db }, { id }, changes) => db.volumes.update(id, changes),
+    },
+    remove({ db }, { id }) {
+      if (db.delete(id)) return;
+      throw invalidVolume(
+        "Volume status must be available or error or error_restoring or error_extending or error_managing and must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be disassociated from snapshots after volume transfer.",
+      );
+    },
+  }),
+  ...metadataRoutes<Call>("/volumes", {
+    read: (call) => find(call).metadata,
+    parse: ({ body }) => parse(metadata, body, "metadata"),
+    save: ({ db, id }, metadata) => db.volumes.update(id, { metadata }),
+  }),
+  "POST /volumes/:id/action"(call) {
+    act(call.db, find(call), call);
+    return 202;
+  },
+};

@@ -14,7 +14,7 @@ function setUp() {
   return { store, servers, build, having };
 }
 
-test("a passing status lasts for the transition time", () => {
+test("a transitional status lasts for the transition time", () => {
   const { store, build, having } = setUp();
   store.transaction(() => build("a"));
   vi.advanceTimersByTime(99);

@@ -41,7 +41,7 @@ export class Store {
     return map;
   }
 
-  /** Ends every passing status, and keeps what the store then holds. */
+  /** Ends every transitional status, and keeps what the store then holds. */
   snapshot(): Snapshot {
     while (this.#pending.length > 0) this.#pending.shift()?.step();
     const tables = [...this.#tables].map(([name, table]) => ({ name, table, rows: table.all() }));
@@ -76,7 +76,7 @@ export class Store {
     }
   }
 
-  /** Ends a passing status. The step runs before the first request after its time, so no timer is left running. */
+  /** Ends a transitional status. The step runs before the first request after its time, so no timer is left running. */
   later(step: () => void): void {
     this.#pending.push({ due: (this.#began ?? performance.now()) + this.#transitionMs, step });
     this.#undo?.push(() => this.#pending.pop());

@@ -1,9 +1,9 @@
 import { notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
-import type { Caller } from "../core/service.ts";
+import { listPage } from "../core/listing.ts";
 import { VISIBILITIES } from "./attributes.ts";
 import { refusal } from "./errors.ts";
-import type { GlanceState, Image } from "./state.ts";
+import type { Call, Image } from "./state.ts";
 
 const DEFAULT_LIMIT = 25;
 const SORT_KEYS = ["name", "status", "container_format", "disk_format", "size", "id", "created_at", "updated_at"];
@@ -44,7 +44,7 @@ function order(query: URLSearchParams): (a: Image, b: Image) => number {
   return (a, b) => terms.reduce((result, { key, sign }) => result || sign * compare(a[key], b[key]), 0);
 }
 
-export function listImages(db: GlanceState, query: URLSearchParams, caller: Caller, pageSize: number): Json {
+export function listImages({ db, query, caller, pageSize }: Call): Json {
   const limit = Math.min(Number(query.get("limit") ?? DEFAULT_LIMIT), pageSize);
   if (!Number.isInteger(limit) || limit < 0) throw refusal(400, "limit param must be a positive integer");
   const marker = query.has("marker") ? db.find(String(query.get("marker")), caller) : undefined;
@@ -53,17 +53,13 @@ export function listImages(db: GlanceState, query: URLSearchParams, caller: Call
   const filters = [...query].filter(([key]) => !NOT_FILTERS.includes(key)).map(([key, value]) => filter(key, value));
   if (!query.has("os_hidden")) filters.push((image) => !image.os_hidden);
   if (!query.has("visibility")) filters.push((it) => it.visibility !== "community" || it.owner === caller.projectId);
-  const compare = order(query);
-  const images = db.images
-    .all()
-    .filter((image) => db.find(image.id, caller) && filters.every((fits) => fits(image)))
-    .filter((image) => !marker || compare(marker, image) < 0)
-    .sort(compare)
-    .slice(0, limit);
+  const rows = db.images.all().filter((image) => db.find(image.id, caller));
+  const selection = { rows, limit, rowTests: filters, order: { compare: order(query), marker } };
+  const { entries, next } = listPage(selection, (image) => image);
+  const images = entries.map(({ view }) => view);
 
   const link = new URLSearchParams([...query].filter(([key]) => key !== "marker"));
   const first = link.size > 0 ? `/v2/images?${link}` : "/v2/images";
-  const last = images[limit - 1];
-  if (last) link.set("marker", last.id);
-  return { images, first, schema: "/v2/schemas/images", next: last && `/v2/images?${link}` };
+  if (next) link.set("marker", next);
+  return { images, first, schema: "/v2/schemas/images", next: next && `/v2/images?${link}` };
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../core/json.ts";
+import type { BaseCall } from "../core/router.ts";
 import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
@@ -106,3 +107,5 @@ export class GlanceState {
     if (this.images.get(id)) this.images.update(id, { ...values, updated_at: now() });
   }
 }
+
+export type Call = BaseCall & { db: GlanceState };

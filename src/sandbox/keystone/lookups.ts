@@ -4,7 +4,7 @@ import { type Caller, type Env, queryOf, requireCaller } from "../core/service.t
 import { DOMAIN, type Named, PROJECTS, rolesOn, USERS } from "./directory.ts";
 import { forbidden, missing } from "./errors.ts";
 
-interface Kind {
+interface EntryType {
   entries: Named[];
   fields: Json;
   /** The one entry that a member may read. */
@@ -19,12 +19,12 @@ const KINDS = {
   },
   user: { entries: USERS, fields: { domain_id: DOMAIN.id, password_expires_at: null }, own: (caller) => caller.userId },
   domain: { entries: [DOMAIN], fields: { description: "The default domain", tags: [] }, own: () => DOMAIN.id },
-} satisfies Record<string, Kind>;
+} satisfies Record<string, EntryType>;
 
 /** The read-only calls with which clients turn names into ids. */
 export function lookupRoutes(base: string): Hono<Env> {
   const app = new Hono<Env>();
-  const view = (kind: string, { fields }: Kind, entry: Named): Json => ({
+  const view = (kind: string, { fields }: EntryType, entry: Named): Json => ({
     ...entry,
     ...fields,
     enabled: true,
@@ -38,7 +38,7 @@ export function lookupRoutes(base: string): Hono<Env> {
     return c.json({ [`${kind}s`]: rows.filter(fits), links: { self: c.req.url, next: null, previous: null } });
   };
 
-  for (const [name, kind] of Object.entries<Kind>(KINDS)) {
+  for (const [name, kind] of Object.entries<EntryType>(KINDS)) {
     app.get(`/${name}s`, (c) => {
       if (!requireCaller(c).admin) throw forbidden(`identity:list_${name}s`);
       return list(

@@ -24,9 +24,9 @@ function findRule(call: Call, id: string): AccessRule {
   return rule;
 }
 
-function view({ minor }: Call, rule: AccessRule): Json {
-  const state = minor < 28 && /apply|deny/.test(rule.state) ? "new" : rule.state;
-  return without({ ...rule, state }, [...(minor < 21 ? ["access_key"] : []), ...(minor < 45 ? ["metadata"] : [])]);
+function view({ version }: Call, rule: AccessRule): Json {
+  const state = version < 28 && /apply|deny/.test(rule.state) ? "new" : rule.state;
+  return without({ ...rule, state }, [...(version < 21 ? ["access_key"] : []), ...(version < 45 ? ["metadata"] : [])]);
 }
 
 function list(call: Call, shareId: string): Json {
@@ -36,15 +36,15 @@ function list(call: Call, shareId: string): Json {
 
 export const accessActions: Routes = {
   allow_access(call) {
-    const { db, minor } = call;
+    const { db, version } = call;
     const share = findShare(call, call.id);
     const given = parse(grant, call.body, "allow_access");
     const { access_type, access_to } = given;
     const family = isIP(access_to.replace(/\/\d+$/, ""));
-    if (access_type === "ip" && (family === 0 || (family === 6 && minor < 38))) {
+    if (access_type === "ip" && (family === 0 || (family === 6 && version < 38))) {
       throw badRequest(`${access_to} does not appear to be an address or a network`);
     }
-    if (access_type === "cephx" && minor < 13)
+    if (access_type === "cephx" && version < 13)
       throw badRequest("Only 'ip', 'user' or 'cert' access types are supported.");
     if (
       db.rules.by("share_id", share.id).some((rule) => rule.access_type === access_type && rule.access_to === access_to)
@@ -64,10 +64,10 @@ export const accessActions: Routes = {
     requireStatus(findShare(call, share_id), ["available"]);
     call.db.rules.update(id, { state: "queued_to_deny" });
     call.db.store.later(() => call.db.rules.delete(id));
-    return [202];
+    return 202;
   },
   access_list(call) {
-    if (call.minor >= 45) throw badRequest("There is no such action: access_list");
+    if (call.version >= 45) throw badRequest("There is no such action: access_list");
     return list(call, call.id);
   },
 };
@@ -83,13 +83,13 @@ export const accessRoutes: Routes = {
     since(call, 45);
     return { access: view(call, findRule(call, call.id)) };
   },
-  "DELETE /share-access-rules/:id/metadata/:key"(call) {
+  "DELETE /share-access-rules/:id/metadata/:item"(call) {
     since(call, 45);
     const { id, metadata } = findRule(call, call.id);
-    if (!Object.hasOwn(metadata, call.key)) throw notFound("Metadata", call.key);
+    if (!Object.hasOwn(metadata, call.item)) throw notFound("Metadata", call.item);
     call.db.rules.update(id, {
-      metadata: Object.fromEntries(Object.entries(metadata).filter(([key]) => key !== call.key)),
+      metadata: Object.fromEntries(Object.entries(metadata).filter(([key]) => key !== call.item)),
     });
-    return [200];
+    return 200;
   },
 };

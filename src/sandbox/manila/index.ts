@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import { cinderErrorBody, notFound } from "../cinder/errors.ts";
+import { ownRows } from "../cinder/requests.ts";
 import type { Json } from "../core/json.ts";
-import { type Env, queryOf, type Region, requireCaller, type Service } from "../core/service.ts";
+import { listPage } from "../core/listing.ts";
+import { router } from "../core/router.ts";
+import type { Env, Region, Service } from "../core/service.ts";
 import { accessRoutes } from "./access-rules.ts";
-import { HIGHEST_MINOR, minorOf, ownRows, page, type Routes, since, VERSION_HEADER } from "./call.ts";
+import { HIGHEST_MINOR, MICROVERSIONS, type Routes, select, since } from "./call.ts";
 import { securityServiceRoutes } from "./security-services.ts";
 import { shareNetworkRoutes } from "./share-networks.ts";
 import { shareRoutes } from "./shares.ts";
@@ -33,8 +36,8 @@ const routes: Routes = {
   },
   "GET /messages"(call) {
     since(call, 37);
-    const rows = ownRows(call, call.db.messages.all()).map((row) => ({ ...row }));
-    return { messages: page(call, rows, ["resource_id"]) };
+    const page = listPage(select(call, ownRows(call, call.db.messages.all()), ["resource_id"]), (row) => ({ ...row }));
+    return { messages: page.entries.map(({ view }) => view) };
   },
   "GET /types": ({ db }) => ({ share_types: db.types.map(typeView) }),
   "GET /types/:id"({ db, id }) {
@@ -44,26 +47,15 @@ const routes: Routes = {
   },
 };
 
-export function manila({ name, origin, pageSize }: Region, db: ManilaState): Service {
+export function manila(region: Region, db: ManilaState): Service {
+  const { name, origin } = region;
   const prefix = `/share/${name}`;
-  const api = new Hono<Env>();
-  for (const [route, handle] of Object.entries(routes)) {
-    const [method = "", path = ""] = route.split(" ");
-    api.on(method, path, (c) => {
-      const { id = "", key = "" }: Record<string, string> = c.req.param();
-      const asked = { caller: requireCaller(c), minor: minorOf(c), body: c.get("body"), query: queryOf(c) };
-      const answer = db.store.transaction(() => handle({ ...asked, db, id, key, pageSize }));
-      const [status, body] = Array.isArray(answer) ? answer : ([answer ? 200 : 202, answer] as const);
-      c.header(VERSION_HEADER, `2.${asked.minor}`);
-      return body ? c.json(body, status) : c.body(null, status);
-    });
-  }
   const links = [{ rel: "self", href: `${origin}${prefix}/v2/` }];
   const versions = [{ id: "v2.0", status: "CURRENT", min_version: "2.0", version: `2.${HIGHEST_MINOR}`, links }];
   const app = new Hono<Env>()
     .get("/", (c) => c.json({ versions }, 300))
     .get("/v2", (c) => c.json({ versions }))
-    .route("/v2", api);
+    .route("/v2", router(region, { db }, [routes], MICROVERSIONS));
   return {
     type: "sharev2",
     name: "manilav2",

@@ -22,8 +22,8 @@ export function requireStatus({ id, status }: Share, allowed: readonly string[])
   throw badRequest(`Invalid share: Share ${id} status must be one of ${allowed.join(", ")}, but it is ${status}.`);
 }
 
-/** Gives a share a passing status. A status set from elsewhere meanwhile stays. */
-export function pass({ db }: Call, id: string, status: string, outcome: () => Partial<Share>): Share {
+/** Gives a share a transitional status. A status set from elsewhere meanwhile stays. */
+export function transition({ db }: Call, id: string, status: string, outcome: () => Partial<Share>): Share {
   db.store.later(() => {
     if (db.shares.get(id)?.status === status) db.shares.update(id, { status: "available", ...outcome() });
   });

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import { badRequest } from "../cinder/errors.ts";
-import { parse, text } from "../cinder/requests.ts";
+import { ownRows, parse, text } from "../cinder/requests.ts";
 import { newOwned } from "../cinder/rows.ts";
 import { required } from "../cinder/state.ts";
+import { restRoutes } from "../core/collection.ts";
 import { notModelled } from "../core/errors.ts";
 import { type Json, without } from "../core/json.ts";
-import { act, type Call, conflict, forbidden, idIn, listings, ownRows, page, type Routes } from "./call.ts";
+import { act, type Call, conflict, forbidden, idIn, MANILA, type Routes, select, shortList } from "./call.ts";
 import { removeServer } from "./share-servers.ts";
 import type { ShareNetwork } from "./state.ts";
 
@@ -23,8 +24,8 @@ export function requireOnlyLabels(changes: object, refusal: string): void {
   throw forbidden(`${refusal} Only 'name' and 'description' fields are available for update`);
 }
 
-function view({ minor }: Call, row: ShareNetwork): Json {
-  if (minor >= 51) throw notModelled("A share network with subnets (microversion 2.51)");
+function view({ version }: Call, row: ShareNetwork): Json {
+  if (version >= 51) throw notModelled("A share network with subnets (microversion 2.51)");
   return { network_type: null, segmentation_id: null, cidr: null, ip_version: null, ...without(row, HIDDEN) };
 }
 
@@ -56,17 +57,18 @@ const actions: Routes = {
   },
 };
 
-export const shareNetworkRoutes: Routes = {
-  ...listings("share-networks", (call) => {
+const collection = restRoutes(MANILA, {
+  path: "/share-networks",
+  singular: "share_network",
+  find: (call) => findShareNetwork(call, call.id),
+  view,
+  present: shortList("id", "name"),
+  list(call) {
     const service = call.query.get("security_service_id");
     const rows = service ? call.db.shareNetworks.by("service", service) : call.db.shareNetworks.all();
-    return page(
-      call,
-      ownRows(call, rows).map((row) => view(call, row)),
-      FILTERS,
-    );
-  }),
-  "POST /share-networks"(call) {
+    return select(call, ownRows(call, rows), FILTERS);
+  },
+  create(call) {
     const given = parse(attributes, call.body, "share_network");
     const { neutron_net_id = null, neutron_subnet_id = null } = given;
     if (!neutron_net_id !== !neutron_subnet_id) {
@@ -76,22 +78,25 @@ export const shareNetworkRoutes: Routes = {
     }
     const unused = { security_services: [], share_server_id: null, addresses: [] };
     const row = { ...newOwned(call.caller, given), ...unused, neutron_net_id, neutron_subnet_id };
-    return { share_network: view(call, call.db.shareNetworks.insert(row)) };
+    return call.db.shareNetworks.insert(row);
   },
-  "GET /share-networks/:id": (call) => ({ share_network: view(call, findShareNetwork(call, call.id)) }),
-  "PUT /share-networks/:id"(call) {
-    const { id, share_server_id } = findShareNetwork(call, call.id);
-    const changes = parse(attributes, call.body, "share_network");
-    if (share_server_id) requireOnlyLabels(changes, `Cannot update share network ${id}. It is used by share servers.`);
-    return { share_network: view(call, call.db.shareNetworks.update(id, changes)) };
+  update: {
+    parse: ({ body }) => parse(attributes, body, "share_network"),
+    apply({ db }, { id, share_server_id }, changes) {
+      if (share_server_id)
+        requireOnlyLabels(changes, `Cannot update share network ${id}. It is used by share servers.`);
+      return db.shareNetworks.update(id, changes);
+    },
   },
-  "POST /share-networks/:id/action": (call) => act(call, actions),
-  "DELETE /share-networks/:id"(call) {
-    const row = findShareNetwork(call, call.id);
+  remove(call, row) {
     const { length } = call.db.shares.by("share_network_id", row.id);
     if (length > 0) throw conflict(`Can not delete share network ${row.id}, it has ${length} share(s).`);
     removeServer(call, row);
     call.db.shareNetworks.delete(row.id);
-    return [202];
   },
+});
+
+export const shareNetworkRoutes: Routes = {
+  ...collection,
+  "POST /share-networks/:id/action": (call) => act(call, actions),
 };

@@ -1,23 +1,27 @@
 import * as v from "valibot";
-import { parse, text } from "../cinder/requests.ts";
+import { ownRows, parse, text } from "../cinder/requests.ts";
 import { newOwned } from "../cinder/rows.ts";
 import { required } from "../cinder/state.ts";
+import { restRoutes } from "../core/collection.ts";
 import { type Json, without } from "../core/json.ts";
-import { type Call, listings, ownRows, page, type Routes } from "./call.ts";
+import { type Call, MANILA, select, shortList } from "./call.ts";
 import { findShare, requireStatus } from "./lifecycle.ts";
 import type { Snapshot } from "./state.ts";
 
 const creation = v.object({ share_id: v.string(), name: text, description: text });
 
 const find = ({ db, id, caller }: Call): Snapshot => required("Snapshot", db.snapshots, id, caller);
-const view = ({ minor }: Call, row: Snapshot): Json => without(row, minor < 17 ? ["project_id", "user_id"] : []);
+const view = ({ version }: Call, row: Snapshot): Json => without(row, version < 17 ? ["project_id", "user_id"] : []);
 
-export const snapshotRoutes: Routes = {
-  ...listings("snapshots", (call) => {
-    const rows = ownRows(call, call.db.snapshots.all()).map((row) => view(call, row));
-    return page(call, rows, ["name", "status", "share_id"]);
-  }),
-  "POST /snapshots"(call) {
+export const snapshotRoutes = restRoutes(MANILA, {
+  path: "/snapshots",
+  singular: "snapshot",
+  createStatus: 202,
+  find,
+  view,
+  present: shortList("id", "name"),
+  list: (call) => select(call, ownRows(call, call.db.snapshots.all()), ["name", "status", "share_id"]),
+  create(call) {
     const { snapshots, store } = call.db;
     const given = parse(creation, call.body, "snapshot");
     const share = findShare(call, given.share_id);
@@ -27,12 +31,10 @@ export const snapshotRoutes: Routes = {
     store.later(
       () => snapshots.get(row.id)?.status === "creating" && snapshots.update(row.id, { status: "available" }),
     );
-    return [202, { snapshot: view(call, row) }];
+    return row;
   },
-  "GET /snapshots/:id": (call) => ({ snapshot: view(call, find(call)) }),
-  "DELETE /snapshots/:id"(call) {
-    call.db.snapshots.update(find(call).id, { status: "deleting" });
-    call.db.store.later(() => call.db.snapshots.delete(call.id));
-    return [202];
+  remove({ db }, { id }) {
+    db.snapshots.update(id, { status: "deleting" });
+    db.store.later(() => db.snapshots.delete(id));
   },
-};
+});

@@ -10,7 +10,7 @@ const attributes = { ...NAMED, addresses: { check: uniqueList(cidr), only: "crea
 export const addressGroups = collection({
   path: "/address-groups",
   singular: "address_group",
-  kind: (db) => db.addressGroups,
+  table: (db) => db.addressGroups,
   attributes,
   readOnly: [],
   filters: "name",

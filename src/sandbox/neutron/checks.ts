@@ -1,4 +1,5 @@
 // Neutron's converters and validators: each returns the value as it would be stored, or throws.
+import { parseBoolean } from "../core/checks.ts";
 import { canonical, isAddress, isCidr, networkOf } from "../core/ip.ts";
 import { isObject, type Json } from "../core/json.ts";
 import { invalidInput } from "./errors.ts";
@@ -23,9 +24,8 @@ export const text: Check<string> = (value) => {
 };
 
 export const bool: Check<boolean> = (value) => {
-  const word = typeof value === "object" ? "" : String(value).toLowerCase();
-  if (["true", "t", "1", "on", "y", "yes"].includes(word)) return true;
-  if (["false", "f", "0", "off", "n", "no"].includes(word)) return false;
+  const parsed = typeof value === "object" ? undefined : parseBoolean(String(value));
+  if (parsed !== undefined) return parsed;
   throw invalidInput(`${shown(value)} cannot be converted to boolean`);
 };
 

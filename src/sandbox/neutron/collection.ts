@@ -1,8 +1,8 @@
-import { Hono, type Context as HttpContext } from "hono";
+import { type Dialect, restRoutes } from "../core/collection.ts";
 import { ApiError, notModelled } from "../core/errors.ts";
 import { dig, isObject, type Json, without } from "../core/json.ts";
-import { pickFields } from "../core/query.ts";
-import { type Env, queryOf, requireCaller } from "../core/service.ts";
+import { pickFields } from "../core/listing.ts";
+import type { RouteTable } from "../core/router.ts";
 import {
   type Attributes,
   type Changes,
@@ -13,19 +13,19 @@ import {
   type Schema,
 } from "./attributes.ts";
 import { badRequest, disallowed, internalError, malformed } from "./errors.ts";
-import { type Listing, listPage } from "./listing.ts";
+import { type Listing, links, select } from "./listing.ts";
 import type { Standard } from "./rows.ts";
-import { type Context, type Kind, type NeutronState, owns } from "./state.ts";
+import { type Call, type Context, type NeutronState, owns, type StandardTable } from "./state.ts";
 import { tagRoutes } from "./tags.ts";
 
-/** What is particular to one kind of object; `collection` adds what all of them share. */
+/** What is particular to one type of object. `collection` adds what all types share. */
 interface Definition<R extends Standard, A extends Attributes, I extends string> extends Schema<A>, Listing {
   path: string;
-  kind(db: NeutronState): Kind<R, I>;
+  table(db: NeutronState): StandardTable<R, I>;
   view(ctx: Context, row: R): Json;
   /** Keys of the reply that only admins see. */
   adminView?: string[];
-  /** Keys of the view that serve filters and reach nobody. */
+  /** Keys of the view that filters can use, but that no reply shows. */
   filterOnly?: string[];
   /** What only the reply to a create has. */
   createdView?(row: R): Json;
@@ -41,8 +41,6 @@ interface Definition<R extends Standard, A extends Attributes, I extends string>
   /** PUT {path}/{id}/{action}. Without a reply of its own, an action answers with the object. */
   actions?: Record<string, (ctx: Context, row: R, body: unknown) => Json | undefined>;
 }
-
-export type Mount = (db: NeutronState, pageSize: number) => Hono<Env>;
 
 function unwrap(body: unknown, singular: string): Json {
   if (!isObject(body)) throw badRequest("body", "Body contains invalid data");
@@ -65,117 +63,91 @@ function checkRevision(header: string | undefined, row: Standard, onTags: boolea
   );
 }
 
+const NEUTRON: Dialect<Call> = { createStatus: 201, deleteStatus: 204, checksBodyFirst: true, links };
+
 export function collection<R extends Standard, const A extends Attributes, I extends string>(
   def: Definition<R, A, I>,
-): Mount {
-  return (db, pageSize) => {
-    const { singular } = def;
-    const kind = def.kind(db);
-    const plural = kind.name;
-    const app = new Hono<Env>().basePath(def.path);
+): (db: NeutronState) => RouteTable<Call> {
+  return (db) => {
+    const { path, singular } = def;
+    const table = def.table(db);
+    const plural = table.name;
 
-    const handle =
-      (work: (ctx: Context, c: HttpContext<Env>) => Response) =>
-      (c: HttpContext<Env>): Response =>
-        db.store.transaction(() => work({ db, caller: requireCaller(c) }, c));
-    const render = (ctx: Context, row: R): Json => {
-      const view = def.view(ctx, row);
-      return "project_id" in view ? { ...view, tenant_id: view.project_id } : view;
+    const view = (call: Call, row: R): Json => {
+      const own = def.view(call, row);
+      return "project_id" in own ? { ...own, tenant_id: own.project_id } : own;
     };
-    const hide = (ctx: Context, view: Json): Json =>
-      without(view, [...(def.filterOnly ?? []), ...(ctx.caller.admin ? [] : (def.adminView ?? []))]);
-    const show = (ctx: Context, id: string): Json => hide(ctx, render(ctx, kind.find(id)));
-    const readable = ({ caller }: Context, row: R): boolean =>
-      def.adminOnly === "all" ? caller.admin : kind.visible(caller, row);
-    const read = (ctx: Context, c: HttpContext<Env>): R => {
-      const row = kind.find(c.req.param("id") ?? "", ctx.caller);
-      if (!readable(ctx, row)) throw new ApiError(404, "HTTPNotFound", "The resource could not be found.");
+    const hide = ({ caller }: Call, whole: Json): Json =>
+      without(whole, [...(def.filterOnly ?? []), ...(caller.admin ? [] : (def.adminView ?? []))]);
+    const readable = ({ caller }: Call, row: R): boolean =>
+      def.adminOnly === "all" ? caller.admin : table.visible(caller, row);
+    const read = (call: Call): R => {
+      const row = table.find(call.id, call.caller);
+      if (!readable(call, row)) throw new ApiError(404, "HTTPNotFound", "The resource could not be found.");
       return row;
     };
-    const writable = (ctx: Context, c: HttpContext<Env>, action: string): R => {
-      const row = read(ctx, c);
-      const allowed = def.adminOnly ? ctx.caller.admin : owns(ctx.caller, row) || def.mayWrite?.(ctx, row);
+    const writable = (call: Call, action: string): R => {
+      const row = read(call);
+      const allowed = def.adminOnly ? call.caller.admin : owns(call.caller, row) || def.mayWrite?.(call, row);
       if (!allowed) throw disallowed(action);
-      checkRevision(c.req.header("if-match"), row, action.endsWith(":tags"));
+      checkRevision(call.header("if-match"), row, action.endsWith(":tags"));
       return row;
     };
-    const create = (ctx: Context, items: Json[]): Json[] => {
-      const inputs = items.map((item) => parseCreate(def, ctx.caller, item));
-      if (def.adminOnly && !ctx.caller.admin) throw disallowed(`create_${singular}`);
-      if (typeof def.bulk === "function") def.bulk(ctx, inputs);
-      return inputs
-        .map((input) => def.create(ctx, input))
-        .map((row) => ({ ...show(ctx, row.id), ...def.createdView?.(row) }));
+    const createAll = (call: Call, items: Json[]): R[] => {
+      const inputs = items.map((item) => parseCreate(def, call.caller, item));
+      if (def.adminOnly && !call.caller.admin) throw disallowed(`create_${singular}`);
+      if (typeof def.bulk === "function") def.bulk(call, inputs);
+      return inputs.map((input) => def.create(call, input)).map(({ id }) => table.find(id));
     };
 
-    app.get(
-      "/",
-      handle((ctx, c) => {
-        def.beforeList?.(ctx);
-        const { views, links } = listPage(def, new URL(c.req.url), pageSize, {
-          candidates: (query) => kind.rows.candidates(query).filter((row) => readable(ctx, row)),
-          find: (id) => kind.find(id, ctx.caller),
-          render: (row) => render(ctx, row),
-        });
-        const query = queryOf(c);
-        return c.json({
-          [plural]: views.map((view) => pickFields(hide(ctx, view), query)),
-          [`${plural}_links`]: links,
-        });
-      }),
-    );
-    app.post(
-      "/",
-      handle((ctx, c) => {
-        const items = dig(c.get("body"), plural);
-        if (!Array.isArray(items))
-          return c.json({ [singular]: create(ctx, [unwrap(c.get("body"), singular)])[0] }, 201);
+    const routes = restRoutes(NEUTRON, {
+      path,
+      singular,
+      plural,
+      view,
+      find: (call, purpose) => (purpose === "show" ? read(call) : writable(call, `${purpose}_${singular}`)),
+      present(call, whole, operation, row) {
+        const shown = hide(call, whole);
+        if (operation === "create") return { ...shown, ...def.createdView?.(row) };
+        return operation === "update" ? shown : pickFields(shown, call.query);
+      },
+      list(call) {
+        def.beforeList?.(call);
+        return { ...select(call, def, table), rowTests: [(row) => readable(call, row)] };
+      },
+      create(call) {
+        const items = dig(call.body, plural);
+        if (!Array.isArray(items)) return createAll(call, [unwrap(call.body, singular)])[0] as R;
         if (!def.bulk) throw notModelled(`Creating ${plural} in bulk`);
         if (items.length === 0) throw malformed("Resources required");
-        const unwrapped = items.map((item) => unwrap({ [singular]: dig(item, singular) ?? item }, singular));
-        return c.json({ [plural]: create(ctx, unwrapped) }, 201);
-      }),
-    );
-    app.get(
-      "/:id",
-      handle((ctx, c) => c.json({ [singular]: pickFields(show(ctx, read(ctx, c).id), queryOf(c)) })),
-    );
-    app.put(
-      "/:id",
-      handle((ctx, c) => {
-        if (!def.update) throw notModelled(`Updating ${plural}`);
-        const changes = parseUpdate(def, unwrap(c.get("body"), singular));
-        const row = writable(ctx, c, `update_${singular}`);
-        enforceAdminOnly(def, ctx.caller, "update", changes);
-        def.update(ctx, row, changes);
-        return c.json({ [singular]: show(ctx, row.id) });
-      }),
-    );
-    app.delete(
-      "/:id",
-      handle((ctx, c) => {
-        def.remove(ctx, writable(ctx, c, `delete_${singular}`));
-        return c.body(null, 204);
-      }),
-    );
+        return createAll(
+          call,
+          items.map((item) => unwrap({ [singular]: dig(item, singular) ?? item }, singular)),
+        );
+      },
+      update: {
+        parse({ body }) {
+          if (!def.update) throw notModelled(`Updating ${plural}`);
+          return parseUpdate(def, unwrap(body, singular));
+        },
+        apply(call, row, changes) {
+          enforceAdminOnly(def, call.caller, "update", changes);
+          def.update?.(call, row, changes);
+          return table.find(row.id);
+        },
+      },
+      remove: def.remove,
+    });
     for (const [name, action] of Object.entries(def.actions ?? {})) {
-      app.put(
-        `/:id/${name}`,
-        handle((ctx, c) => {
-          const row = writable(ctx, c, name);
-          return c.json(action(ctx, row, c.get("body")) ?? { [singular]: show(ctx, row.id) });
-        }),
-      );
+      routes[`PUT ${path}/:id/${name}`] = (call) =>
+        action(call, writable(call, name), call.body) ?? { [singular]: hide(call, view(call, table.find(call.id))) };
     }
-    if (def.untagged) return app;
-    return app.route(
-      "/:id/tags",
-      tagRoutes((work) =>
-        handle((ctx, c) => {
-          const row = c.req.method === "GET" ? read(ctx, c) : writable(ctx, c, `update_${singular}:tags`);
-          return work(c, row.tags, (tags) => kind.change(row.id, { tags } as Partial<R>));
-        }),
-      ),
-    );
+    if (def.untagged) return routes;
+    const tags = tagRoutes(`${path}/:id/tags`, {
+      read: (call) => read(call).tags,
+      readForUpdate: (call) => writable(call, `update_${singular}:tags`).tags,
+      save: (call, tags) => table.change(call.id, { tags } as Partial<R>),
+    });
+    return { ...routes, ...tags };
   };
 }

@@ -116,7 +116,7 @@ function portDetails({ name, network_id, mac_address, admin_state_up, status, de
 export const floatingIps = collection({
   path: "/floatingips",
   singular: "floatingip",
-  kind: (db) => db.floatingIps,
+  table: (db) => db.floatingIps,
   attributes,
   readOnly: ["status", "router_id", "port_details", "port_forwardings"],
   filters: "floating_network_id floating_ip_address fixed_ip_address port_id router_id status",

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import type { Json } from "../core/json.ts";
+import { router } from "../core/router.ts";
 import { type Env, type Region, requireCaller, type Service } from "../core/service.ts";
 import { addressGroups } from "./address-groups.ts";
 import { neutronErrorBody, notFound } from "./errors.ts";
@@ -59,6 +60,7 @@ export function neutron(region: Region, db: NeutronState): Service {
     if (!EXTENSIONS.includes(alias)) throw notFound("HTTPNotFound", `Extension with alias ${alias} does not exist`);
     return c.json({ extension: extensionView(alias) });
   });
-  for (const mount of COLLECTIONS) app.route("/v2.0", mount(db, region.pageSize));
+  const tables = COLLECTIONS.map((routesOf) => routesOf(db));
+  app.route("/v2.0", router(region, { db }, tables));
   return { type: "network", name: "neutron", region: region.name, prefix, app, errorBody: neutronErrorBody };
 }

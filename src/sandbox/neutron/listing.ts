@@ -1,22 +1,15 @@
 import { dig, type Json } from "../core/json.ts";
-import { TAG_FILTERS } from "../core/query.ts";
+import { isTagFilter, type Page, type Selection, type Test, tagTest } from "../core/listing.ts";
 import { bool } from "./checks.ts";
 import { badRequest, invalidInput, malformed } from "./errors.ts";
 import type { Standard } from "./rows.ts";
+import type { Call, StandardTable } from "./state.ts";
 
 export interface Listing {
   /** Keys that a list can be filtered and sorted by, beside the standard ones. */
   filters: string;
   untagged?: true;
 }
-
-interface Source<R> {
-  candidates(query: URLSearchParams): R[];
-  find(id: string): R;
-  render(row: R): Json;
-}
-
-type Test = (view: Json) => boolean;
 
 const CONTROLS = ["fields", "sort_key", "sort_dir", "limit", "marker", "page_reverse", "verbose"];
 const STANDARD_FILTERS = "id project_id tenant_id description revision_number";
@@ -32,7 +25,7 @@ function equals(held: unknown, wanted: string): boolean {
 }
 
 /** Each value is key=value. Values of one key are alternatives; one address must meet all keys. */
-function fixedIpTest(values: string[]): Test {
+function fixedIpTest(values: string[]): Test<Json> {
   const bare = values.find((value) => !value.includes("="));
   if (bare !== undefined) throw invalidInput(`'${bare}' is not of the form <key>=[value]`);
   const wanted = new URLSearchParams(values.join("&"));
@@ -45,12 +38,9 @@ function fixedIpTest(values: string[]): Test {
   return (view) => items(view.fixed_ips).some((ip) => [...wanted.keys()].every((key) => meets(ip, key)));
 }
 
-function filterTest(key: string, values: string[]): Test {
-  const tagTest = TAG_FILTERS.get(key);
-  if (tagTest) {
-    const tags = values.flatMap((value) => value.split(","));
-    return (view) => tagTest(tags.map((tag) => items(view.tags).some((held) => equals(held, tag))));
-  }
+function filterTest(key: string, values: string[]): Test<Json> {
+  const byTags = tagTest<Json>(key, values, (view, tag) => items(view.tags).some((held) => equals(held, tag)));
+  if (byTags) return byTags;
   if (key === "fixed_ips") return fixedIpTest(values);
   return (view) => items(view[key]).some((held) => values.some((value) => equals(held, value)));
 }
@@ -86,45 +76,37 @@ function pageLimit(query: URLSearchParams, pageSize: number): number {
   return Math.min(Number(limit) || pageSize, pageSize);
 }
 
-/** One page of a list. Rows are rendered only until the page is full. */
-export function listPage<R extends Standard>(
+const isBackwards = (query: URLSearchParams): boolean => query.get("page_reverse")?.toLowerCase() === "true";
+
+export function select<R extends Standard, I extends string>(
+  { caller, query, pageSize }: Call,
   listing: Listing,
-  url: URL,
-  pageSize: number,
-  source: Source<R>,
-): { views: Json[]; links?: Json[] } {
-  const query = url.searchParams;
+  table: StandardTable<R, I>,
+): Selection<R> {
   const known = `${STANDARD_FILTERS} ${listing.filters}`.split(" ");
   const keys = [...new Set(query.keys())].filter((key) => !CONTROLS.includes(key));
-  const unknown = keys.filter((key) => !known.includes(key) && (listing.untagged || !TAG_FILTERS.has(key)));
+  const unknown = keys.filter((key) => !known.includes(key) && (listing.untagged || !isTagFilter(key)));
   if (unknown.length > 0) throw malformed(`[${unknown.map((key) => `'${key}'`)}] is invalid attribute for filtering`);
-  const tests = keys.map((key) => filterTest(key, query.getAll(key)));
+  const viewTests = keys.map((key) => filterTest(key, query.getAll(key)));
   const limit = pageLimit(query, pageSize);
-  const reverse = query.get("page_reverse")?.toLowerCase() === "true";
-  const compare = compareBy(sortOrder(query, known).map(([key, sign]) => [key, reverse ? -sign : sign]));
+  const compare = compareBy(sortOrder(query, known));
   const markerId = query.get("marker");
-  const marker = markerId ? source.find(markerId) : undefined;
-
+  const marker = markerId ? table.find(markerId, caller) : undefined;
   const lowered = new URLSearchParams([...query].map(([key, value]): [string, string] => [key, value.toLowerCase()]));
-  const views: Json[] = [];
-  for (const row of source
-    .candidates(lowered)
-    .filter((one) => !marker || compare(one, marker) > 0)
-    .sort(compare)) {
-    const view = source.render(row);
-    if (tests.every((test) => test(view)) && views.push(view) === limit) break;
-  }
-  if (reverse) views.reverse();
+  const rows = table.rows.candidates(lowered);
+  return { rows, limit, viewTests, order: { compare, marker }, backwards: isBackwards(query) };
+}
 
-  const full = views.length === limit;
-  if (!full && !marker && !Number(query.get("limit"))) return { views };
-  const link = (rel: "next" | "previous", view: Json | undefined): Json => {
+export function links({ url, query }: Call, plural: string, { entries, next }: Page): Json {
+  if (!next && !query.get("marker") && !Number(query.get("limit"))) return {};
+  const link = (rel: "next" | "previous", marker: string | undefined): Json => {
     const href = new URL(url);
     for (const key of ["marker", "page_reverse"]) href.searchParams.delete(key);
-    if (view) href.searchParams.set("marker", String(view.id));
+    if (marker) href.searchParams.set("marker", marker);
     if (rel === "previous") href.searchParams.set("page_reverse", "True");
     return { rel, href: href.href };
   };
-  const next = full || reverse ? [link("next", views.at(-1))] : [];
-  return { views, links: [...next, ...(full || !reverse ? [link("previous", views[0])] : [])] };
+  const after = next || isBackwards(query) ? [link("next", entries.at(-1)?.row.id)] : [];
+  const before = next || !isBackwards(query) ? [link("previous", entries[0]?.row.id)] : [];
+  return { [`${plural}_links`]: [...after, ...before] };
 }

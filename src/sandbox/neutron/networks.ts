@@ -141,7 +141,7 @@ function updateNetwork(ctx: Context, network: Network, changes: NetworkChanges):
 export const networks = collection({
   path: "/networks",
   singular: "network",
-  kind: (db) => db.networks,
+  table: (db) => db.networks,
   attributes,
   readOnly: ["status", "subnets", "availability_zones", "ipv4_address_scope", "ipv6_address_scope", "l2_adjacency"],
   filters: `name admin_state_up status mtu shared router:external is_default vlan_transparent ${Object.keys(PROVIDER).join(" ")}`,

@@ -59,7 +59,7 @@ function dnsAssignment({ dns_name, fixed_ips }: Port): Json[] {
 export const ports = collection({
   path: "/ports",
   singular: "port",
-  kind: (db) => db.ports,
+  table: (db) => db.ports,
   // Neutron takes tags in the POST of a port, and drops them.
   attributes: { ...portAttributes, tags: { check: () => [], only: "create" } },
   readOnly: [

@@ -15,7 +15,7 @@ const attributes = { ...NAMED, shared: { check: bool }, is_default: { check: boo
 export const qosPolicies = collection({
   path: "/qos/policies",
   singular: "policy",
-  kind: (db) => db.policies,
+  table: (db) => db.policies,
   attributes,
   readOnly: ["rules"],
   filters: "name shared is_default",

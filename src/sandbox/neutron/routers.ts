@@ -77,7 +77,7 @@ function editRoutes(ctx: Context, router: Router, body: unknown, add: boolean): 
 export const routers = collection({
   path: "/routers",
   singular: "router",
-  kind: (db) => db.routers,
+  table: (db) => db.routers,
   attributes,
   readOnly: ["status", "availability_zones"],
   filters: "name admin_state_up",

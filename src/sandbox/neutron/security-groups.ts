@@ -49,7 +49,7 @@ function refuseIfInUse({ db }: Context, { id }: SecurityGroup): void {
 export const securityGroups = collection({
   path: "/security-groups",
   singular: "security_group",
-  kind: (db) => db.groups,
+  table: (db) => db.groups,
   attributes,
   readOnly: ["security_group_rules", "shared"],
   filters: "name shared",

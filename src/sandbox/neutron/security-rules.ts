@@ -136,7 +136,7 @@ export function deleteRule({ db }: Context, rule: Rule): void {
 export const securityRules = collection({
   path: "/security-group-rules",
   singular: "security_group_rule",
-  kind: (db) => db.rules,
+  table: (db) => db.rules,
   attributes,
   readOnly: ["normalized_cidr", "belongs_to_default_sg"],
   filters: `${Object.keys(attributes).join(" ")} normalized_cidr belongs_to_default_sg`,

@@ -99,7 +99,7 @@ const attributes = {
 export const segments = collection({
   path: "/segments",
   singular: "segment",
-  kind: (db) => db.segments,
+  table: (db) => db.segments,
   attributes,
   readOnly: [],
   filters: "name network_id network_type physical_network segmentation_id",

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { BaseCall } from "../core/router.ts";
 import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Indexes, Table } from "../core/table.ts";
@@ -14,6 +15,8 @@ export interface Context {
   caller: Caller;
 }
 
+export type Call = BaseCall & Context;
+
 export function elevated({ db, caller }: Context): Context {
   return { db, caller: { ...caller, admin: true } };
 }
@@ -22,7 +25,7 @@ export function owns(caller: Caller, row: rows.Standard): boolean {
   return caller.admin || row.project_id === caller.projectId;
 }
 
-interface KindOptions<R, I extends string> {
+interface StandardTableOptions<R, I extends string> {
   /** The error type, and its message with % for the id. */
   missing: [type: string, message: string];
   indexes: Indexes<R, I>;
@@ -31,12 +34,12 @@ interface KindOptions<R, I extends string> {
 }
 
 /** A table with Neutron's standard attributes and its rules of visibility. */
-export class Kind<R extends rows.Standard, I extends string = never> {
+export class StandardTable<R extends rows.Standard, I extends string = never> {
   readonly name: string;
   readonly rows: Table<R, I | "name">;
-  readonly #options: KindOptions<R, I>;
+  readonly #options: StandardTableOptions<R, I>;
 
-  constructor(store: Store, name: string, options: NoInfer<KindOptions<R, I>>) {
+  constructor(store: Store, name: string, options: NoInfer<StandardTableOptions<R, I>>) {
     const byName = (row: R): string[] => ("name" in row ? [String(row.name).toLowerCase()] : []);
     this.name = name;
     this.rows = store.table<R, I | "name">(name, { ...options.indexes, name: byName });
@@ -79,34 +82,34 @@ export class NeutronState {
   readonly store: Store;
   /** Where each search for a free number goes on from, so that none starts over. */
   readonly cursors: Map<string, bigint>;
-  readonly networks: Kind<rows.Network, "qos">;
-  readonly segments: Kind<rows.Segment, "network_id" | "key">;
-  readonly subnets: Kind<rows.Subnet, "network_id" | "subnetpool_id" | "segment_id">;
-  readonly ports: Kind<
+  readonly networks: StandardTable<rows.Network, "qos">;
+  readonly segments: StandardTable<rows.Segment, "network_id" | "key">;
+  readonly subnets: StandardTable<rows.Subnet, "network_id" | "subnetpool_id" | "segment_id">;
+  readonly ports: StandardTable<
     rows.Port,
     "network_id" | "device_id" | "security_groups" | "subnet" | "routedSubnet" | "address" | "mac" | "qos"
   >;
-  readonly routers: Kind<rows.Router, "qos">;
-  readonly floatingIps: Kind<rows.FloatingIp, "port_id" | "router_id" | "floating_ip_address" | "qos">;
-  readonly groups: Kind<rows.SecurityGroup>;
-  readonly rules: Kind<rows.Rule, "security_group_id" | "remote_group_id" | "remote_address_group_id" | "key">;
-  readonly policies: Kind<rows.QosPolicy, "defaultOf">;
-  readonly subnetPools: Kind<rows.SubnetPool>;
-  readonly addressGroups: Kind<rows.AddressGroup>;
+  readonly routers: StandardTable<rows.Router, "qos">;
+  readonly floatingIps: StandardTable<rows.FloatingIp, "port_id" | "router_id" | "floating_ip_address" | "qos">;
+  readonly groups: StandardTable<rows.SecurityGroup>;
+  readonly rules: StandardTable<rows.Rule, "security_group_id" | "remote_group_id" | "remote_address_group_id" | "key">;
+  readonly policies: StandardTable<rows.QosPolicy, "defaultOf">;
+  readonly subnetPools: StandardTable<rows.SubnetPool>;
+  readonly addressGroups: StandardTable<rows.AddressGroup>;
 
   constructor(store: Store) {
     this.store = store;
     this.cursors = store.map();
-    this.networks = new Kind(store, "networks", {
+    this.networks = new StandardTable(store, "networks", {
       missing: ["NetworkNotFound", "Network % could not be found."],
       indexes: { qos },
       sharedWith: (network) => network.shared || network["router:external"],
     });
-    this.segments = new Kind(store, "segments", {
+    this.segments = new StandardTable(store, "segments", {
       missing: ["SegmentNotFound", "Segment % could not be found."],
       indexes: { network_id: (segment) => [segment.network_id], key: (segment) => [segmentKey(segment)] },
     });
-    this.subnets = new Kind(store, "subnets", {
+    this.subnets = new StandardTable(store, "subnets", {
       missing: ["SubnetNotFound", "Subnet % could not be found."],
       indexes: {
         network_id: (subnet) => [subnet.network_id],
@@ -115,7 +118,7 @@ export class NeutronState {
       },
       sharedWith: (subnet, caller) => this.networks.visible(caller, this.networks.find(subnet.network_id)),
     });
-    this.ports = new Kind(store, "ports", {
+    this.ports = new StandardTable(store, "ports", {
       missing: ["PortNotFound", "Port % could not be found."],
       indexes: {
         network_id: (port) => [port.network_id],
@@ -129,11 +132,11 @@ export class NeutronState {
       },
       sharedWith: (port, caller) => owns(caller, this.networks.find(port.network_id)),
     });
-    this.routers = new Kind(store, "routers", {
+    this.routers = new StandardTable(store, "routers", {
       missing: ["RouterNotFound", "Router % could not be found"],
       indexes: { qos: (router) => (router.gateway ? qos(router.gateway) : []) },
     });
-    this.floatingIps = new Kind(store, "floatingips", {
+    this.floatingIps = new StandardTable(store, "floatingips", {
       missing: ["FloatingIPNotFound", "Floating IP % could not be found"],
       indexes: {
         port_id: (ip) => [ip.port_id],
@@ -142,11 +145,11 @@ export class NeutronState {
         qos,
       },
     });
-    this.groups = new Kind(store, "security_groups", {
+    this.groups = new StandardTable(store, "security_groups", {
       missing: ["SecurityGroupNotFound", "Security group % does not exist"],
       indexes: {},
     });
-    this.rules = new Kind(store, "security_group_rules", {
+    this.rules = new StandardTable(store, "security_group_rules", {
       missing: ["SecurityGroupRuleNotFound", "Security group rule % does not exist"],
       indexes: {
         security_group_id: (rule) => [rule.security_group_id],
@@ -156,17 +159,17 @@ export class NeutronState {
       },
       sharedWith: (rule, caller) => owns(caller, this.groups.find(rule.security_group_id)),
     });
-    this.policies = new Kind(store, "policies", {
+    this.policies = new StandardTable(store, "policies", {
       missing: ["QosPolicyNotFound", "QoS policy % could not be found."],
       indexes: { defaultOf: (policy) => (policy.is_default ? [policy.project_id] : []) },
       sharedWith: (policy) => policy.shared,
     });
-    this.subnetPools = new Kind(store, "subnetpools", {
+    this.subnetPools = new StandardTable(store, "subnetpools", {
       missing: ["SubnetPoolNotFound", "Subnet pool % could not be found."],
       indexes: {},
       sharedWith: (pool) => pool.shared,
     });
-    this.addressGroups = new Kind(store, "address_groups", {
+    this.addressGroups = new StandardTable(store, "address_groups", {
       missing: ["AddressGroupNotFound", "Address group % could not be found."],
       indexes: {},
     });

@@ -53,7 +53,7 @@ const attributes = {
 export const subnetPools = collection({
   path: "/subnetpools",
   singular: "subnetpool",
-  kind: (db) => db.subnetPools,
+  table: (db) => db.subnetPools,
   attributes,
   readOnly: ["ip_version"],
   filters:

@@ -162,7 +162,7 @@ function updateSubnet(ctx: Context, subnet: Subnet, changes: Changes<typeof attr
 export const subnets = collection({
   path: "/subnets",
   singular: "subnet",
-  kind: (db) => db.subnets,
+  table: (db) => db.subnets,
   attributes,
   readOnly: ["shared", "router:external"],
   filters:

@@ -1,10 +1,15 @@
-import { type Context, type Handler, Hono } from "hono";
 import { dig } from "../core/json.ts";
-import type { Env } from "../core/service.ts";
+import type { Answer, RouteTable } from "../core/router.ts";
 import { BadValue, hasDuplicates, text, uniqueList } from "./checks.ts";
 import { conflict, invalidInput, notFound } from "./errors.ts";
+import type { Call } from "./state.ts";
 
-type TagWork = (c: Context<Env>, tags: string[], save: (tags: string[]) => void) => Response;
+interface TagAccess {
+  read(call: Call): string[];
+  /** Also checks that the caller may change the object. */
+  readForUpdate(call: Call): string[];
+  save(call: Call, tags: string[]): void;
+}
 
 const MAX_TAGS = 50;
 
@@ -18,60 +23,40 @@ function checkTags(given: unknown): string[] {
   }
 }
 
-function existingTag(c: Context<Env>, tags: string[]): string {
-  const tag = c.req.param("tag") ?? "";
-  if (!tags.includes(tag)) throw notFound("TagNotFound", `Tag ${tag} could not be found.`);
-  return tag;
+function requireTag({ item }: Call, tags: string[]): void {
+  if (!tags.includes(item)) throw notFound("TagNotFound", `Tag ${item} could not be found.`);
 }
 
-/** The routes below an object's /tags. `onRow` finds the object and lends its tags. */
-export function tagRoutes(onRow: (work: TagWork) => Handler<Env>): Hono<Env> {
-  const app = new Hono<Env>();
-  // Only a real change raises the revision.
-  const write = (status: 200 | 201 | 204, next: (c: Context<Env>, tags: string[]) => string[]): Handler<Env> =>
-    onRow((c, tags, save) => {
-      const wanted = checkTags([...new Set(next(c, tags))]);
+export function tagRoutes(path: string, { read, readForUpdate, save }: TagAccess): RouteTable<Call> {
+  const write =
+    (status: 200 | 201 | 204, next: (call: Call, tags: string[]) => string[]) =>
+    (call: Call): Answer => {
+      const tags = readForUpdate(call);
+      const wanted = checkTags([...new Set(next(call, tags))]);
       if (hasDuplicates(wanted.map((tag) => tag.toLowerCase()))) {
         throw conflict(
           "NeutronDbObjectDuplicateEntry",
           "Failed to create a duplicate Tag: tags differ only in letter case",
         );
       }
-      if (wanted.length !== tags.length || wanted.some((tag) => !tags.includes(tag))) save(wanted.toSorted());
-      return status === 200 ? c.json({ tags: wanted }) : c.body(null, status);
-    });
-  const given = (c: Context<Env>): string[] => checkTags(dig(c.get("body"), "tags"));
-
-  app.get(
-    "/",
-    onRow((c, tags) => c.json({ tags })),
-  );
-  app.put("/", write(200, given));
-  app.post(
-    "/",
-    write(200, (c, tags) => [...tags, ...given(c)]),
-  );
-  app.delete(
-    "/",
-    write(204, () => []),
-  );
-  app.get(
-    "/:tag",
-    onRow((c, tags) => {
-      existingTag(c, tags);
-      return c.body(null, 204);
+      // Only a real change raises the revision.
+      if (wanted.length !== tags.length || wanted.some((tag) => !tags.includes(tag))) save(call, wanted.toSorted());
+      return status === 200 ? { tags: wanted } : status;
+    };
+  const given = ({ body }: Call): string[] => checkTags(dig(body, "tags"));
+  return {
+    [`GET ${path}`]: (call) => ({ tags: read(call) }),
+    [`PUT ${path}`]: write(200, given),
+    [`POST ${path}`]: write(200, (call, tags) => [...tags, ...given(call)]),
+    [`DELETE ${path}`]: write(204, () => []),
+    [`GET ${path}/:item`](call) {
+      requireTag(call, read(call));
+      return 204;
+    },
+    [`PUT ${path}/:item`]: write(201, ({ item }, tags) => [...tags, item]),
+    [`DELETE ${path}/:item`]: write(204, (call, tags) => {
+      requireTag(call, tags);
+      return tags.filter((tag) => tag !== call.item);
     }),
-  );
-  app.put(
-    "/:tag",
-    write(201, (c, tags) => [...tags, c.req.param("tag") ?? ""]),
-  );
-  app.delete(
-    "/:tag",
-    write(204, (c, tags) => {
-      const gone = existingTag(c, tags);
-      return tags.filter((tag) => tag !== gone);
-    }),
-  );
-  return app;
+  };
 }

@@ -1,6 +1,7 @@
 import { notModelled } from "../core/errors.ts";
+import type { Answer } from "../core/router.ts";
 import { bootableImage } from "./block-devices.ts";
-import { type Answer, type Call, from, type Routes, unwrap } from "./call.ts";
+import { type Call, from, type Routes, unwrap } from "./call.ts";
 import * as check from "./checks.ts";
 import { bootsFromVolume } from "./disks.ts";
 import { refusal } from "./errors.ts";

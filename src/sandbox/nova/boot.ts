@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { notModelled } from "../core/errors.ts";
+import type { Answer } from "../core/router.ts";
 import { now } from "../core/time.ts";
 import { blockDevice, createDisks, planDisks } from "./block-devices.ts";
-import { type Answer, type Call, links, requireAdmin } from "./call.ts";
+import { type Call, links, requireAdmin } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
 import { findFlavor } from "./flavors.ts";

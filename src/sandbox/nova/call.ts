@@ -1,31 +1,18 @@
+import type { Dialect } from "../core/collection.ts";
 import type { Json } from "../core/json.ts";
-import type { Caller } from "../core/service.ts";
+import { afterMarker, nextLink, type Selection, type Test } from "../core/listing.ts";
+import type { BaseCall, RouteTable } from "../core/router.ts";
+import type { Row } from "../core/table.ts";
 import type { Context } from "../neutron/state.ts";
 import { type Check, shape } from "./checks.ts";
 import { disallowed, refusal } from "./errors.ts";
 import type { NovaState } from "./state.ts";
 
-/** One request, as a handler sees it. */
-export interface Call {
-  db: NovaState;
-  caller: Caller;
-  /** The minor part of the microversion. */
-  version: number;
-  body: unknown;
-  url: URL;
-  /** The versioned endpoint. */
-  base: string;
-  pageSize: number;
-  /** The path's `:id` and `:item`. */
-  id: string;
-  item: string;
-}
+/** `base` is the URL of the versioned endpoint. */
+export type Call = BaseCall & { db: NovaState; base: string };
+export type Routes = RouteTable<Call>;
 
-/** A body alone is sent with 200, and a status alone with no body. */
-export type Answer = Json | number | [status: number, body: Json];
-
-/** Handlers by method and path: "GET /flavors/:id". */
-export type Routes = Record<string, (call: Call) => Answer>;
+export const NOVA: Dialect<Call> = { createStatus: 200, deleteStatus: 204, checksBodyFirst: true, links: nextLink };
 
 /** The checked content of a body that has one key. */
 export function unwrap<T>({ body, version }: Call, key: string, check: Check<T>): T {
@@ -69,22 +56,12 @@ export function wholeNumber({ url }: Call, key: string): number {
   return Number(given);
 }
 
-/** The rows after the marker that `keep` accepts. A full page has a link, even if it is the last. */
-export function page<R extends { id: string }>(
-  call: Call,
-  plural: string,
-  rows: R[],
-  keep: (row: R) => boolean,
-  view: (row: R) => Json,
-): Json {
-  const marker = call.url.searchParams.get("marker");
-  const start = marker ? rows.findIndex(({ id }) => id === marker) + 1 : 0;
-  if (marker && start === 0) throw refusal(400, `marker [${marker}] not found`);
-  const limit = Math.min(wholeNumber(call, "limit") || call.pageSize, call.pageSize);
-  const shown = rows.slice(start).filter(keep).slice(0, limit);
-  const last = shown[limit - 1];
-  if (!last) return { [plural]: shown.map(view) };
-  const next = new URL(call.url);
-  next.searchParams.set("marker", last.id);
-  return { [plural]: shown.map(view), [`${plural}_links`]: [{ rel: "next", href: next.href }] };
+export function pageLimit(call: Call): number {
+  return Math.min(wholeNumber(call, "limit") || call.pageSize, call.pageSize);
+}
+
+/** Pages by marker through rows that are already in order. */
+export function select<R extends Row>(call: Call, all: R[], rowTests: Test<R>[]): Selection<R> {
+  const rows = afterMarker(all, call.query, (marker) => refusal(400, `marker [${marker}] not found`));
+  return { rows, rowTests, limit: pageLimit(call) };
 }

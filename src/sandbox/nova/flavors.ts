@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { restRoutes } from "../core/collection.ts";
 import type { Json } from "../core/json.ts";
+import type { Selection } from "../core/listing.ts";
 import {
   type Call,
   from,
   links,
-  page,
+  NOVA,
   type Routes,
   requireAdmin,
   requireVersion,
+  select,
   unwrap,
   wholeNumber,
 } from "./call.ts";
@@ -59,17 +62,14 @@ function view(call: Call, flavor: Flavor): Json {
   };
 }
 
-function list(call: Call, show: typeof view): Json {
-  const asked = (call.caller.admin && call.url.searchParams.get("is_public")) || "true";
+function list(call: Call): Selection<Flavor> {
+  const asked = (call.caller.admin && call.query.get("is_public")) || "true";
   const wanted = asked.toLowerCase() === "none" ? undefined : check.bool(asked, "is_public", call.version);
   const [ram, disk] = [wholeNumber(call, "minRam"), wholeNumber(call, "minDisk")];
-  return page(
-    call,
-    "flavors",
-    call.db.flavors.all().sort((a, b) => (a.id < b.id ? -1 : 1)),
-    (flavor) => flavor.is_public === (wanted ?? flavor.is_public) && flavor.ram >= ram && flavor.disk >= disk,
-    (flavor) => show(call, flavor),
-  );
+  const rows = call.db.flavors.all().sort((a, b) => (a.id < b.id ? -1 : 1));
+  return select(call, rows, [
+    (row) => row.is_public === (wanted ?? row.is_public) && row.ram >= ram && row.disk >= disk,
+  ]);
 }
 
 function specsHolding(call: Call): Flavor["extra_specs"] {
@@ -86,11 +86,19 @@ function mergeSpecs(call: Call, given: Json): Json {
   return given;
 }
 
-export const flavors: Routes = {
-  "GET /flavors": (call) => list(call, brief),
-  "GET /flavors/detail": (call) => list(call, view),
-  "GET /flavors/:id": (call) => ({ flavor: view(call, findFlavor(call, call.id)) }),
-  "POST /flavors"(call) {
+const collection = restRoutes(NOVA, {
+  path: "/flavors",
+  singular: "flavor",
+  detail: true,
+  deleteStatus: 202,
+  find(call, purpose) {
+    if (purpose !== "show") requireAdmin(call, `os-flavor-manage:${purpose}`);
+    return findFlavor(call, call.id);
+  },
+  view,
+  present: (call, whole, operation, flavor) => (operation === "list" ? brief(call, flavor) : whole),
+  list,
+  create(call) {
     const {
       "OS-FLV-EXT-DATA:ephemeral": ephemeral = 0,
       "os-flavor-access:is_public": is_public = true,
@@ -102,19 +110,20 @@ export const flavors: Routes = {
       throw refusal(409, `Flavor with name ${given.name} already exists.`);
     }
     if (call.db.flavors.get(id)) throw refusal(409, `Flavor with ID ${id} already exists.`);
-    return { flavor: view(call, call.db.flavors.insert({ ...DEFAULTS, ...given, id, ephemeral, is_public })) };
+    return call.db.flavors.insert({ ...DEFAULTS, ...given, id, ephemeral, is_public });
   },
-  "PUT /flavors/:id"(call) {
-    requireVersion(call, 55);
-    const changes = unwrap(call, "flavor", check.shape({ description }, {}));
-    requireAdmin(call, "os-flavor-manage:update");
-    return { flavor: view(call, call.db.flavors.update(findFlavor(call, call.id).id, changes)) };
+  update: {
+    parse(call) {
+      requireVersion(call, 55);
+      return unwrap(call, "flavor", check.shape({ description }, {}));
+    },
+    apply: ({ db }, { id }, changes) => db.flavors.update(id, changes),
   },
-  "DELETE /flavors/:id"(call) {
-    requireAdmin(call, "os-flavor-manage:delete");
-    call.db.flavors.delete(findFlavor(call, call.id).id);
-    return 202;
-  },
+  remove: ({ db }, { id }) => db.flavors.delete(id),
+});
+
+export const flavors: Routes = {
+  ...collection,
   "GET /flavors/:id/os-extra_specs": (call) => ({ extra_specs: findFlavor(call, call.id).extra_specs }),
   "POST /flavors/:id/os-extra_specs": (call) => ({
     extra_specs: mergeSpecs(call, unwrap(call, "extra_specs", check.object)),

@@ -1,8 +1,9 @@
-import { type Context, Hono } from "hono";
+import { Hono } from "hono";
 import type { Json } from "../core/json.ts";
-import { type Env, type Region, requireCaller, type Service } from "../core/service.ts";
+import { type Microversions, type ReadHeader, router } from "../core/router.ts";
+import type { Env, Region, Service } from "../core/service.ts";
 import { actions } from "./actions.ts";
-import { type Answer, type Routes, requireAdmin } from "./call.ts";
+import { type Routes, requireAdmin } from "./call.ts";
 import { novaErrorBody, refusal } from "./errors.ts";
 import { flavors } from "./flavors.ts";
 import { interfaces } from "./interfaces.ts";
@@ -41,9 +42,9 @@ const ROUTES = [
   volumeAttachments,
 ];
 
-function microversion(c: Context<Env>): number {
-  const standard = /compute\s+([^\s,]+)/i.exec(c.req.header("openstack-api-version") ?? "")?.[1];
-  const asked = standard ?? c.req.header("x-openstack-nova-api-version") ?? "2.1";
+function microversion(header: ReadHeader): number {
+  const standard = /compute\s+([^\s,]+)/i.exec(header("openstack-api-version") ?? "")?.[1];
+  const asked = standard ?? header("x-openstack-nova-api-version") ?? "2.1";
   if (asked === "latest") return NEWEST;
   const [, major, minor] = /^([1-9]\d*)\.(0|[1-9]\d*)$/.exec(asked) ?? [];
   if (!major)
@@ -52,12 +53,13 @@ function microversion(c: Context<Env>): number {
   throw refusal(406, `Version ${asked} is not supported by the API. Minimum is 2.1 and maximum is 2.${NEWEST}.`);
 }
 
-function respond(answer: Answer, version: number): Response {
-  const headers = { "openstack-api-version": `compute 2.${version}`, "x-openstack-nova-api-version": `2.${version}` };
-  if (typeof answer === "number") return new Response(null, { status: answer, headers });
-  const [status, body] = Array.isArray(answer) ? answer : [200, answer];
-  return Response.json(body, { status, headers });
-}
+const MICROVERSIONS: Microversions = {
+  read: microversion,
+  replyHeaders: (minor) => ({
+    "openstack-api-version": `compute 2.${minor}`,
+    "x-openstack-nova-api-version": `2.${minor}`,
+  }),
+};
 
 export function nova(region: Region, db: NovaState): Service {
   const prefix = `/compute/${region.name}`;
@@ -74,24 +76,7 @@ export function nova(region: Region, db: NovaState): Service {
   };
   app.get("/", (c) => c.json({ versions: [api] }));
   app.get("/v2.1", (c) => c.json({ version: api }));
-  for (const [route, handle] of ROUTES.flatMap((routes) => Object.entries(routes))) {
-    const [method = "", path = ""] = route.split(" ");
-    app.on(method, `/v2.1${path}`, (c) => {
-      const call = {
-        ...{ db, base, pageSize: region.pageSize, caller: requireCaller(c), version: microversion(c) },
-        ...{
-          body: c.get("body"),
-          url: new URL(c.req.url),
-          id: c.req.param("id") ?? "",
-          item: c.req.param("item") ?? "",
-        },
-      };
-      return respond(
-        db.store.transaction(() => handle(call)),
-        call.version,
-      );
-    });
-  }
+  app.route("/v2.1", router(region, { db, base }, ROUTES, MICROVERSIONS));
   return {
     type: "compute",
     name: "nova",

@@ -55,7 +55,7 @@ function fingerprint(type: string, publicKey: string): string {
   }
 }
 
-function userFor(call: Call, verb: string, given = call.url.searchParams.get("user_id")): string {
+function userFor(call: Call, verb: string, given = call.query.get("user_id")): string {
   const user = (call.version >= 10 && given) || call.caller.userId;
   if (user !== call.caller.userId) requireAdmin(call, `os-keypairs:${verb}`);
   return user;

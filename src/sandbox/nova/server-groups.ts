@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { restRoutes } from "../core/collection.ts";
 import type { Json } from "../core/json.ts";
-import { type Call, from, owned, type Routes, unwrap, wholeNumber } from "./call.ts";
+import { type Call, from, NOVA, owned, pageLimit, unwrap, wholeNumber } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
 import type { NovaState, Server, ServerGroup } from "./state.ts";
@@ -45,25 +46,24 @@ function view(call: Call, { id, name, policy, rules, project_id, user_id }: Serv
   };
 }
 
-export const serverGroups: Routes = {
-  "GET /os-server-groups"(call) {
-    const everyone = call.caller.admin && call.url.searchParams.has("all_projects");
-    const groups = call.db.groups.all().filter((group) => everyone || group.project_id === call.caller.projectId);
-    const limit = Math.min(wholeNumber(call, "limit") || call.pageSize, call.pageSize);
-    const shown = groups.slice(wholeNumber(call, "offset")).slice(0, limit);
-    return { server_groups: shown.map((group) => view(call, group)) };
+export const serverGroups = restRoutes(NOVA, {
+  path: "/os-server-groups",
+  singular: "server_group",
+  links: () => ({}),
+  find: (call) => findGroup(call, call.id),
+  view,
+  list(call) {
+    const everyone = call.caller.admin && call.query.has("all_projects");
+    const rows = call.db.groups.all().filter((group) => everyone || group.project_id === call.caller.projectId);
+    return { rows, limit: pageLimit(call), offset: wholeNumber(call, "offset") };
   },
-  "GET /os-server-groups/:id": (call) => ({ server_group: view(call, findGroup(call, call.id)) }),
-  "POST /os-server-groups"(call) {
+  create(call) {
     const given = parse(call);
     if (given.rules.max_server_per_host && given.policy !== "anti-affinity") {
       throw refusal(400, "Only anti-affinity policy supports rules.");
     }
     const { projectId: project_id, userId: user_id } = call.caller;
-    return { server_group: view(call, call.db.groups.insert({ ...given, id: randomUUID(), project_id, user_id })) };
+    return call.db.groups.insert({ ...given, id: randomUUID(), project_id, user_id });
   },
-  "DELETE /os-server-groups/:id"(call) {
-    call.db.groups.delete(findGroup(call, call.id).id);
-    return 204;
-  },
-};
+  remove: ({ db }, { id }) => db.groups.delete(id),
+});

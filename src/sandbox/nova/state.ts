@@ -1,8 +1,8 @@
-import type { CinderState } from "../cinder/index.ts";
+import type { CinderState } from "../cinder/state.ts";
 import type { Json } from "../core/json.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
-import type { GlanceState } from "../glance/index.ts";
+import type { GlanceState } from "../glance/state.ts";
 import type { NeutronState } from "../neutron/state.ts";
 
 export const ZONE = "nova";

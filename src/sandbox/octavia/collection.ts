@@ -1,11 +1,11 @@
-import { Hono, type Context as Request } from "hono";
+import { type Dialect, restRoutes } from "../core/collection.ts";
 import { dig, type Json, without } from "../core/json.ts";
-import { pickFields } from "../core/query.ts";
-import { type Env, queryOf, requireCaller } from "../core/service.ts";
+import { pickFields } from "../core/listing.ts";
+import type { RouteTable } from "../core/router.ts";
 import { type Attributes, parse } from "./attributes.ts";
 import { forbidden } from "./errors.ts";
-import { page } from "./listing.ts";
-import type { Context, OctaviaState, Plural, Row } from "./state.ts";
+import { links, select } from "./listing.ts";
+import type { Call, Context, OctaviaState, Plural, Row } from "./state.ts";
 
 export interface Collection {
   plural: Plural;
@@ -23,70 +23,50 @@ export interface Collection {
   replace?(ctx: Context, parent: Row, body: unknown, query: URLSearchParams): void;
 }
 
-/** What a new object takes from the one that it is made in. */
+/** The fields that a new object inherits from its parent. */
 export function inside(parent: Row): Pick<Row, "project_id" | "root" | "parent"> {
   return { project_id: parent.project_id, root: parent.root, parent: parent.id };
 }
 
-export function routes(spec: Collection, db: OctaviaState, pageSize: number): Hono<Env> {
+const OCTAVIA: Dialect<Call> = { createStatus: 201, deleteStatus: 204, links };
+
+export function routes(spec: Collection): RouteTable<Call> {
   const { plural, singular, under, attributes, hidden = [], replace } = spec;
   const path = under ? `/${under}/:parent/${plural}` : `/${plural}`;
-  type Work = (c: Request<Env>, ctx: Context, parent: Row | undefined) => Response;
+  const parentOf = ({ db, parent, caller }: Call): Row | undefined => under && db.find(under, parent, caller);
+  const input = ({ body }: Call, verb: "POST" | "PUT"): Json => parse(attributes, singular, dig(body, singular), verb);
 
-  const handle =
-    (work: Work) =>
-    (c: Request<Env>): Response => {
-      const caller = requireCaller(c);
-      return db.network.store.transaction(() =>
-        work(c, { db, caller }, under && db.find(under, c.req.param("parent"), caller)),
-      );
-    };
-  const onRow = (work: (c: Request<Env>, ctx: Context, row: Row) => Response): ReturnType<typeof handle> =>
-    handle((c, ctx, parent) => work(c, ctx, db.find(plural, c.req.param("id"), ctx.caller, parent)));
-  const input = (c: Request<Env>, verb: "POST" | "PUT"): Json =>
-    parse(attributes, singular, dig(c.get("body"), singular), verb);
-  const show = (c: Request<Env>, id: unknown): Json => {
-    const row = db.find(plural, id);
-    const stored = without(row, ["root", "parent", ...hidden]);
-    return pickFields({ ...stored, tenant_id: row.project_id, ...spec.view?.(db, row) }, queryOf(c));
-  };
-
-  const list: Work = (c, { caller }, parent) => {
-    const project = c.req.query("project_id") ?? caller.projectId;
-    if (!caller.admin && project !== caller.projectId) throw forbidden();
-    const all = parent ? db.children(plural, parent) : db.tables[plural].all();
-    const visible = all.filter((row) => caller.admin || row.project_id === project);
-    const { rows, links } = page(visible, Object.keys(attributes), new URL(c.req.url), pageSize);
-    return c.json({ [plural]: rows.map(({ id }) => show(c, id)), [`${plural}_links`]: links });
-  };
-
-  const app = new Hono<Env>()
-    .get(path, handle(list))
-    .post(
-      path,
-      handle((c, ctx, parent) => c.json({ [singular]: show(c, spec.create(ctx, input(c, "POST"), parent).id) }, 201)),
-    )
-    .get(
-      `${path}/:id`,
-      onRow((c, _, row) => c.json({ [singular]: show(c, row.id) })),
-    )
-    .put(
-      `${path}/:id`,
-      onRow((c, ctx, row) => c.json({ [singular]: show(c, spec.update(ctx, row, input(c, "PUT")).id) })),
-    )
-    .delete(
-      `${path}/:id`,
-      onRow((c, ctx, row) => {
-        spec.remove(ctx, row, queryOf(c));
-        return c.body(null, 204);
-      }),
-    );
-  if (!replace) return app;
-  return app.put(
+  const table = restRoutes(OCTAVIA, {
     path,
-    handle((c, ctx, parent) => {
-      if (parent) replace(ctx, parent, c.get("body"), queryOf(c));
-      return c.body(null, 202);
-    }),
-  );
+    singular,
+    plural,
+    find: (call): Row => call.db.find(plural, call.id, call.caller, parentOf(call)),
+    view({ db }, { id }) {
+      // A write can change the row again after it returned it, as renumbering policies does.
+      const row = db.find(plural, id);
+      return { ...without(row, ["root", "parent", ...hidden]), tenant_id: row.project_id, ...spec.view?.(db, row) };
+    },
+    present: ({ query }, view) => pickFields(view, query),
+    list(call) {
+      const { db, caller, query } = call;
+      const parent = parentOf(call);
+      if (!caller.admin && (query.get("project_id") ?? caller.projectId) !== caller.projectId) throw forbidden();
+      const all = parent ? db.children(plural, parent) : db.tables[plural].all();
+      const visible = all.filter((row) => caller.admin || row.project_id === caller.projectId);
+      return select(call, visible, Object.keys(attributes));
+    },
+    create(call) {
+      const parent = parentOf(call);
+      return spec.create(call, input(call, "POST"), parent);
+    },
+    update: { parse: (call) => input(call, "PUT"), apply: spec.update },
+    remove: (call, row) => spec.remove(call, row, call.query),
+  });
+  if (replace && under) {
+    table[`PUT ${path}`] = (call) => {
+      replace(call, call.db.find(under, call.parent, call.caller), call.body, call.query);
+      return 202;
+    };
+  }
+  return table;
 }

@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { router } from "../core/router.ts";
 import { type Env, type Region, requireCaller, type Service } from "../core/service.ts";
 import type { NeutronState } from "../neutron/state.ts";
 import { routes } from "./collection.ts";
@@ -29,9 +30,10 @@ export function octavia(region: Region, network: NeutronState): Service {
     })
     .get("/providers", (c) => c.json({ providers: PROVIDERS.map((name) => ({ name, description: name })) }))
     .get("/flavors", (c) => c.json({ flavors: [], flavors_links: [] }));
-  for (const spec of [loadBalancers, listeners, pools, members, monitors, policies, rules]) {
-    api.route("/", routes(spec, db, region.pageSize));
-  }
+  api.route(
+    "/",
+    router(region, { db }, [loadBalancers, listeners, pools, members, monitors, policies, rules].map(routes)),
+  );
   const app = new Hono<Env>()
     .get("/", (c) => c.json({ versions }))
     .route("/v2/lbaas", api)

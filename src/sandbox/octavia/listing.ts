@@ -1,7 +1,8 @@
 import { notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
-import { TAG_FILTERS } from "../core/query.ts";
+import { afterMarker, type Page, type Selection, tagTest } from "../core/listing.ts";
 import { fault } from "./errors.ts";
+import type { Call, Row } from "./state.ts";
 
 const CONTROLS = ["limit", "marker", "fields"];
 const ORDERING = ["sort", "sort_key", "sort_dir", "page_reverse"];
@@ -14,11 +15,8 @@ const ALIASES = new Map([
 
 function filter(query: URLSearchParams, key: string, known: string[]): (row: Json) => boolean {
   const values = query.getAll(key);
-  const byTags = TAG_FILTERS.get(key);
-  if (byTags) {
-    const wanted = values.flatMap((value) => value.split(","));
-    return ({ tags }) => byTags(wanted.map((tag) => Array.isArray(tags) && tags.includes(tag)));
-  }
+  const byTags = tagTest<Json>(key, values, ({ tags }, tag) => Array.isArray(tags) && tags.includes(tag));
+  if (byTags) return byTags;
   if (ORDERING.includes(key)) throw notModelled(`The list parameter ${key}`);
   const name = ALIASES.get(key) ?? key;
   if (![...STANDARD, ...known].includes(name))
@@ -27,26 +25,25 @@ function filter(query: URLSearchParams, key: string, known: string[]): (row: Jso
   return (row) => String(row[name]).toLowerCase() === values[0]?.toLowerCase();
 }
 
-/** One page of the rows that match. As in Octavia, its links drop the filters. */
-export function page(all: Json[], known: string[], url: URL, pageSize: number): { rows: Json[]; links: Json[] } {
+export function select({ url, pageSize }: Call, all: Row[], known: string[]): Selection<Row> {
   const query = new URLSearchParams(url.searchParams);
   const newestFirst = query.get("sort") === "created_at:desc";
   if (newestFirst) query.delete("sort");
-  const rows = newestFirst ? all.toReversed() : all;
   const asked = Number(query.get("limit") ?? pageSize);
   if (!Number.isInteger(asked)) throw fault(400, `Supplied pagination limit '${query.get("limit")}' is not valid.`);
-  const limit = asked < 1 ? pageSize : Math.min(asked, pageSize);
-  const marker = query.get("marker");
-  const start = rows.findIndex(({ id }) => id === marker) + 1;
-  if (marker && start === 0) throw fault(400, `Supplied pagination marker '${marker}' is not valid.`);
-  const filters = [...query.keys()].filter((key) => !CONTROLS.includes(key)).map((key) => filter(query, key, known));
-  const found = rows
-    .slice(start)
-    .filter((row) => filters.every((fits) => fits(row)))
-    .slice(0, limit);
+  const unknownMarker = (id: string): Error => fault(400, `Supplied pagination marker '${id}' is not valid.`);
+  return {
+    rows: afterMarker(newestFirst ? all.toReversed() : all, query, unknownMarker),
+    limit: asked < 1 ? pageSize : Math.min(asked, pageSize),
+    rowTests: [...query.keys()].filter((key) => !CONTROLS.includes(key)).map((key) => filter(query, key, known)),
+  };
+}
+
+/** As in Octavia, the links drop the filters. */
+export function links({ url, query }: Call, plural: string, { entries: [first], limit, next }: Page): Json {
   const base = `${url.origin}${url.pathname}?limit=${limit}&marker=`;
-  const links: Json[] = [];
-  if (marker && found[0]) links.push({ rel: "previous", href: `${base}${found[0].id}&page_reverse=True` });
-  if (found.length === limit) links.push({ rel: "next", href: `${base}${found.at(-1)?.id}` });
-  return { rows: found, links };
+  const found: Json[] = [];
+  if (query.get("marker") && first) found.push({ rel: "previous", href: `${base}${first.row.id}&page_reverse=True` });
+  if (next) found.push({ rel: "next", href: `${base}${next}` });
+  return { [`${plural}_links`]: found };
 }

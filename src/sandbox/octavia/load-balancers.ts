@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as v from "valibot";
+import { parseBoolean } from "../core/checks.ts";
 import type { Json } from "../core/json.ts";
 import { address, DESCRIBED, fixed, optional, text, uuid } from "./attributes.ts";
 import type { Collection } from "./collection.ts";
@@ -64,7 +65,7 @@ export const loadBalancers: Collection = {
     return next;
   },
   remove({ db }, row, query) {
-    const cascade = /^(1|t|true|on|y|yes)$/i.test(query.get("cascade") ?? "");
+    const cascade = parseBoolean(query.get("cascade") ?? "");
     if (!cascade && db.children("listeners", row).length + db.children("pools", row).length > 0) {
       throw invalid(`Cannot delete Load Balancer ${row.id} - it has children`);
     }

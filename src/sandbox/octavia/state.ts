@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Json } from "../core/json.ts";
+import type { BaseCall } from "../core/router.ts";
 import type { Caller } from "../core/service.ts";
 import type { Table } from "../core/table.ts";
 import type { NeutronState } from "../neutron/state.ts";
@@ -33,6 +34,8 @@ export interface Context {
   caller: Caller;
 }
 
+export type Call = BaseCall & Context;
+
 function now(): string {
   return new Date().toISOString().slice(0, 19);
 }
@@ -65,7 +68,7 @@ export class OctaviaState {
     return this.tables[plural].by("parent", parent.id);
   }
 
-  /** Every write holds the whole load balancer. */
+  /** Every write locks the whole load balancer until it is ACTIVE again. */
   lock(root: string): void {
     if (this.find("loadbalancers", root).provisioning_status !== "ACTIVE") {
       throw fault(409, `Load Balancer ${root} is immutable and cannot be updated.`);
