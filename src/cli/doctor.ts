@@ -1,5 +1,5 @@
 import { examine, type Finding, type Section } from "../doctor/index.ts";
-import { siteOf } from "../install/site.ts";
+import { contextFor } from "../install/choose-engine.ts";
 import { oneLine, paint, type Style } from "./terminal.ts";
 
 export interface DoctorOptions {
@@ -26,7 +26,7 @@ function verdict(problems: number, warnings: number): string {
 /** A missing engine is no error here: only the state check needs one, and it reports that itself. */
 function chooseEngine(named: string | undefined): string {
   try {
-    return siteOf(process.cwd(), named, process.env).engine;
+    return contextFor(process.cwd(), named, process.env).engine;
   } catch {
     return named ?? "tofu";
   }

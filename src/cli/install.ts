@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { VERSION } from "../engine-cli/package.ts";
+import { contextFor } from "../install/choose-engine.ts";
 import { install } from "../install/install.ts";
 import { readRecord } from "../install/record.ts";
-import { siteOf } from "../install/site.ts";
 import { uninstall } from "../install/uninstall.ts";
 import { confirm, printable } from "./terminal.ts";
 
@@ -24,30 +24,36 @@ function table(changed: Map<string, string>): string[] {
 }
 
 export async function runInstall({ engine, from }: InstallOptions): Promise<void> {
-  const site = siteOf(process.cwd(), engine, process.env);
-  const { changed, version, ready, engine: asked } = await install(site, from);
+  const context = contextFor(process.cwd(), engine, process.env);
+  const { changed, version, ready, engine: asked } = await install(context, from);
   print(
     ...(changed.size > 0 ? table(changed) : ["Nothing needed changing."]),
     `Checked with ${asked}: this folder's OpenStack provider is ${from ?? `Stackwright ${VERSION}`}, as version ${version}.`,
     "Run init from inside this folder: under -chdir, the engine does not find Stackwright.",
-    `Next: ${basename(site.engine)} ${ready ? "plan" : "init"}`,
+    `Next: ${basename(context.engine)} ${ready ? "plan" : "init"}`,
   );
 }
 
 /** Returns the exit status. */
 export async function runUninstall({ engine, yes }: UninstallOptions): Promise<number> {
-  const site = siteOf(process.cwd(), engine, process.env);
-  const record = readRecord(site.root);
-  const obstacles = record ? await (await import("../install/obstacles.ts")).findObstacles(site) : [];
-  if (obstacles.length > 0) {
-    print("Before you go back to upstream:", ...obstacles.map((each) => `  ${each.replaceAll("\n", "\n    ")}`), "");
+  const context = contextFor(process.cwd(), engine, process.env);
+  const record = readRecord(context.root);
+  const incompatibilities = record
+    ? await (await import("../install/incompatibilities.ts")).findIncompatibilities(context)
+    : [];
+  if (incompatibilities.length > 0) {
+    print(
+      "Before you go back to upstream:",
+      ...incompatibilities.map((each) => `  ${each.replaceAll("\n", "\n    ")}`),
+      "",
+    );
     if (!yes && !(process.stdin.isTTY && (await confirm("Uninstall anyway?")))) {
       console.error("Nothing was changed. Settle these first, or run again with --yes.");
       return 1;
     }
   }
-  const changed = await uninstall(site, record);
-  const name = basename(site.engine);
+  const changed = await uninstall(context, record);
+  const name = basename(context.engine);
   if (changed.size === 0) print("Stackwright is not installed in this folder.");
   else print(...table(changed), `Next: ${name} init, then ${name} plan. Read that plan before you apply it.`);
   return 0;

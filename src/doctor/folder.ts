@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Declaration, readConfiguration } from "../engine-cli/configuration-files.ts";
-import type { Site } from "../engine-cli/site.ts";
+import type { EngineContext } from "../engine-cli/context.ts";
 import { readState, type StateInstance } from "../engine-cli/state.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 
@@ -12,7 +12,11 @@ interface Inspected<T> {
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export function inspectConfiguration({ root, engine, env }: Site): Inspected<Declaration> & { exists: boolean } {
+export function inspectConfiguration({
+  root,
+  engine,
+  env,
+}: EngineContext): Inspected<Declaration> & { exists: boolean } {
   try {
     const { files, declarations, missingModules } = readConfiguration(root, engine, env);
     if (files.length === 0)
@@ -29,17 +33,17 @@ export function inspectConfiguration({ root, engine, env }: Site): Inspected<Dec
 }
 
 export async function inspectState(
-  site: Site,
+  context: EngineContext,
   hasConfiguration: boolean,
   limitMs: number,
 ): Promise<Inspected<StateInstance>> {
-  if (!hasConfiguration && !existsSync(join(site.root, "terraform.tfstate"))) return { items: [], findings: [] };
+  if (!hasConfiguration && !existsSync(join(context.root, "terraform.tfstate"))) return { items: [], findings: [] };
   const limit = AbortSignal.timeout(limitMs);
   try {
-    const items = await readState(site, limit);
+    const items = await readState(context, limit);
     return { items, findings: [finding("ok", `The state has ${counted(items.length, "OpenStack object")}.`)] };
   } catch (error) {
-    const reason = limit.aborted ? `${site.engine} gave none within ${limitMs / 1000} s.` : (error as Error).message;
+    const reason = limit.aborted ? `${context.engine} gave none within ${limitMs / 1000} s.` : (error as Error).message;
     return { items: [], findings: [finding("warning", `The state was not checked.\n${reason}`)] };
   }
 }

@@ -1,4 +1,4 @@
-import type { Site } from "../engine-cli/site.ts";
+import type { EngineContext } from "../engine-cli/context.ts";
 import { providerBlock } from "../provider/provider-block.ts";
 import { finding, type Section } from "./findings.ts";
 import { inspectConfiguration, inspectState } from "./folder.ts";
@@ -9,7 +9,7 @@ import { checkTypes } from "./types.ts";
 
 export type { Finding, Section } from "./findings.ts";
 
-export interface Examination extends Site {
+export interface Examination extends EngineContext {
   /** Checked in place of the folder's provider blocks. */
   cloud?: string | undefined;
   region?: string | undefined;

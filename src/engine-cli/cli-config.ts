@@ -1,30 +1,11 @@
-import { isRecord } from "../schema/values.ts";
-import { parseJsonFile } from "./text-files.ts";
+import { readHclJson } from "../hcl/read-json.ts";
+import { Scanner } from "../hcl/scanner.ts";
+import { writeHcl1 } from "../hcl/write-hcl1.ts";
 import type { ConfigFile } from "./user-config.ts";
 
-/** A comment, a heredoc, a string, a word or a brace: enough of HCL to find where blocks start and end. */
-const TOKEN = /#.*|\/\/.*|\/\*[\s\S]*?\*\/|<<-?(\w+)\r?\n[\s\S]*?^\s*\1\r?$|"(?:[^"\\\n]|\\.)*"?|[\w.-]+|[{}]/gm;
-
-/** Quotes a string. A bare `$` could start an interpolation, inside which HCL reads no escapes. */
-const quote = (text: string): string => JSON.stringify(text).replaceAll("$", "\\u0024");
-
-function literal(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-  return typeof value === "string" ? quote(value) : String(value);
-}
-
-function toHcl(body: object): string {
-  const item = ([name, value]: [string, unknown]): string => {
-    if (value === null) return "";
-    if (isRecord(value)) return `${quote(name)} {\n${toHcl(value)}}\n`;
-    if (Array.isArray(value) && value.some(isRecord)) return value.map((block) => item([name, block])).join("");
-    return `${quote(name)} = ${literal(value)}\n`;
-  };
-  return Object.entries(body).map(item).join("");
-}
-
+/** The engines tell JSON by its first character, whatever the file's name. */
 function asHcl({ path, text }: ConfigFile): string {
-  return text.trimStart().startsWith("{") ? toHcl(parseJsonFile(path, text) as object) : `${text}\n`;
+  return text.trimStart().startsWith("{") ? writeHcl1(readHclJson(path, text) as object) : `${text}\n`;
 }
 
 /**
@@ -35,15 +16,16 @@ function placeForOverrides(path: string, hcl: string): number | undefined {
   const blocks: string[] = [];
   let name = "";
   let place: number | undefined;
-  for (const { 0: token, index } of hcl.matchAll(TOKEN)) {
+  for (const scanner = new Scanner(path, hcl, "hcl1"); !scanner.at(""); scanner.next()) {
+    const { token, text, end } = scanner;
     if (token === "{") {
-      if (blocks.push(name) === 1 && name === "provider_installation") place = index + 1;
+      if (blocks.push(name) === 1 && name === "provider_installation") place = end;
     } else if (token === "}") {
       if (blocks.length === 0) throw new Error(`${path} has a "}" that closes nothing.`);
-      if (blocks.length === 2 && blocks.join() === "provider_installation,dev_overrides") place = index + 1;
+      if (blocks.length === 2 && blocks.join() === "provider_installation,dev_overrides") place = end;
       blocks.pop();
-    } else if (!/^[#/]/.test(token)) {
-      name = token.replaceAll('"', "");
+    } else {
+      name = text ?? name;
     }
   }
   if (blocks.length > 0) throw new Error(`${path} has a "{" that is never closed.`);
@@ -52,13 +34,16 @@ function placeForOverrides(path: string, hcl: string): number | undefined {
 
 /** The words and strings of a CLI configuration file, without its comments. */
 export function wordsIn(file: ConfigFile): string[] {
-  const tokens = [...asHcl(file).matchAll(TOKEN)].map(([token]) => token);
-  return tokens.filter((token) => !/^[#/]/.test(token)).map((token) => token.replaceAll('"', ""));
+  const words: string[] = [];
+  for (const scanner = new Scanner(file.path, asHcl(file), "hcl1"); !scanner.at(""); scanner.next()) {
+    if (scanner.text !== undefined) words.push(scanner.text);
+  }
+  return words;
 }
 
 /** Joins the user's CLI configuration files into one that also maps provider addresses to folders. */
 export function withDevOverrides(files: ConfigFile[], overrides: Record<string, string>): string {
-  const ours = `\n${toHcl({ dev_overrides: overrides })}`;
+  const ours = `\n${writeHcl1({ dev_overrides: overrides })}`;
   let placed = false;
   const parts = files.map((file) => {
     const hcl = asHcl(file);
@@ -67,5 +52,6 @@ export function withDevOverrides(files: ConfigFile[], overrides: Record<string, 
     placed = true;
     return hcl.slice(0, place) + ours + hcl.slice(place).replace(/^\s*,/, "");
   });
-  return parts.join("") + (placed ? "" : `provider_installation {${ours}direct {}\n}\n`);
+  const added = placed ? "" : writeHcl1({ provider_installation: { dev_overrides: overrides, direct: {} } });
+  return parts.join("") + added;
 }

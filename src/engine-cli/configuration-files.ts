@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as v from "valibot";
-import { type Block, type Literal, outlineHcl } from "./hcl-outline.ts";
-import { isTerraform } from "./site.ts";
-import { parseJsonFile, readText } from "./text-files.ts";
+import { type Block, type Literal, readHcl } from "../hcl/read.ts";
+import { readHclJson } from "../hcl/read-json.ts";
+import { dataFolder, isTerraform } from "./context.ts";
+import { readText } from "./text-files.ts";
 
 /** An `openstack_*` resource, data source or ephemeral resource, or a block that configures the provider. */
 export interface Declaration {
@@ -33,15 +34,17 @@ export interface Configuration {
   readonly missingModules: string[];
 }
 
-type Outlined = Pick<Block, "type" | "labels" | "arguments"> & { readonly blocks: Outlined[] };
-type Located = Outlined & { readonly file: string };
+type PlainBlock = Pick<Block, "type" | "labels" | "arguments"> & { readonly blocks: PlainBlock[] };
+type BlockInFile = PlainBlock & { readonly file: string };
 
 const SOURCE = /^(?:[^/]+\/)?terraform-provider-openstack\/openstack$/i;
-const JSON_LABELS = { resource: 2, data: 2, ephemeral: 2, provider: 1, module: 1, terraform: 0 };
+/** JSON does not tell a block from an argument. These are the blocks that are read, with their numbers of labels. */
+const JSON_TOP = { resource: 2, data: 2, ephemeral: 2, provider: 1, module: 1, check: 1, terraform: 0 };
 const JSON_NESTED = new Map(Object.entries({ required_providers: 0, lifecycle: 0, dynamic: 1 }));
+const JSON_IN_CHECK = new Map([["data", JSON_TOP.data]]);
 const MANIFEST = v.object({ Modules: v.array(v.object({ Key: v.string(), Dir: v.string() })) });
 
-/** The engine's own, which any block may have. */
+/** The engine's own arguments, which any block may have. */
 export const META_ARGUMENTS = "alias version count for_each provider depends_on lifecycle provisioner connection".split(
   " ",
 );
@@ -50,34 +53,31 @@ export const META_ARGUMENTS = "alias version count for_each provider depends_on 
 export const qualifiedType = ({ kind, type }: Pick<Declaration, "kind" | "type">): string =>
   kind === "resource" ? type : kind === "provider" ? kind : `${kind}.${type}`;
 
-/** Where the engine keeps a root's modules and providers. */
-export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string =>
-  resolve(root, env.TF_DATA_DIR || ".terraform");
-
 /** In JSON, an array of objects may stand wherever an object does. */
 const objectsIn = (value: unknown): object[] =>
   [value].flat().filter((each) => typeof each === "object" && !!each) as object[];
 const entriesIn = (object: object): [string, Literal][] => Object.entries(object).filter(([key]) => key !== "//");
 
-function jsonBlocks(type: string, value: unknown, labelCount: number | undefined, labels: string[] = []): Outlined[] {
+function jsonBlocks(type: string, value: unknown, labelCount: number | undefined, labels: string[] = []): PlainBlock[] {
   if (labelCount === undefined) return [];
   return objectsIn(value).flatMap((object) => {
     const entries = entriesIn(object);
     if (labels.length < labelCount) {
       return entries.flatMap(([label, inner]) => jsonBlocks(type, inner, labelCount, [...labels, label]));
     }
-    const blocks = entries.flatMap(([name, inner]) => jsonBlocks(name, inner, JSON_NESTED.get(name)));
-    return [{ type, labels, arguments: new Map(entries.filter(([name]) => !JSON_NESTED.has(name))), blocks }];
+    const nested = type === "check" ? JSON_IN_CHECK : JSON_NESTED;
+    const blocks = entries.flatMap(([name, inner]) => jsonBlocks(name, inner, nested.get(name)));
+    return [{ type, labels, arguments: new Map(entries.filter(([name]) => !nested.has(name))), blocks }];
   });
 }
 
-function blocksIn(root: string, file: string): Located[] {
+function blocksIn(root: string, file: string): BlockInFile[] {
   const text = readText(resolve(root, file));
-  const blocks: Outlined[] = file.endsWith(".json")
-    ? objectsIn(parseJsonFile(file, text)).flatMap((top) =>
-        Object.entries(JSON_LABELS).flatMap(([type, count]) => jsonBlocks(type, Reflect.get(top, type), count)),
+  const blocks: PlainBlock[] = file.endsWith(".json")
+    ? objectsIn(readHclJson(file, text)).flatMap((top) =>
+        Object.entries(JSON_TOP).flatMap(([type, count]) => jsonBlocks(type, Reflect.get(top, type), count)),
       )
-    : outlineHcl(file, text).blocks;
+    : readHcl(file, text).blocks;
   // A `check` block may hold a data source.
   return blocks
     .flatMap((block) => (block.type === "check" ? block.blocks : block))
@@ -101,13 +101,13 @@ function filesIn(root: string, folder: string, engine: string): string[] {
 
 function installedModules(root: string, env: NodeJS.ProcessEnv): Map<string, string> {
   const path = join(dataFolder(root, env), "modules", "modules.json");
-  const manifest = existsSync(path) ? parseJsonFile(path, readText(path)) : undefined;
+  const manifest = existsSync(path) ? readHclJson(path, readText(path)) : undefined;
   return new Map(v.is(MANIFEST, manifest) ? manifest.Modules.map(({ Key, Dir }) => [Key, resolve(root, Dir)]) : []);
 }
 
 const textOf = (value: Literal): string | undefined => (typeof value === "string" ? value : undefined);
 
-function argumentsOf(block: Outlined): Map<string, Literal> {
+function argumentsOf(block: PlainBlock): Map<string, Literal> {
   const nested = new Map<string, Literal[]>();
   for (const inner of block.blocks.filter(({ type }) => type !== "dynamic")) {
     if (!nested.has(inner.type)) nested.set(inner.type, []);
@@ -121,8 +121,8 @@ function argumentsOf(block: Outlined): Map<string, Literal> {
   ]);
 }
 
-/** Adds what one module's blocks say. Where an override file repeats something, the last word counts. */
-function collect(blocks: Located[], found: Configuration): void {
+/** Adds what one module's blocks say. Where an override file repeats something, the last one counts. */
+function collect(blocks: BlockInFile[], found: Configuration): void {
   const required = new Map<string, { source?: string; version?: string; file: string }>();
   for (const { type, blocks: inner, file } of blocks) {
     const lists = type === "terraform" ? inner.filter((block) => block.type === "required_providers") : [];
@@ -153,11 +153,11 @@ function collect(blocks: Located[], found: Configuration): void {
       found.declarations.push({ kind, type, name, file, arguments: argumentsOf(block) });
     }
   }
-  found.constraints.push(...pinnedInBlocks.values());
+  for (const constraint of pinnedInBlocks.values()) found.constraints.push(constraint);
 }
 
 /** Each module call's name and source, which is `undefined` if an expression gives it. */
-function moduleCalls(blocks: Located[]): Map<string, string | undefined> {
+function moduleCalls(blocks: BlockInFile[]): Map<string, string | undefined> {
   const calls = blocks.filter((block) => block.type === "module" && block.arguments.has("source"));
   return new Map(calls.map((call) => [call.labels[0] ?? "", textOf(call.arguments.get("source"))]));
 }

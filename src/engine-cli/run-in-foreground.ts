@@ -4,38 +4,39 @@ import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** How long the witness gets to die of a signal. */
-const VERDICT_MS = 250;
+/** How long to wait for the probe to exit after a signal. */
+const PROBE_EXIT_MS = 250;
 /** How long repeats count as the same signal: `npx` and `timeout` each deliver one twice. */
-const ECHO_MS = 750;
+const REPEAT_MS = 750;
 
-/** A process in our group that any signal kills, and that ends with us. */
-function startWitness(): ChildProcess {
+/** Starts an idle process in our group. Any signal to the group kills it, and it ends when we do. */
+function startProbe(): ChildProcess {
   return spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
 }
 
 /**
  * Lets each signal reach the child exactly once, since an engine that is interrupted twice quits without saving state.
  * Ctrl-C signals the whole process group, child included, while `kill` signals us alone. Node cannot tell which
- * happened, but a witness in the group can. Returns a function that stops the relay.
+ * happened, so a probe process does: if it is still alive, the child was not signalled either.
+ * Returns a function that stops the relay.
  */
 function relaySignals(child: ChildProcess): () => void {
-  let witness = startWitness();
+  let probe = startProbe();
   let busy = false;
   const relay = async (signal: NodeJS.Signals): Promise<void> => {
     if (busy) return;
     busy = true;
-    await delay(VERDICT_MS, undefined, { ref: false });
-    await new Promise(setImmediate); // after a stall, timers fire before the witness's exit is noticed
-    if (witness.signalCode === null) child.kill(signal);
-    await delay(ECHO_MS, undefined, { ref: false });
-    if (witness.signalCode !== null && child.exitCode === null && child.signalCode === null) witness = startWitness();
+    await delay(PROBE_EXIT_MS, undefined, { ref: false });
+    await new Promise(setImmediate); // after a stall, timers fire before the probe's exit is noticed
+    if (probe.signalCode === null) child.kill(signal);
+    await delay(REPEAT_MS, undefined, { ref: false });
+    if (probe.signalCode !== null && child.exitCode === null && child.signalCode === null) probe = startProbe();
     busy = false;
   };
   for (const signal of SIGNALS) process.on(signal, relay);
   return () => {
     for (const signal of SIGNALS) process.off(signal, relay);
-    witness.stdin?.end();
+    probe.stdin?.end();
   };
 }
 

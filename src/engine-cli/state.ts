@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { parseJson } from "../cloud/json.ts";
-import { askEngine } from "./ask-engine.ts";
-import type { Site } from "./site.ts";
+import { skippingMissingProviders } from "./before-init.ts";
+import type { EngineContext } from "./context.ts";
+import { runEngine } from "./run-engine.ts";
 
 /** One object of an `openstack_*` type in the state. Its attributes and private state may hold secrets. */
 export interface StateInstance {
@@ -64,8 +65,8 @@ function instancesIn(text: string): StateInstance[] {
 
 /**
  * Reads the OpenStack objects of the selected workspace with the engine's `state pull`, so from any backend. It throws
- * the engine's error if that fails, as it does before `init`.
+ * the engine's error if that fails, as it does for a remote backend before `init`.
  */
-export async function readState(site: Site, signal?: AbortSignal): Promise<StateInstance[]> {
-  return instancesIn(await askEngine(site, ["state", "pull"], signal));
+export async function readState(context: EngineContext, signal?: AbortSignal): Promise<StateInstance[]> {
+  return instancesIn(await runEngine(skippingMissingProviders(context), ["state", "pull"], signal));
 }

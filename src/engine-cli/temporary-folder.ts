@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-/** Lends `use` a new folder that only this user can read, and removes it afterwards. */
+/** Calls `use` with a new folder that only this user can read, and removes it afterwards. */
 export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>, parent = tmpdir()): Promise<T> {
   const folder = await mkdtemp(join(resolve(parent), "stackwright-"));
   try {

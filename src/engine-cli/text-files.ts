@@ -1,12 +1,16 @@
-import { readFileSync } from "node:fs";
-import { parseJson } from "../cloud/json.ts";
+import { readFileSync, statSync } from "node:fs";
+import { MAX_FILE_MIB } from "../hcl/limits.ts";
 
-/** Without a byte order mark. */
-export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
-
-/** The error names the file and quotes none of it. */
-export function parseJsonFile(path: string, text: string): unknown {
-  const value = parseJson(text);
-  if (value === undefined) throw new Error(`${path} is not valid JSON.`);
-  return value;
+/** Reads a file that users write. One past the limit is refused unread. */
+export function readBytes(path: string): Buffer {
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new Error(`${path} is a folder, not a file.`);
+  if (stats.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`${path} is larger than the limit of ${MAX_FILE_MIB} MiB.`);
+  const bytes = readFileSync(path);
+  // Windows PowerShell writes UTF-16 by default. The engines refuse it too.
+  if (["fffe", "feff"].includes(bytes.toString("hex", 0, 2))) throw new Error(`${path} is UTF-16. Save it as UTF-8.`);
+  return bytes;
 }
+
+/** The text has no byte order mark. */
+export const readText = (path: string): string => new TextDecoder().decode(readBytes(path));

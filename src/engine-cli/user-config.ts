@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { isTerraform } from "./site.ts";
+import { isTerraform } from "./context.ts";
 import { readText } from "./text-files.ts";
 
 export interface ConfigFile {

@@ -2,7 +2,7 @@
 import { isName } from "./identifier.ts";
 import { quoted } from "./text.ts";
 
-/** A class, so that no value read from the cloud can pass for one. */
+/** An expression that is written unquoted. It is a class, so that no value read from the cloud can pass for one. */
 export class Reference {
   readonly path: string;
 
@@ -31,6 +31,9 @@ function checked(name: string): string {
 export function reference(...steps: string[]): Reference {
   return new Reference(steps.join(".").split(".").map(checked).join("."));
 }
+
+/** HCL that is written as it stands, on one line or several. Never give it users' text. */
+export const verbatim = (source: string): Reference => new Reference(source);
 
 /** An argument's name, then names, a list's indexes and a map's keys. */
 export type Path = readonly [string, ...(string | number | { readonly key: string })[]];

@@ -1,3 +1,4 @@
+// The writer. The readers are read.ts and read-json.ts.
 export * from "./document.ts";
 export { identifier } from "./identifier.ts";
-export { writeHcl } from "./write.ts";
+export { multilineList, writeHcl } from "./write.ts";

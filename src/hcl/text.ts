@@ -22,6 +22,10 @@ export function quoted(text: string): string {
   return `"${visible(inert)}"`;
 }
 
+/** In HCL 1 a bare `$` could start an interpolation, inside which no escapes are read. */
+export const quotedInHcl1 = (text: string): string =>
+  `"${visible(text.replace(/["\\]/g, "\\$&").replace(/\$/g, escaped))}"`;
+
 export function commentLines(text: string): string[] {
   return text.split(/\r\n?|\n/).map((line) => `# ${visible(line)}`.trimEnd());
 }

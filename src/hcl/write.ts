@@ -1,5 +1,5 @@
 // Lays a document out exactly as the engine's `fmt` would.
-import { type Body, type Expression, type Item, Reference } from "./document.ts";
+import { type Body, type Expression, type Item, Reference, verbatim } from "./document.ts";
 import { WORLD_LETTERS } from "./identifier.ts";
 import { commentLines, quoted } from "./text.ts";
 
@@ -46,19 +46,27 @@ function assignment(key: string, expression: Expression): Line[] {
   return ONE_COLUMN_EACH.test(key) ? [{ key, value }] : ["", { key, value }, ""];
 }
 
+function bracketed(items: string[][]): string[] {
+  return ["[", ...indented(items.flatMap((lines) => lines.with(-1, `${lines.at(-1)},`))), "]"];
+}
+
 function listLines(list: readonly Expression[]): string[] {
   const items = list.map(expressionLines);
   const inline = items.flat().join(", ");
   const fits = items.length === 1 || inline.length <= WIDEST_LIST;
   if (fits && items.every((lines) => lines.length === 1)) return [`[${inline}]`];
-  return ["[", ...indented(items.flatMap((lines) => lines.with(-1, `${lines.at(-1)},`))), "]"];
+  return bracketed(items);
 }
+
+/** A list with a line for each item even where they would fit on one, as the engines write a lock file's hashes. */
+export const multilineList = (list: readonly Expression[]): Expression =>
+  verbatim(bracketed(list.map(expressionLines)).join("\n"));
 
 function expressionLines(value: Expression): string[] {
   if (typeof value === "string") return [quoted(value)];
   if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`HCL has no number ${value}`);
   if (value === null || typeof value !== "object") return [String(value)];
-  if (value instanceof Reference) return [value.path];
+  if (value instanceof Reference) return value.path.split("\n");
   if (isList(value)) return listLines(value);
   return braced(
     "",

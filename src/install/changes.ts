@@ -19,7 +19,7 @@ import { SIGNALS } from "../engine-cli/run-in-foreground.ts";
 
 export const namesIn = (folder: string): string[] => (existsSync(`${folder}/`) ? readdirSync(folder).sort() : []);
 
-/** By a rename, so that a running provider or a full disk never meets half a file. */
+/** Writes a copy and renames it, so that a running provider never reads half a file and a full disk leaves none. */
 function replaceFile(path: string, content: Uint8Array, mode: number | undefined): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
@@ -31,7 +31,7 @@ function replaceFile(path: string, content: Uint8Array, mode: number | undefined
   }
 }
 
-/** Changes to files, each with its way back. A method returns whether it had anything to do. */
+/** Changes to files, each of which can be undone. A method returns whether it had anything to do. */
 export class Changes {
   readonly #undo: (() => void)[] = [];
 

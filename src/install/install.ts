@@ -1,28 +1,43 @@
+// Makes plain `tofu` and `terraform` use Stackwright in one root module:
+// 1. Choose a version that every constraint allows, and refuse settings under which the engine would ignore us.
+// 2. Record what `uninstall` needs, and copy the provider into the folder.
+// 3. Put a launcher for it in the local mirror, the lock file and `.terraform`, and write the guard.
+// 4. Check with the engine that a fresh `init` gets Stackwright. If anything fails, undo every change.
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { askEngine } from "../engine-cli/ask-engine.ts";
-import { type Configuration, dataFolder, readConfiguration } from "../engine-cli/configuration-files.ts";
-import { isTerraform, PROVIDER, type Site, TERRAFORM_HOST, TOFU_HOST } from "../engine-cli/site.ts";
+import { type Configuration, readConfiguration } from "../engine-cli/configuration-files.ts";
+import {
+  dataFolder,
+  type EngineContext,
+  isTerraform,
+  PROVIDER,
+  TERRAFORM_HOST,
+  TOFU_HOST,
+} from "../engine-cli/context.ts";
+import { LOCK_FILE, readLockFile } from "../engine-cli/lock-file.ts";
+import { runEngine } from "../engine-cli/run-engine.ts";
 import { Changes, namesIn } from "./changes.ts";
+import { NEW_LOCK_FILE, openstackEntries, withOriginalEntries, withPackage } from "./edit-lock-file.ts";
 import { placeGuard } from "./guard.ts";
 import { placeLauncher } from "./installed-packages.ts";
 import { LAUNCHER_HASH, launcherPackage, packageNames } from "./launcher.ts";
-import { EXECUTABLE, foldersDownTo, GUARD, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE } from "./layout.ts";
 import {
-  LOCK_FILE,
-  NEW_LOCK_FILE,
-  openstackEntries,
-  readLockFile,
-  withOriginalEntries,
-  withPackage,
-} from "./lock-file.ts";
+  EXECUTABLE,
+  foldersDownTo,
+  GUARD,
+  MIRROR,
+  mirrorFolder,
+  PROGRAM_FOLDER,
+  RECORD,
+  UPSTREAM_BACKUP,
+} from "./layout.ts";
 import { readProgram } from "./program.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
 import { checkSettings, isReady, verifyFreshInit } from "./verify.ts";
 import { chooseVersion } from "./version.ts";
 
 export interface Installation {
-  /** The version that the engine takes us for. */
+  /** The version under which the engine installs Stackwright. */
   readonly version: string;
   /** What was done, by path. */
   readonly changed: Map<string, string>;
@@ -34,7 +49,7 @@ export interface Installation {
 
 const hostOf = (address: string): string => address.slice(0, -PROVIDER.length - 1).toLowerCase();
 
-function readRoot({ root, engine, env }: Site, isInstalled: boolean): Configuration {
+function readRoot({ root, engine, env }: EngineContext, isInstalled: boolean): Configuration {
   const configuration = readConfiguration(root, engine, env);
   const { files, sources, missingModules } = configuration;
   if (files.length === 0) throw new Error(`${root} has no configuration files. Run this in a root module.`);
@@ -78,10 +93,10 @@ function fillMirror(
   const folder = join(root, mirrorFolder(host));
   const ours = earlierVersion ? packageNames(earlierVersion) : [];
   const theirs = namesIn(folder).filter((name) => !ours.includes(name));
-  for (const name of theirs) changes.move(join(folder, name), join(root, SET_ASIDE, host, name));
+  for (const name of theirs) changes.move(join(folder, name), join(root, UPSTREAM_BACKUP, host, name));
   if (version !== earlierVersion) for (const name of ours) changes.remove(join(folder, name));
   const written = packageNames(version).filter((name) => changes.write(join(folder, name), launcherPackage()));
-  if (theirs.length > 0) return `wrote the launcher, and moved what was there to ${SET_ASIDE}`;
+  if (theirs.length > 0) return `wrote the launcher, and moved what was there to ${UPSTREAM_BACKUP}`;
   return written.length > 0 ? "wrote the launcher" : undefined;
 }
 
@@ -95,11 +110,11 @@ function copyProgram(changes: Changes, root: string, program: Uint8Array): boole
   ].includes(true);
 }
 
-/** Makes the engines use our provider in a root module, proves it with the engine, and changes nothing otherwise. */
-export async function install(site: Site, from?: string): Promise<Installation> {
-  const { root, engine, env } = site;
+/** `from` names another build of the provider. */
+export async function install(context: EngineContext, from?: string): Promise<Installation> {
+  const { root, engine, env } = context;
   const earlier = readRecord(root);
-  const configuration = readRoot(site, earlier !== undefined);
+  const configuration = readRoot(context, earlier !== undefined);
   const lock = readLockFile(root);
   const locked = openstackEntries(lock ?? "");
   const ownHost = isTerraform(engine) ? TERRAFORM_HOST : TOFU_HOST;
@@ -108,15 +123,15 @@ export async function install(site: Site, from?: string): Promise<Installation> 
   const addresses = [...new Set(lockedHosts)].map((host) => `${host}/${PROVIDER}`);
   const hosts = [...new Set([TOFU_HOST, TERRAFORM_HOST, ...required, ...lockedHosts])];
 
-  // In a fresh clone the modules may be missing, and the committed choice stands.
+  // In a fresh clone the modules may be missing, so the committed version is kept.
   const version =
     earlier && configuration.missingModules.length > 0
       ? earlier.version
       : chooseVersion(configuration.constraints, locked[0]?.version ?? earlier?.version);
-  checkSettings(site, configuration, version);
+  checkSettings(context, configuration, version);
   const program = readProgram(from);
   const about = JSON.parse(
-    await askEngine({ ...site, env: { ...env, CHECKPOINT_DISABLE: "1" } }, ["version", "-json"]),
+    await runEngine({ ...context, env: { ...env, CHECKPOINT_DISABLE: "1" } }, ["version", "-json"]),
   );
 
   return Changes.allOrNone(async (changes, signal) => {
@@ -133,15 +148,15 @@ export async function install(site: Site, from?: string): Promise<Installation> 
     const relocked = withPackage(lock ?? NEW_LOCK_FILE, addresses, version, LAUNCHER_HASH);
     note(LOCK_FILE, changes.write(join(root, LOCK_FILE), relocked) && `locked the launcher as ${version}`);
     note(GUARD, placeGuard(changes, root) && "stops a plan if init locks upstream again");
-    const placed = placeLauncher(changes, site, addresses, version, about.platform);
+    const placed = placeLauncher(changes, context, addresses, version, about.platform);
     note(relative(root, dataFolder(root, env)), placed && "installed the launcher");
 
-    await verifyFreshInit(site, configuration, signal);
+    await verifyFreshInit(context, configuration, signal);
     return {
       version,
       changed,
       engine: `${basename(engine)} ${about.terraform_version}`,
-      ready: await isReady(site, signal),
+      ready: await isReady(context, signal),
     };
   });
 }

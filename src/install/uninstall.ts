@@ -1,12 +1,12 @@
 import { join, relative } from "node:path";
-import { dataFolder } from "../engine-cli/configuration-files.ts";
-import type { Site } from "../engine-cli/site.ts";
+import { dataFolder, type EngineContext } from "../engine-cli/context.ts";
+import { LOCK_FILE, readLockFile } from "../engine-cli/lock-file.ts";
 import { Changes, namesIn } from "./changes.ts";
+import { withOriginalEntries } from "./edit-lock-file.ts";
 import { removeGuard } from "./guard.ts";
 import { removeLaunchers } from "./installed-packages.ts";
 import { packageNames } from "./launcher.ts";
-import { foldersDownTo, GUARD, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, SET_ASIDE } from "./layout.ts";
-import { LOCK_FILE, readLockFile, withOriginalEntries } from "./lock-file.ts";
+import { foldersDownTo, GUARD, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, UPSTREAM_BACKUP } from "./layout.ts";
 import type { InstallRecord } from "./record.ts";
 
 function restoreLockFile(changes: Changes, root: string, { lockFile, hash }: InstallRecord): string | false {
@@ -22,9 +22,9 @@ function restoreLockFile(changes: Changes, root: string, { lockFile, hash }: Ins
 function restoreMirror(changes: Changes, root: string, host: string, record: InstallRecord): string | false {
   const folder = join(root, mirrorFolder(host));
   const removed = packageNames(record.version).filter((name) => changes.remove(join(folder, name)));
-  const aside = join(root, SET_ASIDE, host);
-  const theirs = namesIn(aside);
-  for (const name of theirs) changes.move(join(aside, name), join(folder, name));
+  const backup = join(root, UPSTREAM_BACKUP, host);
+  const theirs = namesIn(backup);
+  for (const name of theirs) changes.move(join(backup, name), join(folder, name));
   return theirs.length > 0 ? "put back what was there" : removed.length > 0 && "removed the launcher";
 }
 
@@ -32,24 +32,24 @@ function restoreMirror(changes: Changes, root: string, host: string, record: Ins
  * Undoes `install`, and returns what was done, by path. Without a record, as after a teammate's `uninstall` has been
  * pulled, it removes what is left on this machine.
  */
-export function uninstall(site: Site, record: InstallRecord | undefined): Promise<Map<string, string>> {
-  const { root, env } = site;
+export function uninstall(context: EngineContext, record: InstallRecord | undefined): Promise<Map<string, string>> {
+  const { root, env } = context;
   return Changes.allOrNone(async (changes) => {
     const changed = new Map<string, string>();
     const note = (path: string, what: string | false): void => {
       if (what) changed.set(path, what);
     };
-    const made = [SET_ASIDE, HOME, "terraform.d"];
+    const made = [UPSTREAM_BACKUP, HOME, "terraform.d"];
     if (record) {
       note(LOCK_FILE, restoreLockFile(changes, root, record));
-      for (const host of new Set([...namesIn(join(root, MIRROR)), ...namesIn(join(root, SET_ASIDE))])) {
+      for (const host of new Set([...namesIn(join(root, MIRROR)), ...namesIn(join(root, UPSTREAM_BACKUP))])) {
         const done = restoreMirror(changes, root, host, record);
         note(join(MIRROR, host), done);
-        if (done) made.push(...foldersDownTo(mirrorFolder(host)), join(SET_ASIDE, host));
+        if (done) made.push(...foldersDownTo(mirrorFolder(host)), join(UPSTREAM_BACKUP, host));
       }
     }
     note(GUARD, removeGuard(changes, root) && "removed");
-    note(relative(root, dataFolder(root, env)), removeLaunchers(changes, site) && "removed the launcher");
+    note(relative(root, dataFolder(root, env)), removeLaunchers(changes, context) && "removed the launcher");
     note(HOME, [PROGRAM_FOLDER, RECORD].filter((path) => changes.remove(join(root, path))).length > 0 && "removed");
     const prunable = changed.size > 0 ? made.filter((path) => !record?.emptyFolders.includes(path)) : [];
     for (const path of prunable.sort().reverse()) changes.removeIfEmpty(join(root, path));

@@ -1,18 +1,21 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { askEngine } from "../engine-cli/ask-engine.ts";
 import { wordsIn } from "../engine-cli/cli-config.ts";
 import type { Configuration } from "../engine-cli/configuration-files.ts";
-import { PROVIDER, type Site } from "../engine-cli/site.ts";
+import { type EngineContext, PROVIDER } from "../engine-cli/context.ts";
+import { readLockFile } from "../engine-cli/lock-file.ts";
+import { runEngine } from "../engine-cli/run-engine.ts";
 import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
 import { readUserConfig } from "../engine-cli/user-config.ts";
+import { resources } from "../services/index.ts";
+import { openstackEntries } from "./edit-lock-file.ts";
+import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
 import { LAUNCHER_HASH } from "./launcher.ts";
 import { HOME, MIRROR } from "./layout.ts";
-import { openstackEntries, readLockFile } from "./lock-file.ts";
-import { describeConstraints, exactPins, MARK } from "./version.ts";
+import { BUILD_METADATA, describeConstraints, exactPins } from "./version.ts";
 
-/** A type that upstream lacks. */
-const OUR_TYPE = "openstack_networking_port_manage_v2";
+/** The types that upstream lacks. One is enough to recognise Stackwright, since `--from` may name an older build. */
+const OWN_TYPES = [...resources.keys()].filter((type) => !(type in UPSTREAM_ARGUMENTS));
 
 const OR_EXEC = "`stackwright exec` works without that change.";
 
@@ -32,16 +35,16 @@ and to each of its other methods, such as \`direct\`:
 Every folder that uses OpenStack with that file then needs \`stackwright install\`. To switch only this one, make the change in a copy, and name the copy in TF_CLI_CONFIG_FILE.
 ${OR_EXEC}`;
 
-function configWith(setting: string, { engine, env }: Site): { path: string; words: string[] } | undefined {
+function configWith(setting: string, { engine, env }: EngineContext): { path: string; words: string[] } | undefined {
   return readUserConfig(engine, env)
     .map((file) => ({ path: file.path, words: wordsIn(file) }))
     .find(({ words }) => words.includes(setting));
 }
 
-/** Refuses the settings under which the engine would pass ours by, or other folders would suffer. */
-export function checkSettings(site: Site, { constraints }: Configuration, version: string): void {
-  const { env } = site;
-  const installation = configWith("provider_installation", site);
+/** Refuses the settings under which the engine would ignore Stackwright, or `init` would break other folders. */
+export function checkSettings(context: EngineContext, { constraints }: Configuration, version: string): void {
+  const { env } = context;
+  const installation = configWith("provider_installation", context);
   if (installation && !installation.words.some((word) => word.includes(MIRROR)))
     throw new Error(mirrorRemedy(installation.path));
 
@@ -51,8 +54,8 @@ export function checkSettings(site: Site, { constraints }: Configuration, versio
       `${variable} has -plugin-dir, which makes the engine ignore ${MIRROR}. Remove that option.\n${OR_EXEC}`,
     );
 
-  const cache = env.TF_PLUGIN_CACHE_DIR ? "TF_PLUGIN_CACHE_DIR" : configWith("plugin_cache_dir", site)?.path;
-  if (cache && !version.endsWith(MARK)) {
+  const cache = env.TF_PLUGIN_CACHE_DIR ? "TF_PLUGIN_CACHE_DIR" : configWith("plugin_cache_dir", context)?.path;
+  if (cache && !version.endsWith(BUILD_METADATA)) {
     throw new Error(
       `${cache} names a plugin cache, and the provider is pinned to exactly ${version}.\n${describeConstraints(exactPins(constraints))}\n` +
         "`init` would overwrite upstream's package in that cache, and break the other folders that use it. " +
@@ -61,16 +64,19 @@ export function checkSettings(site: Site, { constraints }: Configuration, versio
   }
 }
 
-async function servesOurs(site: Site, signal: AbortSignal): Promise<boolean> {
-  const { provider_schemas = {} } = JSON.parse(await askEngine(site, ["providers", "schema", "-json"], signal));
+async function runsStackwright(context: EngineContext, signal: AbortSignal): Promise<boolean> {
+  const { provider_schemas = {} } = JSON.parse(await runEngine(context, ["providers", "schema", "-json"], signal));
   const schemas = Object.entries<{ resource_schemas?: object }>(provider_schemas).filter(([address]) =>
     address.endsWith(`/${PROVIDER}`),
   );
-  return schemas.length > 0 && schemas.every(([, schema]) => OUR_TYPE in (schema.resource_schemas ?? {}));
+  return (
+    schemas.length > 0 &&
+    schemas.every(([, schema]) => OWN_TYPES.some((type) => type in (schema.resource_schemas ?? {})))
+  );
 }
 
-function rivalRemedy(site: Site, version: string | undefined): string {
-  const installation = configWith("provider_installation", site);
+function otherSourceRemedy(context: EngineContext, version: string | undefined): string {
+  const installation = configWith("provider_installation", context);
   const remedy = installation
     ? `In ${installation.path}, add exclude = ["${PROVIDER}"] to every installation method but the mirror ${MIRROR}.`
     : `Remove ${PROVIDER} from the engine's other local mirrors, such as ~/.terraform.d/plugins and ~/.local/share/terraform/plugins.`;
@@ -78,16 +84,16 @@ function rivalRemedy(site: Site, version: string | undefined): string {
 }
 
 /**
- * Asks the engine what a fresh `init` would install, and who then answers. That happens in a scratch root with the
+ * Asks the engine what a fresh `init` would install, and which provider then runs. That happens in a scratch root with the
  * same constraints, so no backend, module or other provider is touched. It lies inside the real one, where version
  * managers choose the same programs.
  */
 export function verifyFreshInit(
-  site: Site,
+  context: EngineContext,
   { sources, constraints }: Configuration,
   signal: AbortSignal,
 ): Promise<void> {
-  const { root, engine } = site;
+  const { root, engine } = context;
   return withTemporaryFolder(
     async (folder) => {
       const version = constraints.map(({ text }) => text).join(", ") || undefined;
@@ -95,19 +101,19 @@ export function verifyFreshInit(
       writeFileSync(join(folder, "main.tf.json"), JSON.stringify(required));
       symlinkSync(resolve(root, "terraform.d"), join(folder, "terraform.d"));
       mkdirSync(join(folder, "cache"));
-      const named = site.env.TF_CLI_CONFIG_FILE || site.env.TERRAFORM_CONFIG;
+      const named = context.env.TF_CLI_CONFIG_FILE || context.env.TERRAFORM_CONFIG;
       const env = {
         ...Object.fromEntries(
-          Object.entries(site.env).filter(([name]) => !/^TF_(CLI_ARGS|DATA_DIR|WORKSPACE|ENCRYPTION)/.test(name)),
+          Object.entries(context.env).filter(([name]) => !/^TF_(CLI_ARGS|DATA_DIR|WORKSPACE|ENCRYPTION)/.test(name)),
         ),
         ...(named && existsSync(resolve(root, named)) && { TF_CLI_CONFIG_FILE: resolve(root, named) }),
         TF_PLUGIN_CACHE_DIR: join(folder, "cache"),
       };
       const scratch = { root: folder, engine, env };
-      await askEngine(scratch, ["init", "-no-color"], signal);
+      await runEngine(scratch, ["init", "-no-color"], signal);
       const [entry] = openstackEntries(readLockFile(folder) ?? "");
-      if (entry && !entry.text.includes(LAUNCHER_HASH)) throw new Error(rivalRemedy(site, entry.version));
-      if (entry && (await servesOurs(scratch, signal))) return;
+      if (entry && !entry.text.includes(LAUNCHER_HASH)) throw new Error(otherSourceRemedy(context, entry.version));
+      if (entry && (await runsStackwright(scratch, signal))) return;
       throw new Error(
         `${basename(engine)} runs a provider that is not this Stackwright. Remove ${PROVIDER} from dev_overrides and TF_REATTACH_PROVIDERS, and give --from only a build of Stackwright.`,
       );
@@ -117,6 +123,6 @@ export function verifyFreshInit(
 }
 
 /** Whether the root itself runs ours already. The engine refuses to say while anything there awaits `init`. */
-export function isReady(site: Site, signal: AbortSignal): Promise<boolean> {
-  return servesOurs(site, signal).catch(() => false);
+export function isReady(context: EngineContext, signal: AbortSignal): Promise<boolean> {
+  return runsStackwright(context, signal).catch(() => false);
 }

@@ -4,7 +4,7 @@ import type { VersionConstraint } from "../engine-cli/configuration-files.ts";
 const COMPATIBLE = "3.4.0";
 
 /** Build metadata, which ranges ignore. It shows in the lock file, and keeps us apart from upstream in a plugin cache. */
-export const MARK = "+stackwright";
+export const BUILD_METADATA = "+stackwright";
 
 interface Version {
   readonly numbers: number[];
@@ -15,10 +15,10 @@ interface Term extends Version {
   readonly operator: string;
 }
 
-const TERM = /^\s*(=|!=|>=|<=|>|<|~>)?\s*(\d+(?:\.\d+){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?\s*$/;
+const TERM = /^(=|!=|>=|<=|>|<|~>)?\s*(\d+(?:\.\d+){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?$/;
 
 function parseTerm(text: string): Term | undefined {
-  const [, operator = "=", numbers, prerelease = ""] = TERM.exec(text) ?? [];
+  const [, operator = "=", numbers, prerelease = ""] = TERM.exec(text.trim()) ?? [];
   return numbers === undefined ? undefined : { operator, numbers: numbers.split(".").map(Number), prerelease };
 }
 
@@ -45,7 +45,7 @@ function compare(a: Version, b: Version): number {
   return a.prerelease.localeCompare(b.prerelease, "en", { numeric: true });
 }
 
-function holds(term: Term, version: Version): boolean {
+function allows(term: Term, version: Version): boolean {
   const order = compare(version, term);
   const fixed = term.numbers.slice(0, Math.max(1, term.numbers.length - 1));
   return Boolean(
@@ -63,8 +63,8 @@ function holds(term: Term, version: Version): boolean {
 
 const isExact = (term: Term): boolean => term.operator === "=";
 
-/** The lowest version that some terms admit is always a bound, the patch after one, or the lowest of all. */
-function admitted(terms: Term[], preferred: Version[]): Version | undefined {
+/** The lowest version that some terms allow is always a bound, the patch after one, or the lowest of all. */
+function firstAllowed(terms: Term[], preferred: Version[]): Version | undefined {
   const bounds = terms.map(padded);
   const next = bounds.map(([major, minor, patch]) => [major, minor, patch + 1]);
   const others = [bounds, next, [[0, 0, 1]]].flatMap((list) =>
@@ -72,7 +72,7 @@ function admitted(terms: Term[], preferred: Version[]): Version | undefined {
   );
   // Only an exact constraint selects a prerelease, and the engines take 0.0.0 for no version.
   return [...terms.filter(isExact), ...preferred.filter((version) => !version.prerelease), ...others].find(
-    (version) => version.numbers.some(Boolean) && terms.every((term) => holds(term, version)),
+    (version) => version.numbers.some(Boolean) && terms.every((term) => allows(term, version)),
   );
 }
 
@@ -81,7 +81,7 @@ function conflictIn(constraints: VersionConstraint[]): VersionConstraint[] {
   let needed = constraints;
   for (const constraint of constraints) {
     const rest = needed.filter((other) => other !== constraint);
-    if (!admitted(rest.flatMap(termsOf), [])) needed = rest;
+    if (!firstAllowed(rest.flatMap(termsOf), [])) needed = rest;
   }
   return needed;
 }
@@ -92,11 +92,11 @@ export const exactPins = (constraints: VersionConstraint[]): VersionConstraint[]
 export const describeConstraints = (constraints: VersionConstraint[]): string =>
   constraints.map(({ text, file }) => `  "${text}" in ${file}`).join("\n");
 
-/** A version that every constraint admits: the locked one if it can be. An exact constraint admits no mark. */
+/** A version that every constraint allows: the locked one if it can be. An exact constraint rules out build metadata. */
 export function chooseVersion(constraints: VersionConstraint[], locked: string | undefined): string {
   const distinct = [...new Map(constraints.map((constraint) => [constraint.text, constraint])).values()];
   const terms = distinct.flatMap(termsOf);
-  const version = admitted(
+  const version = firstAllowed(
     terms,
     [locked ?? "", COMPATIBLE].flatMap((text) => parseTerm(text) ?? []),
   );
@@ -104,5 +104,5 @@ export function chooseVersion(constraints: VersionConstraint[], locked: string |
     const conflict = describeConstraints(conflictIn(distinct));
     throw new Error(`No version of the provider, upstream's or ours, can meet these constraints:\n${conflict}`);
   }
-  return padded(version).join(".") + version.prerelease + (terms.some(isExact) ? "" : MARK);
+  return padded(version).join(".") + version.prerelease + (terms.some(isExact) ? "" : BUILD_METADATA);
 }

@@ -2,7 +2,7 @@
 // A reference to an object that the example does not define is filled from the example of that object's type.
 // The first object of each type is labelled `main`. A label that ends in `_2` is a second copy, with parents of its own.
 import { readFileSync } from "node:fs";
-import { type Body, outlineHcl } from "../../src/engine-cli/hcl-outline.ts";
+import { type Body, readHcl } from "../../src/hcl/read.ts";
 import { type Fields, nestedFields } from "../../src/schema/field.ts";
 import type { Values } from "../../src/schema/values.ts";
 import { type Configuration, fieldsOf, labelOf, mapTexts, redirect, referencesIn, typeOf } from "./configuration.ts";
@@ -51,7 +51,7 @@ function readExample(type: string): Configuration {
     const reference = SEEDED[whole] ?? `@{${labelled(of, label)}${rest}}`;
     return inText ? reference : `"${reference}"`;
   });
-  const blocks = outlineHcl(path.pathname, quoted).blocks.filter((block) => block.type === "resource");
+  const blocks = readHcl(path.pathname, quoted).blocks.filter((block) => block.type === "resource");
   return Object.fromEntries(
     blocks.map((block) => {
       const of = block.labels[0].replace("openstack_", "");

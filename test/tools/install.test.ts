@@ -3,8 +3,12 @@ import { join } from "node:path";
 import { zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
+import { Changes } from "../../src/install/changes.ts";
+import { withOriginalEntries, withPackage } from "../../src/install/edit-lock-file.ts";
+import { placeGuard } from "../../src/install/guard.ts";
+import { findIncompatibilities } from "../../src/install/incompatibilities.ts";
 import { install } from "../../src/install/install.ts";
-import { findObstacles } from "../../src/install/obstacles.ts";
+import { LAUNCHER_HASH } from "../../src/install/launcher.ts";
 import { readRecord } from "../../src/install/record.ts";
 import { uninstall } from "../../src/install/uninstall.ts";
 import { enginePath, providerFolder } from "../support/programs.ts";
@@ -60,17 +64,17 @@ function user(pin, files = {}) {
   writeFiles(home, {
     "registry.tfrc": `provider_installation {\n filesystem_mirror { path = "${home}/registry" }\n}\n`,
   });
-  const site = { root, engine, env };
+  const context = { root, engine, env };
   return {
     home,
     root,
     env,
-    site,
+    context,
     lockFile: join(root, ".terraform.lock.hcl"),
     plain: (...args) => run(engine, args, root, env),
     initUpstream: () => run(engine, ["init"], root, { ...env, TF_CLI_CONFIG_FILE: join(home, "registry.tfrc") }),
-    there: (from = ours) => install(site, from),
-    back: () => uninstall(site, readRecord(root)),
+    there: (from = ours) => install(context, from),
+    back: () => uninstall(context, readRecord(root)),
   };
 }
 
@@ -221,7 +225,7 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
   const hidden = { unclaimed: ["user_data", "key_pair", "name"], unseen: ["user_data"] };
   const server = (name, attributes, privateState) =>
     stored("compute_instance_v2", name, { name, ...attributes }, privateState);
-  const { root, env, site, there } = user("~> 3.0", {
+  const { root, env, context, there } = user("~> 3.0", {
     "stack/more.tf": `provider "openstack" { default_tags = ["a"] }
       data "openstack_networking_ports_v2" "all" {}
       resource "openstack_compute_instance_v2" "hidden" { user_data = "x" }
@@ -252,7 +256,7 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
   });
   await there();
   expect(await run(engine, ["init"], root, env)).toEqual(SUCCESS);
-  expect(await findObstacles(site)).toEqual([
+  expect(await findIncompatibilities(context)).toEqual([
     'provider "openstack" in more.tf: upstream has no argument default_tags.',
     "data.openstack_networking_ports_v2.all in more.tf: upstream has no such type.",
     "openstack_compute_instance_v2.omitted in more.tf: upstream has no argument rebuild_on_image_change.",
@@ -276,11 +280,45 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
 });
 
 test("the state is checked on a backend that has no workspaces", async () => {
-  const { site } = user("~> 3.0", {
-    "stack/engine": `#!/bin/sh\n[ $1 = state ] && exec cat pulled\necho 'workspaces not supported' >&2; exit 1`,
+  const { context } = user("~> 3.0", {
+    "stack/engine": `#!/bin/sh\n[ $1 = get ] && exit\n[ $1 = state ] && exec cat pulled\necho 'workspaces not supported' >&2; exit 1`,
     "stack/pulled": state(stored("networking_port_manage_v2", "ports", {})),
   });
-  expect(await findObstacles({ ...site, engine: join(site.root, "engine") })).toEqual([
+  expect(await findIncompatibilities({ ...context, engine: join(context.root, "engine") })).toEqual([
     "openstack_networking_port_manage_v2.ports in the state: upstream cannot open it.",
   ]);
+});
+
+test("uninstall works straight after install, while its providers and a local module await init", async () => {
+  const other = 'provider "registry.opentofu.org/zed/other" {\n  version = "2.0.0"\n}\n';
+  const { root, context, there, back } = user("~> 3.0", {
+    "stack/.terraform.lock.hcl": other,
+    "stack/terraform.tfstate": state(stored("networking_port_manage_v2", "ports", {})),
+  });
+  const before = snapshot(root);
+  expect(await there()).toMatchObject({ ready: false });
+  expect(await findIncompatibilities(context)).toEqual([
+    "openstack_networking_port_manage_v2.ports in the state: upstream cannot open it.",
+  ]);
+  rmSync(join(root, "terraform.tfstate"));
+  expect(await findIncompatibilities(context)).toEqual([]);
+  await back();
+  expect(snapshot(root)).toEqual(before.filter(([name]) => name !== "terraform.tfstate"));
+});
+
+test("a lock file that is not UTF-8 is refused, since it could not be restored", async () => {
+  const { there } = user("~> 3.0", { "stack/.terraform.lock.hcl": Buffer.from("# café\n", "latin1") });
+  await expect(there()).rejects.toThrow(".terraform.lock.hcl is not valid UTF-8");
+});
+
+test("the guard and the lock file are written as version 0.1.0 wrote them", async () => {
+  const released = (name) => readFileSync(new URL(`installed-0.1.0/${name}`, import.meta.url), "utf8");
+  const root = workspace();
+  await Changes.allOrNone(async (changes) => placeGuard(changes, root));
+  expect(readFileSync(join(root, "stackwright-guard.tf"), "utf8")).toBe(released("stackwright-guard.tf"));
+
+  const [before, after] = [released("lock-before.hcl"), released("lock-after.hcl")];
+  const addresses = ["registry.opentofu.org", "registry.terraform.io"].map((host) => `${host}/${UPSTREAM}`);
+  expect(withPackage(before, addresses, "3.0.0+stackwright", LAUNCHER_HASH)).toBe(after);
+  expect(withOriginalEntries(after, before, LAUNCHER_HASH)).toBe(before);
 });

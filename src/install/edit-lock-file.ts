@@ -1,38 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { outlineHcl } from "../engine-cli/hcl-outline.ts";
-import { PROVIDER } from "../engine-cli/site.ts";
+// Changes the provider's entries in a lock file, and no other byte of it.
+import { PROVIDER } from "../engine-cli/context.ts";
+import { entriesIn, type LockEntry } from "../engine-cli/lock-file.ts";
+import { attribute, block, comment, multilineList, writeHcl } from "../hcl/index.ts";
 
-export const LOCK_FILE = ".terraform.lock.hcl";
+export const NEW_LOCK_FILE = writeHcl([
+  comment('This file is maintained automatically by "init".'),
+  comment("Manual edits may be lost in future updates."),
+]);
 
-export const NEW_LOCK_FILE = `# This file is maintained automatically by "init".
-# Manual edits may be lost in future updates.
-`;
-
-export function readLockFile(root: string): string | null {
-  const path = join(root, LOCK_FILE);
-  return existsSync(path) ? readFileSync(path, "utf8") : null;
-}
-
-interface Entry {
-  readonly address: string;
-  readonly version: string | undefined;
-  readonly constraints: string | undefined;
-  readonly text: string;
-  readonly start: number;
-  readonly end: number;
-}
-
-function entriesIn(lock: string): Entry[] {
-  return outlineHcl(LOCK_FILE, lock)
-    .blocks.filter((block) => block.type === "provider")
-    .map(({ labels, arguments: values, start, end }) => {
-      const [version, constraints] = ["version", "constraints"].map((name) => values.get(name)?.toString());
-      return { address: labels[0] ?? "", version, constraints, text: lock.slice(start, end), start, end };
-    });
-}
-
-export const openstackEntries = (lock: string): Entry[] =>
+export const openstackEntries = (lock: string): LockEntry[] =>
   entriesIn(lock).filter(({ address }) => address.endsWith(`/${PROVIDER}`));
 
 const newlineOf = (lock: string): string => (lock.includes("\r\n") ? "\r\n" : "\n");
@@ -56,11 +32,16 @@ function withEntry(lock: string, address: string, entry: string | undefined): st
 export function withPackage(lock: string, addresses: string[], version: string, hash: string): string {
   return addresses.reduce((text, address) => {
     const constraints = entriesIn(text).find((entry) => entry.address === address)?.constraints;
-    const settings = constraints
-      ? [`version     = "${version}"`, `constraints = "${constraints}"`]
-      : [`version = "${version}"`];
-    const body = [...settings, "hashes = [", `  "${hash}",`, "]"].map((line) => `  ${line}\n`).join("");
-    return withEntry(text, address, `provider "${address}" {\n${body}}`);
+    const entry = block(
+      "provider",
+      [address],
+      [
+        attribute("version", version),
+        ...(constraints ? [attribute("constraints", constraints)] : []),
+        attribute("hashes", multilineList([hash])),
+      ],
+    );
+    return withEntry(text, address, writeHcl([entry]).trimEnd());
   }, lock);
 }
 
@@ -75,7 +56,7 @@ export function withOriginalEntries(lock: string | null, original: string | null
   const restored = openstackEntries(lock)
     .filter(({ text }) => text.includes(hash))
     .reduce((text, { address }) => withEntry(text, address, before.get(address)), lock);
-  const gist = (text: string): string =>
+  const withoutFormatting = (text: string): string =>
     text.replace(/# (This file is maintained|Manual edits may).*$/gm, "").replace(/\s/g, "");
-  return gist(restored) === gist(original ?? "") ? original : restored;
+  return withoutFormatting(restored) === withoutFormatting(original ?? "") ? original : restored;
 }

@@ -1,13 +1,14 @@
-// What stands in the way of going back to upstream.
+// Finds what upstream would refuse or replace after `uninstall`.
 
-import { askEngine } from "../engine-cli/ask-engine.ts";
+import { skippingMissingProviders, withLocalModules } from "../engine-cli/before-init.ts";
 import {
   type Declaration,
   META_ARGUMENTS,
   qualifiedType,
   readConfiguration,
 } from "../engine-cli/configuration-files.ts";
-import type { Site } from "../engine-cli/site.ts";
+import type { EngineContext } from "../engine-cli/context.ts";
+import { runEngine } from "../engine-cli/run-engine.ts";
 import { readState, type StateInstance } from "../engine-cli/state.ts";
 import { groupBy } from "../group-by.ts";
 import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
@@ -26,7 +27,7 @@ function inConfiguration(declaration: Declaration): string[] {
 }
 
 function inState(instances: StateInstance[], declarations: Declaration[]): string[] {
-  // By type and name alone, so a block is taken for its namesakes in other modules too.
+  // Blocks are matched by type and name alone, so one of the same name in another module counts too.
   const blocks = groupBy(declarations, (each) => `${qualifiedType(each)}.${each.name}`);
   // The engines drop a data source from the state by themselves.
   const objects = instances.filter(({ kind }) => kind === "resource");
@@ -44,28 +45,29 @@ function unlessUnsupported(error: Error): string {
   throw error;
 }
 
-async function inWorkspaces(site: Site, declarations: Declaration[]): Promise<string[]> {
-  const listed = await askEngine(site, ["workspace", "list"]).catch(unlessUnsupported);
+async function inWorkspaces(context: EngineContext, declarations: Declaration[]): Promise<string[]> {
+  const listed = await runEngine(skippingMissingProviders(context), ["workspace", "list"]).catch(unlessUnsupported);
   const names = [...listed.matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name]) => name);
-  if (names.length < 2) return inState(await readState(site), declarations);
-  const found: string[] = [];
+  if (names.length < 2) return inState(await readState(context), declarations);
+  const found: string[][] = [];
   for (const name of names) {
-    const instances = await readState({ ...site, env: { ...site.env, TF_WORKSPACE: name } });
-    found.push(...inState(instances, declarations).map((line) => `In the workspace ${name}, ${line}`));
+    const instances = await readState({ ...context, env: { ...context.env, TF_WORKSPACE: name } });
+    found.push(inState(instances, declarations).map((line) => `In the workspace ${name}, ${line}`));
   }
-  return found;
+  return found.flat();
 }
 
 /** A sentence for each thing that upstream would refuse or replace, and for whatever could not be checked. */
-export async function findObstacles(site: Site): Promise<string[]> {
-  const found: string[] = [];
+export async function findIncompatibilities(context: EngineContext): Promise<string[]> {
+  const found: string[][] = [];
   try {
-    const { declarations, missingModules } = readConfiguration(site.root, site.engine, site.env);
-    found.push(...declarations.flatMap(inConfiguration));
-    found.push(...missingModules.map((address) => `${address} is not installed, so it was not checked.`));
-    found.push(...(await inWorkspaces(site, declarations)));
+    const configuration = readConfiguration(context.root, context.engine, context.env);
+    const { declarations, missingModules } = configuration;
+    found.push(declarations.flatMap(inConfiguration));
+    found.push(missingModules.map((address) => `${address} is not installed, so it was not checked.`));
+    found.push(await withLocalModules(context, configuration, (ready) => inWorkspaces(ready, declarations)));
   } catch (error) {
-    found.push(`The state was not checked. ${(error as Error).message}`);
+    found.push([`The state was not checked. ${(error as Error).message}`]);
   }
-  return found;
+  return found.flat();
 }

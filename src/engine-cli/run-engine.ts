@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { addAbortListener } from "node:events";
 import { basename } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
-import type { Site } from "./site.ts";
+import type { EngineContext } from "./context.ts";
 
 const run = promisify(execFile);
 
@@ -10,7 +10,11 @@ const run = promisify(execFile);
  * Runs an engine command without a terminal, and returns what it prints. It throws the engine's error. `signal` kills
  * the engine outright, so it is for commands that hold no lock and write nothing that matters.
  */
-export async function askEngine({ root, engine, env }: Site, args: string[], signal?: AbortSignal): Promise<string> {
+export async function runEngine(
+  { root, engine, env }: EngineContext,
+  args: string[],
+  signal?: AbortSignal,
+): Promise<string> {
   const running = run(engine, args, { cwd: root, env: { ...env, TF_INPUT: "0" }, maxBuffer: Number.POSITIVE_INFINITY });
   const { child } = running;
   child.stdin?.end();

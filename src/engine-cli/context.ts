@@ -1,7 +1,7 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 
 /** A root module, and how its user runs the engine. */
-export interface Site {
+export interface EngineContext {
   readonly root: string;
   readonly engine: string;
   readonly env: NodeJS.ProcessEnv;
@@ -10,5 +10,9 @@ export interface Site {
 export const PROVIDER = "terraform-provider-openstack/openstack";
 export const TOFU_HOST = "registry.opentofu.org";
 export const TERRAFORM_HOST = "registry.terraform.io";
+
+/** Where the engine keeps a root's modules and providers. */
+export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string =>
+  resolve(root, env.TF_DATA_DIR || ".terraform");
 
 export const isTerraform = (engine: string): boolean => basename(engine).startsWith("terraform");
