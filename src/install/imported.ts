@@ -1,4 +1,5 @@
-// Until an apply records them, an imported object's state and configuration may differ in ways that make upstream replace it.
+// Finds the imported objects that upstream would replace. An import cannot read every argument, so until an apply
+// records them, the state may differ from the configuration in ways that only Stackwright tolerates.
 
 import type { Declaration } from "../engine-cli/configuration-files.ts";
 import type { StateInstance } from "../engine-cli/state.ts";
@@ -8,17 +9,9 @@ import { membersOf } from "../schema/meaning.ts";
 import { isZero } from "../schema/values.ts";
 import { resources } from "../services/index.ts";
 
-/** Arguments whose change replaces the object upstream, though not always here. */
-const REPLACING_UPSTREAM: Readonly<Record<string, string[]>> = {
-  openstack_compute_instance_v2: ["availability_zone_hints", "block_device", "network", "scheduler_hints"],
-  openstack_compute_volume_attach_v2: ["multiattach", "vendor_options"],
-};
-
-function replacesUpstream(type: string, name: string, spec: Spec): boolean {
+function replacesUpstream(spec: Spec): boolean {
   const members = Object.values(nestedFields(spec) ?? {});
-  return Boolean(
-    spec.forceNew || members.some((member) => member.spec.forceNew) || REPLACING_UPSTREAM[type]?.includes(name),
-  );
+  return Boolean(spec.forceNew || spec.forceNewUpstream || members.some((member) => member.spec.forceNew));
 }
 
 function ignores({ arguments: values }: Declaration, name: string): boolean {
@@ -62,7 +55,7 @@ export function replacementReasons(
   const privateState = migrateImport(membersOf(kept.stackwright));
   const reasons = Object.entries(resources.get(type)?.fields ?? {}).flatMap(([name, { spec }]) => {
     const isHidden = hiddenArguments.get(privateState)?.includes(name) ?? false;
-    if (!(isHidden || isUnconfirmed(privateState, name)) || !replacesUpstream(type, name, spec)) return [];
+    if (!(isHidden || isUnconfirmed(privateState, name)) || !replacesUpstream(spec)) return [];
     return declarations
       .filter((declaration) => !ignores(declaration, name))
       .flatMap((declaration) => reasonFor(name, spec, attributes[name], isHidden, declaration));

@@ -21,6 +21,7 @@ export interface Spec {
   readonly default?: Value;
   readonly env?: string;
   readonly forceNew?: boolean;
+  readonly forceNewUpstream?: boolean;
   readonly waitsUntilKnown?: boolean;
   readonly sensitive?: boolean;
   readonly writeOnly?: boolean;
@@ -103,6 +104,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   /** A change replaces the object. */
   forceNew(): Field<T, M, A> {
     return this.#with({ forceNew: true });
+  }
+
+  /** Upstream replaces the object on a change that we may make in place. `uninstall` warns of that after an import. */
+  forceNewUpstream(): Field<T, M, A> {
+    return this.#with({ forceNewUpstream: true });
   }
 
   /** With `forceNew`: a value that is merely unknown plans an update, since it may turn out the same. */

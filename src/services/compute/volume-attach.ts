@@ -25,14 +25,17 @@ const fields = {
   device: string(
     "The device to ask for, such as `/dev/vdc`. Most hypervisors pick their own, which the volume's `attachment` shows.",
   ).auto(),
-  multiattach: bool("Allows a volume that several servers can share. It needs microversion 2.60.").notReadBack(),
+  multiattach: bool("Allows a volume that several servers can share. It needs microversion 2.60.")
+    .notReadBack()
+    .forceNewUpstream(),
   tag: string("A tag for the device in the server's metadata. It needs microversion 2.49.").notReadBack().forceNew(),
   vendor_options: block("Adjustments for particular clouds.", {
     ignore_volume_confirmation: bool("Does not ask Cinder whether the volume is attached.").default(false),
   })
     .set()
     .items({ max: 1 })
-    .notReadBack(),
+    .notReadBack()
+    .forceNewUpstream(),
 };
 
 const ID_FORMAT = "<server id>/<volume id>";

@@ -16,7 +16,7 @@ const fields = {
     .conflicts("availability_zone_hints"),
   availability_zone_hints: string(
     "Zone to ask for, on clouds that may pick another. Naming a zone that the server is not in replaces it.",
-  ),
+  ).forceNewUpstream(),
   hypervisor_hostname: string("Hypervisor to start on; for administrators. A later migration plans nothing.")
     .auto()
     .forceNew()

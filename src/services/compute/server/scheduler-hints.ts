@@ -41,7 +41,10 @@ function meaning(hints: readonly Hint[]): string {
 
 export const schedulerHints = part(servers, {
   fields: {
-    scheduler_hints: block("Where to place the server. A change replaces it.", hintFields).set().partlyRead(),
+    scheduler_hints: block("Where to place the server. A change replaces it.", hintFields)
+      .set()
+      .partlyRead()
+      .forceNewUpstream(),
   },
   rules: {
     scheduler_hints: (want) =>

@@ -23,7 +23,8 @@ export const blockDeviceFields = {
     deviceFields,
   )
     .list()
-    .partlyRead(),
+    .partlyRead()
+    .forceNewUpstream(),
 };
 
 export function isVolume({ destination_type, source_type }: BlockDevice): boolean {

@@ -34,7 +34,8 @@ export const nicFields = {
     blockFields,
   )
     .list()
-    .auto(),
+    .auto()
+    .forceNewUpstream(),
   network_mode: string("`auto` lets the cloud find or make a network; `none` starts the server with no NIC.")
     .canonical(lowerCase)
     .oneOf("auto", "none")
