@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { identityErrorBody } from "./core/errors.ts";
 import type { Env, Service } from "./core/service.ts";
 
-/** Listed in the catalog without a single call, so that a client is told why it fails. The path says it too, for HEAD. */
+/** These are in the catalog only so that a client learns why it fails. The path says why too, as HEAD has no body. */
 export const UNMODELLED_SERVICES: readonly Service[] = Object.entries({
   dns: "designate",
   "object-store": "swift",

@@ -1,9 +1,9 @@
 import * as v from "valibot";
+import { shortText, textMap } from "../core/checks.ts";
 import type { Dialect } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import { dig, isObject, type Json, parseJson } from "../core/json.ts";
 import { afterMarker, nextLink, type Selection } from "../core/listing.ts";
-import { textMap } from "../core/maps.ts";
 import type { BaseCall, Microversions, ReadHeader } from "../core/router.ts";
 import type { Row } from "../core/table.ts";
 import { badRequest, notFound } from "./errors.ts";
@@ -49,10 +49,9 @@ export function parse<T>(shape: v.GenericSchema<unknown, T>, body: unknown, key:
   throw badRequest(`Invalid input for field/attribute ${v.getDotPath(issue) ?? key}. ${issue.message}`);
 }
 
-const short = v.pipe(v.string(), v.maxLength(255));
-export const text = v.nullish(short);
+export const text = v.nullish(shortText);
 export const gigabytes = v.pipe(v.union([v.number(), v.string()]), v.transform(Number), v.integer(), v.minValue(1));
-export const metadata = textMap(v.pipe(short, v.regex(/^[a-zA-Z0-9\-_:. /]+$/)), short);
+export const metadata = textMap(v.pipe(shortText, v.regex(/^[a-zA-Z0-9\-_:. /]+$/)), shortText);
 export const labels = { name: text, description: text, metadata: v.nullish(metadata) };
 
 function matches(view: Json, key: string, wanted: string): boolean {

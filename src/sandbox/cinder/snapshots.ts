@@ -1,8 +1,8 @@
 import * as v from "valibot";
+import { shortText, textMap } from "../core/checks.ts";
 import { restRoutes } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import { type Json, without } from "../core/json.ts";
-import { textMap } from "../core/maps.ts";
 import type { RouteTable } from "../core/router.ts";
 import { COPY_FILTERS, deleteCopy, NOT_SHOWN, newCopy } from "./copies.ts";
 import { badRequest, notFound } from "./errors.ts";
@@ -11,7 +11,7 @@ import { type Call, CINDER, metadata, ownRows, parse, select } from "./requests.
 import { type Metadata, type SnapshotRow, timestamp } from "./rows.ts";
 import { required } from "./state.ts";
 
-const trimmed = v.nullish(v.pipe(v.string(), v.maxLength(255), v.trim()));
+const trimmed = v.nullish(v.pipe(shortText, v.trim()));
 const labels = { name: trimmed, description: trimmed };
 const creation = v.strictObject({
   ...labels,

@@ -20,7 +20,7 @@ export const ZONE = "nova";
 export const DEFAULT_TYPE = "__DEFAULT__";
 const DELETABLE = ["available", "error", "error_restoring", "error_extending", "error_managing"];
 
-/** What Cinder asks of Glance. */
+/** The part of Glance that Cinder uses. */
 interface Images {
   find(
     id: string,

@@ -80,7 +80,7 @@ function retype(db: CinderState, volume: VolumeRow, { body }: Call): void {
       "Retype needs volume to be in available or in-use state, not be part of an active migration or a consistency group, requested type has to be different that the one from the volume, and for in-use volumes front-end qos specs cannot change.",
     );
   }
-  // A retype that would need a forbidden migration is accepted, and then dropped without a sign.
+  // A retype that would need a forbidden migration is accepted, and then silently does nothing.
   const moves = type.extra_specs.volume_backend_name !== db.type(volume.volume_type_id).extra_specs.volume_backend_name;
   const dropped = moves && migration_policy !== "on-demand";
   db.transition(id, ["retyping"], dropped ? { status } : { status, volume_type_id: type.id, multiattach });

@@ -18,7 +18,7 @@ export interface Fault {
   when?(request: LoggedRequest): boolean;
   /** Matching requests to let through first. */
   skip?: number;
-  /** How often it strikes; until removed by default. */
+  /** How many requests it affects. By default it applies until it is removed. */
   times?: number;
 
   /** Answers without performing the request. */
@@ -30,7 +30,7 @@ export interface Fault {
   /** Holds the request for so many milliseconds, or until the fault is removed. If the client leaves, it is dropped. */
   stall?: number | true;
   before?(request: LoggedRequest): unknown;
-  /** Runs once the request is performed, before the client hears of it. */
+  /** Runs once the request is performed, before the reply is sent. */
   after?(request: LoggedRequest, reply: Json | undefined): unknown;
   /** Returns a new JSON reply, or changes the given one in place. */
   rewrite?(reply: Json, request: LoggedRequest): unknown;

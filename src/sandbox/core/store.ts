@@ -34,7 +34,7 @@ export class Store {
     return table;
   }
 
-  /** For bookkeeping that is no object of the API. Snapshots cover it, and a failed request does not undo it. */
+  /** A map for internal data that the API does not show. Snapshots cover it, and a failed request does not undo it. */
   map<V>(): Map<string, V> {
     const map = new Map<string, V>();
     this.#maps.push(map);

@@ -2,7 +2,7 @@ export interface Row {
   readonly id: string;
 }
 
-/** For each index, the keys under which a row is filed. */
+/** For each index, the keys under which a row is found. */
 export type Indexes<R, I extends string> = Record<I, (row: R) => readonly (string | null)[]>;
 
 /** Rows by id, with secondary indexes. Rows are never changed in place, so every write can be undone. */
@@ -25,11 +25,11 @@ export class Table<R extends Row, I extends string = never> {
   }
 
   by(index: I, key: string): R[] {
-    return [...this.#filed(index, key)];
+    return [...this.#indexed(index, key)];
   }
 
   first(index: I, key: string): R | undefined {
-    const [row] = this.#filed(index, key);
+    const [row] = this.#indexed(index, key);
     return row;
   }
 
@@ -38,7 +38,7 @@ export class Table<R extends Row, I extends string = never> {
     if (query.get("id")) return [...new Set(query.getAll("id"))].flatMap((id) => this.get(id) ?? []);
     const found = [...this.#indexes.keys()]
       .filter((index) => query.get(index))
-      .map((index) => [...new Set(query.getAll(index).flatMap((key) => [...this.#filed(index, key)]))]);
+      .map((index) => [...new Set(query.getAll(index).flatMap((key) => [...this.#indexed(index, key)]))]);
     return found.sort((a, b) => a.length - b.length)[0] ?? this.all();
   }
 
@@ -64,7 +64,7 @@ export class Table<R extends Row, I extends string = never> {
     for (const row of rows) this.#set(row.id, row);
   }
 
-  #filed(index: string, key: string): Iterable<R> {
+  #indexed(index: string, key: string): Iterable<R> {
     return this.#indexes.get(index)?.rows.get(key)?.values() ?? [];
   }
 

@@ -79,7 +79,7 @@ function resolveScope(given: unknown): Scope | undefined {
   return { system: { all: true } };
 }
 
-/** Checks the body of a login, and gives the token that it earns. */
+/** Checks the body of a login, and returns a token for it. */
 export function login(identity: Identity, body: unknown): Token {
   const { user, methods, credential, expires } = prove(identity, dig(body, "auth", "identity"));
   const asked = resolveScope(dig(body, "auth", "scope"));

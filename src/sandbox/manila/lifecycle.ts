@@ -30,7 +30,7 @@ export function transition({ db }: Call, id: string, status: string, outcome: ()
   return db.shares.update(id, { status });
 }
 
-/** What the back end makes of a new share. */
+/** Returns the fields that a new share gets once it is built, or the error status if that fails. */
 export function provision(call: Call, { id, share_network_id }: Share): Partial<Share> {
   try {
     const shareNetwork = call.db.shareNetworks.get(share_network_id ?? "");

@@ -18,7 +18,7 @@ export function findShareNetwork({ db, caller }: Call, id: string): ShareNetwork
   return required("Share network", db.shareNetworks, id, caller);
 }
 
-/** Once a share server depends on an object, only its labels can change. */
+/** Once a share server depends on an object, only its name and description can change. */
 export function requireOnlyLabels(changes: object, refusal: string): void {
   if (Object.keys(without(changes, ["name", "description"])).length === 0) return;
   throw forbidden(`${refusal} Only 'name' and 'description' fields are available for update`);

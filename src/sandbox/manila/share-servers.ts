@@ -12,18 +12,20 @@ function deletePorts(call: Call, serverId: string): void {
   for (const port of call.db.network.ports.rows.by("device_id", serverId)) deletePort(neutronOf(call), port);
 }
 
-/** Both or none. This runs after the request, so no transaction would undo the first. */
-function createPorts(call: Call, serverId: string, wish: Parameters<typeof createPort>[1]): Port[] {
+/** Creates both ports or neither. This runs after the request, so no transaction would undo the first port. */
+function createPorts(call: Call, serverId: string, requested: Parameters<typeof createPort>[1]): Port[] {
   const device = { device_id: serverId, device_owner: "manila:share" };
   try {
-    return [0, 1].map((index) => createPort(neutronOf(call), { ...wish, ...device, name: `${serverId}_${index}` }));
+    return [0, 1].map((index) =>
+      createPort(neutronOf(call), { ...requested, ...device, name: `${serverId}_${index}` }),
+    );
   } catch (error) {
     deletePorts(call, serverId);
     throw error;
   }
 }
 
-/** The share network with its server. Throws Neutron's refusal. */
+/** Gives the share network a server if it has none. Throws Neutron's error if the ports cannot be made. */
 export function provideServer(call: Call, shareNetwork: ShareNetwork): ShareNetwork {
   if (shareNetwork.share_server_id) return shareNetwork;
   const { networks, subnets, segments } = call.db.network;

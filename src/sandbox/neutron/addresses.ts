@@ -85,8 +85,8 @@ function eligibleSubnets({ db }: Context, port: Holder): Subnet[] {
   return eligible;
 }
 
-/** The port's addresses after asking for these. With no wish, it gets one of each IP version. */
-export function assignAddresses(ctx: Context, port: Holder, wishes: Partial<FixedIp>[] | undefined): FixedIp[] {
+/** Returns the port's addresses after this request. If none are requested, it gets one of each IP version. */
+export function assignAddresses(ctx: Context, port: Holder, requests: Partial<FixedIp>[] | undefined): FixedIp[] {
   const { db } = ctx;
   const subnets = eligibleSubnets(ctx, port);
   const router = isRouterInterface(port);
@@ -106,7 +106,10 @@ export function assignAddresses(ctx: Context, port: Holder, wishes: Partial<Fixe
     throw conflict("IpAddressGenerationFailure", `No more IP addresses available on network ${port.network_id}.`);
   };
 
-  const resolved = (wishes ?? []).map((wish) => ({ ...wish, subnet: subnetFor(ctx, subnets, wish, port) }));
+  const resolved = (requests ?? []).map((requested) => ({
+    ...requested,
+    subnet: subnetFor(ctx, subnets, requested, port),
+  }));
   for (const { subnet, ip_address } of resolved) {
     if (!ip_address) continue;
     const ip = { subnet_id: subnet.id, ip_address };
@@ -128,7 +131,7 @@ export function assignAddresses(ctx: Context, port: Holder, wishes: Partial<Fixe
   for (const { subnet, ip_address } of resolved) {
     if (!ip_address && (router || !isAutoAddressed(subnet))) takeFrom([subnet]);
   }
-  for (const version of wishes ? [] : [4, 6]) {
+  for (const version of requests ? [] : [4, 6]) {
     const choices = subnets.filter((subnet) => subnet.ip_version === version && !isAutoAddressed(subnet));
     if (choices.length > 0) takeFrom(choices);
   }

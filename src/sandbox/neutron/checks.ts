@@ -1,10 +1,9 @@
 // Neutron's converters and validators: each returns the value as it would be stored, or throws.
-import { parseBoolean } from "../core/checks.ts";
+import { checksFor, parseBoolean, type Validator } from "../core/checks.ts";
 import { canonical, isAddress, isCidr, networkOf } from "../core/ip.ts";
-import { isObject, type Json } from "../core/json.ts";
 import { invalidInput } from "./errors.ts";
 
-export type Check<T> = (value: unknown) => T;
+export type Check<T> = Validator<T, []>;
 
 /** Says what is wrong with a value; the attribute table adds which attribute held it. */
 export class BadValue extends Error {}
@@ -17,6 +16,25 @@ function shown(value: unknown): string {
 function fail(value: unknown, problem: string): never {
   throw new BadValue(`${shown(value)} ${problem}`);
 }
+
+const {
+  array,
+  object: dictionary,
+  oneOf,
+  nullable,
+  shape,
+} = checksFor<[]>({
+  refuse: (problem, value) => fail(value, problem),
+  notObject: "is not a dictionary",
+  notList: "is not a list",
+  notOneOf: (allowed) => `is not in [${allowed.map(shown).join(", ")}]`,
+  missingKey: (key) => `lacks the key '${key}'`,
+  unknownKey: (key) => `has the unexpected key '${key}'`,
+  descend: () => [],
+  schemaOrder: true,
+});
+
+export { dictionary, nullable, oneOf, shape };
 
 export const text: Check<string> = (value) => {
   if (typeof value !== "string") return fail(value, "is not a valid string");
@@ -73,12 +91,6 @@ export const dnsName: Check<string> = (value) => {
 export const dnsDomain: Check<string> = (value) =>
   value === "" || text(value).endsWith(".") ? dnsName(value) : fail(value, "is not a FQDN");
 
-export const dictionary: Check<Json> = (value) => (isObject(value) ? value : fail(value, "is not a dictionary"));
-
-export function oneOf<const T>(...allowed: T[]): Check<T> {
-  return (value) => allowed.find((one) => one === value) ?? fail(value, `is not in [${allowed.map(shown).join(", ")}]`);
-}
-
 export const ipVersion: Check<4 | 6> = (value) => oneOf(4, 6)(integer(value));
 
 /** For the few attributes that Neutron stores in the caller's spelling. */
@@ -86,13 +98,9 @@ export function asTyped(check: Check<string>): Check<string> {
   return (value) => check(value) && String(value);
 }
 
-export function nullable<T>(check: Check<T>): Check<T | null> {
-  return (value) => (value === null ? null : check(value));
-}
-
 /** Null stands for the empty list. */
 export function list<T>(check: Check<T>): Check<T[]> {
-  return (value) => (value === null ? [] : Array.isArray(value) ? value.map(check) : fail(value, "is not a list"));
+  return (value) => (value === null ? [] : array(value).map(check));
 }
 
 export function hasDuplicates(items: unknown[]): boolean {
@@ -103,26 +111,6 @@ export function uniqueList<T>(check: Check<T>): Check<T[]> {
   return (value) => {
     const items = list(check)(value);
     return hasDuplicates(items) ? fail(value, "has duplicate items") : items;
-  };
-}
-
-type Checks = Record<string, Check<unknown>>;
-type Checked<C extends Checks> = { [K in keyof C]: ReturnType<C[K]> };
-
-/** An object with these keys and no others. */
-export function shape<R extends Checks, O extends Checks>(
-  required: R,
-  optional: O,
-): Check<Checked<R> & Partial<Checked<O>>> {
-  const checks = Object.entries({ ...required, ...optional });
-  return (value) => {
-    const given = dictionary(value);
-    const lacking = Object.keys(required).find((key) => !(key in given));
-    if (lacking) fail(value, `lacks the key '${lacking}'`);
-    const extra = Object.keys(given).find((key) => !checks.some(([known]) => known === key));
-    if (extra) fail(value, `has the unexpected key '${extra}'`);
-    const entries = checks.filter(([key]) => key in given).map(([key, check]) => [key, check(given[key])]);
-    return Object.fromEntries(entries) as Checked<R> & Partial<Checked<O>>;
   };
 }
 

@@ -91,8 +91,8 @@ function createFloatingIp(ctx: Context, input: Input<typeof attributes>): Floati
   }
   checkPolicy(ctx, input);
   const id = randomUUID();
-  const wish = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
-  const fixed_ips = subnet_id || floating_ip_address ? [wish] : undefined;
+  const requested = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
+  const fixed_ips = subnet_id || floating_ip_address ? [requested] : undefined;
   const port = createPort(elevated(ctx), {
     project_id: "",
     network_id,
@@ -128,7 +128,7 @@ export const floatingIps = collection({
   create: createFloatingIp,
   update(ctx, floating, changes) {
     checkPolicy(ctx, changes);
-    // An empty body disassociates; any other that leaves the port out binds the same port anew.
+    // An empty body disassociates the address. Any other body without a port associates the same port again.
     const keepsPort = !("port_id" in changes) && Object.keys(changes).length > 0;
     const { description = floating.description, qos_policy_id = floating.qos_policy_id } = changes;
     ctx.db.floatingIps.change(floating.id, {

@@ -64,7 +64,7 @@ function providerView(segment: Segment): Json {
   };
 }
 
-/** Zero asks for the most that the segments carry. */
+/** An MTU of zero stands for the largest that the segments allow. */
 function fitMtu({ db }: Context, networkId: string, wanted: number): number {
   const max = maxMtu(db.segments.rows.by("network_id", networkId));
   if (wanted > max) throw invalidInput(`Requested MTU is too big, maximum is ${max}`);

@@ -1,4 +1,4 @@
-// The life of a port, below the API's policy checks. Routers, floating IPs and other services call these.
+// Creates, updates and deletes ports without the API's policy checks. Routers, floating IPs and other services call these.
 import { randomBytes } from "node:crypto";
 import { assignAddresses } from "./addresses.ts";
 import type { Changes, Input } from "./attributes.ts";
@@ -79,7 +79,7 @@ function checkPortSecurity(port: Port, changes: PortChanges): void {
   }
 }
 
-/** The port with the changes applied and checked, its addresses aside. */
+/** Checks and applies every change except those to the addresses. */
 function withChanges(ctx: Context, port: Port, changes: PortChanges): Port {
   const { fixed_ips: _, allowed_address_pairs: pairs, extra_dhcp_opts: options, ...plain } = changes;
   const next = { ...port, ...plain, extra_dhcp_opts: mergeDhcpOptions(port.extra_dhcp_opts, options) };
@@ -93,7 +93,7 @@ function withChanges(ctx: Context, port: Port, changes: PortChanges): Port {
       "Error Cannot apply both stateful and stateless security groups on the same port at the same time while attempting the operation.",
     );
   }
-  // Any host binds any port at once.
+  // Binding always succeeds at once, on any host.
   if ("binding:host_id" in changes) next.status = next["binding:host_id"] ? "ACTIVE" : "DOWN";
   return { ...next, security_groups: next.security_groups.toSorted() };
 }

@@ -100,7 +100,7 @@ function attachGateway(ctx: Context, router: Router, { network_id, external_fixe
   });
 }
 
-/** The gateway is taken whole: SNAT that is left out turns on again. Addresses and QoS that are left out stay. */
+/** Replaces the gateway. If the request omits SNAT, it turns on again. Omitted addresses and QoS are kept. */
 export function setGateway(ctx: Context, router: Router, info: GatewayInfo | null): void {
   const old = gatewayPort(ctx, router);
   if (old && old.network_id !== info?.network_id) dropGateway(ctx, router, old);

@@ -29,7 +29,7 @@ export function addGroup({ db }: Context, values: Partial<SecurityGroup> & { pro
   return group;
 }
 
-/** A project's default group comes into being when it is first needed. */
+/** A project's default group is created when it is first needed. */
 export function defaultGroup(ctx: Context, project_id: string): SecurityGroup {
   const existing = ctx.db.groups.rows.by("name", "default").find((group) => group.project_id === project_id);
   return existing ?? addGroup(ctx, { project_id, name: "default", description: "Default security group" });

@@ -52,12 +52,12 @@ function inUse({ network_type: type, physical_network: physical, segmentation_id
   return conflict("TunnelIdInUse", `Unable to create the network. The tunnel ID ${id} is in use.`);
 }
 
-/** Checks the wish, and picks a free id where it names none. */
-function reserve({ db }: Context, wish: Wire): Wire {
-  const maxId = checkWire(wish);
+/** Checks the requested segment, and picks a free segmentation id if it has none. */
+function reserve({ db }: Context, requested: Wire): Wire {
+  const maxId = checkWire(requested);
   const wire = {
-    ...wish,
-    physical_network: wish.physical_network || (wish.network_type === "vlan" ? "physnet1" : null),
+    ...requested,
+    physical_network: requested.physical_network || (requested.network_type === "vlan" ? "physnet1" : null),
   };
   if (wire.segmentation_id !== null || maxId === 0) {
     if (db.segments.rows.first("key", segmentKey(wire))) throw inUse(wire);

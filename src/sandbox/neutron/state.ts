@@ -80,7 +80,7 @@ const qos = (row: { qos_policy_id: string | null }): (string | null)[] => [row.q
 /** The networking objects of one region. An index named after an attribute also serves that list filter. */
 export class NeutronState {
   readonly store: Store;
-  /** Where each search for a free number goes on from, so that none starts over. */
+  /** Where each search for a free number resumes, so that it does not start from the beginning. */
   readonly cursors: Map<string, bigint>;
   readonly networks: StandardTable<rows.Network, "qos">;
   readonly segments: StandardTable<rows.Segment, "network_id" | "key">;

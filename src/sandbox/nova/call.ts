@@ -28,7 +28,7 @@ export function requireVersion({ version }: Call, first: number, last = Number.P
   if (version < first || version > last) throw refusal(404, "The resource could not be found.");
 }
 
-/** The fields, from the microversion that added them. */
+/** Returns the fields only from the microversion that added them. */
 export function from({ version }: Call, first: number, fields: Json): Json {
   return version >= first ? fields : {};
 }

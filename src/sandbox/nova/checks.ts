@@ -1,21 +1,31 @@
 // Nova's request schemas. A check returns the value in its stored form, or throws the service's 400.
+import { checksFor, type Validator } from "../core/checks.ts";
 import type { ApiError } from "../core/errors.ts";
 import { isAddress } from "../core/ip.ts";
-import { isObject, type Json } from "../core/json.ts";
 import { refusal } from "./errors.ts";
 
 /** `version` is the minor part of the request's microversion. */
-export type Check<T> = (value: unknown, field: string, version: number) => T;
-type Checks = Record<string, Check<unknown>>;
-type Checked<C extends Checks> = { [K in keyof C]: ReturnType<C[K]> };
+export type Check<T> = Validator<T, [field: string, version: number]>;
 
 function invalid(field: string, reason: string): ApiError {
   return refusal(400, `Invalid input for field/attribute ${field}. ${reason}`);
 }
 
-function unexpected(field: string, key: string): ApiError {
-  return invalid(field, `Additional properties are not allowed ('${key}' was unexpected)`);
-}
+const unknownKey = (key: string): string => `Additional properties are not allowed ('${key}' was unexpected)`;
+
+const { array, object, oneOf, nullable, shape } = checksFor<[field: string, version: number]>({
+  refuse(problem, _, field) {
+    throw invalid(field, problem);
+  },
+  notObject: "The value is not of type 'object'",
+  notList: "The value is not of type 'array'",
+  notOneOf: (allowed, value) => `'${value}' is not one of ['${allowed.join("', '")}']`,
+  missingKey: (key) => `'${key}' is a required property`,
+  unknownKey,
+  descend: (key, _, version) => [key, version],
+});
+
+export { nullable, object, oneOf, shape };
 
 export function matching(pattern: RegExp): Check<string> {
   return (value, field) => {
@@ -55,60 +65,23 @@ export function integer(minimum: number): Check<number> {
   };
 }
 
-export function oneOf<const T extends string>(...allowed: T[]): Check<T> {
-  return (value, field) => {
-    const found = allowed.find((each) => each === value);
-    if (found === undefined) throw invalid(field, `'${value}' is not one of ['${allowed.join("', '")}']`);
-    return found;
-  };
-}
-
-export function nullable<T>(check: Check<T>): Check<T | null> {
-  return (value, ...where) => (value === null ? null : check(value, ...where));
-}
-
 /** For a key that only the microversions from `first` to `last` know. */
 export function since<T>(first: number, check: Check<T>, last = Number.POSITIVE_INFINITY): Check<T> {
   return (value, field, version) => {
-    if (version < first || version > last) throw unexpected(field, field);
+    if (version < first || version > last) throw invalid(field, unknownKey(field));
     return check(value, field, version);
   };
 }
 
 export function list<T>(check: Check<T>, most = Number.POSITIVE_INFINITY): Check<T[]> {
   return (value, field, version) => {
-    if (!Array.isArray(value)) throw invalid(field, "The value is not of type 'array'");
-    if (value.length > most) throw invalid(field, "The list is too long");
-    return value.map((item) => check(item, field, version));
+    const items = array(value, field, version);
+    if (items.length > most) throw invalid(field, "The list is too long");
+    return items.map((item) => check(item, field, version));
   };
 }
-
-export const object: Check<Json> = (value, field) => {
-  if (!isObject(value)) throw invalid(field, "The value is not of type 'object'");
-  return value;
-};
 
 export const metadata: Check<Record<string, string>> = (value, ...where) =>
   Object.fromEntries(Object.entries(object(value, ...where)).map(([k, v]) => [key(k, ...where), text(v, ...where)]));
 
 export const tags: Check<string[]> = (...given) => [...new Set(list(tag, 50)(...given))].sort();
-
-/** An object with these keys and, unless it is `open`, no others. */
-export function shape<R extends Checks, O extends Checks>(
-  required: R,
-  optional: O,
-  open?: "open",
-): Check<Checked<R> & Partial<Checked<O>>> {
-  const checks = new Map(Object.entries({ ...required, ...optional }));
-  return (value, field, version) => {
-    const given = object(value, field, version);
-    const lacking = Object.keys(required).find((each) => !(each in given));
-    if (lacking) throw invalid(field, `'${lacking}' is a required property`);
-    const entries = Object.entries(given).map(([each, item]) => {
-      const check = checks.get(each) ?? (open && anything);
-      if (!check) throw unexpected(field, each);
-      return [each, check(item, each, version)];
-    });
-    return Object.fromEntries(entries);
-  };
-}

@@ -10,7 +10,7 @@ function letters(index: number): string {
   return (index >= 26 ? letters(Math.floor(index / 26) - 1) : "") + String.fromCharCode(97 + (index % 26));
 }
 
-/** As with libvirt, the first free name, whatever was asked for. */
+/** Returns the first free device name. Like libvirt, it ignores the requested one. */
 export function freeDevice(taken: string[]): string {
   const names = Array.from({ length: taken.length + 1 }, (_, index) => `/dev/vd${letters(index + 1)}`);
   return String(names.find((name) => !taken.includes(name)));

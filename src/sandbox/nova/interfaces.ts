@@ -57,7 +57,7 @@ export const interfaces: Routes = {
         400,
         `No specific network was requested and none are available for project '${server.project_id}'.`,
       );
-    // An unknown network is only noticed on the compute host, and its error does not survive the way back.
+    // An unknown network is only noticed on the compute host, so the API does not report the original error.
     checkNic(call, nic, port_id ? 404 : 500);
     return { interfaceAttachment: view(call, plug(call, server.id, { ...nic, tag })) };
   },

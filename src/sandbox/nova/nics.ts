@@ -8,7 +8,7 @@ import { refusal, restated } from "./errors.ts";
 import { change } from "./lifecycle.ts";
 import { HOST, type NovaState, type Server, ZONE } from "./state.ts";
 
-/** Names a ready-made port or, failing that, a network. */
+/** Names an existing port, or else a network. */
 export interface NicRequest {
   uuid?: string;
   port?: string | null;
@@ -39,7 +39,7 @@ function freePort({ db, caller }: Call, id: string, statusIfMissing: number): Po
   return port;
 }
 
-/** What the API refuses before any work starts. */
+/** Runs the checks that the API makes before any work starts. */
 export function checkNic(call: Call, { uuid = "", port, fixed_ip }: NicRequest, statusIfMissing: number): void {
   const { networks, subnets, ports } = call.db.network;
   if (port) {

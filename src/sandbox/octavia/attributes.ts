@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { shortText } from "../core/checks.ts";
 import { notModelled } from "../core/errors.ts";
 import { canonical, isAddress } from "../core/ip.ts";
 import { isObject, type Json } from "../core/json.ts";
@@ -33,7 +34,7 @@ export function oneOf(words: string): v.GenericSchema<string> {
   return v.picklist(words.split(" "));
 }
 
-export const text = v.pipe(v.string(), v.maxLength(255));
+export const text = shortText;
 export const uuid = v.pipe(v.string(), v.uuid("Value should be UUID format"));
 export const address = v.pipe(
   v.custom<string>(isAddress, "Value should be IPv4 or IPv6 format"),

@@ -8,17 +8,17 @@ import { transport } from "./protocols.ts";
 const HTTP_DEFAULTS = { http_method: "GET", url_path: "/", expected_codes: "200" };
 const DATAGRAM_TYPES = ["UDP-CONNECT", "SCTP"];
 
-function settle(values: Json): Json {
-  const settled = { ...values };
+function withDefaults(values: Json): Json {
+  const complete = { ...values };
   const http = values.type === "HTTP" || values.type === "HTTPS";
   for (const [key, fallback] of Object.entries(HTTP_DEFAULTS)) {
-    if (http) settled[key] ??= fallback;
+    if (http) complete[key] ??= fallback;
     else if (values[key]) throw invalidOption(key, `health monitors of type ${values.type}`);
   }
   if (values.domain_name && values.http_version !== 1.1) {
     throw invalid("'http_version' must be 1.1 when 'domain_name' is provided.");
   }
-  return settled;
+  return complete;
 }
 
 function checkType(type: string, protocol: unknown): void {
@@ -50,14 +50,14 @@ export const monitors: Collection = {
     const pool = db.find("pools", values.pool_id, caller);
     checkType(String(values.type), pool.protocol);
     db.lock(pool.root);
-    const settled = settle(values);
+    const complete = withDefaults(values);
     if (db.children("healthmonitors", pool).length > 0) throw fault(409, "This pool already has a health monitor");
-    return db.add("healthmonitors", { ...settled, ...inside(pool) });
+    return db.add("healthmonitors", { ...complete, ...inside(pool) });
   },
   update({ db }, row, changes) {
-    const settled = settle({ ...row, ...changes });
+    const complete = withDefaults({ ...row, ...changes });
     db.lock(row.root);
-    return db.change("healthmonitors", row.id, settled);
+    return db.change("healthmonitors", row.id, complete);
   },
   remove({ db }, row) {
     db.lock(row.root);

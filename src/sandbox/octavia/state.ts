@@ -110,7 +110,7 @@ export class OctaviaState {
     });
   }
 
-  /** A status that was patched in the meantime stays. */
+  /** Runs the step later, unless something else has changed the status by then. */
   #after(plural: Plural, pending: Row, step: (row: Row) => void): void {
     this.network.store.later(() => {
       const row = this.tables[plural].get(pending.id);

@@ -1,4 +1,4 @@
-// What a load balancer is in Neutron: the VIP port, the amphora's port behind it, and the group on both.
+// The Neutron objects of a load balancer: the VIP port, the amphora's port behind it, and the group on both.
 import { randomUUID } from "node:crypto";
 import { ApiError } from "../core/errors.ts";
 import { overlaps } from "../core/ip.ts";
@@ -26,7 +26,7 @@ function asService(db: OctaviaState): NeutronContext {
   return { db: db.network, caller: { userId: "", projectId: SERVICE_PROJECT, admin: true } };
 }
 
-/** A Neutron object that the caller names. One that is missing is the request's fault. */
+/** Finds a Neutron object that the request names. A missing one makes the request invalid. */
 export function named<R extends Standard>(
   { caller }: Context,
   kind: { find(id: string, caller: Context["caller"]): R },
@@ -40,9 +40,9 @@ export function named<R extends Standard>(
   }
 }
 
-function newPort(ctx: Context, id: string, project_id: string, wish: VipRequest): [Port, FixedIp | undefined] {
+function newPort(ctx: Context, id: string, project_id: string, requested: VipRequest): [Port, FixedIp | undefined] {
   const { networks, subnets } = ctx.db.network;
-  const { vip_network_id, vip_subnet_id, vip_address } = wish;
+  const { vip_network_id, vip_subnet_id, vip_address } = requested;
   if (!vip_network_id && !vip_subnet_id) {
     throw invalid("VIP must contain one of: vip_port_id, vip_network_id, vip_subnet_id.");
   }
@@ -59,7 +59,7 @@ function newPort(ctx: Context, id: string, project_id: string, wish: VipRequest)
   if (vip_network_id && subnet.network_id !== vip_network_id) throw fault(400, `Subnet ${subnet.id} not found.`);
   const fixed_ips = [
     { subnet_id: subnet.id, ...(vip_address && { ip_address: vip_address }) },
-    ...wish.additional_vips,
+    ...requested.additional_vips,
   ];
   if (new Set(fixed_ips.map((ip) => ip.subnet_id)).size < fixed_ips.length) {
     throw invalid("Duplicate VIP subnet(s) specified. Only one IP can be bound per subnet.");
@@ -86,8 +86,8 @@ function givenPort(ctx: Context, { vip_port_id, vip_subnet_id, vip_address }: Vi
 }
 
 /** Returns the attributes that the load balancer gains. */
-export function plugVip(ctx: Context, id: string, project_id: string, wish: VipRequest): Json {
-  const [port, ip] = wish.vip_port_id ? givenPort(ctx, wish) : newPort(ctx, id, project_id, wish);
+export function plugVip(ctx: Context, id: string, project_id: string, requested: VipRequest): Json {
+  const [port, ip] = requested.vip_port_id ? givenPort(ctx, requested) : newPort(ctx, id, project_id, requested);
   if (!ip) throw invalid("VIP port's subnet could not be determined. Please specify either a VIP subnet or address.");
   const service = asService(ctx.db);
   addGroup(service, { project_id: SERVICE_PROJECT, name: `lb-${id}` });
@@ -101,7 +101,9 @@ export function plugVip(ctx: Context, id: string, project_id: string, wish: VipR
     port_security_enabled: true,
     allowed_address_pairs: port.fixed_ips.map(({ ip_address }) => ({ ip_address })),
   });
-  const additional = port.fixed_ips.filter((held) => wish.additional_vips.some((a) => a.subnet_id === held.subnet_id));
+  const additional = port.fixed_ips.filter((held) =>
+    requested.additional_vips.some((a) => a.subnet_id === held.subnet_id),
+  );
   return {
     vip_port_id: port.id,
     vip_network_id: port.network_id,
@@ -129,7 +131,7 @@ export function secureVip(db: OctaviaState, balancer: Row): void {
   }
 }
 
-/** A port that the user brought stays, without Octavia's group. */
+/** A port that the user supplied is kept, without Octavia's group. */
 export function unplugVip(db: OctaviaState, balancer: Row): void {
   const service = asService(db);
   for (const port of portsOf(db, balancer)) if (port.device_owner === OWNER) deletePort(service, port);
