@@ -7,7 +7,7 @@ import type { Json } from "./json.ts";
 import type { BaseCall } from "./router.ts";
 import type { Row } from "./table.ts";
 
-export type Compare<R> = (a: R, b: R) => number;
+type Compare<R> = (a: R, b: R) => number;
 export type Test<T> = (value: T) => boolean;
 
 export interface Selection<R> {

@@ -1,6 +1,6 @@
 import { type Dialect, restRoutes } from "../core/collection.ts";
 import { ApiError, notModelled } from "../core/errors.ts";
-import { dig, isObject, type Json, without } from "../core/json.ts";
+import { dig, isObject, type Json } from "../core/json.ts";
 import { pickFields } from "../core/listing.ts";
 import type { RouteTable } from "../core/router.ts";
 import {
@@ -77,8 +77,17 @@ export function collection<R extends Standard, const A extends Attributes, I ext
       const own = def.view(call, row);
       return "project_id" in own ? { ...own, tenant_id: own.project_id } : own;
     };
-    const hide = ({ caller }: Call, whole: Json): Json =>
-      without(whole, [...(def.filterOnly ?? []), ...(caller.admin ? [] : (def.adminView ?? []))]);
+    const hidden = {
+      admin: new Set(def.filterOnly),
+      member: new Set([...(def.filterOnly ?? []), ...(def.adminView ?? [])]),
+    };
+    // This runs for every row of a list, so it avoids the arrays that `without` builds.
+    const hide = ({ caller }: Call, whole: Json): Json => {
+      const keys = caller.admin ? hidden.admin : hidden.member;
+      const shown: Json = {};
+      for (const key in whole) if (!keys.has(key)) shown[key] = whole[key];
+      return shown;
+    };
     const readable = ({ caller }: Call, row: R): boolean =>
       def.adminOnly === "all" ? caller.admin : table.visible(caller, row);
     const read = (call: Call): R => {

@@ -58,7 +58,9 @@ function sortOrder(query: URLSearchParams, known: string[]): [key: string, sign:
 
 function compareBy(order: [string, number][]): (a: Standard, b: Standard) => number {
   const value = (row: Standard, key: string): string | number => {
-    const held = dig(row, key === "tenant_id" ? "project_id" : key) ?? "";
+    // An id is already in lower case, and most lists sort by it alone.
+    if (key === "id") return row.id;
+    const held: unknown = Reflect.get(row, key === "tenant_id" ? "project_id" : key) ?? "";
     return typeof held === "number" ? held : String(held).toLowerCase();
   };
   return (a, b) => {

@@ -18,7 +18,8 @@ export interface Collection {
   view?(db: OctaviaState, row: Row): Json;
   create(ctx: Context, values: Json, parent: Row | undefined): Row;
   update(ctx: Context, row: Row, changes: Json): Row;
-  remove(ctx: Context, row: Row, query: URLSearchParams): void;
+  /** By default, it locks the load balancer and deletes the object. */
+  remove?(ctx: Context, row: Row, query: URLSearchParams): void;
   /** A PUT on the whole collection. */
   replace?(ctx: Context, parent: Row, body: unknown, query: URLSearchParams): void;
 }
@@ -60,7 +61,11 @@ export function routes(spec: Collection): RouteTable<Call> {
       return spec.create(call, input(call, "POST"), parent);
     },
     update: { parse: (call) => input(call, "PUT"), apply: spec.update },
-    remove: (call, row) => spec.remove(call, row, call.query),
+    remove(call, row) {
+      if (spec.remove) return spec.remove(call, row, call.query);
+      call.db.lock(row.root);
+      call.db.remove(plural, row.id);
+    },
   });
   if (replace && under) {
     table[`PUT ${path}`] = (call) => {

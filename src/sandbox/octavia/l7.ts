@@ -121,8 +121,4 @@ export const rules: Collection = {
     db.lock(row.root);
     return db.change("rules", row.id, changes);
   },
-  remove({ db }, row) {
-    db.lock(row.root);
-    db.remove("rules", row.id);
-  },
 };

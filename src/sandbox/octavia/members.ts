@@ -53,10 +53,6 @@ export const members: Collection = {
     db.lock(row.root);
     return db.change("members", row.id, changes);
   },
-  remove({ db }, row) {
-    db.lock(row.root);
-    db.remove("members", row.id);
-  },
   replace(ctx, pool, body, query) {
     const { db } = ctx;
     const given = dig(body, "members");

@@ -59,8 +59,4 @@ export const monitors: Collection = {
     db.lock(row.root);
     return db.change("healthmonitors", row.id, complete);
   },
-  remove({ db }, row) {
-    db.lock(row.root);
-    db.remove("healthmonitors", row.id);
-  },
 };
