@@ -2,7 +2,8 @@ import type { Sandbox, SandboxOptions } from "./sandbox/index.ts";
 
 export { type Arguments, type Attribute, named, type ObjectHandle } from "./converge/handles.ts";
 export * from "./converge/kinds.ts";
-export type { Lifecycle, ObjectOptions, RunOptions, StackOptions } from "./converge/options.ts";
+export type { Lifecycle } from "./converge/lifecycles.ts";
+export type { ObjectOptions, RunOptions, StackOptions } from "./converge/options.ts";
 export * from "./converge/report.ts";
 export { Stack } from "./converge/stack.ts";
 export type { Handle } from "./schema/inferred.ts";

@@ -1,5 +1,5 @@
 // The parts of a reference page that describe fields.
-import { type Fields, nestedFields, type Spec } from "../../src/schema/field.ts";
+import { type Fields, nestedFields, type Spec } from "../../src/schema/spec.ts";
 
 interface Scope {
   /** Whether there is an object that a change could replace. */

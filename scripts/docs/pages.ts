@@ -1,10 +1,12 @@
 // The reference pages, in the layout that the Terraform and OpenTofu registries read.
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { providerBlock } from "../../src/provider/provider-block.ts";
 import type { ResourceDefinition } from "../../src/schema/definition.ts";
-import type { Fields } from "../../src/schema/field.ts";
+import { isAbsent } from "../../src/schema/identity.ts";
+import type { Fields } from "../../src/schema/spec.ts";
 import { dataSources, ephemeralResources, resources } from "../../src/services/index.ts";
 import { fieldSection, prose } from "./fields.ts";
 import { subcategory } from "./subcategory.ts";
@@ -61,9 +63,9 @@ function timeoutsSection({ timeouts }: ResourceDefinition): string[] {
   return ["## Timeouts", "A `timeouts` block sets how long an operation may wait and retry.", limits.join("\n")];
 }
 
-function importSection({ type, importId }: ResourceDefinition): string[] {
-  if (importId === false) return ["## Import", "This resource cannot be imported."];
-  const id = JSON.stringify(importId?.format ?? "<id>");
+function importSection({ type, identity }: ResourceDefinition): string[] {
+  if (isAbsent(identity)) return ["## Import", `This resource cannot be imported. ${identity.none}`];
+  const id = JSON.stringify(identity.format);
   return ["## Import", fenced("terraform", `import {\n  to = ${type}.example\n  id = ${id}\n}`)];
 }
 

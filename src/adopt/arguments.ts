@@ -1,12 +1,13 @@
 // What a person would write for an object: its state, less what goes without saying.
 
 import type { Path } from "../hcl/index.ts";
-import { type Fields, nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
+import { type Fields, nestedFields, type Spec } from "../schema/spec.ts";
 import { isBlank, isZero, mapValues, type Value } from "../schema/values.ts";
 import { definitionOf } from "./discover.ts";
-import { type Adopted, type Argument, type Arguments, Link } from "./kind.ts";
+import type { Adopted, Argument, Arguments } from "./kind.ts";
+import { Link } from "./link.ts";
 import type { Project } from "./project.ts";
 
 const IMPLIED = ["id", "region", "tenant_id", "timeouts"];

@@ -11,14 +11,15 @@ import {
   reference,
   writeHcl,
 } from "../hcl/index.ts";
-import { type Fields, nestedFields } from "../schema/field.ts";
 import { membersOf } from "../schema/meaning.ts";
+import { type Fields, nestedFields } from "../schema/spec.ts";
 import { isRecord } from "../schema/values.ts";
 import { argumentsOf } from "./arguments.ts";
 import { definitionOf, type Omission } from "./discover.ts";
-import { type Argument, type Arguments, Link } from "./kind.ts";
+import type { Argument, Arguments } from "./kind.ts";
 import { kinds } from "./kinds/index.ts";
 import { lifecycle } from "./lifecycle.ts";
+import { Link } from "./link.ts";
 import type { Linker } from "./linker.ts";
 import { byText, type Named } from "./names.ts";
 import type { Project } from "./project.ts";

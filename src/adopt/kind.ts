@@ -3,22 +3,8 @@
 import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { PrivateState } from "../schema/private-state.ts";
 import type { Value, Values } from "../schema/values.ts";
+import type { Link } from "./link.ts";
 import type { Project } from "./project.ts";
-
-/** An attribute of another object. `literal` is written if that is neither adopted nor found by a data source. */
-export class Link {
-  readonly kind: string;
-  readonly id: string;
-  readonly attribute: string;
-  readonly literal: string;
-
-  constructor(kind: string, id: string, attribute = "id", literal = id) {
-    this.kind = kind;
-    this.id = id;
-    this.attribute = attribute;
-    this.literal = literal;
-  }
-}
 
 export type Argument = Value | Link | undefined | readonly Argument[] | Arguments;
 export interface Arguments {

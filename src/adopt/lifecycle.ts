@@ -2,13 +2,14 @@
 
 import { attribute, type Body, block, comment, type Path, pathReference } from "../hcl/index.ts";
 import { plan } from "../lifecycle/plan.ts";
-import { type Fields, nestedFields } from "../schema/field.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { type Fields, nestedFields } from "../schema/spec.ts";
 import { isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { images } from "../services/image/api.ts";
 import type { Written } from "./arguments.ts";
 import { definitionOf } from "./discover.ts";
-import { type Adopted, type Argument, type Arguments, Link } from "./kind.ts";
+import type { Adopted, Argument, Arguments } from "./kind.ts";
+import { Link } from "./link.ts";
 
 /** An image is looked up by name, and operators publish new images under old names. */
 function imagePaths(value: Argument, path: Path): Path[] {

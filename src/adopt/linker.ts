@@ -1,6 +1,6 @@
 // Turns a link into a reference to a resource, else to a data source, else into plain text.
 
-import { unlessHidden } from "../cloud/cloud.ts";
+import { unlessHidden } from "../cloud/errors.ts";
 import type { Collection } from "../cloud/rest/collection.ts";
 import { type Expression, reference } from "../hcl/index.ts";
 import { readData } from "../lifecycle/read.ts";
@@ -13,7 +13,7 @@ import { listeners, loadBalancers, pools } from "../services/load-balancer/api.t
 import { networks, type Port, ports, routers, securityGroups, subnets } from "../services/network/api.ts";
 import { shareNetworks, shares } from "../services/share/api.ts";
 import { volumes } from "../services/volume/api.ts";
-import { Link } from "./kind.ts";
+import { Link } from "./link.ts";
 import { type Named, Names } from "./names.ts";
 import type { Project } from "./project.ts";
 

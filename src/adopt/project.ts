@@ -17,7 +17,7 @@ import {
 import { shareNetworks, shares } from "../services/share/api.ts";
 import { volumes } from "../services/volume/api.ts";
 import { Inventory, inParallel } from "./inventory.ts";
-import { Link } from "./kind.ts";
+import { Link } from "./link.ts";
 
 const COLLECTIONS: readonly Collection[] = [
   ...[networks, subnets, routers, ports, securityGroups, securityGroupRules, floatingIps],

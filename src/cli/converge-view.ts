@@ -1,4 +1,4 @@
-import { WRITING } from "../converge/options.ts";
+import { WRITING } from "../converge/lifecycles.ts";
 import {
   type Action,
   type Json,

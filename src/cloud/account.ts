@@ -42,8 +42,8 @@ export class Account {
   }
 
   /**
-   * The cloud as one operation uses it. Without a region it is the configured one. An operation that only finds out how
-   * things stand names its `subject`, and may then be answered from the snapshot. Whoever asks twice wants news.
+   * The cloud as one operation uses it. Without a region it is the configured one. An operation that only reads
+   * names its `subject`, and may then be answered from the read cache. A second read of a subject bypasses the cache.
    */
   begin(region: string | undefined, timeoutMs: number, subject?: string): Cloud {
     const deadline = new Deadline(Date.now() + timeoutMs, this.#signal, this.connection.backoffMs);

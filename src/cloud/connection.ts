@@ -8,6 +8,7 @@ import type { ApiReply, ApiRequest, Download, DownloadOptions, Log } from "./htt
 import type { RetrySettings } from "./http/retries.ts";
 import { Transport } from "./http/transport.ts";
 import { buildUrl } from "./http/urls.ts";
+import { DEFAULT_BACKOFF_MS, scaled } from "./http/waiting.ts";
 import type { Service } from "./services.ts";
 import type { ProviderArguments } from "./settings/arguments.ts";
 import { resolveSettings, type Settings } from "./settings/settings.ts";
@@ -33,7 +34,7 @@ export interface ConnectionOptions {
 
 export const isWrite = (request: Pick<ApiRequest, "method" | "writes">): boolean => !isRead(request);
 
-/** An authenticated line to one cloud. */
+/** An authenticated connection to one cloud. */
 export class Connection {
   readonly region: string | undefined;
   readonly env: NodeJS.ProcessEnv;
@@ -65,7 +66,7 @@ export class Connection {
 
   private constructor(settings: Settings, env: NodeJS.ProcessEnv, log: Log, options: ConnectionOptions) {
     const { tls, maxRetries, noCacheHeader } = settings;
-    const { backoffMs = 250, stallMs, quietMs = 10_000, loginMs = 120_000 } = options;
+    const { backoffMs = DEFAULT_BACKOFF_MS, stallMs, quietMs = 10_000, loginMs = 120_000 } = options;
     this.region = settings.region;
     this.env = env;
     this.log = log;
@@ -150,5 +151,10 @@ export class Connection {
     const endpoint = findEndpoint(service, region, identity, this.#settings);
     if (!endpoint) throw noEndpoint(service, region, identity, this.#settings.route(service));
     return endpoint;
+  }
+
+  /** A duration that is stated for the default back-off, at this connection's. */
+  scaled(ms: number): number {
+    return scaled(ms, this.backoffMs);
   }
 }

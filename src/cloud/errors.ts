@@ -103,3 +103,23 @@ export async function unlessFailed<T>(work: Promise<T>): Promise<T | undefined> 
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** Turns the service's own "not found" into `undefined`. Any other failure stays one. */
+export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof ApiError && error.notFound) return undefined;
+    throw error;
+  }
+}
+
+/** Like `unlessGone`, for a side look at something that a policy may keep from us. */
+export async function unlessHidden<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await unlessGone(work);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 403) return undefined;
+    throw error;
+  }
+}

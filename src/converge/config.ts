@@ -1,5 +1,5 @@
 import { validate } from "../lifecycle/validate.ts";
-import type { Fields, Spec } from "../schema/field.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { isBlank, isRecord, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { type Declared, isReference } from "./declaration.ts";
 import { Refusal } from "./finding.ts";

@@ -3,8 +3,9 @@ import type { Handle } from "../schema/inferred.ts";
 import { isBlank, isRecord, mapValues } from "../schema/values.ts";
 import { Attribute, Named, ObjectHandle } from "./handles.ts";
 import type { Kind } from "./kinds.ts";
+import { type Lifecycle, READING, WRITING } from "./lifecycles.ts";
 import { withMark } from "./marking.ts";
-import { type Lifecycle, type ObjectOptions, READING, WRITING } from "./options.ts";
+import type { ObjectOptions } from "./options.ts";
 
 type Options = ObjectOptions<"port">;
 
@@ -49,7 +50,7 @@ function copy(value: unknown, meet: (handle: Handle<string>) => void): unknown {
 
 function labelOf({ kind, resource }: Kind, args: Record<string, unknown>): string {
   if (typeof args.name === "string" && args.name) return `${kind} ${JSON.stringify(args.name)}`;
-  const { by = [], also = [] } = resource.definition.find ?? {};
+  const { by, also = [] } = resource.definition.keys;
   const key = by.find((names) => names.every((name) => !isBlank(args[name]))) ?? [];
   const words = [...key, ...also].flatMap((name) => {
     const value = args[name];

@@ -2,9 +2,11 @@ import type { Account } from "../cloud/account.ts";
 import { groupBy } from "../group-by.ts";
 import { abridge } from "../kit/search.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
+import { isAbsent } from "../schema/identity.ts";
+import type { Keys, KeyValues, Listed } from "../schema/listing.ts";
+import { collect } from "../schema/listing.ts";
 import { fingerprint } from "../schema/meaning.ts";
-import type { Candidate, KeyValues, NaturalKey } from "../schema/natural-key.ts";
+import type { Fields } from "../schema/spec.ts";
 import { holdsUnknown, isBlank, mapValues, type Values } from "../schema/values.ts";
 import { Refusal } from "./finding.ts";
 import type { Named } from "./handles.ts";
@@ -16,13 +18,13 @@ const LIST_TIMEOUT_MS = 5 * 60_000;
 type Reach = "own" | "usable" | "visible";
 
 export interface Key {
-  readonly find: NaturalKey<Fields>;
+  readonly find: Keys<Fields>;
   readonly names: readonly string[];
 }
 
 /** Every key whose fields are all given, the best first. */
-export function keysOf({ find, type }: ResourceDefinition, config: Values): [Key, ...Key[]] {
-  if (!find) throw new Refusal(`${type} has no natural key.`);
+export function keysOf({ keys: find, type }: ResourceDefinition, config: Values): [Key, ...Key[]] {
+  if (find.by.length === 0) throw new Refusal(`${type} has no natural key.`);
   const [first, ...rest] = find.by
     .filter((names) => names.every((name) => !isBlank(config[name])))
     .map((names) => ({ find, names: [...names, ...(find.also ?? [])] }));
@@ -31,7 +33,7 @@ export function keysOf({ find, type }: ResourceDefinition, config: Values): [Key
   throw new Refusal(`The next run could not find it again. Give it ${ways}.`);
 }
 
-export function onlyOne<C extends Candidate>(matches: readonly C[], key: Key, config: Values): C | undefined {
+export function onlyOne<C extends Listed>(matches: readonly C[], key: Key, config: Values): C | undefined {
   const ids = [...new Set(matches.map(({ id }) => id))];
   if (ids.length <= 1) return matches[0];
   const wanted = key.names
@@ -63,8 +65,8 @@ function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
 export class Finder {
   readonly #account: Account;
   readonly #projectId: string | undefined;
-  readonly #lists = new Map<string, Promise<Candidate[]>>();
-  readonly #indexes = new Map<string, Promise<Map<string, Candidate[]>>>();
+  readonly #lists = new Map<string, Promise<Listed[]>>();
+  readonly #indexes = new Map<string, Promise<Map<string, Listed[]>>>();
 
   constructor(account: Account, projectId: string | undefined) {
     this.#account = account;
@@ -72,18 +74,18 @@ export class Finder {
   }
 
   /** `undefined` if there is none, or if the key is not known yet. */
-  async find(definition: ResourceDefinition, config: Values, reach: Reach): Promise<Candidate | undefined> {
+  async find(definition: ResourceDefinition, config: Values, reach: Reach): Promise<Listed | undefined> {
     const [key] = keysOf(definition, config);
     return onlyOne(await this.matches(definition, key, config, reach), key, config);
   }
 
   /** None if the key is not known yet. */
-  async matches(definition: ResourceDefinition, key: Key, config: Values, reach: Reach): Promise<Candidate[]> {
+  async matches(definition: ResourceDefinition, key: Key, config: Values, reach: Reach): Promise<Listed[]> {
     if (key.names.some((name) => holdsUnknown(config[name]))) return [];
     const parent = config[key.find.parent ?? ""];
     const index = await this.#index(definition, key, typeof parent === "string" && parent ? parent : undefined);
     const project = config.tenant_id || undefined;
-    const counts = ({ projectId, shared }: Candidate): boolean =>
+    const counts = ({ projectId, shared }: Listed): boolean =>
       projectId === undefined ||
       projectId === (project ?? this.#projectId) ||
       (!project && (reach === "visible" || (reach === "usable" && shared === true)));
@@ -91,11 +93,11 @@ export class Finder {
   }
 
   /** The list that needs no parent. */
-  async all({ type, find }: ResourceDefinition): Promise<Candidate[]> {
-    return find ? this.#list(type, find, undefined) : [];
+  async all(definition: ResourceDefinition): Promise<Listed[]> {
+    return this.#list(definition, undefined);
   }
 
-  async byId(definition: ResourceDefinition, id: string): Promise<Candidate | undefined> {
+  async byId(definition: ResourceDefinition, id: string): Promise<Listed | undefined> {
     const index = cached(this.#indexes, [definition.type], async () =>
       groupBy(await this.all(definition), (candidate) => candidate.id),
     );
@@ -104,7 +106,7 @@ export class Finder {
 
   /** Starts the list now that `find` will need, so that it does not wait for the objects that come before. */
   async prepare(definition: ResourceDefinition): Promise<void> {
-    if (!definition.find?.parent) await this.all(definition).catch(() => {});
+    if (!definition.keys.parent) await this.all(definition).catch(() => {});
   }
 
   async named({ target, name }: Named): Promise<string> {
@@ -113,18 +115,18 @@ export class Finder {
     return found.id;
   }
 
-  #list(type: string, find: NaturalKey<Fields>, parent: string | undefined): Promise<Candidate[]> {
+  #list({ type, list }: ResourceDefinition, parent: string | undefined): Promise<Listed[]> {
     return cached(this.#lists, [type, parent], async () => {
       const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`);
-      const listed = await find.candidates(cloud, parent);
+      const listed = isAbsent(list) ? [] : await collect(list({ cloud, parent }));
       return listed.map((each) => (tokenOn(each) ? { ...each, values: mapValues(each.values, withoutToken) } : each));
     });
   }
 
-  #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Candidate[]>> {
+  #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Listed[]>> {
     const { type } = definition;
     return cached(this.#indexes, [type, parent, key.names], async () =>
-      groupBy(await this.#list(type, key.find, parent), ({ values }) => keyText(definition, key, values)),
+      groupBy(await this.#list(definition, parent), ({ values }) => keyText(definition, key, values)),
     );
   }
 }

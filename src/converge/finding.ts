@@ -2,13 +2,13 @@ import { CloudError } from "../cloud/errors.ts";
 import { type Diagnostic, failure } from "../lifecycle/diagnostic.ts";
 import type { Stored } from "../lifecycle/run.ts";
 import type { Change } from "../lifecycle/write.ts";
-import type { Candidate } from "../schema/natural-key.ts";
+import type { Listed } from "../schema/listing.ts";
 import type { Values } from "../schema/values.ts";
 import type { Declared } from "./declaration.ts";
 import type { Action, FieldChange, ObjectReport, Status } from "./report.ts";
 
 /** An existing object, with the name of the stack that it belongs to. */
-export interface Found extends Candidate {
+export interface Found extends Listed {
   readonly owner: string | undefined;
 }
 

@@ -1,5 +1,5 @@
-import type { Fields } from "../schema/field.ts";
 import type { Args, Handle, Name } from "../schema/inferred.ts";
+import type { Fields } from "../schema/spec.ts";
 import type { Kind } from "./kinds.ts";
 
 type ValueOf<F extends Fields, N extends keyof F> = NonNullable<F[N]["types"]["value"]>;

@@ -1,6 +1,6 @@
 import type { Resource } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
 import type { Name } from "../schema/inferred.ts";
+import type { Fields } from "../schema/spec.ts";
 import { keypair } from "../services/compute/keypair.ts";
 import { instance } from "../services/compute/server/instance.ts";
 import { serverGroup as serverGroupResource } from "../services/compute/server-group.ts";

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../group-by.ts";
 import { importObject } from "../lifecycle/read.ts";
-import type { Candidate } from "../schema/natural-key.ts";
+import type { Listed } from "../schema/listing.ts";
 import { NOT_READ } from "../schema/values.ts";
 import { type Declared, declare } from "./declaration.ts";
 import { type Finding, isSound, NOTHING, withDiagnostics, withError } from "./finding.ts";
@@ -52,7 +52,7 @@ async function undeclaredIn(
   const undeclared = (await finder.all(definition)).filter(({ id }) => !declaredIds.has(id));
   const byParent = groupBy(undeclared, ({ values }) => String(values[field]));
   const earlier = new Map([...findings.keys()].map((each) => [each.handle, each]));
-  const leftover = async (parent: Declared, found: Candidate): Promise<Entry[]> => {
+  const leftover = async (parent: Declared, found: Listed): Promise<Entry[]> => {
     const owner = await ownership.ownerOf(kind, found);
     if (owner !== ownership.stack) return [];
     const shown = Object.entries(found.values).filter(([, value]) => value !== NOT_READ && value !== 0);

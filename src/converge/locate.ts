@@ -1,5 +1,5 @@
 // Picks the object that a declaration stands for, among those that its keys match.
-import type { Candidate } from "../schema/natural-key.ts";
+import type { Listed } from "../schema/listing.ts";
 import { isBlank, type Values } from "../schema/values.ts";
 import type { Declared } from "./declaration.ts";
 import { type Finder, type Key, keysOf, onlyOne } from "./finder.ts";
@@ -24,8 +24,9 @@ const textKey = (type: string, field: string, value: unknown): string => JSON.st
 /** The names and other texts by which the declarations look for their objects. */
 export function declaredTexts(objects: readonly Declared[]): Set<string> {
   return new Set(
-    objects.flatMap(({ definition: { type, find, fields }, args }) =>
-      (find?.by.flat() ?? [])
+    objects.flatMap(({ definition: { type, keys, fields }, args }) =>
+      keys.by
+        .flat()
         .filter((field) => typeof args[field] === "string" && args[field] && !fields[field]?.spec.ref)
         .map((field) => textKey(type, field, args[field])),
     ),
@@ -63,7 +64,7 @@ function rankOf({ ownership }: Search, { kind, mayWrite }: Declared, { owner }: 
 
 export async function locate(search: Search, declared: Declared, config: Values): Promise<Match> {
   const { definition, kind, mayWrite } = declared;
-  const withOwner = async (candidate: Candidate): Promise<Found> => {
+  const withOwner = async (candidate: Listed): Promise<Found> => {
     const isOthers = candidate.pending?.concerns?.every((name) => config[name] === null);
     const owner = await search.ownership.ownerOf(kind, candidate);
     return { ...candidate, owner, ...(isOthers && { pending: undefined }) };

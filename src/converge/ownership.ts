@@ -1,7 +1,7 @@
 // Whose an object is. The proof is a mark on it, a record of it, or a parent that has either.
 import { createHash } from "node:crypto";
 import { unlessFailed } from "../cloud/errors.ts";
-import type { Candidate, KeyValues } from "../schema/natural-key.ts";
+import type { KeyValues, Listed } from "../schema/listing.ts";
 import { isUnknown } from "../schema/values.ts";
 import type { Finder } from "./finder.ts";
 import type { Kind } from "./kinds.ts";
@@ -52,7 +52,7 @@ export class Ownership {
   }
 
   /** The name of the stack that an object belongs to, if any. */
-  async ownerOf(kind: Kind, candidate: Candidate): Promise<string | undefined> {
+  async ownerOf(kind: Kind, candidate: Listed): Promise<string | undefined> {
     const { id, values, row } = candidate;
     if (kind.parents) return this.ownerOfParents(kind, values);
     const recorded = isRecorded(kind) ? (await this.#records()).stacksWith(this.#recordOf(kind, id, values)) : [];

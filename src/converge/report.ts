@@ -1,4 +1,4 @@
-import type { Lifecycle } from "./options.ts";
+import type { Lifecycle } from "./lifecycles.ts";
 
 export type Json = null | string | number | boolean | Json[] | { [key: string]: Json };
 

@@ -1,11 +1,12 @@
-import type { Fields } from "../schema/field.ts";
 import type { Handle } from "../schema/inferred.ts";
+import type { Fields } from "../schema/spec.ts";
 import { checkStackOptions } from "./check-options.ts";
 import { type Declared, declare } from "./declaration.ts";
 import type { Arguments, ObjectHandle } from "./handles.ts";
 import type { Kind } from "./kinds.ts";
+import type { READING } from "./lifecycles.ts";
 import { UNNAMED } from "./marks.ts";
-import type { ObjectOptions, READING, RunOptions, StackOptions } from "./options.ts";
+import type { ObjectOptions, RunOptions, StackOptions } from "./options.ts";
 import type { Report } from "./report.ts";
 import { run } from "./run.ts";
 

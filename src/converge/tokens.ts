@@ -1,7 +1,7 @@
 // A create carries a token that starts with the stack's mark. A run that is killed leaves it on the object, where it
 // proves whose the object is until the next run writes the mark and takes the token out.
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Candidate } from "../schema/natural-key.ts";
+import type { Listed } from "../schema/listing.ts";
 import { MARK_PATTERN } from "./marks.ts";
 
 const TOKEN = new RegExp(`(?:^| )${MARK_PATTERN}-[0-9a-f]{32}$`);
@@ -16,7 +16,7 @@ export interface Token {
 
 export const withoutToken = <T>(value: T): T | string => (typeof value === "string" ? value.replace(TOKEN, "") : value);
 
-export function tokenOn({ id, row, collection }: Candidate): Token | undefined {
+export function tokenOn({ id, row, collection }: Listed): Token | undefined {
   const field = collection?.recovery?.token;
   if (!field || !row) return undefined;
   const held = row[field.key];

@@ -5,7 +5,7 @@ import type { ProviderArguments } from "../cloud/settings/arguments.ts";
 import { parseFlag } from "../cloud/settings/layer.ts";
 import type { Declaration } from "../engine-cli/configuration-files.ts";
 import { groupBy } from "../group-by.ts";
-import type { Fields } from "../schema/field.ts";
+import type { Fields } from "../schema/spec.ts";
 
 export interface Target {
   label: string;

@@ -3,7 +3,7 @@
 import { type Declaration, META_ARGUMENTS, qualifiedType } from "../engine-cli/configuration-files.ts";
 import type { StateInstance } from "../engine-cli/state.ts";
 import { groupBy } from "../group-by.ts";
-import type { Fields } from "../schema/field.ts";
+import type { Fields } from "../schema/spec.ts";
 import { dataSources, ephemeralResources, resources } from "../services/index.ts";
 import { removedTypes } from "../services/removed-types.ts";
 import { abridged, type Finding, finding } from "./findings.ts";

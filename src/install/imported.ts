@@ -3,9 +3,9 @@
 
 import type { Declaration } from "../engine-cli/configuration-files.ts";
 import type { StateInstance } from "../engine-cli/state.ts";
-import { isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
 import { hiddenArguments, isUnconfirmed, migrateImport } from "../schema/imported.ts";
 import { membersOf } from "../schema/meaning.ts";
+import { isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { isZero } from "../schema/values.ts";
 import { resources } from "../services/index.ts";
 

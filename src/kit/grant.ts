@@ -1,11 +1,13 @@
 // A link between objects that has no id of its own, such as a role assignment or a project's access to a flavor.
-import { type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { CloudError, ConflictError } from "../cloud/errors.ts";
+
+import type { Cloud } from "../cloud/cloud.ts";
+import { CloudError, ConflictError, unlessGone } from "../cloud/errors.ts";
 import { exactlyOnce } from "../cloud/recovery/exactly-once.ts";
+import type { RestClient } from "../cloud/rest/client.ts";
 import type { Service } from "../cloud/services.ts";
 import { type Declaration, type Resource, resource } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
 import type { Name, Seen, State } from "../schema/inferred.ts";
+import type { Fields } from "../schema/spec.ts";
 import { createLink } from "./links.ts";
 
 interface GrantDeclaration<F extends Fields> extends Declaration<F> {
@@ -15,7 +17,7 @@ interface GrantDeclaration<F extends Fields> extends Declaration<F> {
   /** Its id is these fields, joined by slashes. One that is unset leaves its place empty. */
   readonly idParts: readonly Name<NoInfer<F>>[];
   /** Here and in `revoke`, the service's "not found" means that it is not there. */
-  exists(cloud: Cloud, ends: State<NoInfer<F>>): Promise<boolean>;
+  exists(cloud: RestClient, ends: State<NoInfer<F>>): Promise<boolean>;
   /** It must not repeat a request whose outcome is unknown. */
   give(cloud: Cloud, ends: State<NoInfer<F>>): Promise<unknown>;
   revoke(cloud: Cloud, ends: State<NoInfer<F>>): Promise<unknown>;
@@ -25,7 +27,7 @@ interface GrantDeclaration<F extends Fields> extends Declaration<F> {
 export function grant<F extends Fields>(type: string, declaration: GrantDeclaration<F>): Resource<F> {
   const { doc, fields, rules = {}, name, service, idParts, give, revoke } = declaration;
   const format = idParts.map((part) => `<${part.replaceAll("_", " ")}>`).join("/");
-  const exists = async (cloud: Cloud, ends: State<F>): Promise<boolean> =>
+  const exists = async (cloud: RestClient, ends: State<F>): Promise<boolean> =>
     (await unlessGone(declaration.exists(cloud, ends))) ?? false;
 
   function parse(id: string): State<F> | undefined {
@@ -46,18 +48,18 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
     doc,
     fields,
     rules,
-    importId: { format, parse: (id) => parse(id) && { id } },
+    identity: { format, parse: (id) => parse(id) && { id } },
     async create({ cloud, want }) {
       const id = idParts.map((part) => want[part] ?? "").join("/");
       const ends = endsOf(id);
       // "Not found" is the expected answer here, so it must not be waited out as a new parent's lag.
-      const aside = cloud.withTimeout(cloud.deadline.at - Date.now(), cloud.deadline.signal);
-      if (await exists(aside, ends)) {
+      const plain = cloud.withTimeout(cloud.deadline.at - Date.now(), cloud.deadline.signal);
+      if (await exists(plain, ends)) {
         throw new ConflictError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
       }
       const send = (): Promise<unknown> => give(cloud, ends);
       const link = { name, service, id, ends: Object.values(ends), send };
-      await createLink(cloud, { ...link, exists: (through) => exists(through === cloud ? aside : through, ends) });
+      await createLink(cloud, { ...link, exists: (through) => exists(through === cloud ? plain : through, ends) });
       return id;
     },
     async read({ cloud, id }) {

@@ -1,8 +1,9 @@
 import { crc32 } from "node:zlib";
 import type { Row } from "../cloud/rest/collection.ts";
 import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
-import { type Fields, string } from "../schema/field.ts";
+import { string } from "../schema/field.ts";
 import type { Rules } from "../schema/operations.ts";
+import type { Fields } from "../schema/spec.ts";
 import { pickFields, type Selection, select } from "./lookup.ts";
 import type { RestResource } from "./rest-resource.ts";
 

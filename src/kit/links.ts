@@ -1,5 +1,7 @@
 // Creates of things that have no id but their ends, such as a route or a role assignment.
+
 import type { Cloud } from "../cloud/cloud.ts";
+import type { RestClient } from "../cloud/rest/client.ts";
 import { anyRow, type Collection } from "../cloud/rest/collection.ts";
 import type { Service } from "../cloud/services.ts";
 
@@ -12,7 +14,7 @@ interface Link {
   readonly ends: readonly unknown[];
   /** It must not repeat a request whose outcome is unknown. */
   send(): Promise<unknown>;
-  exists(cloud: Cloud): Promise<boolean>;
+  exists(cloud: RestClient): Promise<boolean>;
 }
 
 /** Makes a link that the caller has just seen to be absent. After a lost reply it is ours only if this run made an end. */

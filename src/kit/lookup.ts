@@ -1,12 +1,12 @@
 import type { Query } from "../cloud/connection.ts";
 import type { Row } from "../cloud/rest/collection.ts";
 import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
-import { Field, type Fields, type Mode, type Spec } from "../schema/field.ts";
-import type { Name, Seen, State } from "../schema/inferred.ts";
+import { Field } from "../schema/field.ts";
+import type { Known, Name, Seen, State } from "../schema/inferred.ts";
 import type { FindOp, Op, Rules } from "../schema/operations.ts";
+import type { Fields, Mode, Spec } from "../schema/spec.ts";
 import { mapValues, NOT_READ } from "../schema/values.ts";
 import { plainValues } from "./plain.ts";
-import { readRow } from "./rest-operations.ts";
 import type { RestResource } from "./rest-resource.ts";
 import { onlyMatch, sample, search } from "./search.ts";
 
@@ -60,17 +60,13 @@ export function rowReader<R extends Row, F extends Fields>(
   source: RestResource<R, F>,
   picked: Fields,
 ): (row: R, op: Op) => Promise<Seen<Fields>> {
-  const parts = source.assembly.parts.filter((part) => Object.keys(part.fields).some((name) => name in picked));
   const nothingKnown = mapValues(source.fields, ({ spec: { shape } }) =>
     shape.kind === "map" ? {} : "of" in shape ? [] : undefined,
   );
   return (row, op) =>
-    readRow({ fields: source.assembly.fields, parts }, row, {
-      ...op,
-      id: row.id,
-      known: nothingKnown,
-      importing: true,
-    });
+    source.readRow(row, { ...op, id: row.id, known: nothingKnown as Known<F>, importing: true }, picked) as Promise<
+      Seen<Fields>
+    >;
 }
 
 /** A data source that finds exactly one object of a resource's kind, and reads it as the resource does. */

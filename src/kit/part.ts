@@ -1,7 +1,7 @@
-import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
-import type { Fields } from "../schema/field.ts";
+import type { Body, CollectionFacts, Row } from "../cloud/rest/collection.ts";
 import type { Seen } from "../schema/inferred.ts";
 import type { CreateOp, Draft, FinishOp, ReadOp, Rules, UpdateOp } from "../schema/operations.ts";
+import type { Fields } from "../schema/spec.ts";
 
 type Eventually<T> = T | Promise<T>;
 
@@ -32,7 +32,7 @@ export interface Part<R extends Row, Own extends Fields, Used extends Fields = R
 
 /** The collection only lends its row type. */
 export function part<R extends Row, Own extends Fields, Used extends Fields = Record<never, never>>(
-  _collection: Collection<R>,
+  _collection: CollectionFacts<R>,
   declaration: Part<NoInfer<R>, Own, Used>,
 ): Part<R, Own, Used> {
   return declaration;

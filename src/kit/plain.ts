@@ -1,7 +1,7 @@
 import { CloudError } from "../cloud/errors.ts";
 import type { Body } from "../cloud/rest/collection.ts";
-import type { Fields, Spec } from "../schema/field.ts";
 import { membersOf } from "../schema/meaning.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { isBlank, isRecord, mapValues, NOT_READ } from "../schema/values.ts";
 
 type Presented = Readonly<Record<string, unknown>>;

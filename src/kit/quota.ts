@@ -1,9 +1,11 @@
-import { type Call, type Cloud, unlessGone } from "../cloud/cloud.ts";
-import { CloudError } from "../cloud/errors.ts";
+import type { Cloud } from "../cloud/cloud.ts";
+import { CloudError, unlessGone } from "../cloud/errors.ts";
+import type { Call } from "../cloud/rest/client.ts";
 import { type Body, type Collection, unwrap } from "../cloud/rest/collection.ts";
 import { type DataSourceDefinition, dataSource, type Resource, resource } from "../schema/definition.ts";
-import { type Field, type Fields, int, string } from "../schema/field.ts";
+import { type Field, int, string } from "../schema/field.ts";
 import type { Seen } from "../schema/inferred.ts";
+import type { Fields } from "../schema/spec.ts";
 import { pickFields } from "./lookup.ts";
 import { plainBody, plainChanges, plainValues } from "./plain.ts";
 import { between } from "./text-fields.ts";
@@ -47,7 +49,7 @@ export function quotaResource(type: string, subject: string, quota: Quota): Reso
     doc: `A project's ${subject} limits. It needs admin. Omitted limits stay as they are, and so do all on destroy.`,
     fields: { project_id: string("The project to limit.").required().forceNew(), ...quota.limits },
     timeouts: { create: "10m", update: "10m", delete: "10m" },
-    importId: { format: "<project id>/<region>" },
+    identity: { format: "<project id>/<region>" },
     async create({ cloud, want }) {
       const project = String(want.project_id);
       await setLimits(quota, cloud, project, { ...plainBody(quota.limits, want), ...quota.body?.(want, () => true) });

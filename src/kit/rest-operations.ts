@@ -1,16 +1,21 @@
 import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
+import { type ChildCollection, under } from "../cloud/rest/collection.ts";
 import { failureOf, waitFor, waitUntilGone } from "../cloud/rest/status.ts";
-import type { ResourceDeclaration } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
+import type { Discoverable, ResourceDeclaration } from "../schema/definition.ts";
 import type { Known, Seen } from "../schema/inferred.ts";
 import type { CreateOp, DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
+import type { Fields } from "../schema/spec.ts";
 import { removeOnceFree } from "./blockers.ts";
 import type { Part } from "./part.ts";
 import { plainBody, plainChanges, plainValues } from "./plain.ts";
 
-export interface RestDeclaration<R extends Row, F extends Fields> extends ResourceDeclaration<F> {
-  /** For a collection below another object: where this object lives. */
-  within?(values: Known<NoInfer<F>>): Collection<R>;
+export interface RestDeclaration<R extends Row, F extends Fields>
+  extends ResourceDeclaration<F>,
+    Partial<Pick<Discoverable<NoInfer<F>>, "identity" | "list">> {
+  /** The collection for the object with these values, where that is not the `usual` one. */
+  collectionFor?(usual: Collection<R>, values: Body): Collection<R>;
+  /** For a child collection: the state's id is `<parent id>/<own id>`. */
+  readonly idHasParent?: boolean;
   /** The statuses that end the wait after a create. */
   readonly ready?: readonly string[];
   /** Describes what keeps the object from being deleted. */
@@ -21,11 +26,19 @@ export type AnyPart = Part<Row, Fields, Fields>;
 
 /** A REST resource without its types. */
 export interface Assembly extends RestDeclaration<Row, Fields> {
-  readonly collection: Collection;
+  readonly collection: Collection | ChildCollection;
   readonly parts: readonly AnyPart[];
 }
 
-export type RestOperations<F extends Fields> = Required<Operations<F>>;
+export interface RestOperations<F extends Fields> extends Required<Operations<F>> {
+  /** The collection that holds the object with these values. */
+  collectionOf(values: Known<F>): Collection;
+}
+
+export function collectionOf({ collection, collectionFor }: Assembly, values: Body): Collection {
+  const usual = "path" in collection ? collection : under(collection, String(values[collection.parentField] ?? ""));
+  return collectionFor?.(usual, values) ?? usual;
+}
 
 async function merge(body: Body, parts: readonly AnyPart[], add: (part: AnyPart) => unknown): Promise<Body> {
   const merged = { ...body };
@@ -79,8 +92,9 @@ async function remove(assembly: Assembly, collection: Collection, op: DeleteOp<F
 
 export function restOperations(assembly: Assembly): RestOperations<Fields> {
   const { parts, ready } = assembly;
-  const home = (values: Known<Fields>): Collection => assembly.within?.(values) ?? assembly.collection;
+  const home = (values: Known<Fields>): Collection => collectionOf(assembly, values);
   return {
+    collectionOf: home,
     plan(draft) {
       for (const part of parts) part.plan?.(draft);
     },

@@ -3,8 +3,8 @@ import type { Query } from "../cloud/connection.ts";
 import { NoMatchError } from "../cloud/errors.ts";
 import type { Collection, Row } from "../cloud/rest/collection.ts";
 import { didYouMean } from "../did-you-mean.ts";
-import type { Fields, Spec } from "../schema/field.ts";
 import { elementsOf, sameMeaning } from "../schema/meaning.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { isBlank, NOT_READ } from "../schema/values.ts";
 import { plainValues } from "./plain.ts";
 

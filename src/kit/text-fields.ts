@@ -1,6 +1,7 @@
 import { RE2JS } from "re2js";
 import { parseJson } from "../cloud/json.ts";
-import { type Check, type Field, string } from "../schema/field.ts";
+import { type Field, string } from "../schema/field.ts";
+import type { Check } from "../schema/spec.ts";
 import { isRecord } from "../schema/values.ts";
 
 export const lowerCase = (text: string): string => text.toLowerCase();

@@ -1,5 +1,5 @@
 // Tags and metadata keys that a request names in its URL.
-import { unlessGone } from "../cloud/cloud.ts";
+import { unlessGone } from "../cloud/errors.ts";
 
 type Pairs = Record<string, string>;
 

@@ -9,8 +9,8 @@ import type { Diagnostic } from "./diagnostic.ts";
 import { presentPending } from "./present.ts";
 
 const LIMIT_MS = { replacement: 20_000, create: 5000 };
-/** How long a resource that nothing refers to gets to be planned, in back-offs: 1 s by default. */
-const LATE_PLAN = 4;
+/** How long a resource that nothing refers to gets to be planned. */
+const LATE_PLAN_MS = 1000;
 
 /** The changes that this process has planned. The engine plans a resource after those that it refers to. */
 export class PlannedChanges {
@@ -55,7 +55,7 @@ async function problemWith(
     if (!(error instanceof CloudError)) throw error;
     // A name that is typed out gives the engine no order, so its resource may be planned after this one.
     if (error instanceof NoMatchError)
-      await cloud.deadline.sleep(LATE_PLAN * cloud.connection.backoffMs).catch(() => {});
+      await cloud.deadline.sleep(cloud.connection.scaled(LATE_PLAN_MS)).catch(() => {});
     return changes.provides(need) ? undefined : error;
   }
 }

@@ -1,7 +1,7 @@
 // Finds the arguments that a service accepted and then ignored, which the next plan would ask for again.
 import type { ResourceDefinition } from "../schema/definition.ts";
-import type { Spec } from "../schema/field.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
+import type { Spec } from "../schema/spec.ts";
 import { holdsUnknown, isZero, type Value, type Values } from "../schema/values.ts";
 import { plan } from "./plan.ts";
 import type { Stored } from "./run.ts";

@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import { CloudError } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { isCloudChosen } from "../schema/field.ts";
 import type { Op } from "../schema/operations.ts";
 import { privateEntry } from "../schema/private-state.ts";
+import { isCloudChosen } from "../schema/spec.ts";
 import type { Values } from "../schema/values.ts";
 
 const loginShape = v.object({

@@ -1,5 +1,5 @@
-import { type Fields, isCloudChosen, type Spec } from "../schema/field.ts";
 import { elementsOf, isOrdered, membersOf, pairUp, sameMeaning } from "../schema/meaning.ts";
+import { type Fields, isCloudChosen, type Spec } from "../schema/spec.ts";
 import {
   isBlank,
   isRecord,

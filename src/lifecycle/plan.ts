@@ -1,9 +1,9 @@
 import type { ResourceDefinition } from "../schema/definition.ts";
-import type { Fields, Spec } from "../schema/field.ts";
 import { hiddenArguments, isUnconfirmed } from "../schema/imported.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Draft } from "../schema/operations.ts";
 import type { PrivateState } from "../schema/private-state.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { isZero, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic } from "./diagnostic.ts";
 import { present, presentPending, toValue } from "./present.ts";

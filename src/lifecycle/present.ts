@@ -1,5 +1,5 @@
-import type { Fields, Spec } from "../schema/field.ts";
 import { elementsOf, isStated, membersOf } from "../schema/meaning.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { isUnknown, mapValues, UNKNOWN, type Unknown, type Value, type Values } from "../schema/values.ts";
 
 function presentValue(spec: Spec, value: unknown, unknown: Unknown | undefined): unknown {

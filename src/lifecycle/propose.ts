@@ -1,5 +1,5 @@
-import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
 import { elementsOf, isOrdered, isStated, membersOf, pairUp, sameMeaning, satisfies } from "../schema/meaning.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { isBlank, isRecord, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 
 function withDefaults(fields: Fields, block: Value): Value {

@@ -1,11 +1,12 @@
 import type { Account } from "../cloud/account.ts";
 import { CloudError } from "../cloud/errors.ts";
 import type { DataSourceDefinition, EphemeralDefinition, ResourceDefinition } from "../schema/definition.ts";
-import { isCloudChosen, type Spec } from "../schema/field.ts";
+import { isAbsent } from "../schema/identity.ts";
 import { hiddenArguments, unconfirmedArguments } from "../schema/imported.ts";
 import { isStated } from "../schema/meaning.ts";
 import type { Op } from "../schema/operations.ts";
 import type { PrivateEntry } from "../schema/private-state.ts";
+import { isCloudChosen, type Spec } from "../schema/spec.ts";
 import { mapValues, NOT_READ, type Values } from "../schema/values.ts";
 import { failure } from "./diagnostic.ts";
 import { checkLogin, rememberLogin } from "./login.ts";
@@ -45,10 +46,10 @@ export async function refresh(definition: ResourceDefinition, account: Account, 
   }
 }
 
-function parseImportId({ importId, type }: ResourceDefinition, text: string): Values {
-  if (importId === false) throw new CloudError(`${type} cannot be imported.`);
-  const parsed = importId?.parse ? importId.parse(text) : { id: text };
-  if (!parsed?.id) throw new CloudError(`The import id must have the form ${importId?.format ?? "<id>"}.`);
+function parseImportId({ identity, type }: ResourceDefinition, text: string): Values {
+  if (isAbsent(identity)) throw new CloudError(`${type} cannot be imported. ${identity.none}`);
+  const parsed = identity.parse ? identity.parse(text) : { id: text };
+  if (!parsed?.id) throw new CloudError(`The import id must have the form ${identity.format}.`);
   return { ...mapValues(parsed.known ?? {}, toValue), id: parsed.id };
 }
 

@@ -1,6 +1,6 @@
 import type { Declaration } from "../schema/definition.ts";
-import type { Fields, Spec } from "../schema/field.ts";
 import { isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { holdsUnknown, isRecord, isUnknown, isZero, mapValues, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic, hasErrors, type Path } from "./diagnostic.ts";
 import { presentPending } from "./present.ts";

@@ -3,10 +3,11 @@ import { CloudError, OutcomeUnknownError, UndecidedError } from "../cloud/errors
 import { showsSoon } from "../cloud/recovery/exactly-once.ts";
 import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import type { Fields, Spec } from "../schema/field.ts";
+import { isAbsent } from "../schema/identity.ts";
 import { confirmArguments } from "../schema/imported.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { CreateOp, Op } from "../schema/operations.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { type Diagnostic, failure } from "./diagnostic.ts";
 import { ignoredArguments, type Write } from "./ignored.ts";
@@ -66,15 +67,15 @@ async function salvage(definition: ResourceDefinition, account: Account, stored:
   );
 }
 
-function createFailure({ type, importId }: ResourceDefinition, want: Presented, error: unknown): Diagnostic {
+function createFailure({ type, identity }: ResourceDefinition, want: Presented, error: unknown): Diagnostic {
   const diagnostic = failure(`Cannot create ${type}`, error);
   if (!(error instanceof OutcomeUnknownError)) return diagnostic;
   const named = error instanceof UndecidedError;
   const check = named
     ? "If it is yours and no other state holds it"
     : "The object may exist. Look for it before you apply again, and if it is there";
-  if (importId === false) return { ...diagnostic, detail: `${diagnostic.detail}\n${check}, delete it.` };
-  const ids = named ? error.candidates.map((id) => importId?.of?.(id, want) ?? id) : [importId?.format ?? "<id>"];
+  if (isAbsent(identity)) return { ...diagnostic, detail: `${diagnostic.detail}\n${check}, delete it.` };
+  const ids = named ? error.candidates.map((id) => identity.of?.(id, want) ?? id) : [identity.format];
   const commands = ids.map((id) => `\n  tofu import ${type}.<name> ${named ? shellWord(id) : id}`);
   return { ...diagnostic, detail: `${diagnostic.detail}\n${check}, run:${commands.join("")}` };
 }

@@ -1,8 +1,8 @@
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { CloudError } from "../cloud/errors.ts";
 import { CHOSEN_ID_PREFIX } from "../cloud/recovery/token.ts";
-import type { Fields, Spec } from "../schema/field.ts";
 import { membersOf } from "../schema/meaning.ts";
+import type { Fields, Spec } from "../schema/spec.ts";
 import { isRecord, isUnknown, mapValues, NEW_ID, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { isBlock } from "./schema.ts";
 import type { DynamicValue } from "./wire/generated/tfplugin6.ts";

@@ -1,5 +1,5 @@
 import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
-import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/field.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { mapValues } from "../schema/values.ts";
 import { dataSources, ephemeralResources, resources } from "../services/index.ts";
 import { type RemovedType, removedTypes } from "../services/removed-types.ts";

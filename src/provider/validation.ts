@@ -1,6 +1,6 @@
 import { refuseWriteOnly, validate } from "../lifecycle/validate.ts";
 import type { Declaration } from "../schema/definition.ts";
-import type { Fields } from "../schema/field.ts";
+import type { Fields } from "../schema/spec.ts";
 import { decode } from "./codec.ts";
 import { catchAsDiagnostic, toWireDiagnostics } from "./diagnostics.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";

@@ -1,8 +1,11 @@
 import { checkDuration } from "./duration.ts";
-import { block, type Fields, string } from "./field.ts";
-import type { Known, Seen } from "./inferred.ts";
-import type { NaturalKey } from "./natural-key.ts";
+import { block, string } from "./field.ts";
+import type { Absent, Identity } from "./identity.ts";
+import { BY_ID } from "./identity.ts";
+import type { Seen } from "./inferred.ts";
+import type { Keys, List, Listed } from "./listing.ts";
 import type { FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
+import type { Fields } from "./spec.ts";
 import { mapValues, type Values } from "./values.ts";
 
 /** The operations that a `timeouts` block can name, with their defaults. */
@@ -14,27 +17,23 @@ export interface Declaration<F extends Fields> {
   readonly rules?: Rules<NoInfer<F>>;
 }
 
-interface ImportId<F extends Fields> {
-  /** For the docs and for errors, such as `<router id>-route-<destination>-<next hop>`. */
-  readonly format: string;
-  /** Where the import id is more than the object's id. `undefined` refuses it. */
-  parse?(text: string): { id: string; known?: Partial<Known<F>> } | undefined;
-  /** The import id of the object that has this id in its collection, where the two differ. */
-  of?(id: string, want: Known<F>): string;
-}
-
 export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly timeouts?: Timeouts;
-  /** `false` if the object cannot be imported. By default the import id is the object's id. */
-  readonly importId?: ImportId<NoInfer<F>> | false;
   /** The steps from each earlier version of upstream's state to the next. Their number is the state's version. */
   readonly upgrades?: readonly ((stored: Values) => Values)[];
   /** For an object that holds data: what its successor needs, which is looked up before a plan may replace it. */
   prerequisites?(planned: Readonly<Record<string, unknown>>): Prerequisite[];
   /** Its id is a name within the login's project, so another project's object may have it too. */
   readonly isNamedInProject?: boolean;
-  /** How the reconciler finds the object, having no state. */
-  readonly find?: NaturalKey<NoInfer<F>>;
+  /** The service that made the object and looks after it, such as "Neutron". Users leave such objects alone. */
+  managedBy?(found: Listed): string | undefined;
+}
+
+/** Which objects of a type exist, and what identifies one. `restResource` derives it. */
+export interface Discoverable<F extends Fields> {
+  readonly identity: Identity<F> | Absent;
+  readonly list: List | Absent;
+  readonly keys: Keys<F>;
 }
 
 export interface DataSourceDeclaration<F extends Fields> extends Declaration<F> {
@@ -51,7 +50,10 @@ interface Registered<Kind extends string> {
 }
 
 /** A resource as the life cycle takes it: without its types, and with `id`, `region` and `timeouts` among its fields. */
-export type ResourceDefinition = ResourceDeclaration<Fields> & Operations<Fields> & Registered<"resource">;
+export type ResourceDefinition = ResourceDeclaration<Fields> &
+  Discoverable<Fields> &
+  Operations<Fields> &
+  Registered<"resource">;
 export type DataSourceDefinition = DataSourceDeclaration<Fields> & Registered<"data">;
 export type EphemeralDefinition = EphemeralDeclaration<Fields> & Registered<"ephemeral">;
 
@@ -76,13 +78,21 @@ function timeoutsField(timeouts: Timeouts | undefined): Fields {
 /** Defines a resource by writing its operations. For a plain REST object, use `restResource`. */
 export function resource<F extends Fields>(
   type: string,
-  declaration: ResourceDeclaration<F> & Operations<NoInfer<F>>,
+  declaration: ResourceDeclaration<F> & Partial<Discoverable<NoInfer<F>>> & Operations<NoInfer<F>>,
 ): Resource<F> {
   const fields = { id, region, ...declaration.fields, ...timeoutsField(declaration.timeouts) };
   // The life cycle builds every operation's values from these same fields, so the types can be dropped here.
   return {
     fields: declaration.fields,
-    definition: { ...declaration, kind: "resource", type, fields } as unknown as ResourceDefinition,
+    definition: {
+      identity: BY_ID,
+      list: { none: "It has no list." },
+      keys: { by: [] },
+      ...declaration,
+      kind: "resource",
+      type,
+      fields,
+    } as unknown as ResourceDefinition,
   };
 }
 

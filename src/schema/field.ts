@@ -1,60 +1,7 @@
 import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Args, Handle, State } from "./inferred.ts";
+import type { AnyField, Check, Fields, Mode, Spec } from "./spec.ts";
 import type { Value } from "./values.ts";
-
-/** `auto`: the user may set it, otherwise the cloud picks. `computed`: only the cloud sets it. */
-export type Mode = "optional" | "required" | "default" | "auto" | "computed";
-
-type Shape =
-  | { readonly kind: "string" | "number" | "bool" }
-  | { readonly kind: "list" | "set" | "map"; readonly of: Spec }
-  | { readonly kind: "object"; readonly fields: Fields };
-
-/** Says what is wrong with a value, as the end of a sentence that starts with the argument's name. */
-export type Check<T> = (value: T) => string | undefined;
-
-/** A field without its types. The methods of `Field` explain each member. */
-export interface Spec {
-  readonly doc: string;
-  readonly shape: Shape;
-  readonly mode: Mode;
-  readonly default?: Value;
-  readonly env?: string;
-  readonly forceNew?: boolean;
-  readonly forceNewUpstream?: boolean;
-  readonly waitsUntilKnown?: boolean;
-  readonly sensitive?: boolean;
-  readonly writeOnly?: boolean;
-  readonly deprecated?: string;
-  readonly apiKey?: string;
-  readonly ref?: string;
-  readonly providerOnly?: boolean;
-  readonly notReadBack?: boolean;
-  readonly partlyRead?: boolean;
-  readonly zeroIsUnset?: boolean;
-  readonly zeroIsValue?: boolean;
-  readonly unsetAs?: "null" | "zero";
-  readonly clearable?: boolean;
-  readonly sticky?: boolean;
-  readonly widened?: boolean;
-  readonly unordered?: boolean;
-  readonly minItems?: number;
-  readonly maxItems?: number;
-  readonly follows?: readonly string[];
-  readonly conflicts?: readonly string[];
-  readonly requires?: readonly string[];
-  readonly choices?: readonly (string | number)[];
-  readonly checks?: readonly Check<never>[];
-  readonly canonical?: (text: string) => string;
-  readonly sentCanonical?: boolean;
-  readonly stored?: (text: string) => string;
-}
-
-export interface AnyField {
-  readonly spec: Spec;
-  readonly types: { value: unknown; mode: Mode; argument: unknown };
-}
-export type Fields = Readonly<Record<string, AnyField>>;
 
 /**
  * One argument or attribute. `T` is the value that definitions see, `A` what a library user may write.
@@ -263,14 +210,4 @@ export function ref<Name extends string>(
 /** A nested block; follow it with `list` or `set`. */
 export function block<F extends Fields>(doc: string, fields: F): Field<State<F>, "optional", Args<F>> {
   return new Field({ doc, shape: { kind: "object", fields }, mode: "optional" });
-}
-
-/** The fields of a block, or of a collection of blocks. */
-export function nestedFields({ shape }: Spec): Fields | undefined {
-  if (shape.kind === "object") return shape.fields;
-  return "of" in shape && shape.of.shape.kind === "object" ? shape.of.shape.fields : undefined;
-}
-
-export function isCloudChosen({ mode }: Spec): boolean {
-  return mode === "auto" || mode === "computed";
 }

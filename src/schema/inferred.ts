@@ -1,4 +1,4 @@
-import type { AnyField, Fields } from "./field.ts";
+import type { AnyField, Fields } from "./spec.ts";
 import type { NotRead, Unknown } from "./values.ts";
 
 type ValueOf<F extends AnyField> = F["types"]["value"];

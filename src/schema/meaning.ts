@@ -1,4 +1,4 @@
-import { type Fields, isCloudChosen, nestedFields, type Spec } from "./field.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec } from "./spec.ts";
 import { isBlank, isRecord, isUnknown, isZero, type Values } from "./values.ts";
 
 /** Whether a configuration says anything by this value. An unknown value may. */

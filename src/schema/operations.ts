@@ -1,7 +1,7 @@
 import type { Cloud } from "../cloud/cloud.ts";
-import type { Fields } from "./field.ts";
 import type { Known, Name, Pending, Seen, State } from "./inferred.ts";
 import type { PrivateState } from "./private-state.ts";
+import type { Fields } from "./spec.ts";
 
 export interface Op {
   readonly cloud: Cloud;

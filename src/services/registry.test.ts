@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { definitions } from "../../test/support/generated-values.ts";
 import { parseDuration } from "../schema/duration.ts";
-import { nestedFields } from "../schema/field.ts";
+import { nestedFields } from "../schema/spec.ts";
 
 function everyField(fields) {
   return Object.entries(fields).flatMap(([name, { spec }]) => [

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Spec } from "../../src/schema/field.ts";
+import type { Spec } from "../../src/schema/spec.ts";
 import { isRecord } from "../../src/schema/values.ts";
 import type { Json } from "../support/http.ts";
 

@@ -3,7 +3,7 @@
 // The first object of each type is labelled `main`. A label that ends in `_2` is a second copy, with parents of its own.
 import { readFileSync } from "node:fs";
 import { type Body, readHcl } from "../../src/hcl/read.ts";
-import { type Fields, nestedFields } from "../../src/schema/field.ts";
+import { type Fields, nestedFields } from "../../src/schema/spec.ts";
 import type { Values } from "../../src/schema/values.ts";
 import { type Configuration, fieldsOf, labelOf, mapTexts, redirect, referencesIn, typeOf } from "./configuration.ts";
 import { ADJUSTMENTS, PARENT_ADJUSTMENTS, valuesFor } from "./values.ts";

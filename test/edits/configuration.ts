@@ -1,7 +1,7 @@
 // A case's configuration as data. In any text, `@{type.label.attribute}` is a reference, and `@{word}` is a value that
 // the cloud under test supplies. Types are written without `openstack_`.
 
-import { type Fields, nestedFields } from "../../src/schema/field.ts";
+import { type Fields, nestedFields } from "../../src/schema/spec.ts";
 import { isRecord, mapValues, type Value, type Values } from "../../src/schema/values.ts";
 import { resources } from "../../src/services/index.ts";
 

@@ -1,6 +1,6 @@
 // Lists every edit that the definitions allow, and draws a seeded sample of them.
 import { createHash } from "node:crypto";
-import { type Fields, nestedFields, type Spec } from "../../src/schema/field.ts";
+import { type Fields, nestedFields, type Spec } from "../../src/schema/spec.ts";
 import type { Value, Values } from "../../src/schema/values.ts";
 import { baseOf, named, overlay, secondCopy, withParents } from "./bases.ts";
 import { type Configuration, definitionOf, fieldsOf, HELPER, redirect, referencesIn, typeOf } from "./configuration.ts";
@@ -164,7 +164,7 @@ export function editsOf(type: string): Edit[] {
 }
 
 export function originsOf({ type, before }: Edit): string[] {
-  const lacks = { imported: definitionOf(type).importId === false, upstream: !isShared(before) };
+  const lacks = { imported: "none" in definitionOf(type).identity, upstream: !isShared(before) };
   return ORIGINS.filter((origin) => !lacks[origin]);
 }
 

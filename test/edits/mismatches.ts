@@ -1,5 +1,5 @@
 // Compares what plain HTTP shows with the edited configuration.
-import { nestedFields, type Spec } from "../../src/schema/field.ts";
+import { nestedFields, type Spec } from "../../src/schema/spec.ts";
 import { isZero } from "../../src/schema/values.ts";
 import type { Json } from "../support/http.ts";
 import { evaluate, fieldsOf, fillWords, isSubject, typeOf } from "./configuration.ts";

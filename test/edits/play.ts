@@ -55,7 +55,7 @@ let serial = randomInt(300);
 function importId(type: string, attributes: Json): string {
   const { id } = attributes;
   if (type === "networking_port_manage_v2") return attributes.port_ids.join();
-  const isBelowParent = /^<[^>]+>\/</.test(definitionOf(type).importId?.format ?? "") && !id.includes("/");
+  const isBelowParent = /^<[^>]+>\/</.test(definitionOf(type).identity.format ?? "") && !id.includes("/");
   const parent = Object.entries(fieldsOf(type)).find(([, { spec }]) => spec.ref && spec.mode === "required")?.[0];
   return isBelowParent && parent ? `${attributes[parent]}/${id}` : id;
 }

@@ -1,7 +1,7 @@
 // The values that edits give to arguments. Flags, numbers, choices and references follow from the definitions.
 // Text comes only from the table below, so no edit can name a host that the provider or the cloud would contact.
 
-import type { Spec } from "../../src/schema/field.ts";
+import type { Spec } from "../../src/schema/spec.ts";
 import type { Value, Values } from "../../src/schema/values.ts";
 import { resources } from "../../src/services/index.ts";
 

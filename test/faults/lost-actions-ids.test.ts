@@ -45,9 +45,9 @@ const FORMS = {
   networking_qos_minimum_bandwidth_rule_v2: qosRule,
 };
 
-const importable = [...resources.values()].filter(({ importId }) => importId !== false);
-const parsers = importable.flatMap(({ type, importId }) =>
-  importId?.parse ? [[type.replace("openstack_", ""), importId.parse]] : [],
+const importable = [...resources.values()].filter(({ identity }) => !identity.none);
+const parsers = importable.flatMap(({ type, identity }) =>
+  identity.parse ? [[type.replace("openstack_", ""), identity.parse]] : [],
 );
 
 test.each(parsers)("%s gives back the parts of an id, and survives any text", (type, parse) => {
@@ -75,7 +75,7 @@ test("a route's id gives back its owner and route, and junk is refused in words"
 
 // The other ids are taken apart by their type's read. A quota exists for any project id.
 const composite = importable.filter(
-  ({ type, importId }) => /[/,-]/.test(importId?.format ?? "") && !type.includes("quota"),
+  ({ type, identity }) => /[/,-]/.test(identity.format ?? "") && !type.includes("quota"),
 );
 
 test.each(composite.map(({ type }) => type.replace("openstack_", "")))(

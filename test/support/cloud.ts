@@ -1,10 +1,10 @@
 // The cloud under test: a fresh sandbox for each test file, or the real one that `npm run test:real` set up.
+
 import { randomBytes } from "node:crypto";
 import { afterAll, inject } from "vitest";
 import type { startSandbox } from "../../src/sandbox/index.ts";
-import { Http, logIn, type Service, type Session } from "./http.ts";
+import { type Env, Http, logIn, type Service, type Session } from "./http.ts";
 
-export type Env = Record<string, string>;
 /** "service" holds the service role, and only tools/devcloud has it. */
 export type User = "demo" | "admin" | "service";
 /** "sandbox" and "real" mean that cloud only. */

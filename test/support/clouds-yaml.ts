@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
-import type { Env } from "./cloud.ts";
+import type { Env } from "./http.ts";
 
 type Entry = { auth?: Env } & Record<string, unknown>;
 

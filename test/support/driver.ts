@@ -6,10 +6,10 @@ import { providerBlock } from "../../src/provider/provider-block.ts";
 import { Provider } from "../../src/provider/service.ts";
 import type { Fault, LoggedRequest } from "../../src/sandbox/index.ts";
 import { dataSources, ephemeralResources } from "../../src/services/index.ts";
-import { type Env, type TestCloud, testCloud, type User } from "./cloud.ts";
+import { type TestCloud, testCloud, type User } from "./cloud.ts";
 import { encodeConfig, orThrow, reporting } from "./driver/calls.ts";
 import { Instance } from "./driver/instance.ts";
-import type { Json } from "./http.ts";
+import type { Env, Json } from "./http.ts";
 
 export { UNKNOWN } from "../../src/schema/values.ts";
 export { Instance };

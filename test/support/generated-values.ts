@@ -1,6 +1,6 @@
 // Generated values for any definition, so that a property holds for every present and future type.
 import fc from "fast-check";
-import type { Fields, Spec } from "../../src/schema/field.ts";
+import type { Fields, Spec } from "../../src/schema/spec.ts";
 import { mapValues, UNKNOWN, type Value, type Values } from "../../src/schema/values.ts";
 import { dataSources, resources } from "../../src/services/index.ts";
 

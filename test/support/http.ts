@@ -1,7 +1,6 @@
 // A plain OpenStack client. It shares no code with the product, so it can judge what the product did.
 import { readFileSync } from "node:fs";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import type { Env } from "./cloud.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: tests pick replies apart freely, and their assertions check the shape
 export type Json = any;
@@ -171,3 +170,5 @@ export class Http {
     if (reply.status !== 404) bodyOf(reply, `DELETE ${path}`);
   }
 }
+
+export type Env = Record<string, string>;

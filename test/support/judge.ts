@@ -4,8 +4,8 @@ import type { ExpectStatic } from "vitest";
 import { resources } from "../../src/services/index.ts";
 import type { Json } from "./http.ts";
 import { objectType } from "./objects/index.ts";
-import type { Step } from "./scenario.ts";
 import { fetchObject, instanceNamed, type ScenarioContext } from "./scenario-context.ts";
+import type { Step } from "./step.ts";
 import { unexpectedInconsistencies } from "./tolerated.ts";
 import type { Instance, Run, Workspace } from "./workspace.ts";
 

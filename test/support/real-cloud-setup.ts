@@ -2,8 +2,9 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { TestProject } from "vitest/node";
-import type { Env, RealCloud, User } from "./cloud.ts";
+import type { RealCloud, User } from "./cloud.ts";
 import { entryAsEnv } from "./clouds-yaml.ts";
+import type { Env } from "./http.ts";
 
 declare module "vitest" {
   interface ProvidedContext {

@@ -2,8 +2,9 @@
 import { onTestFinished } from "vitest";
 import type { ChooseFault } from "../../scripts/rig/faults.ts";
 import { startProxy } from "../../scripts/rig/proxy.ts";
-import { type Env, type Need, testCloud, uniqueName } from "./cloud.ts";
+import { type Need, testCloud, uniqueName } from "./cloud.ts";
 import { type Driver, driver } from "./driver.ts";
+import type { Env } from "./http.ts";
 
 /** `create` asserts that the object settles, and destroys it with the test. */
 function withCreate(run: Driver) {

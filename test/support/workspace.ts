@@ -6,8 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { inject } from "vitest";
 import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
-import type { Env } from "./cloud.ts";
-import type { Json } from "./http.ts";
+import type { Env, Json } from "./http.ts";
 import { enginePath, launchesProvider, providerFolder } from "./programs.ts";
 import type { MakeProvider } from "./warm-provider.ts";
 

@@ -1,6 +1,7 @@
 import type { Row } from "../../cloud/rest/collection.ts";
 import { floatingIps, networks, ports } from "../../services/network/api.ts";
-import { type Candidate, type Kind, Link, listed } from "../kind.ts";
+import { type Candidate, type Kind, listed } from "../kind.ts";
+import { Link } from "../link.ts";
 import type { Project } from "../project.ts";
 
 const topic = "floating_ips";

@@ -1,3 +1,4 @@
+import { under } from "../../cloud/rest/collection.ts";
 import {
   l7Policies,
   l7Rules,
@@ -52,7 +53,7 @@ const member: Kind = {
   cloudDefaults: { weight: [1] },
   async find(project) {
     const found = await inParallel(project.all(pools), async ({ id: parent }) => {
-      const rows = await project.list(members(parent));
+      const rows = await project.list(under(members, parent));
       project.mention(rows.map(({ address }) => address));
       return rows.map((row) => ({ row, parent, importId: `${parent}/${row.id}`, label: row.address }));
     });
@@ -78,7 +79,7 @@ const rule: Kind = {
   topic,
   async find(project) {
     const found = await inParallel(project.all(l7Policies), async ({ id: parent }) => {
-      const rows = await project.list(l7Rules(parent));
+      const rows = await project.list(under(l7Rules, parent));
       return rows.map((row) => ({ row, parent, importId: `${parent}/${row.id}`, label: String(row.type) }));
     });
     return found.flat();

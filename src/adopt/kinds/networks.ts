@@ -4,7 +4,8 @@ import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank } from "../../schema/values.ts";
 import { networks, ports, type Route, routers, subnets } from "../../services/network/api.ts";
 import { routeId } from "../../services/network/route-fields.ts";
-import { type Candidate, type Kind, Link, listed } from "../kind.ts";
+import { type Candidate, type Kind, listed } from "../kind.ts";
+import { Link } from "../link.ts";
 import { isRouterInterface } from "../project.ts";
 
 const topic = "networks";

@@ -5,7 +5,8 @@ import { keypairs } from "../../services/compute/key-pair-api.ts";
 import { images } from "../../services/image/api.ts";
 import { networks, type Port, ports, securityGroups } from "../../services/network/api.ts";
 import { volumes } from "../../services/volume/api.ts";
-import { type Arguments, type Kind, Link, listed } from "../kind.ts";
+import { type Arguments, type Kind, listed } from "../kind.ts";
+import { Link } from "../link.ts";
 import type { Project } from "../project.ts";
 
 const topic = "servers";

@@ -2,7 +2,7 @@ import { ApiError, CloudError, InterruptedError } from "../errors.ts";
 import type { HttpClient } from "../http/client.ts";
 import type { ApiReply } from "../http/messages.ts";
 import { buildUrl } from "../http/urls.ts";
-import { pause, unlessAborted } from "../http/waiting.ts";
+import { pause, scaled, unlessAborted } from "../http/waiting.ts";
 import type { Reference } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
 import { isReceipt } from "./factors.ts";
@@ -12,8 +12,8 @@ import type { Login, LoginRequest } from "./login.ts";
 import { prepareLogin } from "./methods.ts";
 
 const RENEW_BEFORE_MS = 120_000;
-/** Keystone revokes a user's tokens to the end of the second, also those yet to be issued. In back-offs: 1.1 s. */
-const REVOCATION = 4.4;
+/** Keystone revokes a user's tokens to the end of the second, also those yet to be issued. */
+const REVOCATION_MS = 1100;
 const ADD_A_METHOD =
   "Put a passcode in OS_PASSCODE beside the password, or set auth_type to v3multifactor and list the auth_methods.";
 const SPENT = "The token has expired, and its passcode cannot be used again. Run the command again with a new one.";
@@ -89,7 +89,7 @@ export class Session {
   async #renew(): Promise<Identity> {
     try {
       if (this.#failure && Date.now() < this.#failure.until) throw this.#failure.error;
-      if (this.#wasRefused) await pause(REVOCATION * this.#line.backoffMs, this.#line.closing);
+      if (this.#wasRefused) await pause(scaled(REVOCATION_MS, this.#line.backoffMs), this.#line.closing);
       this.#wasRefused = false;
       this.#held = await this.#logIn();
     } catch (error) {

@@ -18,3 +18,8 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefin
     work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", interrupt));
   });
 }
+
+export const DEFAULT_BACKOFF_MS = 250;
+
+/** A duration that is stated for the default back-off, and grows or shrinks with the one in force. */
+export const scaled = (ms: number, backoffMs: number): number => (ms * backoffMs) / DEFAULT_BACKOFF_MS;

@@ -3,7 +3,7 @@
 // 2. If the outcome is unknown, look for the object until the request can no longer be expected to land.
 // 3. Take an object that is proven ours, fail on a look-alike, and otherwise repeat the request.
 // 4. Once there is an object, look for a twin from each request that stayed unanswered, and delete it.
-import type { Cloud } from "../cloud.ts";
+
 import {
   CloudError,
   InterruptedError,
@@ -12,15 +12,16 @@ import {
   UnusableReplyError,
   unlessFailed,
 } from "../errors.ts";
+import type { RestClient } from "../rest/client.ts";
 import { type Body, type Collection, idOf, type Row } from "../rest/collection.ts";
 import { waitUntilGone, waitWhile } from "../rest/status.ts";
 import type { CreateLog } from "./create-log.ts";
-import type { Creation, Proof } from "./proof.ts";
+import type { Creation, Proof, ProofContext } from "./proof.ts";
 
-/** How long a lost request may still be running, in back-offs: 10 s by default. */
-const LANDING = 40;
-/** How long a twin may refuse its delete, in back-offs: a minute by default. */
-const BUSY_TWIN = 240;
+/** How long a lost request may still be running. */
+const LANDING_MS = 10_000;
+/** How long a twin may refuse its delete. */
+const BUSY_TWIN_MS = 60_000;
 const FEWEST_LOOKS = 3;
 const MOST_LOSSES = 5;
 const LAST_LOOK_MS = 5000;
@@ -31,10 +32,10 @@ export interface Created {
   readonly object: Body;
 }
 
-async function deleteTwin(cloud: Cloud, collection: Collection, id: string): Promise<void> {
+async function deleteTwin(cloud: RestClient, collection: Collection, id: string): Promise<void> {
   if (collection.synchronous) return cloud.delete(collection, id);
-  await waitWhile(cloud, collection, id, (status) => /^(PENDING_|creating|downloading)/.test(status));
-  const limitMs = BUSY_TWIN * cloud.connection.backoffMs;
+  await waitWhile(cloud, collection, id, (status) => collection.status?.pending?.test(status) ?? false);
+  const limitMs = cloud.connection.scaled(BUSY_TWIN_MS);
   await cloud.deadline.retry(
     ({ status }) => status === 409,
     () => cloud.delete(collection, id),
@@ -47,13 +48,15 @@ export class CreateRecovery {
   readonly proof: Proof;
   /** A request went unanswered. */
   isInDoubt = false;
-  readonly #cloud: Cloud;
+  readonly #cloud: RestClient;
   readonly #log: CreateLog;
   readonly #creation: Creation;
+  readonly #warn: (message: string) => void;
 
-  constructor(cloud: Cloud, log: CreateLog, creation: Creation, proof: Proof) {
+  constructor({ cloud, log, warn }: ProofContext, creation: Creation, proof: Proof) {
     this.#cloud = cloud;
     this.#log = log;
+    this.#warn = warn;
     this.#creation = creation;
     this.proof = proof;
   }
@@ -111,7 +114,7 @@ export class CreateRecovery {
     const cloud = this.#cloud;
     const { deadline, connection } = cloud;
     const toldMs = (cause instanceof OutcomeUnknownError && cause.overload?.retryAfterMs) || 0;
-    const end = performance.now() + Math.max(LANDING * connection.backoffMs, tookMs, toldMs);
+    const end = performance.now() + Math.max(connection.scaled(LANDING_MS), tookMs, toldMs);
     let looks = 0;
     try {
       const { found } = await deadline.until(`the ${this.#creation.collection.name} to show up`, async () => {
@@ -133,7 +136,7 @@ export class CreateRecovery {
   }
 
   /** Lists, then waits for the siblings in flight, whose replies may name one of the rows. */
-  async #look(cloud: Cloud): Promise<Row[]> {
+  async #look(cloud: RestClient): Promise<Row[]> {
     const { find, siblings } = this.proof;
     const rows = await find(cloud);
     if (rows.length > 0) await cloud.deadline.waitFor("other creates in flight", Promise.allSettled(siblings.flights));
@@ -163,18 +166,18 @@ export class CreateRecovery {
     const twins = rows.filter((row) => row.id !== keptId && !isTaken(row)).map(({ id }) => id);
     if (!isCertain && twins.length > 0) {
       const advice = "Nothing proves that, so it was left alone. Delete it if it is nobody else's.";
-      return void cloud.warnings.push(`${repeated}, and the first may have made ${twins.join(" or ")}. ${advice}`);
+      return this.#warn(`${repeated}, and the first may have made ${twins.join(" or ")}. ${advice}`);
     }
     for (const id of twins) this.#log.hold(collection, id);
     siblings.unanswered -= twins.length;
     for (const id of twins) {
       await discard(id).catch((error: unknown) => {
         if (!(error instanceof CloudError)) throw error;
-        cloud.warnings.push(`${repeated}, and the first made ${id}. Delete that: ${error.message}`);
+        this.#warn(`${repeated}, and the first made ${id}. Delete that: ${error.message}`);
       });
     }
     if (siblings.unanswered <= 0) return;
     const copy = token ? `a copy that carries the text ${token}` : "a copy";
-    cloud.warnings.push(`${repeated}. The first has made nothing so far. If it still arrives, it leaves ${copy}.`);
+    this.#warn(`${repeated}. The first has made nothing so far. If it still arrives, it leaves ${copy}.`);
   }
 }

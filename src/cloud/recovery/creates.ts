@@ -1,13 +1,16 @@
 // The creates of one operation, and the token that its new object carries until the operation ends.
-import type { Cloud } from "../cloud.ts";
-import { ApiError } from "../errors.ts";
-import { anyRow, type Body, type Collection, collectionKey } from "../rest/collection.ts";
-import { type Created, CreateRecovery } from "./create-recovery.ts";
-import { type Creation, type Proof, type ProofContext, requestOf, withProof } from "./proof.ts";
-import { carries, type TokenField } from "./token.ts";
 
-/** How long the request that removes a token is retried, in back-offs: a minute by default. */
-const REMOVAL = 240;
+import { ApiError, unlessGone } from "../errors.ts";
+import type { RestClient } from "../rest/client.ts";
+import { anyRow, type Body, type Collection, collectionKey } from "../rest/collection.ts";
+import type { TokenField } from "../rest/recovery-rules.ts";
+import { type Created, CreateRecovery } from "./create-recovery.ts";
+import { exactlyOnce } from "./exactly-once.ts";
+import { type Creation, type Proof, type ProofContext, requestOf, withProof } from "./proof.ts";
+import { carries } from "./token.ts";
+
+/** How long the request that removes a token is retried. */
+const REMOVAL_MS = 60_000;
 
 interface Placed {
   readonly collection: Collection;
@@ -22,6 +25,20 @@ function refusesToken(error: unknown, { microversionByKey }: Collection, { key }
   if (!(error instanceof ApiError)) return false;
   if (error.status === 406) return microversionByKey?.[key] !== undefined;
   return error.status === 400 && new RegExp(`\\b${key}`, "i").test(error.detail);
+}
+
+async function removeFrom(cloud: RestClient, { collection, id, token, field, restore }: Placed): Promise<void> {
+  const rows = { ...collection, shape: anyRow };
+  if (field.remove) {
+    const { below, ...options } = field.remove(token);
+    const send = (): Promise<unknown> => unlessGone(cloud.call(collection, [id, ...below], options));
+    if (options.repeatable !== false) return void (await send());
+    return exactlyOnce(cloud, { send, tookEffect: async () => !carries(await cloud.fetch(rows, id), token) });
+  }
+  const row = field.resends && (await cloud.require(rows, id));
+  const resent = Object.fromEntries(field.resends?.flatMap((key) => (row?.[key] ? [[key, row[key]]] : [])) ?? []);
+  const limitMs = cloud.connection.scaled(REMOVAL_MS);
+  await cloud.update(collection, id, { ...restore, ...resent }, { limitMs, repeatable: true });
 }
 
 export class Creates {
@@ -40,13 +57,12 @@ export class Creates {
   }
 
   async create(creation: Creation): Promise<Created> {
-    const { cloud, log } = this.#context;
     const { collection } = creation;
     const request = requestOf(creation);
     const earlier = this.#unsettled.get(request);
     if (earlier) return this.#run(creation, earlier);
     const start = (proof: Proof): Promise<Created> =>
-      this.#run(creation, new CreateRecovery(cloud, log, creation, proof));
+      this.#run(creation, new CreateRecovery(this.#context, creation, proof));
     const field = collection.recovery?.token;
     let carried = false;
     try {
@@ -61,7 +77,7 @@ export class Creates {
     }
   }
 
-  /** Sends an update. If it is of the new object, the token's removal rides on it. */
+  /** Sends an update. If it is of the new object, it also removes the token. */
   async withRemoval(collection: Collection, id: string, send: (restore: Body) => Promise<void>): Promise<void> {
     const placed = this.#placed;
     const isIt =
@@ -73,15 +89,12 @@ export class Creates {
   }
 
   /** Takes the token out of the new object, unless that is done. `cloud` may be one with another time limit. */
-  async removeToken(cloud: Cloud = this.#context.cloud): Promise<void> {
+  async removeToken(cloud: RestClient = this.#context.cloud): Promise<void> {
     if (!this.#placed) return;
-    const { collection, id, token, field, restore } = this.#placed;
+    const { collection, id, token, field } = this.#placed;
     const shown = cloud.seen({ ...collection, shape: anyRow }, id)?.[field.key];
-    const limitMs = REMOVAL * cloud.connection.backoffMs;
-    const update = (more: Body = {}): Promise<void> =>
-      cloud.update(collection, id, { ...restore, ...more }, { limitMs, repeatable: true });
     // A service may have put its own text there, as Cinder can for a volume that comes from a backup.
-    if (shown === undefined || carries(shown, token)) await (field.remove?.(cloud, { id, token, update }) ?? update());
+    if (shown === undefined || carries(shown, token)) await removeFrom(cloud, this.#placed);
     this.#placed = undefined;
   }
 

@@ -1,12 +1,13 @@
 // The engine orders a create after a delete only within one resource. So what a create collides with may be an object
 // that the same run deletes under another address, a moment later.
-import type { Cloud } from "../cloud.ts";
-import { ApiError, ConflictError } from "../errors.ts";
 
-/** How long a conflict is waited out while this run deletes nothing, in back-offs: 5 s by default. */
-const IDLE_WAIT = 20;
-/** The same while a delete is under way: 5 minutes by default. */
-const BUSY_WAIT = 1200;
+import { ApiError, ConflictError } from "../errors.ts";
+import type { RestClient } from "../rest/client.ts";
+
+/** How long a conflict is waited out while this run deletes nothing. */
+const IDLE_WAIT_MS = 5000;
+/** The same while a delete is under way. */
+const BUSY_WAIT_MS = 300_000;
 
 /** Neutron and Nova report some duplicates as bad requests. */
 const TAKEN = /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated)/i;
@@ -36,7 +37,7 @@ export class Deletes {
    * Repeats a write that met a conflict after each delete that this run finishes, and once more when none has for a
    * while, since another provider or an update may have freed the name. It must hold no lock that a delete needs.
    */
-  async retryConflict<T>(cloud: Cloud, write: () => Promise<T>): Promise<T> {
+  async retryConflict<T>(cloud: RestClient, write: () => Promise<T>): Promise<T> {
     const { deadline, connection } = cloud;
     for (;;) {
       const finished = this.#finished;
@@ -46,7 +47,7 @@ export class Deletes {
         if (!isConflict(error) || Date.now() >= deadline.at) throw error;
         const start = Date.now();
         const isOver = (): boolean => {
-          const limitMs = (this.#running > 0 ? BUSY_WAIT : IDLE_WAIT) * connection.backoffMs;
+          const limitMs = connection.scaled(this.#running > 0 ? BUSY_WAIT_MS : IDLE_WAIT_MS);
           return Date.now() >= Math.min(start + limitMs, deadline.at);
         };
         const goal = `this conflict to clear: ${(error as Error).message}`;

@@ -1,5 +1,5 @@
-import type { Cloud } from "../cloud.ts";
 import { ApiError, OutcomeUnknownError } from "../errors.ts";
+import type { RestClient } from "../rest/client.ts";
 
 /** A request that keeps getting lost, or keeps ending in a 500, is given up after so many tries. */
 const MOST_LOSSES = 5;
@@ -15,7 +15,7 @@ interface Action {
 }
 
 /** Whether `look` comes true within a short while. */
-export function showsSoon(cloud: Cloud, goal: string, look: () => Promise<boolean>): Promise<boolean> {
+export function showsSoon(cloud: RestClient, goal: string, look: () => Promise<boolean>): Promise<boolean> {
   let looks = 0;
   return cloud.deadline.until(goal, async () => (await look()) || (++looks < LOOKS ? undefined : false));
 }
@@ -24,7 +24,7 @@ export function showsSoon(cloud: Cloud, goal: string, look: () => Promise<boolea
  * Sends a write that must not be repeated blindly. When its reply is lost, it is repeated only if it shows no effect.
  * From then on a refusal may be the echo of the first attempt, so the effect is looked for again.
  */
-export function exactlyOnce(cloud: Cloud, { send, tookEffect, passing = () => false }: Action): Promise<void> {
+export function exactlyOnce(cloud: RestClient, { send, tookEffect, passing = () => false }: Action): Promise<void> {
   let losses = 0;
   let inDoubt = false;
   const attempt = async (): Promise<void> => {

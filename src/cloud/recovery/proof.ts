@@ -3,15 +3,15 @@
 // 2. a parent that this run made, with a key that no different request of this run has;
 // 3. a token in the request;
 // 4. nothing, and then a row with the request's key is only a look-alike.
-import type { Cloud } from "../cloud.ts";
-import { unlessFailed } from "../errors.ts";
-import { anyRow, type Body, type Collection, microversionFor, type Row } from "../rest/collection.ts";
-import { withSharedLimit } from "../sharing/bulk-read.ts";
-import { type CreateLog, Siblings } from "./create-log.ts";
-import { hasKeyOf, keyOf } from "./keys.ts";
-import { carries, newId, newToken, type TokenField } from "./token.ts";
 
-const NEUTRON_FILTERS = ["name", "network_id", "security_group_id"];
+import { unlessFailed } from "../errors.ts";
+import type { RestClient } from "../rest/client.ts";
+import { withShortTimeout } from "../rest/client.ts";
+import { anyRow, type Body, type Collection, microversionFor, ownerOf, type Row } from "../rest/collection.ts";
+import type { TokenField } from "../rest/recovery-rules.ts";
+import { hasKeyOf, keyOf } from "../rest/request-key.ts";
+import { type CreateLog, Siblings } from "./create-log.ts";
+import { carries, newId, newToken } from "./token.ts";
 
 /** A create, described so that its object can be found without the reply. */
 export interface Creation {
@@ -20,9 +20,9 @@ export interface Creation {
   /** Sends the body once, and gives the reply's object. The body may have gained a token or an id. */
   send(body: Body): Promise<Body>;
   /** At least the rows that the create may have made, where a list of the collection does not show them. */
-  rows?(cloud: Cloud): Promise<readonly Row[]>;
+  rows?(cloud: RestClient): Promise<readonly Row[]>;
   /** Whether the row holds a secret that we chose for it. */
-  proves?(cloud: Cloud, row: Row): boolean | Promise<boolean>;
+  proves?(cloud: RestClient, row: Row): boolean | Promise<boolean>;
   /** Whatever has the request's key under its parent is ours, for a reason that only the caller knows. */
   readonly ownsParent?: boolean;
   /** The caller has just seen that there is no such object. */
@@ -37,7 +37,7 @@ export interface Proof {
   readonly token?: string;
   readonly siblings: Siblings;
   /** The rows that are, or without proof may be, the create's own. */
-  find(cloud: Cloud): Promise<Row[]>;
+  find(cloud: RestClient): Promise<Row[]>;
   /** Whether another create of this run has taken the row. */
   isTaken(row: Row): boolean;
   /** False if `find` gives only look-alikes. */
@@ -45,33 +45,32 @@ export interface Proof {
 }
 
 export interface ProofContext {
-  readonly cloud: Cloud;
+  readonly cloud: RestClient;
   readonly log: CreateLog;
   /** Every create that can carry a token does, and it begins with this. */
   readonly tokenPrefix: string | undefined;
+  warn(message: string): void;
 }
 
 export const requestOf = ({ collection, body }: Creation): string =>
   JSON.stringify([collection.path, collection.actsFor, body]);
 
-async function projectOf(cloud: Cloud, { collection, body }: Creation): Promise<string | undefined> {
+async function projectOf(cloud: RestClient, { collection, body }: Creation): Promise<string | undefined> {
   if (collection.recovery?.inheritsProject) return undefined;
   const stated = [body.project_id, body.tenant_id].find((each): each is string => typeof each === "string" && !!each);
   return stated ?? collection.actsFor ?? (await cloud.connection.identity(cloud.deadline.signal)).projectId;
 }
 
 /** The rows among which the object of `body` is, if it was made. */
-async function rowsFor(cloud: Cloud, creation: Creation, body: Body): Promise<Row[]> {
+async function rowsFor(cloud: RestClient, creation: Creation, body: Body): Promise<Row[]> {
   if (creation.rows) return [...(await creation.rows(cloud))];
   const { collection } = creation;
-  const { service, path, recovery = {} } = collection;
-  // Neutron refuses a filter that a collection lacks, and only its top-level ones all have a project.
-  const isNeutron = service === "network" && path.length === 1;
-  const filters = recovery.narrowBy ?? (isNeutron ? NEUTRON_FILTERS : []);
+  const { recovery = {} } = collection;
+  const filters = recovery.narrowBy ?? [];
   const query = {
-    ...recovery.query,
+    ...collection.listQuery,
     ...Object.fromEntries(filters.flatMap((key) => (body[key] ? [[key, String(body[key])]] : []))),
-    ...(isNeutron && { project_id: await projectOf(cloud, creation) }),
+    ...(recovery.narrowByProject && { project_id: await projectOf(cloud, creation) }),
   };
   const microversion = microversionFor(
     collection,
@@ -85,7 +84,7 @@ function byChoice(creation: Creation): Proof | undefined {
   const { collection, body, proves } = creation;
   const common = { siblings: new Siblings(""), isTaken: (): boolean => false, isCertain: true };
   if (proves) {
-    const find = async (cloud: Cloud): Promise<Row[]> => {
+    const find = async (cloud: RestClient): Promise<Row[]> => {
       const alike = (await rowsFor(cloud, creation, body)).filter((row) => hasKeyOf(collection, body, row));
       const verdicts = await Promise.all(alike.map((row) => proves(cloud, row)));
       return alike.filter((_, index) => verdicts[index]);
@@ -94,7 +93,7 @@ function byChoice(creation: Creation): Proof | undefined {
   }
   if (!collection.recovery?.choosesId || body.id) return undefined;
   const id = newId();
-  const find = async (cloud: Cloud): Promise<Row[]> =>
+  const find = async (cloud: RestClient): Promise<Row[]> =>
     [await cloud.fetch({ ...collection, shape: anyRow }, id)].filter((row) => row !== undefined);
   return { ...common, body: { ...body, id }, find };
 }
@@ -120,7 +119,7 @@ function byKey({ log }: ProofContext, creation: Creation, siblings: Siblings, is
     siblings,
     async find(cloud) {
       const project = await projectOf(cloud, creation);
-      const isInProject = (row: Row): boolean => !project || (row.project_id ?? row.tenant_id ?? project) === project;
+      const isInProject = (row: Row): boolean => !project || (ownerOf(collection, row) ?? project) === project;
       return (await rowsFor(cloud, creation, body)).filter(
         (row) => isInProject(row) && hasKeyOf(collection, body, row),
       );
@@ -131,8 +130,8 @@ function byKey({ log }: ProofContext, creation: Creation, siblings: Siblings, is
 }
 
 /** Sets aside the rows that have the key before the request is sent. If they cannot be listed, nothing is certain. */
-async function withoutOlderRows(cloud: Cloud, proof: Proof): Promise<Proof> {
-  const older = await unlessFailed(proof.find(withSharedLimit(cloud)));
+async function withoutOlderRows(cloud: RestClient, proof: Proof): Promise<Proof> {
+  const older = await unlessFailed(proof.find(withShortTimeout(cloud)));
   if (!older) return { ...proof, isCertain: false };
   const taken = new Set(older.map(({ id }) => id));
   return { ...proof, isTaken: (row) => taken.has(row.id) };
@@ -147,7 +146,8 @@ export function withProof<T>(
 ): Promise<T> {
   const { cloud, log, tokenPrefix } = context;
   const { collection, body } = creation;
-  const { parents = [], parentId, unique, listsFirst } = collection.recovery ?? {};
+  const { parentId } = collection;
+  const { parents = [], unique, listsFirst } = collection.recovery ?? {};
   const chosen = byChoice(creation);
   if (chosen) return create(chosen);
 

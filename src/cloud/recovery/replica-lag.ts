@@ -1,13 +1,15 @@
 // A replica may deny an object that was just created, so a first "not found" of a new object is not believed.
+
 import type { ApiRequest } from "../connection.ts";
 import type { ApiError } from "../errors.ts";
+import { scaled } from "../http/waiting.ts";
 import type { Deadline } from "../rest/deadline.ts";
 import type { CreateLog } from "./create-log.ts";
 
 /** How long an operation's own object may be denied. */
 const OWN_LAG_MS = 15_000;
-/** The same for a new object's parent, in back-offs: 15 s by default. */
-const PARENT_LAG = 60;
+/** The same for a new object's parent. */
+const PARENT_LAG_MS = 15_000;
 
 /** Nova, Cinder and Manila refuse a missing parent with 400. */
 const deniesParent = (error: ApiError): boolean =>
@@ -41,6 +43,6 @@ export class ReplicaLag {
     }
     if (!this.hasParents) return send();
     const lags = (error: ApiError): boolean => deniesParent(error) && this.#log.namesNewObject([path, body]);
-    return this.#deadline.retry(lags, send, PARENT_LAG * this.#backoffMs);
+    return this.#deadline.retry(lags, send, scaled(PARENT_LAG_MS, this.#backoffMs));
   }
 }

@@ -1,9 +1,9 @@
 // Some creates take over what is there already, such as a Swift object or a router's routes. When a resource moves to
 // another address without a `moved` block, the old one's delete may come after the new one's create. It must then
 // leave alone what the new one holds.
-import type { Cloud } from "../cloud.ts";
+import type { RestClient } from "../rest/client.ts";
 
-type Op = { readonly cloud: Cloud };
+type Op = { readonly cloud: RestClient & { readonly takeovers: Map<string, Scope> } };
 type Running = Set<Promise<unknown>>;
 
 /** What this run has done within one object, such as a router. */

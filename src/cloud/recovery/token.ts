@@ -1,27 +1,7 @@
 // A random text in a create request. An object that shows it was made by that request and no other.
 import { randomBytes, randomUUID } from "node:crypto";
-import type { Cloud } from "../cloud.ts";
 import type { Body } from "../rest/collection.ts";
-
-/** A token that an object still carries. */
-interface PlacedToken {
-  readonly id: string;
-  readonly token: string;
-  /** Sends the field's `restore`, with any further keys. */
-  update(more?: Body): Promise<void>;
-}
-
-/** With neither `restore` nor `remove` the token stays, which suits only a field that no provider shows. */
-export interface TokenField {
-  /** The key of the request that carries it. */
-  readonly key: string;
-  /** The keys to lay over the request. */
-  add(sent: Body, token: string): Body;
-  /** The update that takes it out again. It rides on any other update of the new object. */
-  restore?(sent: Body): Body;
-  /** Takes it out where a plain update cannot. */
-  remove?(cloud: Cloud, placed: PlacedToken): Promise<unknown>;
-}
+import type { TokenField } from "../rest/recovery-rules.ts";
 
 interface TextOptions {
   /** The most characters that the service takes. */

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import type { ApiReply, Query } from "../connection.ts";
 import { UnusableReplyError } from "../errors.ts";
-import type { Recovery } from "../recovery/rules.ts";
 import type { Service } from "../services.ts";
+import type { Recovery } from "./recovery-rules.ts";
 
 export type Body = Record<string, unknown>;
 
@@ -31,12 +31,26 @@ export interface Bulk {
   readonly createsBy?: string;
 }
 
-/** A REST collection, as data. */
-export interface Collection<R extends Row = Row, Name extends string = string> {
+/** How a service tells the state of an object. */
+export interface StatusRules {
+  /** The key of a row that holds the status. */
+  readonly key: string;
+  /** The statuses of a change that is under way. */
+  readonly pending?: RegExp;
+  readonly failed: RegExp;
+  /** The statuses of a deleted object that the service still shows. */
+  readonly gone?: RegExp;
+  /** The statuses that end the wait for a delete with an error. */
+  readonly deleteFailed?: RegExp;
+  /** A key that names the change under way while the status stays as it was. */
+  readonly taskKey?: string;
+}
+
+/** All that describes a collection but its place. */
+export interface CollectionFacts<R extends Row = Row, Name extends string = string> {
   /** What messages call one object, such as "security group". It is also the kind of a `ref` to it. */
   readonly name: Name;
   readonly service: Service;
-  readonly path: readonly string[];
   /** The path that lists complete rows, where it is not `path`. */
   readonly listPath?: readonly string[];
   /** The path that serves an object's tags, where it is not `path`. */
@@ -55,6 +69,8 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly microversion?: string;
   /** The microversion that each key of a written body needs. */
   readonly microversionByKey?: Readonly<Record<string, string>>;
+  /** What a list needs to show every object. */
+  readonly listQuery?: Query;
   /** Keys of a row that a list cannot be filtered by. */
   readonly refusedFilters?: readonly string[];
   readonly updateMethod?: "PUT" | "PATCH";
@@ -64,8 +80,50 @@ export interface Collection<R extends Row = Row, Name extends string = string> {
   readonly synchronous?: boolean;
   readonly recovery?: Recovery;
   readonly bulk?: Bulk;
+  /** The keys of a row that may name its project, best first. By default `project_id` and `tenant_id`. */
+  readonly ownerKeys?: readonly string[];
+  /** Other projects may use an object in whose row one of these keys is true. */
+  readonly sharedKeys?: readonly string[];
+  readonly status?: StatusRules;
   /** The service's explanation of an error status. */
   fault?(row: R): string | undefined;
+}
+
+/** A REST collection, as data. */
+export interface Collection<R extends Row = Row, Name extends string = string> extends CollectionFacts<R, Name> {
+  readonly path: readonly string[];
+  /** The object that the path runs through, if there is one. */
+  readonly parentId?: string;
+}
+
+/** The collections that each object of another collection has, such as a pool's members. `under` picks one. */
+export interface ChildCollection<R extends Row = Row, Name extends string = string> extends CollectionFacts<R, Name> {
+  readonly parent: Collection;
+  /** The argument that holds the parent's id. */
+  readonly parentField: string;
+  /** The path after the parent's id. */
+  readonly subpath: readonly string[];
+}
+
+/** Makes a collection a child of `parent`. Its path then follows the parent's id. */
+export function childOf<R extends Row, Name extends string>(
+  parent: Collection,
+  parentField: string,
+  { path, ...facts }: Collection<R, Name>,
+): ChildCollection<R, Name> {
+  return { ...facts, parent, parentField, subpath: path };
+}
+
+export function under<R extends Row, Name extends string>(
+  { parent, parentField: _, subpath, ...facts }: ChildCollection<R, Name>,
+  parentId: string,
+): Collection<R, Name> {
+  return { ...facts, parentId, path: [...parent.path, parentId, ...subpath] };
+}
+
+/** The project that a row belongs to, if it tells. */
+export function ownerOf({ ownerKeys = ["project_id", "tenant_id"] }: CollectionFacts, row: Body): string | undefined {
+  return ownerKeys.map((key) => row[key]).find((value) => typeof value === "string");
 }
 
 /** The shape for lists in which a neighbour's odd row must not hide ours. */

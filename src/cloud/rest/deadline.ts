@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, CloudError, InterruptedError } from "../errors.ts";
-import { pause } from "../http/waiting.ts";
+import { pause, scaled } from "../http/waiting.ts";
 
-/** Pauses as multiples of the connection's backoff: from 100 ms to 2 s by default. */
-const FIRST_PAUSE = 0.4;
-const LONGEST_PAUSE = 8;
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
 const SHORTEST_PAUSE_MS = 2;
 /** A wait then overshoots by a tenth of its length, on average. */
 const GROWTH = 1.2;
@@ -76,7 +75,7 @@ export class Deadline {
   }
 
   async #pause(attempt: number, end: number, goal: string, rest: Sleep = pause): Promise<void> {
-    const usual = this.#backoffMs * Math.min(FIRST_PAUSE * GROWTH ** attempt, LONGEST_PAUSE);
+    const usual = scaled(Math.min(FIRST_PAUSE_MS * GROWTH ** attempt, LONGEST_PAUSE_MS), this.#backoffMs);
     // The jitter parts writers that keep colliding.
     const length = Math.max(usual, SHORTEST_PAUSE_MS) * (0.75 + Math.random() / 2);
     await rest(Math.min(length, end - Date.now()), this.signal).catch(() => {

@@ -1,11 +1,12 @@
 // Read-modify-write that keeps other writers' changes.
-import type { Cloud } from "../cloud.ts";
+
 import { unlessFailed } from "../errors.ts";
 import { pause } from "../http/waiting.ts";
+import type { RestClient } from "./client.ts";
 import type { Body, Collection, Row } from "./collection.ts";
 
-/** Neutron's pause before it repeats a transaction is 0.5 s. In back-offs, with room to spare. */
-const RIVAL_PAUSE = 3;
+/** Neutron's pause before it repeats a transaction is 0.5 s. This leaves room to spare. */
+const RIVAL_PAUSE_MS = 750;
 
 export type Change<R extends Row> = (row: R) => Body | undefined | Promise<Body | undefined>;
 
@@ -26,16 +27,15 @@ function effectsOf(keys: readonly string[], before: Row, after: Row): ((row: Row
  * So a write that changes a list is looked at again once such a repeat would have landed, and made anew if it is undone.
  */
 export async function modify<R extends Row>(
-  cloud: Cloud,
+  cloud: RestClient,
   collection: Collection<R>,
   id: string,
-  show: () => Promise<R>,
   change: Change<R>,
   repeatable: boolean,
 ): Promise<void> {
   const { deadline, connection } = cloud;
   const write = async (): Promise<{ effects: ((row: Row) => boolean)[]; tookMs: number } | undefined> => {
-    const row = await show();
+    const row = await cloud.show(collection, id);
     const body = await change(row);
     if (!body) return undefined;
     const revision = row.revision_number;
@@ -48,7 +48,7 @@ export async function modify<R extends Row>(
   await deadline.until(`the change to the ${collection.name} ${id} to stay as written`, async () => {
     const done = await cloud.lock(collection, id, () => deadline.retry((error) => error.status === 412, write));
     if (!done?.effects.length) return true;
-    const later = pause(RIVAL_PAUSE * connection.backoffMs + 1.5 * done.tookMs, deadline.signal);
+    const later = pause(connection.scaled(RIVAL_PAUSE_MS) + 1.5 * done.tookMs, deadline.signal);
     const row = await unlessFailed(later.then(() => cloud.fetch(collection, id)));
     return !row || done.effects.every((holds) => holds(row)) || undefined;
   });

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RestClient } from "../rest/client.ts";
 
 /** As many ids as fit in a URL that every proxy takes. */
 export const MOST_PER_BATCH = 80;
 const MOST_PAUSES = 5;
+/** How long a batch waits for more to join. */
+const GATHERING_MS = 10;
 
 /** Does the work for all items, and gives each its result. */
 export type Serve<Item, Result> = (items: readonly Item[]) => Promise<(item: Item) => Result>;
@@ -26,6 +29,19 @@ interface Batch<Item, Result> {
 export class Batches {
   readonly #open = new Map<string, Batch<unknown, unknown>>();
   readonly #last = new Map<string, Promise<unknown>>();
+
+  /** Joins the operations that bring an item of the same kind at about the same time. `what` is for messages. */
+  share<Item, Result>(
+    cloud: RestClient,
+    what: string,
+    kind: unknown,
+    item: Item,
+    serve: Serve<Item, Result>,
+  ): Promise<Result> {
+    const key = JSON.stringify([cloud.region, what, kind]);
+    const wait = (earlier: Promise<unknown>): Promise<void> => cloud.deadline.waitFor(`earlier ${what}`, earlier);
+    return this.join(key, { item, serve, wait, quietMs: cloud.connection.scaled(GATHERING_MS) });
+  }
 
   /** A key's batches are served in turn, each by its first entry, and always after all of its entries have joined. */
   async join<Item, Result>(key: string, entry: Entry<Item, Result>): Promise<Result> {

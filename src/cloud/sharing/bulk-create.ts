@@ -1,9 +1,11 @@
 // Creates that wait together go in one POST, and each still gets its own object or its own error.
-import type { Cloud } from "../cloud.ts";
+
 import { ApiError, UnusableReplyError } from "../errors.ts";
-import { hasKeyOf } from "../recovery/keys.ts";
+import type { RestClient } from "../rest/client.ts";
 import type { Body, Collection, Shown } from "../rest/collection.ts";
 import { openPage } from "../rest/paging.ts";
+import { hasKeyOf } from "../rest/request-key.ts";
+import type { Batches } from "./batches.ts";
 
 interface Order {
   readonly body: Body;
@@ -23,7 +25,7 @@ async function oneByOne(orders: readonly Order[]): Promise<Outcomes> {
   return (order) => outcomes.get(order) as Promise<Shown>;
 }
 
-async function allAtOnce(cloud: Cloud, collection: Collection, orders: readonly Order[]): Promise<Outcomes> {
+async function allAtOnce(cloud: RestClient, collection: Collection, orders: readonly Order[]): Promise<Outcomes> {
   const body = { [collection.listEnvelope]: orders.map((order) => order.body) };
   const reply = await cloud.call(collection, [], { method: "POST", body });
   const { objects } = openPage(collection, reply.body);
@@ -38,19 +40,26 @@ async function allAtOnce(cloud: Cloud, collection: Collection, orders: readonly 
 }
 
 export async function createInBulk(
-  cloud: Cloud,
+  cloud: RestClient,
+  batches: Batches,
   collection: Collection,
   body: Body,
   alone: () => Promise<Shown>,
 ): Promise<Shown> {
   const key = collection.bulk?.createsBy;
   if (!key) return alone();
-  return cloud.batch("creates", [collection.path, body[key]], { body, alone }, async (orders): Promise<Outcomes> => {
-    if (orders.length === 1) return oneByOne(orders);
-    return allAtOnce(cloud, collection, orders).catch((error: unknown) => {
-      // A refusal made nothing, and does not say whose it is.
-      if (error instanceof ApiError) return oneByOne(orders);
-      throw error;
-    });
-  });
+  return batches.share(
+    cloud,
+    "creates",
+    [collection.path, body[key]],
+    { body, alone },
+    async (orders): Promise<Outcomes> => {
+      if (orders.length === 1) return oneByOne(orders);
+      return allAtOnce(cloud, collection, orders).catch((error: unknown) => {
+        // A refusal made nothing, and does not say whose it is.
+        if (error instanceof ApiError) return oneByOne(orders);
+        throw error;
+      });
+    },
+  );
 }

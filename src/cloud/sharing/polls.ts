@@ -1,7 +1,7 @@
 // Waiters of one kind wake together and share a list. It is sent after each of them asked, so it is never stale.
 
-import type { Cloud } from "../cloud.ts";
 import { pause, unlessAborted } from "../http/waiting.ts";
+import type { RestClient } from "../rest/client.ts";
 import { type Collection, collectionKey, type Shown } from "../rest/collection.ts";
 import type { Sleep } from "../rest/deadline.ts";
 import { Batches } from "./batches.ts";
@@ -22,7 +22,7 @@ export class Polls {
   readonly #resting = new Map<string, Set<() => void>>();
 
   /** One wait's part in the polls. Once a list has failed or lacked its object, it goes on alone. */
-  of(cloud: Cloud, collection: Collection, id: string): Poll {
+  of(cloud: RestClient, collection: Collection, id: string): Poll {
     const key = collectionKey(cloud.region, collection);
     let isShared = collection.bulk !== undefined;
     const serve = async (waiting: readonly string[]): Promise<(id: string) => Shown | "missed" | undefined> => {

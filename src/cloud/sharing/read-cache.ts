@@ -1,12 +1,13 @@
 // What one process has read moments ago, so that a refresh of many objects takes a few lists.
 import * as v from "valibot";
-import type { Cloud } from "../cloud.ts";
 import type { ApiReply, Query } from "../connection.ts";
 import { unlessFailed } from "../errors.ts";
+import type { RestClient } from "../rest/client.ts";
+import { withShortTimeout } from "../rest/client.ts";
 import { anyRow, type Body, type Collection, collectionKey, type Row, type Shown } from "../rest/collection.ts";
 import { openPage } from "../rest/paging.ts";
-import { MOST_PER_BATCH } from "./batches.ts";
-import { tryPage, wholeObjects, withSharedLimit } from "./bulk-read.ts";
+import { Batches, MOST_PER_BATCH } from "./batches.ts";
+import { tryPage, wholeObjects } from "./bulk-read.ts";
 
 const FRESH_MS = 30_000;
 
@@ -33,18 +34,19 @@ class CollectionCache {
 
 /** It answers only for objects that a reply showed whole. Absence from a list proves nothing, so that is asked directly. */
 export class ReadCache {
+  readonly #batches = new Batches();
   readonly #caches = new Map<string, CollectionCache>();
   /** Collections whose list has failed, and would only cost time again. */
   readonly #unlistable = new Set<string>();
 
   /** `ask` reads the one object. Its failure, "not found" too, is never kept. */
-  async show(cloud: Cloud, collection: Collection, id: string, ask: () => Promise<Shown>): Promise<Shown> {
+  async show(cloud: RestClient, collection: Collection, id: string, ask: () => Promise<Shown>): Promise<Shown> {
     const cache = this.#cache(cloud, collection);
     cache.asked.add(id);
     if (!cache.objects.has(id) && this.#isListable(cloud, collection)) {
       // The first reads all wait for the login, and so arrive together.
       await cloud.connection.identity(cloud.deadline.signal);
-      await cloud.batch("reads", collectionKey(cloud.region, collection), id, async (ids) => {
+      await this.#batches.share(cloud, "reads", collectionKey(cloud.region, collection), id, async (ids) => {
         await this.#fill(cloud, collection, ids);
         return () => {};
       });
@@ -62,19 +64,19 @@ export class ReadCache {
   }
 
   /** The answer to a list that is filtered by one owner alone. One request covers the other known owners too. */
-  async owned(cloud: Cloud, collection: Collection, query: Query): Promise<Body[] | undefined> {
+  async owned(cloud: RestClient, collection: Collection, query: Query): Promise<Body[] | undefined> {
     const owner = collection.bulk?.owner;
     const id = owner && Object.keys(query).length === 1 && query[owner.key];
     if (!owner || typeof id !== "string" || !this.#isListable(cloud, collection)) return undefined;
     const { byOwner } = this.#cache(cloud, collection);
     if (byOwner.has(id)) return byOwner.get(id);
-    return cloud.batch("lists", collectionKey(cloud.region, collection), id, async (waiting) => {
+    return this.#batches.share(cloud, "lists", collectionKey(cloud.region, collection), id, async (waiting) => {
       const unknown = (ids: Iterable<string>): string[] => [...ids].filter((each) => !byOwner.has(each));
       const others = this.#cache(cloud, owner.collection).objects.keys();
       const ids = [...new Set(unknown([...waiting, ...others]))].slice(0, MOST_PER_BATCH);
       if (unknown(waiting).length > 0) {
         const rows = await unlessFailed(
-          withSharedLimit(cloud).list({ ...collection, shape: anyRow }, { [owner.key]: ids }),
+          withShortTimeout(cloud).list({ ...collection, shape: anyRow }, { [owner.key]: ids }),
         );
         if (!rows) this.#unlistable.add(collectionKey(cloud.region, collection));
         const rowsOf = (each: string): Body[] => rows?.filter((row) => row[owner.key] === each) ?? [];
@@ -86,7 +88,7 @@ export class ReadCache {
 
   /** Reads that need the same list share it. */
   async list<R extends Row>(
-    cloud: Cloud,
+    cloud: RestClient,
     collection: Collection<R>,
     query: Query,
     load: () => Promise<R[]>,
@@ -101,11 +103,12 @@ export class ReadCache {
   }
 
   /** Takes in a page that somebody else asked for. */
-  keep(cloud: Cloud, collection: Collection, { body, requestId }: ApiReply): void {
-    if (collection.bulk) this.#keep(cloud, collection, wholeObjects(openPage(collection, body).objects, requestId));
+  keep(cloud: RestClient, collection: Collection, { body, requestId }: ApiReply): void {
+    if (collection.bulk)
+      this.#keep(cloud, collection, wholeObjects(collection, openPage(collection, body).objects, requestId));
   }
 
-  async #fill(cloud: Cloud, collection: Collection, ids: readonly string[]): Promise<void> {
+  async #fill(cloud: RestClient, collection: Collection, ids: readonly string[]): Promise<void> {
     const cache = this.#cache(cloud, collection);
     const missing = (): string[] => [...new Set(ids)].filter((id) => !cache.objects.has(id));
     const byId = collection.bulk?.byId;
@@ -124,14 +127,14 @@ export class ReadCache {
     else if (missing().length > 1) await this.#list(cloud, collection, { id: missing() });
   }
 
-  async #list(cloud: Cloud, collection: Collection, query: Query): Promise<{ found: number; marker?: string }> {
+  async #list(cloud: RestClient, collection: Collection, query: Query): Promise<{ found: number; marker?: string }> {
     const page = this.#isListable(cloud, collection) ? await tryPage(cloud, collection, query) : undefined;
     if (page) this.#keep(cloud, collection, page.found);
     else this.#unlistable.add(collectionKey(cloud.region, collection));
     return { found: page?.found.size ?? 0, marker: page?.marker };
   }
 
-  #keep(cloud: Cloud, collection: Collection, found: ReadonlyMap<string, Shown>): void {
+  #keep(cloud: RestClient, collection: Collection, found: ReadonlyMap<string, Shown>): void {
     const { objects } = this.#cache(cloud, collection);
     for (const [id, shown] of found) {
       objects.set(id, Promise.resolve(shown));
@@ -139,17 +142,17 @@ export class ReadCache {
     }
   }
 
-  #keepEmbedded(cloud: Cloud, { bulk }: Collection, { object, requestId }: Shown): void {
+  #keepEmbedded(cloud: RestClient, { bulk }: Collection, { object, requestId }: Shown): void {
     const rows = bulk?.embeds && object[bulk.embeds.key];
     if (!bulk?.embeds || !v.is(anyRows, rows)) return;
     this.#keep(cloud, bulk.embeds.collection, new Map(rows.map((row) => [String(row.id), { object: row, requestId }])));
   }
 
-  #isListable(cloud: Cloud, collection: Collection): boolean {
+  #isListable(cloud: RestClient, collection: Collection): boolean {
     return collection.bulk !== undefined && !this.#unlistable.has(collectionKey(cloud.region, collection));
   }
 
-  #cache(cloud: Cloud, collection: Collection): CollectionCache {
+  #cache(cloud: RestClient, collection: Collection): CollectionCache {
     const key = collectionKey(cloud.region, collection);
     const kept = this.#caches.get(key);
     const cache = kept && performance.now() - kept.since < FRESH_MS ? kept : new CollectionCache();

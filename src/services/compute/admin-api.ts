@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { childOf } from "../../cloud/rest/collection.ts";
 import { maybeText, row, textMap, texts } from "../../cloud/rest/shapes.ts";
+import { flavors } from "./api.ts";
 
 const aggregateShape = row({
   availability_zone: maybeText,
@@ -39,16 +41,14 @@ export const hypervisors: Collection<v.InferOutput<typeof hypervisorShape>, "hyp
 };
 
 /** The projects that may use a private flavor. For a public one the list is "not found". */
-export function flavorProjects(flavorId: string): Collection {
-  return {
-    name: "flavor access",
-    service: "compute",
-    path: ["flavors", flavorId, "os-flavor-access"],
-    listEnvelope: "flavor_access",
-    shape: row({}),
-    idKey: "tenant_id",
-  };
-}
+export const flavorProjects = childOf(flavors, "flavor_id", {
+  name: "flavor access",
+  service: "compute",
+  path: ["os-flavor-access"],
+  listEnvelope: "flavor_access",
+  shape: row({}),
+  idKey: "tenant_id",
+});
 
 export const computeQuotas: Collection<Row, "compute quota"> = {
   name: "compute quota",

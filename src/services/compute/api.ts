@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { ApiError } from "../../cloud/errors.ts";
 import { tokenIn } from "../../cloud/recovery/token.ts";
 import type { Collection } from "../../cloud/rest/collection.ts";
+import { childOf } from "../../cloud/rest/collection.ts";
 import { anyObject, mapOf, maybeFlag, maybeNumber, maybeText, row, textMap, texts } from "../../cloud/rest/shapes.ts";
 
 const address = v.object({
@@ -54,6 +55,13 @@ export const servers: Collection<Server, "server"> = {
   // The first with tags. From 2.47 on, the flavor has no id.
   microversion: "2.26",
   microversionByKey: { tags: "2.52", hypervisor_hostname: "2.74" },
+  status: {
+    key: "status",
+    pending: /^((RE)?BUILD|(REVERT_)?RESIZE)$/,
+    failed: /^ERROR$/i,
+    gone: /^(SOFT_)?DELETED$/i,
+    taskKey: "OS-EXT-STS:task_state",
+  },
   bulk: { newestFirst: {} },
   recovery: { token: tokenIn("description", { unset: null }) },
   fault: (server) => server.fault?.message ?? undefined,
@@ -88,8 +96,8 @@ export const flavors: Collection<Flavor, "flavor"> = {
     choosesId: true,
     token: tokenIn("description", { longest: 65_535, unset: null }),
     unique: true,
-    query: { is_public: "None" },
   },
+  listQuery: { is_public: "None" },
 };
 
 const serverGroupShape = row({
@@ -122,48 +130,41 @@ const interfaceShape = row({
 });
 
 /** A server's NICs. The id of each is its port's. */
-export function serverInterfaces(serverId: string): Collection<v.InferOutput<typeof interfaceShape>, "interface"> {
-  return {
-    name: "interface",
-    service: "compute",
-    path: ["servers", serverId, "os-interface"],
-    envelope: "interfaceAttachment",
-    listEnvelope: "interfaceAttachments",
-    shape: interfaceShape,
-    idKey: "port_id",
-    // A request takes a tag from 2.49 on, but only from 2.70 on does a list show it.
-    microversionByKey: { tag: "2.70" },
-    recovery: {
-      // Nova cannot remove a NIC's tag, and no provider shows it.
-      token: { key: "tag", add: (_, tag) => ({ tag }) },
-      parentId: serverId,
-      parents: ["port_id", "net_id"],
-      key: [],
-      listsFirst: true,
-      // The port of such an attachment may still be listed on its way out.
-      failed: /failed to attach/i,
-    },
-  };
-}
+export const serverInterfaces = childOf(servers, "instance_id", {
+  name: "interface",
+  service: "compute",
+  path: ["os-interface"],
+  envelope: "interfaceAttachment",
+  listEnvelope: "interfaceAttachments",
+  shape: interfaceShape,
+  idKey: "port_id",
+  // A request takes a tag from 2.49 on, but only from 2.70 on does a list show it.
+  microversionByKey: { tag: "2.70" },
+  recovery: {
+    // Nova cannot remove a NIC's tag, and no provider shows it.
+    token: { key: "tag", add: (_, tag) => ({ tag }) },
+    parents: ["port_id", "net_id"],
+    key: [],
+    listsFirst: true,
+    // The port of such an attachment may still be listed on its way out.
+    failed: /failed to attach/i,
+  },
+});
 
 const attachmentShape = row({ serverId: v.string(), volumeId: v.string(), device: maybeText, tag: maybeText });
 
 /** A server's volumes. The id of each is its volume's. A read shows `tag` from 2.70 on. */
-export function volumeAttachments(
-  serverId: string,
-): Collection<v.InferOutput<typeof attachmentShape>, "volume attachment"> {
-  return {
-    name: "volume attachment",
-    service: "compute",
-    path: ["servers", serverId, "os-volume_attachments"],
-    envelope: "volumeAttachment",
-    listEnvelope: "volumeAttachments",
-    shape: attachmentShape,
-    idKey: "volumeId",
-    microversionByKey: { tag: "2.49", delete_on_termination: "2.85" },
-    recovery: { parentId: serverId, parents: ["volumeId"], key: ["volumeId"], unique: true, listsFirst: true },
-  };
-}
+export const volumeAttachments = childOf(servers, "instance_id", {
+  name: "volume attachment",
+  service: "compute",
+  path: ["os-volume_attachments"],
+  envelope: "volumeAttachment",
+  listEnvelope: "volumeAttachments",
+  shape: attachmentShape,
+  idKey: "volumeId",
+  microversionByKey: { tag: "2.49", delete_on_termination: "2.85" },
+  recovery: { parents: ["volumeId"], key: ["volumeId"], unique: true, listsFirst: true },
+});
 
 /** Nova refuses because the server is in the middle of something. A lock or a settled status does not pass. */
 export function isServerBusy({ status, detail }: ApiError): boolean {

@@ -1,5 +1,6 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/rest/collection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { grant } from "../../kit/grant.ts";
 import { ref, string } from "../../schema/field.ts";
 import { flavorProjects } from "./admin-api.ts";
@@ -21,7 +22,7 @@ export const flavorAccess = grant("openstack_compute_flavor_access_v2", {
   },
   idParts: ["flavor_id", "tenant_id"],
   exists: async (cloud, { flavor_id, tenant_id }) =>
-    (await cloud.list(flavorProjects(flavor_id))).some(({ id }) => id === tenant_id),
+    (await cloud.list(under(flavorProjects, flavor_id))).some(({ id }) => id === tenant_id),
   give: (cloud, { flavor_id, tenant_id: tenant }) => act(cloud, flavor_id, { addTenantAccess: { tenant } }),
   revoke: (cloud, { flavor_id, tenant_id: tenant }) => act(cloud, flavor_id, { removeTenantAccess: { tenant } }),
 });

@@ -3,12 +3,10 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { type Collection, parseReply } from "../../cloud/rest/collection.ts";
 import { textMap } from "../../cloud/rest/shapes.ts";
 import { part } from "../../kit/part.ts";
-import { readRow } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { between } from "../../kit/text-fields.ts";
 import { unremovableKey } from "../../kit/url-keys.ts";
-import { resource } from "../../schema/definition.ts";
-import { bool, Field, type Fields, int, string } from "../../schema/field.ts";
+import { bool, Field, int, string } from "../../schema/field.ts";
 import { type Flavor, flavors } from "./api.ts";
 import { atNewest } from "./key-pair-api.ts";
 
@@ -83,7 +81,7 @@ const extraSpecs = part(flavors, {
   read: async (row, { cloud }) => ({ extra_specs: await extraSpecsOf(cloud, row) }),
 });
 
-const { definition, assembly } = restResource(
+const assembled = restResource(
   "openstack_compute_flavor_v2",
   { ...flavors, synchronous: true },
   {
@@ -107,10 +105,9 @@ const { definition, assembly } = restResource(
   .with(bandwidth)
   .with(extraSpecs);
 
-export const flavor = resource<Fields>(definition.type, {
-  ...definition,
+export const flavor = assembled.override(() => ({
   async read(op) {
     const row = await inDetail((collection) => op.cloud.get(collection, op.id));
-    return row && readRow(assembly, row, op);
+    return row && assembled.readRow(row, op);
   },
-});
+}));

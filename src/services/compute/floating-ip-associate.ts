@@ -76,7 +76,7 @@ export const floatingIpAssociate = resource("openstack_compute_floatingip_associ
     wait_until_associated: bool("Waits until Nova lists the address among the server's.").providerOnly(),
   },
   timeouts: { create: "10m" },
-  importId: {
+  identity: {
     format: "<floating IP>/<instance id>/<fixed IP, or nothing>",
     parse(text) {
       const { address, server, fixedIp } = split(text);

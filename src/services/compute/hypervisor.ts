@@ -1,7 +1,8 @@
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { dataSource } from "../../schema/definition.ts";
-import { type Fields, int, string } from "../../schema/field.ts";
+import { int, string } from "../../schema/field.ts";
+import type { Fields } from "../../schema/spec.ts";
 import { hypervisors } from "./admin-api.ts";
 
 const fields: Fields = {

@@ -1,3 +1,4 @@
+import { under } from "../../cloud/rest/collection.ts";
 import { canonicalAddress, ipAddress } from "../../kit/addresses.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
@@ -19,7 +20,7 @@ export const interfaceAttach = resource("openstack_compute_interface_attach_v2",
     fixed_ip: ipAddress("The address of the port that Nova makes.").auto().forceNew().conflicts("port_id"),
   },
   timeouts: { create: "10m", delete: "10m" },
-  importId: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
+  identity: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
   plan(draft) {
     const { port_id, network_id } = draft.config;
     if (!draft.prior && !port_id && !network_id) draft.refuse("port_id", "or network_id is required");
@@ -30,7 +31,7 @@ export const interfaceAttach = resource("openstack_compute_interface_attach_v2",
   },
   async read({ cloud, id, known }) {
     const [server, port] = splitId(id, ID_FORMAT);
-    const nic = await cloud.get(serverInterfaces(server), port);
+    const nic = await cloud.get(under(serverInterfaces, server), port);
     if (!nic) return undefined;
     const addresses = nic.fixed_ips.map((ip) => canonicalAddress(ip.ip_address));
     const fixed_ip = addresses.find((address) => address === canonicalAddress(known.fixed_ip ?? "")) ?? addresses[0];

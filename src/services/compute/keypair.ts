@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
 import { type Body, parseReply, toRow, unwrap } from "../../cloud/rest/collection.ts";
 import { describeFilter, onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
@@ -31,7 +32,11 @@ function keyProblem(text: string): string | undefined {
   return 'must be the text of an OpenSSH public key, such as "ssh-ed25519 AAAA..."';
 }
 
-async function fetchKeypair(cloud: Cloud, name: string, user_id: string | undefined): Promise<Keypair | undefined> {
+async function fetchKeypair(
+  cloud: RestClient,
+  name: string,
+  user_id: string | undefined,
+): Promise<Keypair | undefined> {
   const reply = await unlessGone(cloud.call(keypairs, [name], { query: { user_id } }));
   return reply && toRow(keypairs, unwrap(keypairs, reply.body));
 }
@@ -39,13 +44,13 @@ async function fetchKeypair(cloud: Cloud, name: string, user_id: string | undefi
 const listedPair = v.object({ name: v.string(), fingerprint: v.nullish(v.string()) });
 const keypairList = v.object({ keypairs: v.array(v.object({ keypair: listedPair })) });
 
-async function listPairs(cloud: Cloud, user_id: string | undefined): Promise<v.InferOutput<typeof listedPair>[]> {
+async function listPairs(cloud: RestClient, user_id: string | undefined): Promise<v.InferOutput<typeof listedPair>[]> {
   const { body } = await cloud.call(keypairs, [], { query: { user_id } });
   return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair);
 }
 
 /** Fails unless the login's user has this key pair. */
-export async function requireKeypair(cloud: Cloud, name: string): Promise<void> {
+export async function requireKeypair(cloud: RestClient, name: string): Promise<void> {
   const rows = (await listPairs(cloud, undefined)).map(({ name: id }) => ({ id }));
   await onlyMatch(
     keypairs.name,
@@ -76,7 +81,12 @@ async function createPair(cloud: Cloud, asked: Body): Promise<{ id: string; priv
 }
 
 /** Its id is a name, which somebody else may take between a delete whose reply is lost and its repeat. */
-function deletePair(cloud: Cloud, name: string, user_id: string | undefined, held: string | undefined): Promise<void> {
+function deletePair(
+  cloud: RestClient,
+  name: string,
+  user_id: string | undefined,
+  held: string | undefined,
+): Promise<void> {
   return exactlyOnce(cloud, {
     send: () => cloud.delete(keypairs, name, { query: { user_id }, repeatable: false }),
     async tookEffect() {
@@ -106,7 +116,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
     ...valueSpecs.fields,
   },
   rules: { public_key: ({ public_key }) => public_key !== undefined && keyProblem(bareKey(public_key)) },
-  importId: {
+  identity: {
     format: "[<user id>/]<name>",
     of: (name, { user_id }) => (user_id ? `${user_id}/${name}` : name),
     parse(text) {
@@ -114,16 +124,11 @@ export const keypair = resource("openstack_compute_keypair_v2", {
       return id === undefined ? undefined : { id, known: { user_id } };
     },
   },
-  find: {
-    by: [["name"]],
-    parent: "user_id",
-    async candidates(cloud, user_id) {
-      return (await listPairs(cloud, user_id)).map(({ name, fingerprint }) => ({
-        id: name,
-        importId: user_id && `${user_id}/${name}`,
-        values: { name, fingerprint, user_id },
-      }));
-    },
+  keys: { by: [["name"]], parent: "user_id" },
+  async *list({ cloud, parent: user_id }) {
+    for (const { name, fingerprint } of await listPairs(cloud, user_id)) {
+      yield { id: name, importId: user_id && `${user_id}/${name}`, values: { name, fingerprint, user_id } };
+    }
   },
   plan(draft) {
     const { prior, config, privateState } = draft;

@@ -4,7 +4,8 @@ import { anyObject } from "../../cloud/rest/shapes.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { quotaId } from "../../kit/quota.ts";
 import { dataSource } from "../../schema/definition.ts";
-import { type AnyField, type Fields, int, string } from "../../schema/field.ts";
+import { int, string } from "../../schema/field.ts";
+import type { AnyField, Fields } from "../../schema/spec.ts";
 
 const limitsReply = v.object({ limits: v.object({ absolute: anyObject }) });
 

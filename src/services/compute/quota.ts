@@ -1,7 +1,7 @@
 import { ApiError } from "../../cloud/errors.ts";
 import { limit, type Quota, quotaLookup, quotaResource } from "../../kit/quota.ts";
 import { resource } from "../../schema/definition.ts";
-import type { Fields } from "../../schema/field.ts";
+import type { Fields } from "../../schema/spec.ts";
 import { computeQuotas } from "./admin-api.ts";
 
 const quota: Quota = {

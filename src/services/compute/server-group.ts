@@ -1,11 +1,12 @@
 import type { Collection } from "../../cloud/rest/collection.ts";
-import { candidateOf, listedOnce } from "../../kit/candidates.ts";
 import { plainValues } from "../../kit/plain.ts";
+import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
-import { block, type Fields, int, string } from "../../schema/field.ts";
+import { block, int, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
+import type { Fields } from "../../schema/spec.ts";
 import { isBlank, isUnknown, NOT_READ } from "../../schema/values.ts";
 import { serverGroups } from "./api.ts";
 import { atNewest } from "./key-pair-api.ts";
@@ -60,10 +61,9 @@ export const serverGroup = resource("openstack_compute_servergroup_v2", {
       policies.some((policy) => policy !== "anti-affinity") &&
       "can only be used with the anti-affinity policy",
   },
-  find: {
-    by: [["name"]],
-    candidates: async (cloud) =>
-      (await listedOnce(cloud, serverGroups)).map((row) => candidateOf(serverGroups, row, { name: row.name })),
+  keys: { by: [["name"]] },
+  async *list(op) {
+    for (const row of await listedOnce(op, serverGroups)) yield listedRow(serverGroups, row, { name: row.name });
   },
   plan(draft) {
     const { prior, config } = draft;

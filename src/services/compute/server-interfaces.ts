@@ -1,10 +1,11 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { ApiError, ConflictError, unlessFailed } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, ConflictError, unlessFailed, unlessGone } from "../../cloud/errors.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { type Port, ports } from "../network/api.ts";
 import { isServerBusy, serverInterfaces, servers } from "./api.ts";
 
-/** How long a subnet that is made, or a port that is freed, in the same apply may take, in back-offs: 30 s by default. */
-const NEIGHBOUR_WAIT = 120;
+/** How long a subnet that is made, or a port that is freed, in the same apply may take. */
+const NEIGHBOUR_WAIT_MS = 30_000;
 
 /** A ready-made port, or else a network on which Nova makes one. */
 interface InterfaceRequest {
@@ -37,13 +38,13 @@ export async function explainPortInUse(cloud: Cloud, error: unknown, portIds: re
 
 /** Repeats a request that is refused only because a network has no subnet yet. */
 export function onceNetworkHasSubnet<T>(cloud: Cloud, create: () => Promise<T>): Promise<T> {
-  return cloud.deadline.retry(lacksSubnet, create, NEIGHBOUR_WAIT * cloud.connection.backoffMs);
+  return cloud.deadline.retry(lacksSubnet, create, cloud.connection.scaled(NEIGHBOUR_WAIT_MS));
 }
 
 /** Gives the port's id. Nova answers once the NIC is attached. */
 export function attachInterface(cloud: Cloud, serverId: string, request: InterfaceRequest): Promise<string> {
   const { port, network, address } = request;
-  const interfaces = serverInterfaces(serverId);
+  const interfaces = under(serverInterfaces, serverId);
   const body = port
     ? { port_id: port }
     : { net_id: network, fixed_ips: address ? [{ ip_address: address }] : undefined };
@@ -53,14 +54,14 @@ export function attachInterface(cloud: Cloud, serverId: string, request: Interfa
     .retry(
       (error) => lacksSubnet(error) || isPortInUse(error),
       () => cloud.lock(servers, serverId, () => cloud.deadline.retry(isServerBusy, attempt)),
-      NEIGHBOUR_WAIT * cloud.connection.backoffMs,
+      cloud.connection.scaled(NEIGHBOUR_WAIT_MS),
     )
     .catch((error: unknown) => explainPortInUse(cloud, error, port ? [port] : []));
 }
 
 /** Nova deletes a port that it made, and frees any other. A port that has left this server is not touched. */
 export function detachInterface(cloud: Cloud, serverId: string, portId: string): Promise<void> {
-  const interfaces = serverInterfaces(serverId);
+  const interfaces = under(serverInterfaces, serverId);
   const isGone = async (): Promise<true | undefined> =>
     (await unlessGone(cloud.list(interfaces)))?.some(({ id }) => id === portId) ? undefined : true;
   return cloud.lock(servers, serverId, async () => {

@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { HANDOVER_MS } from "../../cloud/rest/deadline.ts";
 import { failureOf } from "../../cloud/rest/status.ts";
-import { listedOnce } from "../../kit/candidates.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
@@ -52,7 +53,7 @@ const waits = new WeakMap<Cloud, Attached>();
 function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Attached {
   const { instance_id, volume_id, vendor_options } = want;
   return cloud.deadline.until(`the volume ${volume_id} to be attached to the server ${instance_id}`, async () => {
-    const attachment = await cloud.fetch(volumeAttachments(instance_id), volume_id);
+    const attachment = await cloud.fetch(under(volumeAttachments, instance_id), volume_id);
     if (!attachment) {
       throw new CloudError(`Nova gave up attaching the volume. See: openstack server event list ${instance_id}`);
     }
@@ -68,16 +69,14 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
   doc: "Attaches a volume to a server.",
   fields,
   timeouts: { create: "10m", delete: "10m" },
-  importId: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
-  find: {
-    by: [["instance_id", "volume_id"]],
-    candidates: async (cloud) =>
-      (await listedOnce(cloud, servers)).flatMap((server) =>
-        server["os-extended-volumes:volumes_attached"].map(({ id }) => ({
-          id: `${server.id}/${id}`,
-          values: { instance_id: server.id, volume_id: id },
-        })),
-      ),
+  identity: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
+  keys: { by: [["instance_id", "volume_id"]] },
+  async *list(op) {
+    for (const server of await listedOnce(op, servers)) {
+      for (const { id } of server["os-extended-volumes:volumes_attached"]) {
+        yield { id: `${server.id}/${id}`, values: { instance_id: server.id, volume_id: id } };
+      }
+    }
   },
   plan(draft) {
     const { prior, config } = draft;
@@ -94,7 +93,7 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
       cloud.lock(servers, instance_id, async () => {
         const body = { volumeId: volume_id, device, tag };
         const { id } = await cloud.deadline.retry(isBusy, () =>
-          cloud.create(volumeAttachments(instance_id), body, options),
+          cloud.create(under(volumeAttachments, instance_id), body, options),
         );
         // The lock must span the wait. A failure in it is for `finish` to report, once the id is saved.
         const wait = waitUntilAttached(cloud, want);
@@ -114,7 +113,7 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
   },
   async read({ cloud, id, privateState }) {
     const [serverId, volumeId] = splitId(id, ID_FORMAT);
-    const attachment = await cloud.get(volumeAttachments(serverId), volumeId);
+    const attachment = await cloud.get(under(volumeAttachments, serverId), volumeId);
     if (!attachment) return undefined;
     return {
       instance_id: attachment.serverId,

@@ -1,7 +1,10 @@
 import * as v from "valibot";
 import { tokenIn } from "../../cloud/recovery/token.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { type Body, childOf, type StatusRules } from "../../cloud/rest/collection.ts";
 import { anyObject, maybeText, row } from "../../cloud/rest/shapes.ts";
+
+const status: StatusRules = { key: "status", pending: /^PENDING$/, failed: /^ERROR$/, gone: /^DELETED$/ };
 
 function designate<R extends Row, Name extends string>(
   name: Name,
@@ -9,7 +12,16 @@ function designate<R extends Row, Name extends string>(
   shape: v.GenericSchema<unknown, R>,
   facts: Partial<Collection<R, Name>> = {},
 ): Collection<R, Name> {
-  return { name, service: "dns", path, listEnvelope: path.at(-1) ?? "", shape, updateMethod: "PATCH", ...facts };
+  return {
+    name,
+    service: "dns",
+    path,
+    listEnvelope: path.at(-1) ?? "",
+    shape,
+    status,
+    updateMethod: "PATCH",
+    ...facts,
+  };
 }
 
 const token = tokenIn("description", { longest: 160, unset: null });
@@ -24,33 +36,38 @@ const zoneShape = row({
 });
 export type Zone = v.InferOutput<typeof zoneShape>;
 
-/** Each `actsFor` is the project that owns the objects; by default the token's. */
-export function dnsZones(actsFor?: string): Collection<Zone, "zone"> {
-  return designate("zone", ["zones"], zoneShape, { actsFor, recovery: { token, unique: true, narrowBy: ["name"] } });
-}
+export const dnsZones = designate("zone", ["zones"], zoneShape, {
+  recovery: { token, unique: true, narrowBy: ["name"] },
+});
 
-export function recordSets(zone = "", actsFor?: string): Collection {
-  return designate("record set", ["zones", zone, "recordsets"], row({}), {
-    actsFor,
+export const recordSets = childOf(
+  dnsZones,
+  "zone_id",
+  designate("record set", ["recordsets"], row({}), {
     updateMethod: "PUT",
     recovery: {
       token,
-      parentId: zone,
       key: ["name", "type"],
       unique: true,
       ignores: ({ name, zone_name, type }) => name === zone_name && (type === "SOA" || type === "NS"),
       inheritsProject: true,
     },
-  });
-}
+  }),
+);
 
-export function zoneShares(zone = "", actsFor?: string): Collection {
-  return designate("zone share", ["zones", zone, "shares"], row({}), {
-    actsFor,
+export const zoneShares = childOf(
+  dnsZones,
+  "zone_id",
+  designate("zone share", ["shares"], row({}), {
     listEnvelope: "shared_zones",
     synchronous: true,
-    recovery: { parentId: zone, key: ["target_project_id"], unique: true },
-  });
+    recovery: { key: ["target_project_id"], unique: true },
+  }),
+);
+
+/** The collection as the project in the `project_id` argument sees it; by default the login's. */
+export function inProject<R extends Row>(collection: Collection<R>, { project_id }: Body): Collection<R> {
+  return { ...collection, actsFor: project_id as string | undefined };
 }
 
 /** They are made below their zone. */

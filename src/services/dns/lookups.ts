@@ -1,10 +1,11 @@
+import { under } from "../../cloud/rest/collection.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { matching, onlyMatch, sample } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { instant, utcTime } from "../../kit/timestamps.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { int, string } from "../../schema/field.ts";
-import { dnsZones, zoneShares } from "./api.ts";
+import { dnsZones, inProject, zoneShares } from "./api.ts";
 
 const allProjects = string('"true" searches every project, which needs admin.').providerOnly();
 
@@ -41,7 +42,7 @@ export const zoneLookup = dataSource("openstack_dns_zone_v2", {
   fields: zoneFields,
   async read({ cloud, want }) {
     const { name, email, description, status, ttl, all_projects, project_id } = want;
-    const zones = dnsZones(project_id);
+    const zones = inProject(dnsZones, { project_id });
     const listed = await cloud.list(zones, { name, email, description, status, ttl, all_projects });
     const rows = listed.map((row) => ({
       ...row,
@@ -71,7 +72,7 @@ export const zoneShareLookup = dataSource("openstack_dns_zone_share_v2", {
   doc: "Finds one share of a DNS zone.",
   fields: shareFields,
   async read({ cloud, want }) {
-    const shares = zoneShares(want.zone_id, want.project_id);
+    const shares = inProject(under(zoneShares, want.zone_id), want);
     const rows = await cloud.list(shares, { all_projects: want.all_projects });
     const row = await onlyMatch(shares.name, matching(rows, shareFilters, want), want, async () => rows);
     return { ...(plainValues(shareFields, row) as typeof want), id: row.id };

@@ -1,35 +1,31 @@
-import type { Collection } from "../../cloud/rest/collection.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { idBelow } from "../../kit/two-part-id.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, ref, string } from "../../schema/field.ts";
-import { dnsZones, recordSets } from "./api.ts";
+import { dnsZones, inProject, recordSets } from "./api.ts";
 import { fullName, records, recordType } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
-const lifetime = part(recordSets(), {
+const lifetime = part(recordSets, {
   fields: { ttl: int("The time to live in seconds; 0 for the zone's.").auto() },
   createBody: ({ want }) => ({ ttl: want.ttl || undefined }),
   updateBody: ({ want }) => ({ ttl: want.ttl || null }),
   read: ({ ttl }) => ({ ttl: Number(ttl ?? 0) }),
 });
 
-const home = ({ zone_id, project_id }: Readonly<Record<string, unknown>>): Collection =>
-  recordSets(String(zone_id), project_id as string | undefined);
-
-export const recordSet = restResource("openstack_dns_recordset_v2", recordSets(), {
+export const recordSet = restResource("openstack_dns_recordset_v2", recordSets, {
   doc: "The records of one name and type in a DNS zone.",
   fields: {
-    zone_id: ref(dnsZones(), "Its zone.").required().forceNew().providerOnly(),
+    zone_id: ref(dnsZones, "Its zone.").required().forceNew().providerOnly(),
     name: fullName("Its full name, with the final dot."),
     type: recordType,
     description: string("Its description."),
     ...statusCheck,
   },
-  within: home,
+  collectionFor: inProject,
+  idHasParent: true,
   timeouts: TIMEOUTS,
-  importId: {
+  identity: {
     format: "[<project id>/]<zone id>/<record set id>",
     of: (id, { zone_id, project_id }: Readonly<Record<string, unknown>>) =>
       [project_id, zone_id, id].filter(Boolean).join("/"),
@@ -43,5 +39,4 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets()
   .with(owner)
   .with(lifetime)
   .with(valueSpecs)
-  .override(awaitingStatus(home, ["records", "description", "ttl"]))
-  .override(idBelow("zone_id"));
+  .override(awaitingStatus(["records", "description", "ttl"]));

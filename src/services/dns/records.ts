@@ -36,7 +36,7 @@ const sentForms = (type: unknown, records: readonly string[]): string[] => [
 
 export const recordType = string("The records' type, such as `A` or `MX`.").auto().forceNew();
 
-export const records = part(recordSets(), {
+export const records = part(recordSets, {
   fields: {
     records: string("The records, as a zone file has them. A text without quotes is sent as one quoted text.")
       .set()

@@ -1,5 +1,5 @@
 // What Designate's types have in common.
-import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import type { Row } from "../../cloud/rest/collection.ts";
 import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";
 import type { Part } from "../../kit/part.ts";
 import type { RestOperations } from "../../kit/rest-operations.ts";
@@ -31,21 +31,20 @@ type Checked = typeof statusCheck;
  * is a write if it changes one of the `written` fields.
  */
 export function awaitingStatus<F extends Checked>(
-  home: (values: Known<F>) => Collection,
   written: readonly string[],
   ready: readonly string[] = ["ACTIVE"],
 ): (base: RestOperations<F>) => Required<Pick<Operations<F>, "finish" | "update" | "delete">> {
-  const settle = async ({ cloud, id, want }: FinishOp<F>): Promise<void> => {
-    if (!want.disable_status_check) await waitFor(cloud, home({ ...want, id } as Known<F>), id, ready);
+  const settle = async ({ collectionOf }: RestOperations<F>, { cloud, id, want }: FinishOp<F>): Promise<void> => {
+    if (!want.disable_status_check) await waitFor(cloud, collectionOf({ ...want, id } as Known<F>), id, ready);
   };
   return (base) => ({
-    finish: settle,
+    finish: (op) => settle(base, op),
     async update(op) {
       await base.update(op);
-      if (op.changed(...(written as Name<F>[]))) await settle(op);
+      if (op.changed(...(written as Name<F>[]))) await settle(base, op);
     },
     async delete({ cloud, id, prior }) {
-      const collection = home(prior as Known<F>);
+      const collection = base.collectionOf(prior as Known<F>);
       await cloud.delete(collection, id);
       if (!prior.disable_status_check) await waitUntilGone(cloud, collection, id);
     },

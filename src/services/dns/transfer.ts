@@ -1,7 +1,7 @@
-import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { unlessHidden } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { type Body, type Collection, unwrap } from "../../cloud/rest/collection.ts";
-import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { ref, string } from "../../schema/field.ts";
@@ -11,7 +11,7 @@ import { awaitingStatus, statusCheck, TIMEOUTS } from "./shared.ts";
 const offer = restResource("openstack_dns_transfer_request_v2", transferRequests, {
   doc: "Offers a DNS zone to another project.",
   fields: {
-    zone_id: ref(dnsZones(), "The zone.").required().forceNew(),
+    zone_id: ref(dnsZones, "The zone.").required().forceNew(),
     target_project_id: string("The only project that may accept. By default any that has the key may.")
       .auto()
       .forceNew(),
@@ -22,36 +22,34 @@ const offer = restResource("openstack_dns_transfer_request_v2", transferRequests
   timeouts: TIMEOUTS,
 }).with(valueSpecs);
 
-export const transferRequest = offer
-  .override(awaitingStatus(() => transferRequests, ["description"], ["ACTIVE", "COMPLETE"]))
-  .override(() => ({
-    plan(draft) {
-      if (typeof draft.config.key === "string" && draft.config.key !== draft.prior?.key) {
-        draft.refuse("key", "cannot be chosen: the cloud picks it");
-      }
-    },
-    async create(op) {
-      const { cloud, want } = op;
-      const { key: _, ...body } = await createBody(offer.assembly, op);
-      const send = async ({ zone_id: _zone, ...sent }: Body): Promise<Body> => {
-        const below = [want.zone_id, "tasks", "transfer_requests"];
-        return unwrap(transferRequests, (await cloud.call(dnsZones(), below, { method: "POST", body: sent })).body);
-      };
-      return (await cloud.createBy({ collection: transferRequests, body, send })).id;
-    },
-  }));
+export const transferRequest = offer.override(awaitingStatus(["description"], ["ACTIVE", "COMPLETE"])).override(() => ({
+  plan(draft) {
+    if (typeof draft.config.key === "string" && draft.config.key !== draft.prior?.key) {
+      draft.refuse("key", "cannot be chosen: the cloud picks it");
+    }
+  },
+  async create(op) {
+    const { cloud, want } = op;
+    const { key: _, ...body } = await offer.createBody(op);
+    const send = async ({ zone_id: _zone, ...sent }: Body): Promise<Body> => {
+      const below = [want.zone_id, "tasks", "transfer_requests"];
+      return unwrap(transferRequests, (await cloud.call(dnsZones, below, { method: "POST", body: sent })).body);
+    };
+    return (await cloud.createBy({ collection: transferRequests, body, send })).id;
+  },
+}));
 
 /** Whether the offer was used, and its zone is the login's project's now. */
 async function wasAccepted(cloud: Cloud, offerId: string): Promise<boolean> {
   const offered = await unlessHidden(cloud.fetch(transferRequests, offerId));
   if (offered?.status !== "COMPLETE") return false;
-  const zone = await cloud.fetch(dnsZones(), String(offered.zone_id));
+  const zone = await cloud.fetch(dnsZones, String(offered.zone_id));
   return zone !== undefined && zone.project_id === (await cloud.connection.identity(cloud.deadline.signal)).projectId;
 }
 
 /** Only an administrator can find an accept's id without the reply. For others the offer stands in: both end together. */
-const home = ({ id, zone_transfer_request_id }: Readonly<Record<string, unknown>>): Collection =>
-  id && id === zone_transfer_request_id ? transferRequests : transferAccepts;
+const acceptOrOffer = (accepts: Collection, { id, zone_transfer_request_id }: Body): Collection =>
+  id && id === zone_transfer_request_id ? transferRequests : accepts;
 
 const accept = restResource("openstack_dns_transfer_accept_v2", transferAccepts, {
   doc: "Takes over a DNS zone that another project has offered. Destroying it does not give the zone back.",
@@ -60,14 +58,14 @@ const accept = restResource("openstack_dns_transfer_accept_v2", transferAccepts,
     key: string("The offer's key.").required().forceNew().notReadBack(),
     ...statusCheck,
   },
-  within: home,
+  collectionFor: acceptOrOffer,
   timeouts: TIMEOUTS,
 }).with(valueSpecs);
 
-export const transferAccept = accept.override(awaitingStatus(home, [], ["COMPLETE"])).override(() => ({
+export const transferAccept = accept.override(awaitingStatus([], ["COMPLETE"])).override(() => ({
   // An offer can be used once, and only with its key. So an accept that brought the zone to our project is ours.
   async create(op) {
-    const body = await createBody(accept.assembly, op);
+    const body = await accept.createBody(op);
     const offerId = op.want.zone_transfer_request_id;
     let id = offerId;
     await exactlyOnce(op.cloud, {

@@ -5,11 +5,11 @@ import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, string } from "../../schema/field.ts";
 import { isUnconfirmed } from "../../schema/imported.ts";
 import { isBlank, isRecord, NOT_READ } from "../../schema/values.ts";
-import { dnsZones } from "./api.ts";
+import { dnsZones, inProject } from "./api.ts";
 import { fullName } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
-const contact = part(dnsZones(), {
+const contact = part(dnsZones, {
   fields: { email: string("Its contact's address, which a primary zone needs.").sticky() },
   createBody: ({ want }) => ({ email: want.email }),
   updateBody: ({ want }) => ({ email: want.email }),
@@ -18,7 +18,7 @@ const contact = part(dnsZones(), {
 });
 
 /** Attributes that the cloud adds must not replace the zone with all its records. */
-const attributes = part(dnsZones(), {
+const attributes = part(dnsZones, {
   fields: { attributes: string("Hints for the choice of its pool, such as `pool_id`.").map().forceNew().partlyRead() },
   plan(draft) {
     const asked = draft.planned("attributes");
@@ -32,10 +32,7 @@ const attributes = part(dnsZones(), {
   }),
 });
 
-const home = ({ project_id }: Readonly<Record<string, unknown>>): ReturnType<typeof dnsZones> =>
-  dnsZones(project_id as string | undefined);
-
-export const zone = restResource("openstack_dns_zone_v2", dnsZones(), {
+export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
   doc: "A DNS zone.",
   fields: {
     name: fullName("Its name, with the final dot."),
@@ -47,9 +44,9 @@ export const zone = restResource("openstack_dns_zone_v2", dnsZones(), {
       .set(),
     ...statusCheck,
   },
-  within: home,
+  collectionFor: inProject,
   timeouts: TIMEOUTS,
-  importId: {
+  identity: {
     format: "<id>[:<project id>]",
     parse(text) {
       const [id = "", project_id, ...rest] = text.split(":");
@@ -61,4 +58,4 @@ export const zone = restResource("openstack_dns_zone_v2", dnsZones(), {
   .with(contact)
   .with(attributes)
   .with(valueSpecs)
-  .override(awaitingStatus(home, ["email", "description", "ttl", "masters"]));
+  .override(awaitingStatus(["email", "description", "ttl", "masters"]));

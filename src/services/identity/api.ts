@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import type { Recovery } from "../../cloud/recovery/rules.ts";
 import { tokenIn } from "../../cloud/recovery/token.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { childOf } from "../../cloud/rest/collection.ts";
+import type { Recovery } from "../../cloud/rest/recovery-rules.ts";
 import { anyObject, maybeText, row, texts } from "../../cloud/rest/shapes.ts";
 
 /** Keystone leaves out text that was never set, so here a missing key is not a hidden one. */
@@ -23,6 +24,8 @@ function keystone<R extends Row, Name extends string>(
     shape,
     updateMethod: "PATCH",
     synchronous: true,
+    // A `project_id` here says what the object is about, not whose it is.
+    ownerKeys: [],
     recovery: { inheritsProject: true, ...recovery },
     ...facts,
   };
@@ -37,11 +40,6 @@ export type Project = v.InferOutput<typeof projectShape>;
 /** A domain is a project too, which only a list with `is_domain` shows. */
 export const projects = keystone("project", projectShape, { ...named, narrowBy: [...named.narrowBy, "is_domain"] });
 
-export const projectsOf = (userId: string): Collection<Project> => ({
-  ...projects,
-  path: ["users", userId, "projects"],
-});
-
 const userShape = row({
   description: text,
   default_project_id: text,
@@ -50,6 +48,8 @@ const userShape = row({
 });
 
 export const users = keystone("user", userShape, named);
+
+export const userProjects = childOf(users, "user_id", projects);
 
 export const groups = keystone("group", row({ description: text }), named);
 
@@ -93,17 +93,21 @@ const applicationCredentialShape = row({
   expires_at: maybeText,
 });
 
-export function applicationCredentialsOf(userId: string): Collection<v.InferOutput<typeof applicationCredentialShape>> {
-  const path = ["users", userId, "application_credentials"];
-  return keystone("application credential", applicationCredentialShape, { unique: true }, { path });
-}
+export const applicationCredentials = childOf(
+  users,
+  "user_id",
+  keystone("application credential", applicationCredentialShape, { unique: true }),
+);
 
-export function accessRulesOf(userId: string): Collection {
-  return keystone("access rule", row({}), {}, { path: ["users", userId, "access_rules"] });
-}
+export const credentialAccessRules = childOf(users, "user_id", keystone("access rule", row({}), {}));
 
-export function ec2CredentialsOf(userId: string): Collection {
-  const path = ["users", userId, "credentials", "OS-EC2"];
-  const facts = { path, envelope: "credential", listEnvelope: "credentials", idKey: "access" };
-  return keystone("EC2 credential", row({}), { parentId: userId, parents: ["tenant_id"], key: ["tenant_id"] }, facts);
-}
+export const ec2Credentials = childOf(
+  users,
+  "user_id",
+  keystone(
+    "EC2 credential",
+    row({}),
+    { parents: ["tenant_id"], key: ["tenant_id"] },
+    { path: ["credentials", "OS-EC2"], envelope: "credential", listEnvelope: "credentials", idKey: "access" },
+  ),
+);

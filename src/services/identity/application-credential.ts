@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
-import { ApiError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, unlessHidden } from "../../cloud/errors.ts";
 import type { Row } from "../../cloud/rest/collection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { without } from "../../kit/members.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
@@ -9,7 +10,7 @@ import { instant, utcTime } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
-import { accessRulesOf, applicationCredentialsOf } from "./api.ts";
+import { applicationCredentials, credentialAccessRules } from "./api.ts";
 import { currentUserId, description } from "./fields.ts";
 
 const plain = {
@@ -75,12 +76,12 @@ export const applicationCredential = resource("openstack_identity_application_cr
     const proves = want.secret
       ? undefined
       : (through: Cloud, { id }: Row): Promise<boolean> => logsIn(through, id, secret);
-    const { id } = await cloud.create(applicationCredentialsOf(await currentUserId(cloud)), body, { proves });
+    const { id } = await cloud.create(under(applicationCredentials, await currentUserId(cloud)), body, { proves });
     record({ secret });
     return id;
   },
   async read({ cloud, id, known }) {
-    const row = await cloud.get(applicationCredentialsOf(await currentUserId(cloud)), id);
+    const row = await cloud.get(under(applicationCredentials, await currentUserId(cloud)), id);
     if (!row) return undefined;
     const held = row.roles.map(({ name }) => name);
     // Roles cannot be added later, so those beyond the ones asked for are implied by them.
@@ -93,9 +94,9 @@ export const applicationCredential = resource("openstack_identity_application_cr
   },
   async delete({ cloud, id, prior }) {
     const userId = await currentUserId(cloud);
-    await cloud.delete(applicationCredentialsOf(userId), id);
+    await cloud.delete(under(applicationCredentials, userId), id);
     // Rules outlive their credential. Keystone forbids deleting one that another credential shares.
     for (const rule of prior.access_rules)
-      if (rule.id) await unlessHidden(cloud.delete(accessRulesOf(userId), rule.id));
+      if (rule.id) await unlessHidden(cloud.delete(under(credentialAccessRules, userId), rule.id));
   },
 });

@@ -1,11 +1,12 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError } from "../../cloud/errors.ts";
 import type { Collection } from "../../cloud/rest/collection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
-import { ec2CredentialsOf, projects, users } from "./api.ts";
+import { ec2Credentials, projects, users } from "./api.ts";
 import { currentUserId } from "./fields.ts";
 
 const fields = {
@@ -20,13 +21,13 @@ const fields = {
 };
 
 async function home(cloud: Cloud, userId: string | undefined): Promise<Collection> {
-  return ec2CredentialsOf(userId ?? (await currentUserId(cloud)));
+  return under(ec2Credentials, userId ?? (await currentUserId(cloud)));
 }
 
 export const ec2Credential = resource("openstack_identity_ec2_credential_v3", {
   doc: "An access key and a secret key, for S3 and EC2 clients.",
   fields,
-  importId: {
+  identity: {
     format: "[<user id>/]<access key>",
     of: (access, { user_id }) => (user_id ? `${user_id}/${access}` : access),
     parse(text) {

@@ -1,4 +1,6 @@
-import { type Cloud, unlessGone, unlessHidden } from "../../cloud/cloud.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { unlessGone, unlessHidden } from "../../cloud/errors.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { idList } from "../../kit/id-list.ts";
 import { plainValues } from "../../kit/plain.ts";
@@ -6,8 +8,9 @@ import { restResource } from "../../kit/rest-resource.ts";
 import { matching, onlyMatch, sample, search } from "../../kit/search.ts";
 import { pattern, patternTest } from "../../kit/text-fields.ts";
 import { dataSource } from "../../schema/definition.ts";
-import { bool, type Fields, ref, string } from "../../schema/field.ts";
-import { type Project, projects, projectsOf } from "./api.ts";
+import { bool, ref, string } from "../../schema/field.ts";
+import type { Fields } from "../../schema/spec.ts";
+import { type Project, projects, userProjects } from "./api.ts";
 import { currentUserId, description, nameFilter, trimmedName } from "./fields.ts";
 
 export const project = restResource("openstack_identity_project_v3", projects, {
@@ -56,7 +59,7 @@ const filters = {
 async function findProject(cloud: Cloud, want: Readonly<Record<string, unknown>>): Promise<Project> {
   const found = await unlessHidden(search(cloud, projects, filters, want));
   if (found) return onlyMatch(projects.name, found, want, sample(cloud, projects));
-  const own = await cloud.list(projectsOf(await currentUserId(cloud)));
+  const own = await cloud.list(under(userProjects, await currentUserId(cloud)));
   return onlyMatch("project of this user", matching(own, filters, want), want, async () => own);
 }
 

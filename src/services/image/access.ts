@@ -1,7 +1,7 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import { releaseWhole, takeOverWhole } from "../../cloud/recovery/takeover.ts";
-import { type Body, unwrap } from "../../cloud/rest/collection.ts";
+import { type Body, under, unwrap } from "../../cloud/rest/collection.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { splitId } from "../../kit/two-part-id.ts";
@@ -31,7 +31,7 @@ const fields = {
 /** Glance keeps the members of an image that is no longer shared, but denies them until it is shared again. */
 async function fetchMember(cloud: Cloud, id: string): Promise<Body | "unshared" | undefined> {
   const [imageId, memberId] = splitId(id, ID_FORMAT);
-  const members = imageMembers(imageId);
+  const members = under(imageMembers, imageId);
   try {
     return unwrap(members, (await cloud.call(members, [memberId])).body);
   } catch (error) {
@@ -61,21 +61,25 @@ async function withdraw({ cloud, warn }: Op, id: string, request: Promise<void>)
 
 function setStatus(cloud: Cloud, id: string, status: string | undefined): Promise<void> {
   const [imageId, memberId] = splitId(id, ID_FORMAT);
-  return cloud.update(imageMembers(imageId), memberId, { status });
+  return cloud.update(under(imageMembers, imageId), memberId, { status });
 }
 
 async function onlyMember(cloud: Cloud, image_id: string): Promise<string> {
-  const members = imageMembers(image_id);
+  const members = under(imageMembers, image_id);
   return (await onlyMatch(members.name, await cloud.list(members), { image_id })).id;
 }
 
 export const imageAccess = resource("openstack_images_image_access_v2", {
   doc: "Shares an image with another project. Setting `status` here needs admin; the other project uses `openstack_images_image_access_accept_v2`.",
   fields,
-  importId: { format: ID_FORMAT, of: (id, want) => `${want.image_id}/${id}` },
+  identity: { format: ID_FORMAT, of: (id, want) => `${want.image_id}/${id}` },
   async create({ cloud, want: { image_id, member_id } }) {
     // The request calls `member` what the row calls `member_id`.
-    const { id } = await cloud.create(imageMembers(image_id), { member_id }, { wrap: () => ({ member: member_id }) });
+    const { id } = await cloud.create(
+      under(imageMembers, image_id),
+      { member_id },
+      { wrap: () => ({ member: member_id }) },
+    );
     return `${image_id}/${id}`;
   },
   async finish({ cloud, id, want }) {
@@ -85,7 +89,7 @@ export const imageAccess = resource("openstack_images_image_access_v2", {
   update: ({ cloud, id, want }) => setStatus(cloud, id, want.status),
   delete(op) {
     const [imageId, memberId] = splitId(op.id, ID_FORMAT);
-    return withdraw(op, op.id, op.cloud.delete(imageMembers(imageId), memberId));
+    return withdraw(op, op.id, op.cloud.delete(under(imageMembers, imageId), memberId));
   },
 });
 
@@ -98,7 +102,7 @@ export const imageAccessAccept = resource("openstack_images_image_access_accept_
     member_id: string("The project that answers. It defaults to the only member that you can see.").auto().forceNew(),
     status: status.required(),
   },
-  importId: { format: "<image id>[/<member id>]" },
+  identity: { format: "<image id>[/<member id>]" },
   async create(op) {
     const { cloud, want } = op;
     const id = `${want.image_id}/${want.member_id ?? (await onlyMember(cloud, want.image_id))}`;

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { unlessGone } from "../../cloud/cloud.ts";
 import { tokenAmong } from "../../cloud/recovery/token.ts";
 import type { Collection } from "../../cloud/rest/collection.ts";
+import { childOf } from "../../cloud/rest/collection.ts";
 import { maybeNumber, maybeText, row, texts } from "../../cloud/rest/shapes.ts";
 
 const imageShape = row({
@@ -21,13 +21,14 @@ export const images: Collection<Image, "image"> = {
   path: ["images"],
   listEnvelope: "images",
   shape: imageShape,
+  ownerKeys: ["owner"],
+  status: { key: "status", failed: /^killed$/, gone: /^deleted$/ },
   recovery: {
     choosesId: true,
     token: {
       key: "tags",
       add: tokenAmong("tags").add,
-      remove: (cloud, { id, token }): Promise<unknown> =>
-        unlessGone(cloud.call(images, [id, "tags", token], { method: "DELETE" })),
+      remove: (token) => ({ method: "DELETE", below: ["tags", token] }),
     },
     unique: true,
   },
@@ -39,14 +40,12 @@ export function nameFilter(name: string): string {
 }
 
 /** The projects that an image is shared with. A member is shown only itself. */
-export function imageMembers(imageId: string): Collection {
-  return {
-    name: "image member",
-    service: "image",
-    path: ["images", imageId, "members"],
-    listEnvelope: "members",
-    shape: row({}),
-    idKey: "member_id",
-    recovery: { parentId: imageId, key: ["member_id"], unique: true },
-  };
-}
+export const imageMembers = childOf(images, "image_id", {
+  name: "image member",
+  service: "image",
+  path: ["members"],
+  listEnvelope: "members",
+  shape: row({}),
+  idKey: "member_id",
+  recovery: { key: ["member_id"], unique: true },
+});

@@ -1,4 +1,4 @@
-import { unlessHidden } from "../../cloud/cloud.ts";
+import { unlessHidden } from "../../cloud/errors.ts";
 import { type Collection, parseReply, type Row } from "../../cloud/rest/collection.ts";
 import { type Part, part } from "../../kit/part.ts";
 import { utcTime } from "../../kit/timestamps.ts";

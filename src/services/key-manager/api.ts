@@ -20,6 +20,7 @@ function barbican<R extends Row, Name extends string>(
     idInUrl: true,
     pagedByOffset: true,
     shape,
+    status: { key: "status", pending: /^PENDING$/, failed: /^ERROR$/ },
     ...facts,
   };
 }

@@ -1,4 +1,4 @@
-import { unlessGone } from "../../cloud/cloud.ts";
+import { unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { idInUrl } from "../../cloud/rest/collection.ts";
 import { without } from "../../kit/members.ts";

@@ -1,5 +1,5 @@
-import { type Cloud, unlessGone, unlessHidden } from "../../cloud/cloud.ts";
-import { ApiError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, unlessGone, unlessHidden } from "../../cloud/errors.ts";
 import { type Collection, parseReply } from "../../cloud/rest/collection.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";

@@ -1,6 +1,5 @@
 import { Readable } from "node:stream";
-import { unlessHidden } from "../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { ApiError, CloudError, unlessHidden } from "../../cloud/errors.ts";
 import { part } from "../../kit/part.ts";
 import { writeOnlySecret } from "../../kit/write-only.ts";
 import { type Field, string } from "../../schema/field.ts";

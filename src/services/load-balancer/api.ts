@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { unlessFailed } from "../../cloud/errors.ts";
-import type { Recovery } from "../../cloud/recovery/rules.ts";
 import { tokenAmong, tokenIn } from "../../cloud/recovery/token.ts";
+import { withShortTimeout } from "../../cloud/rest/client.ts";
 import type { Body, Collection, Row } from "../../cloud/rest/collection.ts";
+import { type ChildCollection, childOf, type StatusRules } from "../../cloud/rest/collection.ts";
+import type { Recovery } from "../../cloud/rest/recovery-rules.ts";
 import { maybeText, row, texts } from "../../cloud/rest/shapes.ts";
-import { withSharedLimit } from "../../cloud/sharing/bulk-read.ts";
 
 /** A request has `pool_id`, and a row has `pools: [{ id }]`. */
 function withParentIds(object: Body): Body {
@@ -16,26 +17,40 @@ function withParentIds(object: Body): Body {
   return { loadbalancer_id: idIn("loadbalancer"), listener_id: idIn("listener"), pool_id: idIn("pool") };
 }
 
+/** Octavia's `status` is only an alias on some objects, and absent on the rest. */
+const status: StatusRules = { key: "provisioning_status", pending: /^PENDING_/, failed: /^ERROR$/, gone: /^DELETED$/ };
+
 export function octavia<R extends Row, Name extends string>(
   name: Name,
-  below: readonly string[],
+  plural: string,
   envelope: string,
   shape: v.GenericSchema<unknown, R>,
   rules: Recovery = {},
 ): Collection<R, Name> {
-  const listEnvelope = below.at(-1) ?? envelope;
   const recovery: Recovery = {
     token: tokenIn("description"),
     key: ["name", "description"],
-    parentId: below[1],
     normal: withParentIds,
     ignores: (each) => each.provisioning_status === "DELETED",
     inheritsProject: true,
     ...rules,
   };
-  const bulk = { newestFirst: { sort: "created_at:desc" }, needsProject: below.length === 1 };
-  const path = ["lbaas", ...below];
-  return { name, service: "load-balancer", path, envelope, listEnvelope, shape, recovery, bulk };
+  const bulk = { newestFirst: { sort: "created_at:desc" }, needsProject: true };
+  const path = ["lbaas", plural];
+  return { name, service: "load-balancer", path, envelope, listEnvelope: plural, shape, status, recovery, bulk };
+}
+
+/** A child's list holds only its parent's objects, so it needs no project. */
+function octaviaChild<R extends Row, Name extends string>(
+  parent: Collection,
+  parentField: string,
+  child: Collection<R, Name>,
+): ChildCollection<R, Name> {
+  return childOf(parent, parentField, {
+    ...child,
+    path: [child.listEnvelope],
+    bulk: { ...child.bulk, needsProject: false },
+  });
 }
 
 const ids = v.nullish(v.array(v.object({ id: v.string() })), []);
@@ -51,14 +66,14 @@ const loadBalancerShape = row({
   pools: ids,
 });
 export type LoadBalancer = v.InferOutput<typeof loadBalancerShape>;
-export const loadBalancers = octavia("load balancer", ["loadbalancers"], "loadbalancer", loadBalancerShape, {
+export const loadBalancers = octavia("load balancer", "loadbalancers", "loadbalancer", loadBalancerShape, {
   parents: ["vip_port_id", "vip_subnet_id", "vip_network_id"],
   inheritsProject: false,
 });
 
 export const listeners = octavia(
   "listener",
-  ["listeners"],
+  "listeners",
   "listener",
   row({ ...common, loadbalancers: ids, default_pool_id: maybeText, l7policies: ids }),
   { parents: ["loadbalancer_id"], key: ["loadbalancer_id", "protocol", "protocol_port"], unique: true },
@@ -72,18 +87,20 @@ const poolShape = row({
   session_persistence: v.nullish(v.object({ type: maybeText, cookie_name: maybeText })),
 });
 export type Pool = v.InferOutput<typeof poolShape>;
-export const pools = octavia("pool", ["pools"], "pool", poolShape, { parents: ["loadbalancer_id", "listener_id"] });
+export const pools = octavia("pool", "pools", "pool", poolShape, { parents: ["loadbalancer_id", "listener_id"] });
 
 const memberShape = row({ ...common, address: v.string(), protocol_port: v.number(), monitor_address: maybeText });
-type Member = v.InferOutput<typeof memberShape>;
-export const members = (poolId: string): Collection<Member, "member"> =>
-  octavia("member", ["pools", poolId, "members"], "member", memberShape, {
+export const members = octaviaChild(
+  pools,
+  "pool_id",
+  octavia("member", "members", "member", memberShape, {
     token: tokenIn("name"),
     key: ["address", "protocol_port"],
     unique: true,
-  });
+  }),
+);
 
-export const monitors = octavia("health monitor", ["healthmonitors"], "healthmonitor", row({ ...common, pools: ids }), {
+export const monitors = octavia("health monitor", "healthmonitors", "healthmonitor", row({ ...common, pools: ids }), {
   token: tokenIn("name"),
   parents: ["pool_id"],
   key: ["pool_id"],
@@ -92,18 +109,20 @@ export const monitors = octavia("health monitor", ["healthmonitors"], "healthmon
 
 export const l7Policies = octavia(
   "L7 policy",
-  ["l7policies"],
+  "l7policies",
   "l7policy",
   row({ ...common, listener_id: v.string(), rules: ids }),
   { parents: ["listener_id"], key: ["listener_id", "name", "description"] },
 );
 
-const l7RuleShape = row(common);
-export const l7Rules = (policyId: string): Collection<v.InferOutput<typeof l7RuleShape>, "L7 rule"> =>
-  octavia("L7 rule", ["l7policies", policyId, "rules"], "rule", l7RuleShape, {
+export const l7Rules = octaviaChild(
+  l7Policies,
+  "l7policy_id",
+  octavia("L7 rule", "rules", "rule", row(common), {
     token: tokenAmong("tags"),
     key: ["type", "compare_type", "key", "value"],
-  });
+  }),
+);
 
 const versionList = v.object({ versions: v.array(v.object({ id: v.string() })) });
 
@@ -111,7 +130,7 @@ const versionList = v.object({ versions: v.array(v.object({ id: v.string() })) }
 export async function hasOctaviaVersion(cloud: Cloud, version: string): Promise<boolean> {
   const root = await cloud.once("load balancer versions", () =>
     unlessFailed(
-      withSharedLimit(cloud).request({ service: "load-balancer", method: "GET", path: [], unversioned: true }),
+      withShortTimeout(cloud).request({ service: "load-balancer", method: "GET", path: [], unversioned: true }),
     ),
   );
   return v.is(versionList, root?.body) && root.body.versions.some(({ id }) => id === version);

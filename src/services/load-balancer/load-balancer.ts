@@ -81,5 +81,4 @@ export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBal
         });
       await waitForRemoval(cloud, loadBalancers, id);
     },
-  }))
-  .findBy([["name"]]);
+  }));

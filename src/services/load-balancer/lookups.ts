@@ -1,4 +1,5 @@
 import type { Query } from "../../cloud/connection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { lookup, pickFields } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
@@ -99,7 +100,9 @@ export const poolLookup = lookup(pool, {
     tags: row.tags,
     loadbalancer_id: row.loadbalancers[0]?.id,
     session_persistence: row.session_persistence ? [row.session_persistence] : [],
-    members: (await cloud.list(members(row.id))).map((each) => plainValues(poolMember, { ...each, pool_id: row.id })),
+    members: (await cloud.list(under(members, row.id))).map((each) =>
+      plainValues(poolMember, { ...each, pool_id: row.id }),
+    ),
   }),
 });
 
@@ -114,7 +117,7 @@ export const memberLookup = dataSource(member.definition.type, {
   doc: "Finds one member of a pool.",
   fields: { ...memberOutputs, ...memberFilters, pool_id: ref(pools, "The pool to look in.").required(), tags },
   async read({ cloud, want }) {
-    const collection = members(want.pool_id);
+    const collection = under(members, want.pool_id);
     // Octavia compares addresses by their spelling.
     const rows = await search(cloud, collection, memberFilters, want, { address: undefined });
     const matches = rows.filter((row) => hasAll(row, want.tags));

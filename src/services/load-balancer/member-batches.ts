@@ -3,6 +3,7 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError, type CloudError, OutcomeUnknownError, unlessFailed } from "../../cloud/errors.ts";
 import type { Body, Row } from "../../cloud/rest/collection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { hasOctaviaVersion, loadBalancers, members } from "./api.ts";
 import { type Endpoint, endpointOf } from "./member-fields.ts";
 import { beginTurn, inTurn, isBusy, rootOfPool } from "./queue.ts";
@@ -25,7 +26,7 @@ type Results = (addition: Addition) => Row | undefined;
 const alone: Results = () => undefined;
 
 async function byEndpoint(cloud: Cloud, poolId: string): Promise<Map<string, Row & Endpoint>> {
-  return new Map((await cloud.list(members(poolId))).map((row) => [endpointOf(row), row]));
+  return new Map((await cloud.list(under(members, poolId))).map((row) => [endpointOf(row), row]));
 }
 
 /** The load balancer, if several members can be written to its pool at once. */
@@ -39,7 +40,7 @@ async function rootForBatch(cloud: Cloud, poolId: string, size: number): Promise
 /** A batch overwrites a member that exists, so it is sent only right after a list, and never again. */
 function sendBatch(cloud: Cloud, poolId: string, bodies: readonly Body[]): Promise<unknown> {
   const request = { query: { additive_only: true }, body: { members: bodies }, repeatable: false, perishable: true };
-  return cloud.call(members(poolId), [], { method: "PUT", ...request });
+  return cloud.call(under(members, poolId), [], { method: "PUT", ...request });
 }
 
 async function add(cloud: Cloud, poolId: string, additions: readonly Addition[]): Promise<Results> {

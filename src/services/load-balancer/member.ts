@@ -1,14 +1,13 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError, unlessFailed } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { CloudError, unlessFailed, unlessGone } from "../../cloud/errors.ts";
 import { release, releaseWhole, takeOver } from "../../cloud/recovery/takeover.ts";
 import type { Body } from "../../cloud/rest/collection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { failureOf } from "../../cloud/rest/status.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
-import { createBody } from "../../kit/rest-operations.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { importBelow } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
@@ -24,14 +23,14 @@ const pool_id = ref(pools, "The pool.").required().forceNew().providerOnly();
 const { monitor_address, ...plainFields } = memberFields;
 
 /** Octavia clears this address with null, and refuses `""`. */
-const monitorAddress = part(members(""), {
+const monitorAddress = part(members, {
   fields: { monitor_address },
   createBody: ({ want }) => ({ monitor_address: want.monitor_address }),
   updateBody: ({ want }) => ({ monitor_address: want.monitor_address ?? null }),
   read: (row) => ({ monitor_address: row.monitor_address }),
 });
 
-const single = restResource("openstack_lb_member_v2", members(""), {
+const single = restResource("openstack_lb_member_v2", members, {
   doc: "One member of a pool. Do not use it on a pool that has an `openstack_lb_members_v2`.",
   fields: {
     ...plainFields,
@@ -44,20 +43,18 @@ const single = restResource("openstack_lb_member_v2", members(""), {
     tags,
     all_tags: allTags,
   },
-  within: (values) => members(values.pool_id ?? ""),
   timeouts: childTimeouts,
-  importId: importBelow("pool_id", "<pool id>/<member id>"),
 }).with(monitorAddress);
 
 export const member = queued(single, (cloud, values) => rootOfPool(cloud, values.pool_id))
   .override((base) => ({
     async create(op) {
       const { cloud, want } = op;
-      const collection = members(want.pool_id);
+      const collection = under(members, want.pool_id);
       const send = async (body: Body): Promise<Body> =>
         (await addWithOthers(cloud, want, body)) ??
         beginTurn(cloud, await rootOfPool(cloud, want.pool_id), () => cloud.post(collection, body));
-      return (await cloud.createBy({ collection, body: await createBody(single.assembly, op), send })).id;
+      return (await cloud.createBy({ collection, body: await single.createBody(op), send })).id;
     },
     async finish(op) {
       const { cloud, id, want } = op;
@@ -68,7 +65,7 @@ export const member = queued(single, (cloud, values) => rootOfPool(cloud, values
     delete: (op) =>
       release(op, membersOf(op.prior.pool_id), async (taken) => taken.has(endpointOf(op.prior)) || base.delete(op)),
   }))
-  .findBy([["pool_id", "address", "protocol_port"]], { parent: "pool_id" });
+  .findBy([["pool_id", "address", "protocol_port"]]);
 
 const blockFields = {
   ...memberFields,
@@ -81,7 +78,7 @@ type Wanted = State<typeof blockFields>;
 const UNSET = { name: "", backup: false, subnet_id: null, monitor_address: null, monitor_port: null };
 
 async function replaceMembers(cloud: Cloud, poolId: string, wanted: readonly Wanted[]): Promise<void> {
-  const collection = members(poolId);
+  const collection = under(members, poolId);
   const present = new Map((await cloud.list(collection)).map((row) => [endpointOf(row), row]));
   const bodies = wanted.map((each) => {
     const body = plainBody(blockFields, each);
@@ -94,7 +91,7 @@ async function replaceMembers(cloud: Cloud, poolId: string, wanted: readonly Wan
 
 /** Members can fail while their load balancer stays healthy. */
 async function checkMembers(cloud: Cloud, poolId: string): Promise<void> {
-  const collection = members(poolId);
+  const collection = under(members, poolId);
   const failures = (await cloud.list(collection)).flatMap((row) => failureOf(collection, row) ?? []);
   if (failures.length > 0) throw new CloudError(failures.join("\n"));
 }
@@ -117,7 +114,7 @@ export const allMembers = resource("openstack_lb_members_v2", {
     },
   },
   timeouts: childTimeouts,
-  importId: { format: "<pool id>" },
+  identity: { format: "<pool id>" },
   async create(op) {
     const { cloud, want } = op;
     const scope = membersOf(want.pool_id);
@@ -131,7 +128,7 @@ export const allMembers = resource("openstack_lb_members_v2", {
     await checkMembers(cloud, id);
   },
   async read({ cloud, id, warn }) {
-    const collection = members(id);
+    const collection = under(members, id);
     const rows = await unlessGone(cloud.list(collection));
     for (const failure of rows?.flatMap((row) => failureOf(collection, row) ?? []) ?? []) warn(failure);
     return rows && { pool_id: id, member: rows.map((row) => plainValues(blockFields, row)) };
@@ -142,7 +139,7 @@ export const allMembers = resource("openstack_lb_members_v2", {
   delete: (op) =>
     releaseWhole(op, membersOf(op.id), async () => {
       const { cloud, id } = op;
-      if (!(await unlessGone(cloud.list(members(id))))?.length) return;
+      if (!(await unlessGone(cloud.list(under(members, id))))?.length) return;
       await unlessBroken(op, `The member list of the pool ${id}`, unlessGone(setMembers(cloud, id, [])));
     }),
 });

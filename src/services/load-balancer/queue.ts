@@ -1,11 +1,11 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError, unlessFailed } from "../../cloud/errors.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
-import { failureOf, waitFor, waitWhile } from "../../cloud/rest/status.ts";
+import { failureOf, isGone, waitFor, waitWhile } from "../../cloud/rest/status.ts";
 import type { RestResource } from "../../kit/rest-resource.ts";
-import type { Fields } from "../../schema/field.ts";
 import { namesOf, type State } from "../../schema/inferred.ts";
 import type { Op } from "../../schema/operations.ts";
+import type { Fields } from "../../schema/spec.ts";
 import { type LoadBalancer, l7Policies, listeners, loadBalancers, pools } from "./api.ts";
 
 /** A load balancer's id; `undefined` if the way to it is gone, and then Octavia's own answer to a write stands. */
@@ -112,7 +112,7 @@ export async function waitForRemoval(cloud: Cloud, collection: Collection, id: s
     const row = await cloud.fetch(collection, id);
     const failure = row && failureOf(collection, row);
     if (failure) throw new CloudError(`Octavia could not delete it. ${failure}`);
-    return !row || row.provisioning_status === "DELETED" || undefined;
+    return !row || isGone(collection, row) || undefined;
   });
 }
 
@@ -134,26 +134,25 @@ export function queued<R extends Row, F extends Fields>(
   child: RestResource<R, F>,
   rootOf: (cloud: Cloud, values: State<NoInfer<F>>, id?: string) => Root | Promise<Root>,
 ): RestResource<R, F> {
-  const home = (values: State<F>): Collection => child.assembly.within?.(values) ?? child.assembly.collection;
   return child.override((base) => ({
     create: async (op) => beginTurn(op.cloud, await rootOf(op.cloud, op.want), () => base.create(op)),
     async finish(op) {
       await endOfTurn(op.cloud);
-      await waitFor(op.cloud, home(op.want), op.id, ["ACTIVE"]);
+      await waitFor(op.cloud, base.collectionOf(op.want), op.id, ["ACTIVE"]);
       await base.finish(op);
       if (!op.cloud.creates.token) return;
       await removeTokenInTurn(op.cloud, await rootOf(op.cloud, op.want, op.id));
-      await waitFor(op.cloud, home(op.want), op.id, ["ACTIVE"]);
+      await waitFor(op.cloud, base.collectionOf(op.want), op.id, ["ACTIVE"]);
     },
     async update(op) {
       const { cloud, id, prior } = op;
       if (!op.changed(...namesOf(child.fields))) return;
       await inTurn(cloud, await rootOf(cloud, prior, id), () => base.update(op));
-      await waitFor(cloud, home(prior), id, ["ACTIVE"]);
+      await waitFor(cloud, base.collectionOf(prior), id, ["ACTIVE"]);
     },
     async delete(op) {
       const { cloud, id, prior } = op;
-      const collection = home(prior);
+      const collection = base.collectionOf(prior);
       await unlessBroken(
         op,
         `The ${collection.name} ${id}`,

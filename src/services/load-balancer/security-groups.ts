@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { type Cloud, unlessHidden } from "../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, CloudError, unlessHidden } from "../../cloud/errors.ts";
 import { isAmong } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { ref } from "../../schema/field.ts";

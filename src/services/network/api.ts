@@ -1,13 +1,24 @@
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
-import type { Recovery } from "../../cloud/recovery/rules.ts";
 import { tokenIn } from "../../cloud/recovery/token.ts";
-import { type Body, type Bulk, type Collection, parseReply, type Row } from "../../cloud/rest/collection.ts";
+import {
+  type Body,
+  type Bulk,
+  type ChildCollection,
+  type Collection,
+  childOf,
+  parseReply,
+  type Row,
+  type StatusRules,
+} from "../../cloud/rest/collection.ts";
+import type { Recovery } from "../../cloud/rest/recovery-rules.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "../../cloud/rest/shapes.ts";
 import { servers } from "../compute/api.ts";
 
 /** Neutron takes no tags in a create, so the token goes in the description. */
 const described = { token: tokenIn("description"), key: ["name", "description"] };
+
+const status: StatusRules = { key: "status", pending: /^(PENDING_.*|BUILD)$/, failed: /^ERROR$/i };
 
 function neutron<R extends Row, Name extends string>(
   name: Name,
@@ -19,8 +30,20 @@ function neutron<R extends Row, Name extends string>(
 ): Collection<R, Name> {
   const listEnvelope = `${envelope}s`;
   const path = [listEnvelope.replaceAll("_", "-")];
-  const facts = { refusedFilters, recovery, synchronous: true, bulk: { byId: true, needsProject: true, ...bulk } };
-  return { name, service: "network", path, envelope, listEnvelope, shape, ...facts };
+  return {
+    name,
+    service: "network",
+    path,
+    envelope,
+    listEnvelope,
+    shape,
+    status,
+    sharedKeys: ["shared", "router:external"],
+    refusedFilters,
+    recovery: { narrowBy: ["name", "network_id", "security_group_id"], narrowByProject: true, ...recovery },
+    synchronous: true,
+    bulk: { byId: true, needsProject: true, ...bulk },
+  };
 }
 
 const tags = v.optional(texts);
@@ -164,14 +187,8 @@ export const floatingIps = neutron(
   }),
   [],
   {
-    token: {
-      ...described.token,
-      // Every update binds it anew, and Neutron cannot choose among a port's addresses.
-      async remove(cloud, { id, update }): Promise<void> {
-        const { port_id, fixed_ip_address } = await cloud.require(floatingIps, id);
-        await update(port_id ? { port_id, fixed_ip_address } : {});
-      },
-    },
+    // Every update binds it anew, and Neutron cannot choose among a port's addresses.
+    token: { ...described.token, resends: ["port_id", "fixed_ip_address"] },
     parents: ["port_id"],
     key: ["description", "port_id"],
   },
@@ -203,6 +220,7 @@ export const rbacPolicies = {
 export const qosPolicies = {
   ...neutron("QoS policy", "policy", row({ tags })),
   path: ["qos", "policies"],
+  recovery: described,
   // Below /qos, Neutron loses the body of a request for tags.
   tagPath: ["policies"],
   listEnvelope: "policies",
@@ -213,14 +231,13 @@ function projectless<Name extends string>(
   name: Name,
   envelope: string,
   recovery: Recovery = {},
-  parent: string[] = [],
 ): Collection<Row, Name> {
   const listEnvelope = `${envelope}s`;
-  const facts = { recovery: { inheritsProject: true, parentId: parent.at(-1), ...recovery }, synchronous: true };
+  const facts = { recovery: { inheritsProject: true, ...recovery }, synchronous: true };
   return {
     name,
     service: "network",
-    path: [...parent, listEnvelope],
+    path: [listEnvelope],
     envelope,
     listEnvelope,
     shape: row({}),
@@ -233,20 +250,22 @@ export const segments = {
     ...described,
     parents: ["network_id"],
     key: [...described.key, "network_id", "network_type"],
+    narrowBy: ["name", "network_id"],
     listsFirst: true,
   }),
   refusedFilters: ["segmentation_id"],
 };
 export const networkQuotas = projectless("network quota", "quota");
 
-export function portForwardings(floatingIpId: string): Collection {
-  const recovery = { ...described, key: ["protocol", "external_port"], unique: true };
-  return projectless("port forwarding", "port_forwarding", recovery, [...floatingIps.path, floatingIpId]);
-}
+export const portForwardings = childOf(
+  floatingIps,
+  "floatingip_id",
+  projectless("port forwarding", "port_forwarding", { ...described, key: ["protocol", "external_port"], unique: true }),
+);
 
-export function qosRules(kind: string, policyId: string): Collection {
-  const recovery = { key: ["direction"], unique: true };
-  return projectless(`QoS ${kind.replace("_", " ")} rule`, `${kind}_rule`, recovery, [...qosPolicies.path, policyId]);
+export function qosRules(kind: string): ChildCollection {
+  const rules = projectless(`QoS ${kind.replace("_", " ")} rule`, `${kind}_rule`, { key: ["direction"], unique: true });
+  return childOf(qosPolicies, "qos_policy_id", rules);
 }
 
 const extensionList = v.object({ extensions: v.array(v.object({ alias: v.string() })) });

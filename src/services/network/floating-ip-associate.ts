@@ -13,7 +13,7 @@ export const floatingIpAssociate = resource("openstack_networking_floatingip_ass
     port_id: ref(ports, "The port that it leads to.").required(),
     fixed_ip: ipAddress("Which of the port's addresses it leads to.").auto().follows("port_id"),
   },
-  importId: { format: "<floating IP id>" },
+  identity: { format: "<floating IP id>" },
   async create(op) {
     const { cloud, want } = op;
     const { id } = await findOne(cloud, floatingIps, { floating_ip_address: want.floating_ip });

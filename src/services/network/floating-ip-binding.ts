@@ -1,5 +1,6 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
 import type { ApiError } from "../../cloud/errors.ts";
+import { unlessGone } from "../../cloud/errors.ts";
 import { floatingIps } from "./api.ts";
 
 /** How long a router interface that is being made in the same apply may take. */

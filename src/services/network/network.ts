@@ -65,8 +65,7 @@ export const network = restResource("openstack_networking_network_v2", networks,
 })
   .with(providerSegments)
   .with(neutronTags(networks))
-  .with(valueSpecs)
-  .findBy([["name"]]);
+  .with(valueSpecs);
 
 export const networkLookup = lookup(network, {
   doc: "Finds one network.",

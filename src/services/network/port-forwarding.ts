@@ -3,7 +3,6 @@ import { part } from "../../kit/part.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { between, lowerCase } from "../../kit/text-fields.ts";
-import { importBelow } from "../../kit/two-part-id.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
 import { floatingIps, portForwardings, ports } from "./api.ts";
@@ -17,14 +16,14 @@ const inside = {
 };
 
 /** Neutron checks a new port against the address in the same request, so the two always go together. */
-const target = part(portForwardings(""), {
+const target = part(portForwardings, {
   fields: inside,
   createBody: ({ want }) => plainBody(inside, want),
   updateBody: ({ want }) => plainBody(inside, want),
   read: (row) => plainValues(inside, row) as Seen<typeof inside>,
 });
 
-export const portForwarding = restResource("openstack_networking_portforwarding_v2", portForwardings(""), {
+export const portForwarding = restResource("openstack_networking_portforwarding_v2", portForwardings, {
   doc: "Forwards one protocol port of a floating IP to a private address.",
   fields: {
     floatingip_id: ref(floatingIps, "A floating IP that is not associated with a port.")
@@ -36,7 +35,5 @@ export const portForwarding = restResource("openstack_networking_portforwarding_
     internal_port: int("The port number on the private address.").check(portNumber).required(),
     description,
   },
-  within: ({ floatingip_id = "" }) => portForwardings(floatingip_id),
   timeouts: neutronTimeouts,
-  importId: importBelow("floatingip_id", "<floating IP id>/<forwarding id>"),
 }).with(target);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { unlessGone } from "../../cloud/cloud.ts";
+import { unlessGone } from "../../cloud/errors.ts";
 import { release, takeOver } from "../../cloud/recovery/takeover.ts";
 import { intersect, isAmong, swap, without } from "../../kit/members.ts";
 import { resource } from "../../schema/definition.ts";
@@ -46,7 +46,7 @@ async function associate(
 export const portSecurityGroupAssociate = resource("openstack_networking_port_secgroup_associate_v2", {
   doc: "Keeps security groups on a port that something else created. Destroying it removes only the groups that it added.",
   fields,
-  importId: { format: "<port id>" },
+  identity: { format: "<port id>" },
   plan(draft) {
     const { prior, config } = draft;
     if (!prior || !isUnconfirmed(draft.privateState, "security_group_ids")) return;

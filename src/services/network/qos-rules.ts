@@ -1,12 +1,13 @@
+import { under } from "../../cloud/rest/collection.ts";
 import { pickFields } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { between } from "../../kit/text-fields.ts";
-import { idBelow } from "../../kit/two-part-id.ts";
 import { type DataSourceDefinition, dataSource, type Resource } from "../../schema/definition.ts";
-import { type Field, type Fields, int, ref, string } from "../../schema/field.ts";
+import { type Field, int, ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
+import type { Fields } from "../../schema/spec.ts";
 import { qosPolicies, qosRules } from "./api.ts";
 import { neutronTimeouts } from "./common.ts";
 
@@ -23,30 +24,22 @@ const typeOf = (kind: string): string => `openstack_networking_qos_${kind}_rule_
 const policyId = ref(qosPolicies, "The policy that it belongs to.").required().forceNew().providerOnly();
 
 function ruleResource({ kind, doc, fields }: RuleKind): Resource {
-  return restResource(typeOf(kind), qosRules(kind, ""), {
+  return restResource(typeOf(kind), qosRules(kind), {
     doc,
     fields: { ...fields, qos_policy_id: policyId },
-    within: ({ qos_policy_id = "" }) => qosRules(kind, qos_policy_id),
     timeouts: neutronTimeouts,
-    importId: {
-      format: "<policy id>/<rule id>",
-      of: (id, want) => `${want.qos_policy_id}/${id}`,
-      parse(id) {
-        const [, qos_policy_id] = /^([^/]+)\/[^/]+$/.exec(id) ?? [];
-        return qos_policy_id ? { id, known: { qos_policy_id } } : undefined;
-      },
-    },
-  }).override(idBelow("qos_policy_id"));
+    idHasParent: true,
+  });
 }
 
 function ruleLookup({ kind, fields, filters }: RuleKind): DataSourceDefinition {
   const picked = pickFields(fields, Object.keys(fields), (name) => (filters.includes(name) ? "auto" : "computed"));
   return dataSource<Fields>(typeOf(kind), {
-    doc: `Finds one ${qosRules(kind, "").name} of a policy.`,
+    doc: `Finds one ${qosRules(kind).name} of a policy.`,
     fields: { qos_policy_id: policyId, ...picked },
     async read({ cloud, want }) {
       const { qos_policy_id } = want;
-      const rules = qosRules(kind, String(qos_policy_id));
+      const rules = under(qosRules(kind), String(qos_policy_id));
       const row = await onlyMatch(rules.name, await search(cloud, rules, picked, want), want, sample(cloud, rules));
       return { ...(plainValues(picked, row) as Seen<Fields>), id: `${qos_policy_id}/${row.id}` };
     },

@@ -4,7 +4,7 @@ import { type Body, parseReply } from "../../cloud/rest/collection.ts";
 import { waitFor } from "../../cloud/rest/status.ts";
 import { covers } from "../../kit/addresses.ts";
 import { removeOnceFree } from "../../kit/blockers.ts";
-import { candidateOf, listedOnce } from "../../kit/candidates.ts";
+import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { abridge } from "../../kit/search.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref } from "../../schema/field.ts";
@@ -79,21 +79,22 @@ export const routerInterface = resource("openstack_networking_router_interface_v
       .providerOnly(),
   },
   timeouts: neutronTimeouts,
-  importId: { format: "<port id>" },
-  find: {
+  identity: { format: "<port id>" },
+  keys: {
     by: [
       ["router_id", "port_id"],
       ["router_id", "subnet_id"],
     ],
-    candidates: async (cloud) =>
-      (await listedOnce(cloud, ports))
-        .filter((port) => isInterface(port, undefined))
-        .flatMap((port) =>
-          port.fixed_ips.map(({ subnet_id }) => ({
-            ...candidateOf(ports, port, { router_id: port.device_id, port_id: port.id, subnet_id }),
-            known: { subnet_id },
-          })),
-        ),
+  },
+  // An interface with several subnets is one resource for each of them.
+  async *list(op) {
+    for (const port of await listedOnce(op, ports)) {
+      if (!isInterface(port, undefined)) continue;
+      for (const { subnet_id } of port.fixed_ips) {
+        const values = { router_id: port.device_id, port_id: port.id, subnet_id };
+        yield { ...listedRow(ports, port, values), known: { subnet_id } };
+      }
+    }
   },
   plan(draft) {
     // An import may omit or state both, so this binds new interfaces only.

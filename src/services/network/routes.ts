@@ -1,6 +1,7 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { ConflictError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ConflictError, unlessGone } from "../../cloud/errors.ts";
 import { release, takeOver } from "../../cloud/recovery/takeover.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
 import { ipVersionOf } from "../../kit/addresses.ts";
 import { createLink } from "../../kit/links.ts";
 import { claiming, intersect, swap, without } from "../../kit/members.ts";
@@ -29,7 +30,7 @@ const rules: Rules<typeof fields> = {
 
 /** A router or a subnet. */
 interface RouteOwner {
-  routes(cloud: Cloud, id: string, how?: "get" | "fetch"): Promise<Route[] | undefined>;
+  routes(cloud: RestClient, id: string, how?: "get" | "fetch"): Promise<Route[] | undefined>;
   change(cloud: Cloud, id: string, drop: Route[], add: Route[], repeatable?: boolean): Promise<void>;
 }
 
@@ -94,7 +95,7 @@ export const subnetRoute = resource("openstack_networking_subnet_route_v2", {
   doc: "One route that a subnet gives to its hosts.",
   fields: { subnet_id: ref(subnets, "The subnet.").required().forceNew(), ...fields },
   rules,
-  importId: { format: "<subnet id>-route-<destination CIDR>-<next hop>" },
+  identity: { format: "<subnet id>-route-<destination CIDR>-<next hop>" },
   create: ({ cloud, want }) => addRoute(subnetOwner, cloud, want.subnet_id, want),
   async read({ cloud, id }) {
     const { ownerId, route } = parseRouteId(id);
@@ -113,7 +114,7 @@ export const routerRoute = resource("openstack_networking_router_route_v2", {
   doc: "One static route of a router.",
   fields: { router_id: routerId, ...fields },
   rules,
-  importId: { format: "<router id>-route-<destination CIDR>-<next hop>" },
+  identity: { format: "<router id>-route-<destination CIDR>-<next hop>" },
   create: ({ cloud, want }) => addRoute(routerOwner, cloud, want.router_id, want),
   async read({ cloud, id }) {
     const { ownerId, route } = parseRouteId(id);
@@ -127,7 +128,7 @@ export const routerRoute = resource("openstack_networking_router_route_v2", {
 export const routerRoutes = resource("openstack_networking_router_routes_v2", {
   doc: "Several static routes of a router. Routes that others add are left alone.",
   fields: { router_id: routerId, routes: block("A route to keep on the router.", routeFields).set() },
-  importId: { format: "<router id>" },
+  identity: { format: "<router id>" },
   async create(op) {
     const { router_id } = op.want;
     const routes = op.want.routes.map(toRoute);

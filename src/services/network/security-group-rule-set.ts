@@ -145,7 +145,7 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
     "Use one per group, and no `openstack_networking_secgroup_rule_v2` beside it.",
   fields,
   timeouts: { create: "10m", update: "10m", delete: "10m" },
-  importId: { format: "<security group id>" },
+  identity: { format: "<security group id>" },
   plan(draft) {
     const { prior } = draft;
     if (!prior) return warnOfFirstApply(draft);

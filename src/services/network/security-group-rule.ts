@@ -1,8 +1,8 @@
 import { ApiError, ConflictError } from "../../cloud/errors.ts";
 import { release } from "../../cloud/recovery/takeover.ts";
 import { toRow } from "../../cloud/rest/collection.ts";
-import { listedOnce } from "../../kit/candidates.ts";
 import { part } from "../../kit/part.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { ref } from "../../schema/field.ts";
 import { namesOf } from "../../schema/inferred.ts";
@@ -87,8 +87,8 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
   }))
   .findBy([["security_group_id", "direction", "ethertype"]], {
     // Neutron lists the groups with their rules far faster than the rules alone.
-    rows: async (cloud) =>
-      (await listedOnce(cloud, securityGroups))
+    rows: async (op) =>
+      (await listedOnce(op, securityGroups))
         .flatMap((group) => group.security_group_rules)
         .map((rule) => toRow(securityGroupRules, rule)),
     also: ["protocol", "port_range_min", "port_range_max", ...namesOf(remotes)],

@@ -34,8 +34,7 @@ export const securityGroup = restResource("openstack_networking_secgroup_v2", se
     blockingPorts(cloud, { security_groups: id }, (port) => port.security_groups.includes(id)),
 })
   .with(defaultRules)
-  .with(neutronTags(securityGroups))
-  .findBy([["name"]]);
+  .with(neutronTags(securityGroups));
 
 export const securityGroupLookup = lookup(securityGroup, {
   doc: "Finds one security group.",

@@ -1,4 +1,5 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce, showsSoon } from "../../cloud/recovery/exactly-once.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
 import { distinctInAnyCase } from "../../kit/default-tags.ts";

@@ -1,5 +1,5 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { release, takeOver } from "../../cloud/recovery/takeover.ts";
 import { resource } from "../../schema/definition.ts";
 import { type Field, int, string } from "../../schema/field.ts";
@@ -42,7 +42,7 @@ export const account = resource("openstack_objectstorage_account_v1", {
     container_count: figure("How many containers it has."),
     object_count: figure("How many objects it has."),
   },
-  importId: { format: "<project id>" },
+  identity: { format: "<project id>" },
   plan: (draft) => planMetadata("account", draft),
   async create(op) {
     const { cloud, want, warn } = op;

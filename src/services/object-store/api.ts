@@ -1,8 +1,9 @@
 // Swift has no JSON objects: what it knows of an account, a container or an object travels in headers.
 import * as v from "valibot";
-import { type Call, type Cloud, unlessGone } from "../../cloud/cloud.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
 import type { Query } from "../../cloud/connection.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import { CloudError, unlessGone } from "../../cloud/errors.ts";
+import type { Call, RestClient } from "../../cloud/rest/client.ts";
 import { anyRow, type Collection, parseReply } from "../../cloud/rest/collection.ts";
 
 /** By lower-case name, as text. */
@@ -36,7 +37,7 @@ export const containers: Collection = {
     token: {
       key: `x-${TOKEN_KEY}`,
       add: (_, token) => ({ [`x-${TOKEN_KEY}`]: token }),
-      remove: (cloud, { id }) => write(cloud, "POST", at(id), { [`x-remove-${TOKEN_KEY}`]: "x" }),
+      remove: () => ({ method: "POST", below: [], headers: { [`x-remove-${TOKEN_KEY}`]: "x" }, repeatable: true }),
     },
     unique: true,
   },
@@ -46,7 +47,7 @@ export const containers: Collection = {
 export const storedObjects: Collection = { ...containers, name: "object", recovery: { key: ["id"], unique: true } };
 
 /** `undefined` if there is no such thing. Replicas may lag, so the newest is asked for. */
-export async function head(cloud: Cloud, place: Place, query?: Query): Promise<SwiftHeaders | undefined> {
+export async function head(cloud: RestClient, place: Place, query?: Query): Promise<SwiftHeaders | undefined> {
   const headers = { "x-newest": "true" };
   const reply = await unlessGone(cloud.request({ service, method: "HEAD", ...place, query, headers }));
   return reply && recode(reply.headers, "latin1", "utf8");

@@ -1,12 +1,12 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import { at, type Entry, entriesOf, head, write } from "./api.ts";
 
 const PAGE_SIZE = 1000;
 const DELETES_AT_ONCE = 16;
 const SAMPLE_SIZE = 3;
-/** How long a container may still count deleted objects, in back-offs: 30 s by default. */
-const LISTING_LAG = 120;
+/** How long a container may still count deleted objects. */
+const LISTING_LAG_MS = 30_000;
 
 const isNotEmpty = (error: unknown): boolean => error instanceof ApiError && error.status === 409;
 
@@ -55,7 +55,7 @@ export async function removeIfEmpty(cloud: Cloud, container: string): Promise<vo
       );
       throw (await Promise.all(looks)).some(Boolean) ? notEmpty(listed) : error;
     });
-  await cloud.deadline.retry(isNotEmpty, attempt, LISTING_LAG * cloud.connection.backoffMs).catch((error: unknown) => {
+  await cloud.deadline.retry(isNotEmpty, attempt, cloud.connection.scaled(LISTING_LAG_MS)).catch((error: unknown) => {
     throw isNotEmpty(error) ? notEmpty(listed) : error;
   });
 }

@@ -1,6 +1,7 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, ConflictError } from "../../cloud/errors.ts";
 import { release, takeOver } from "../../cloud/recovery/takeover.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
 import { without } from "../../kit/members.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { resource } from "../../schema/definition.ts";
@@ -72,7 +73,7 @@ async function checkExisting({ cloud, want, warn }: CreateOp<Container>, had: Sw
 
 /** A request is not repeated once the container is there, since it would change somebody else's. */
 async function createContainer(cloud: Cloud, id: string, headers: SwiftHeaders): Promise<void> {
-  const look = (through: Cloud): Promise<SwiftHeaders | undefined> => head(through, at(id));
+  const look = (through: RestClient): Promise<SwiftHeaders | undefined> => head(through, at(id));
   let sent = false;
   await cloud.createBy({
     collection: containers,
@@ -152,7 +153,7 @@ async function update({ cloud, id, want, prior, changed }: UpdateOp<Container>):
 export const container = resource("openstack_objectstorage_container_v1", {
   doc: "A container of objects. One that exists already is taken over with a warning, unless it holds objects that would be put at risk.",
   fields,
-  importId: { format: "<name>" },
+  identity: { format: "<name>" },
   isNamedInProject: true,
   upgrades: [(stored) => ({ ...stored, versioning: false, versioning_legacy: stored.versioning ?? [] })],
   plan: (draft) => planMetadata("container", draft),

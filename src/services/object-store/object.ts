@@ -1,7 +1,8 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { ConflictError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ConflictError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { releaseWhole, takeOverWhole } from "../../cloud/recovery/takeover.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
 import { timeText } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import type { Known, State } from "../../schema/inferred.ts";
@@ -25,7 +26,7 @@ const stampOf = (object: SwiftHeaders | undefined): string | undefined =>
 
 interface Upload {
   send(): Promise<void>;
-  tookEffect(through?: Cloud): Promise<boolean>;
+  tookEffect(through?: RestClient): Promise<boolean>;
 }
 
 /** It is not repeated blindly: where a container keeps versions, that would leave one too many. */
@@ -134,7 +135,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
   doc: "An object in a container. One that exists already with other data is refused, unless its container keeps versions.",
   fields,
   isNamedInProject: true,
-  importId: {
+  identity: {
     format: "<container>/<name>",
     parse(text) {
       const parts = splitPath(text);

@@ -49,7 +49,7 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
     regenerate: bool("Makes a new URL in the first apply after it has expired.").unsetAs("null").forceNew(),
     url: string("The URL.").computed().sensitive(),
   },
-  importId: false,
+  identity: { none: "It is a signature, and no object in the cloud." },
   async create({ cloud, want, record, privateState }) {
     const { split = "/v1/", digest = "sha1" } = want;
     const base = await cloud.connection.endpoint("object-store", cloud.region);

@@ -1,6 +1,7 @@
 // Names and header values, as Swift takes them.
 import { unescape as percentDecode } from "node:querystring";
-import { type Check, type Field, string } from "../../schema/field.ts";
+import { type Field, string } from "../../schema/field.ts";
+import type { Check } from "../../schema/spec.ts";
 
 const isName: Check<string> = (name) => {
   if (name === "") return "must not be empty";

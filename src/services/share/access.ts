@@ -1,11 +1,11 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { unwrap } from "../../cloud/rest/collection.ts";
 import { canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { importBelow } from "../../kit/two-part-id.ts";
+import { childIdentity } from "../../kit/two-part-id.ts";
 import { ref, string } from "../../schema/field.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { actOnShare, explained, restingShare } from "./activity.ts";
@@ -52,7 +52,7 @@ export const shareAccess = restResource("openstack_sharedfilesystem_share_access
     access_level: string("Whether it may write too.").oneOf("rw", "ro").required().forceNew(),
     state: string("The rule's status, such as `active`.").computed(),
   },
-  importId: importBelow("share_id", "<share id>/<rule id>"),
+  identity: childIdentity("share_id", "<share id>/<rule id>"),
   ready: ["active"],
   timeouts,
 })

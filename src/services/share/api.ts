@@ -1,8 +1,15 @@
 import * as v from "valibot";
-import { unlessGone } from "../../cloud/cloud.ts";
 import { tokenIn, tokenKeyIn } from "../../cloud/recovery/token.ts";
-import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import type { Collection, Row, StatusRules } from "../../cloud/rest/collection.ts";
 import { maybeText, row, textMap } from "../../cloud/rest/shapes.ts";
+
+const status: StatusRules = {
+  key: "status",
+  pending: /^(creating|extending|deleting)$/,
+  failed: /^error|_error$/i,
+  gone: /^deleted$/i,
+  deleteFailed: /^error_deleting$/,
+};
 
 function manila<R extends Row, Name extends string>(
   name: Name,
@@ -11,7 +18,16 @@ function manila<R extends Row, Name extends string>(
   facts: Partial<Collection<R, Name>>,
 ): Collection<R, Name> {
   const listEnvelope = `${envelope}s`;
-  return { name, service: "share", path: [listEnvelope.replace("_", "-")], envelope, listEnvelope, shape, ...facts };
+  return {
+    name,
+    service: "share",
+    path: [listEnvelope.replace("_", "-")],
+    envelope,
+    listEnvelope,
+    shape,
+    status,
+    ...facts,
+  };
 }
 
 /** What a collection needs to be searched. */
@@ -71,10 +87,7 @@ export const shareSnapshots = manila("share snapshot", "snapshot", row({}), {
   microversion: "2.17",
 });
 
-const ruleShape = v.pipe(
-  row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText }),
-  v.transform((rule) => ({ ...rule, status: rule.state })),
-);
+const ruleShape = row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText });
 
 /** Rules are read here, and written through their share's actions. */
 export const accessRules: Collection<v.InferOutput<typeof ruleShape>, "access rule"> = manila(
@@ -83,13 +96,13 @@ export const accessRules: Collection<v.InferOutput<typeof ruleShape>, "access ru
   ruleShape,
   {
     path: ["share-access-rules"],
+    status: { ...status, key: "state" },
     listEnvelope: "access_list",
     microversion: "2.45",
     recovery: {
       token: {
         ...tokenKeyIn("metadata"),
-        remove: (cloud, { id, token }): Promise<unknown> =>
-          unlessGone(cloud.call(accessRules, [id, "metadata", token], { method: "DELETE" })),
+        remove: (token) => ({ method: "DELETE", below: ["metadata", token] }),
       },
       parents: ["share_id"],
       key: ["share_id", "access_type", "access_to"],

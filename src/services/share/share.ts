@@ -1,5 +1,5 @@
-import { type Cloud, unlessGone } from "../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { parseReply } from "../../cloud/rest/collection.ts";
 import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";

@@ -3,6 +3,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { tokenIn } from "../../cloud/recovery/token.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import { childOf } from "../../cloud/rest/collection.ts";
 import { mapOf, maybeFlag, row } from "../../cloud/rest/shapes.ts";
 import { volumeTypes } from "./api.ts";
 
@@ -13,20 +14,19 @@ const typeShape = row({ is_public: maybeFlag, extra_specs: specs });
 export const managedVolumeTypes: Collection<v.InferOutput<typeof typeShape>, "volume type"> = {
   ...volumeTypes,
   shape: typeShape,
-  recovery: { token: tokenIn("description"), unique: true, query: { is_public: "None" } },
+  recovery: { token: tokenIn("description"), unique: true },
+  listQuery: { is_public: "None" },
 };
 
 /** The projects that may use a private type. For a public one the list is "not found". */
-export function volumeTypeProjects(typeId: string): Collection {
-  return {
-    name: "volume type access",
-    service: "volume",
-    path: ["types", typeId, "os-volume-type-access"],
-    listEnvelope: "volume_type_access",
-    shape: row({}),
-    idKey: "project_id",
-  };
-}
+export const volumeTypeProjects = childOf(volumeTypes, "volume_type_id", {
+  name: "volume type access",
+  service: "volume",
+  path: ["os-volume-type-access"],
+  listEnvelope: "volume_type_access",
+  shape: row({}),
+  idKey: "project_id",
+});
 
 const qosShape = row({ consumer: v.string(), specs });
 
@@ -42,7 +42,7 @@ export const qosSpecs: Collection<v.InferOutput<typeof qosShape>, "volume QoS"> 
     token: {
       key: "specs",
       add: (_, token) => ({ [token]: "creating" }),
-      remove: (cloud, { id, token }): Promise<void> => deleteQosSpecs(cloud, id, [token]),
+      remove: (token) => ({ method: "PUT", below: ["delete_keys"], body: { keys: [token] }, repeatable: false }),
     },
     unique: true,
   },
@@ -65,15 +65,13 @@ export function deleteQosSpecs(cloud: Cloud, id: string, dropped: readonly strin
 }
 
 /** The volume types that a QoS applies to. */
-export function qosAssociations(qosId: string): Collection {
-  return {
-    name: "QoS association",
-    service: "volume",
-    path: [...qosSpecs.path, qosId, "associations"],
-    listEnvelope: "qos_associations",
-    shape: row({}),
-  };
-}
+export const qosAssociations = childOf(qosSpecs, "qos_id", {
+  name: "QoS association",
+  service: "volume",
+  path: ["associations"],
+  listEnvelope: "qos_associations",
+  shape: row({}),
+});
 
 export const volumeQuotas: Collection<Row, "volume quota"> = {
   name: "volume quota",

@@ -1,7 +1,15 @@
 import * as v from "valibot";
 import { tokenIn } from "../../cloud/recovery/token.ts";
-import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import type { Collection, Row, StatusRules } from "../../cloud/rest/collection.ts";
 import { anyObject, maybeFlag, maybeText, row, textMap } from "../../cloud/rest/shapes.ts";
+
+const status: StatusRules = {
+  key: "status",
+  pending: /^(creating|downloading|restoring-backup|attaching|detaching|extending|retyping|deleting)$/,
+  failed: /^error|_error$/i,
+  gone: /^deleted$/i,
+  deleteFailed: /^error_deleting$/,
+};
 
 function cinder<R extends Row, Name extends string>(
   name: Name,
@@ -10,7 +18,7 @@ function cinder<R extends Row, Name extends string>(
   facts: Partial<Collection<R, Name>>,
 ): Collection<R, Name> {
   const plural = `${envelope}s`;
-  return { name, service: "volume", path: [plural], envelope, listEnvelope: plural, shape, ...facts };
+  return { name, service: "volume", path: [plural], envelope, listEnvelope: plural, shape, status, ...facts };
 }
 
 const metadata = v.nullish(textMap);
@@ -41,6 +49,7 @@ export type Volume = v.InferOutput<typeof volumeShape>;
 
 export const volumes = cinder("volume", "volume", volumeShape, {
   listPath: ["volumes", "detail"],
+  ownerKeys: ["os-vol-tenant-attr:tenant_id"],
   bulk: { newestFirst: {} },
   microversionByKey: { backup_id: "3.47" },
   refusedFilters: ["volume_type", "os-vol-host-attr:host"],
@@ -49,6 +58,7 @@ export const volumes = cinder("volume", "volume", volumeShape, {
 
 export const snapshots = cinder("snapshot", "snapshot", row({ name: maybeText, created_at: v.string() }), {
   listPath: ["snapshots", "detail"],
+  ownerKeys: ["os-extended-snapshot-attributes:project_id"],
 });
 
 export const volumeTypes = cinder("volume type", "volume_type", row({ name: v.string() }), { path: ["types"] });

@@ -1,5 +1,6 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { ApiError } from "../../cloud/errors.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { part } from "../../kit/part.ts";
 import { block, string } from "../../schema/field.ts";
 import { isServerBusy, servers, volumeAttachments } from "../compute/api.ts";
@@ -48,7 +49,7 @@ export function isBusy(error: ApiError): boolean {
 
 /** Succeeds if the attachment or the server is already gone. */
 export function detach(cloud: Cloud, serverId: string, volumeId: string): Promise<void> {
-  const collection = volumeAttachments(serverId);
+  const collection = under(volumeAttachments, serverId);
   return cloud.lock(servers, serverId, async () => {
     await cloud.deadline.retry(isBusy, () => cloud.delete(collection, volumeId));
     await cloud.deadline.until(`the server ${serverId} to release the volume ${volumeId}`, async () =>

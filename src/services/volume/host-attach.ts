@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, ConflictError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
 import { type Body, parseReply } from "../../cloud/rest/collection.ts";
 import { anyObject, maybeText } from "../../cloud/rest/shapes.ts";
 import { createLink } from "../../kit/links.ts";
@@ -58,7 +59,7 @@ const ID_FORMAT = "<volume id>/<attachment id>";
 const lettersOf = (host: string): string => host.toLowerCase().replace(/[^a-z0-9]/g, "");
 
 /** The ids of a volume's attachments that may be to this host. Only an administrator is shown whose they are. */
-async function attachmentIds(cloud: Cloud, volumeId: string, host?: string): Promise<string[]> {
+async function attachmentIds(cloud: RestClient, volumeId: string, host?: string): Promise<string[]> {
   const volume = await cloud.fetch(volumes, volumeId);
   return (volume?.attachments ?? [])
     .filter(({ server_id }) => !server_id)
@@ -83,7 +84,7 @@ async function attach(cloud: Cloud, want: State<typeof fields>): Promise<string>
     throw new ConflictError(`The volume ${volume_id} is already attached, and its type does not allow multiattach.`);
   }
   const before = attachments.map(({ attachment_id }) => attachment_id);
-  const added = async (through: Cloud): Promise<string[]> =>
+  const added = async (through: RestClient): Promise<string[]> =>
     (await attachmentIds(through, volume_id, host_name)).filter((id) => !before.includes(id));
   await createLink(cloud, {
     name: "attachment",
@@ -104,7 +105,7 @@ export const hostAttach = resource("openstack_blockstorage_volume_attach_v3", {
   doc: "Exports a volume to a host outside Nova and marks it as attached. Connecting to it is left to the host. For a server, use `openstack_compute_volume_attach_v2`.",
   fields,
   timeouts: { create: "10m", delete: "10m" },
-  importId: false,
+  identity: { none: "Cinder tells the connection details only when it attaches the volume." },
   async create({ cloud, want }) {
     return `${want.volume_id}/${await cloud.lock(volumes, want.volume_id, () => attach(cloud, want))}`;
   },

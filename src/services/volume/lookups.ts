@@ -3,7 +3,8 @@ import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { dataSource } from "../../schema/definition.ts";
-import { bool, type Fields, int, string } from "../../schema/field.ts";
+import { bool, int, string } from "../../schema/field.ts";
+import type { Fields } from "../../schema/spec.ts";
 import { snapshots } from "./api.ts";
 import { volume } from "./volume.ts";
 

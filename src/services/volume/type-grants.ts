@@ -1,5 +1,6 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/rest/collection.ts";
+import { under } from "../../cloud/rest/collection.ts";
 import { grant } from "../../kit/grant.ts";
 import { ref, string } from "../../schema/field.ts";
 import { managedVolumeTypes, qosAssociations, qosSpecs, volumeTypeProjects } from "./admin-api.ts";
@@ -17,7 +18,7 @@ export const volumeTypeAccess = grant("openstack_blockstorage_volume_type_access
   },
   idParts: ["volume_type_id", "project_id"],
   exists: async (cloud, { volume_type_id, project_id }) =>
-    (await cloud.list(volumeTypeProjects(volume_type_id))).some(({ id }) => id === project_id),
+    (await cloud.list(under(volumeTypeProjects, volume_type_id))).some(({ id }) => id === project_id),
   give: (cloud, ends) => act(cloud, ends.volume_type_id, { addProjectAccess: { project: ends.project_id } }),
   revoke: (cloud, ends) => act(cloud, ends.volume_type_id, { removeProjectAccess: { project: ends.project_id } }),
 });
@@ -32,7 +33,7 @@ export const qosAssociation = grant("openstack_blockstorage_qos_association_v3",
   },
   idParts: ["qos_id", "volume_type_id"],
   exists: async (cloud, { qos_id, volume_type_id }) =>
-    (await cloud.list(qosAssociations(qos_id))).some(({ id }) => id === volume_type_id),
+    (await cloud.list(under(qosAssociations, qos_id))).some(({ id }) => id === volume_type_id),
   // Cinder takes both changes as a GET.
   give: (cloud, { qos_id, volume_type_id: vol_type_id }) =>
     cloud.call(qosSpecs, [qos_id, "associate"], { query: { vol_type_id }, writes: true, repeatable: false }),

@@ -38,5 +38,4 @@ export const volume = restResource("openstack_blockstorage_volume_v3", volumes, 
       return (await cloud.create(volumes, body, { wrap: (volume) => ({ volume, ...hintsBody(want) }) })).id;
     },
     delete: ({ cloud, id }) => deleteVolume(cloud, id),
-  }))
-  .findBy([["name"]]);
+  }));

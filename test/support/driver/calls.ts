@@ -2,7 +2,7 @@
 import { expect } from "vitest";
 import { encode } from "../../../src/provider/codec.ts";
 import { type Diagnostic, Diagnostic_Severity } from "../../../src/provider/wire/generated/tfplugin6.ts";
-import type { Fields } from "../../../src/schema/field.ts";
+import type { Fields } from "../../../src/schema/spec.ts";
 import type { Json } from "../http.ts";
 
 /** Diagnostics as "summary: detail". */

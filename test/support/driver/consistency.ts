@@ -1,7 +1,7 @@
 // What an engine demands of a provider's plans and states.
 import { expect } from "vitest";
 import { decode } from "../../../src/provider/codec.ts";
-import type { Fields, Spec } from "../../../src/schema/field.ts";
+import type { Fields, Spec } from "../../../src/schema/spec.ts";
 import { isRecord, isUnknown, isZero } from "../../../src/schema/values.ts";
 import type { Json } from "../http.ts";
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { encode } from "../../../src/provider/codec.ts";
 import type { Provider } from "../../../src/provider/service.ts";
-import type { Fields } from "../../../src/schema/field.ts";
+import type { Fields } from "../../../src/schema/spec.ts";
 import { holdsUnknown } from "../../../src/schema/values.ts";
 import { resources } from "../../../src/services/index.ts";
 import type { Json } from "../http.ts";

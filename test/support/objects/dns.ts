@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Env } from "../cloud.ts";
-import type { Json } from "../http.ts";
+import type { Env, Json } from "../http.ts";
 import type { ObjectType } from "./object-type.ts";
 
 /** Only an administrator may name a project, so it is named only once the plain request has missed. */

@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { type Cloud, unlessHidden } from "../../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../../cloud/errors.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { ApiError, CloudError, unlessHidden } from "../../../cloud/errors.ts";
 import { parseReply } from "../../../cloud/rest/collection.ts";
 import { waitFor } from "../../../cloud/rest/status.ts";
 import { part } from "../../../kit/part.ts";
 import { findOne } from "../../../kit/search.ts";
 import { ref, string } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
-import type { Candidate } from "../../../schema/natural-key.ts";
+import type { Listed } from "../../../schema/listing.ts";
 import { UNKNOWN } from "../../../schema/values.ts";
 import { type Flavor, flavors, type Server, servers } from "../api.ts";
 import { act, atRest, endsUp, serverAction } from "./activity.ts";
@@ -57,7 +57,7 @@ async function confirm(cloud: Cloud, id: string): Promise<void> {
 }
 
 /** A resize whose run ended before it could confirm. */
-export function unconfirmedResize({ id, status }: Server): Candidate["pending"] {
+export function unconfirmedResize({ id, status }: Server): Listed["pending"] {
   if (status !== "RESIZE" && status !== "VERIFY_RESIZE") return undefined;
   return {
     status,

@@ -1,5 +1,5 @@
-import { type Cloud, unlessHidden } from "../../../cloud/cloud.ts";
-import { CloudError } from "../../../cloud/errors.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { CloudError, unlessHidden } from "../../../cloud/errors.ts";
 import type { Body } from "../../../cloud/rest/collection.ts";
 import { part } from "../../../kit/part.ts";
 import { findOne } from "../../../kit/search.ts";

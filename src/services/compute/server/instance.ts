@@ -1,5 +1,4 @@
 import { type Body, highestMicroversion, microversionFor } from "../../../cloud/rest/collection.ts";
-import { createBody } from "../../../kit/rest-operations.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
 import { namesOf } from "../../../schema/inferred.ts";
 import type { CreateOp } from "../../../schema/operations.ts";
@@ -45,7 +44,7 @@ type Fields = typeof assembled.fields;
 
 async function boot(op: CreateOp<Fields>): Promise<string> {
   const { cloud, want } = op;
-  const server = await createBody(assembled.assembly, op);
+  const server = await assembled.createBody(op);
   const microversion = highestMicroversion([
     microversionFor(servers, server),
     typeof server.networks === "string" ? "2.37" : undefined,

@@ -1,4 +1,4 @@
-import { unlessGone } from "../../../cloud/cloud.ts";
+import { unlessGone } from "../../../cloud/errors.ts";
 import { novaTag } from "../../../kit/default-tags.ts";
 import { claiming, intersect, swap, without } from "../../../kit/members.ts";
 import { ownMetadata } from "../../../kit/metadata.ts";

@@ -1,5 +1,5 @@
-import { type Cloud, unlessGone } from "../../../cloud/cloud.ts";
-import { CloudError, InterruptedError } from "../../../cloud/errors.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { CloudError, InterruptedError, unlessGone } from "../../../cloud/errors.ts";
 import { waitUntilGone, waitWhile } from "../../../cloud/rest/status.ts";
 import type { Op } from "../../../schema/operations.ts";
 import { volumes } from "../../volume/api.ts";

@@ -1,4 +1,4 @@
-import { unlessHidden } from "../../../cloud/cloud.ts";
+import { unlessHidden } from "../../../cloud/errors.ts";
 import type { Body } from "../../../cloud/rest/collection.ts";
 import { part } from "../../../kit/part.ts";
 import { mergeHints } from "../../../kit/scheduler-hints.ts";

@@ -1,11 +1,11 @@
-import type { Recovery } from "../../../cloud/recovery/rules.ts";
 import { tokenIn } from "../../../cloud/recovery/token.ts";
 import type { Collection, Row } from "../../../cloud/rest/collection.ts";
+import type { Recovery } from "../../../cloud/rest/recovery-rules.ts";
 import { row } from "../../../cloud/rest/shapes.ts";
 import { octavia } from "../api.ts";
 
 function catalog<Name extends string>(name: Name, envelope: string, recovery: Recovery = {}): Collection<Row, Name> {
-  return { ...octavia(name, [`${envelope}s`], envelope, row({}), recovery), synchronous: true, bulk: undefined };
+  return { ...octavia(name, `${envelope}s`, envelope, row({}), recovery), synchronous: true, bulk: undefined };
 }
 
 export const loadBalancerFlavors = catalog("load balancer flavor", "flavor", { unique: true });

@@ -1,14 +1,12 @@
 import { part } from "../../../kit/part.ts";
 import { plainBody } from "../../../kit/plain.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
-import { importBelow } from "../../../kit/two-part-id.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
 import { l7Policies, l7Rules } from "../api.ts";
 import { adminStateUp, childTimeouts, tenantId } from "../fields.ts";
 import { queued, rootOfPolicy } from "../queue.ts";
 import { keyword } from "./keyword.ts";
 
-const anyRules = l7Rules("");
 const KEYED = ["COOKIE", "HEADER", "SSL_DN_FIELD"];
 const UNKEYED = ["FILE_TYPE", "HOST_NAME", "PATH", "SSL_CONN_HAS_CERT", "SSL_VERIFY_RESULT"];
 
@@ -18,7 +16,7 @@ const fields = {
   key: string("The name of the cookie, header or certificate field."),
 };
 
-const comparison = part(anyRules, {
+const comparison = part(l7Rules, {
   fields,
   rules: {
     key: ({ type, key }) =>
@@ -40,7 +38,7 @@ const comparison = part(anyRules, {
 });
 
 /** A rule's row names neither parent. */
-const parents = part(anyRules, {
+const parents = part(l7Rules, {
   fields: { listener_id: string("Its policy's listener.").computed() },
   uses: { l7policy_id: string("The rule's policy.").required() },
   read: async (_row, { cloud, known }) => ({
@@ -49,7 +47,7 @@ const parents = part(anyRules, {
 });
 
 export const l7Rule = queued(
-  restResource("openstack_lb_l7rule_v2", anyRules, {
+  restResource("openstack_lb_l7rule_v2", l7Rules, {
     doc: "A condition that a request must meet for an L7 policy to apply.",
     fields: {
       l7policy_id: ref(l7Policies, "Its policy.").required().forceNew().providerOnly(),
@@ -59,11 +57,9 @@ export const l7Rule = queued(
       tenant_id: tenantId,
     },
     rules: { value: ({ value }) => !value && "must not be empty" },
-    within: ({ l7policy_id = "" }) => l7Rules(l7policy_id),
     timeouts: childTimeouts,
-    importId: importBelow("l7policy_id", "<policy id>/<rule id>"),
   })
     .with(comparison)
     .with(parents),
   (cloud, { l7policy_id }) => rootOfPolicy(cloud, l7policy_id),
-).findBy([["l7policy_id", "type", "compare_type", "value"]], { also: ["key"], parent: "l7policy_id" });
+).findBy([["l7policy_id", "type", "compare_type", "value"]], { also: ["key"] });

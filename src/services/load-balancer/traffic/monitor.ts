@@ -65,7 +65,7 @@ export const monitor = queued(
       expected_codes: (want) => onlyForHttp(want.type, want.expected_codes),
     },
     timeouts: childTimeouts,
-    importId: {
+    identity: {
       format: "<monitor id>[/<pool id>]",
       // The monitor itself names its pool.
       parse: (text) => ({ id: text.split("/")[0] ?? "" }),

@@ -93,7 +93,7 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
   doc: "Keeps the stated fields on ports that something else owns. It never creates or deletes a port, and destroying it undoes only what it changed.",
   fields,
   rules: { filter: selectorProblem },
-  importId: {
+  identity: {
     format: "<port id>[,<port id>...]",
     parse(text) {
       const port_ids = [...new Set(text.split(",").map((id) => id.trim()))];

@@ -1,5 +1,5 @@
-import { type Cloud, unlessHidden } from "../../../cloud/cloud.ts";
-import { CloudError } from "../../../cloud/errors.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { CloudError, unlessHidden } from "../../../cloud/errors.ts";
 import type { Body } from "../../../cloud/rest/collection.ts";
 import { without } from "../../../kit/members.ts";
 import { describeRow } from "../../../kit/search.ts";

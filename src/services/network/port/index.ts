@@ -41,5 +41,4 @@ export const port = restResource("openstack_networking_port_v2", ports, {
   .with(dhcpOptions)
   .with(binding)
   .with(neutronTags(ports))
-  .with(valueSpecs)
-  .findBy([["name"]]);
+  .with(valueSpecs);

@@ -35,8 +35,7 @@ export const router = restResource("openstack_networking_router_v2", routers, {
       onFirstFreeSubnet(setsGatewayLater(op.want) ? [] : op.want.external_subnet_ids, (subnetId) =>
         base.create({ ...op, want: onSubnet(op.want, subnetId) }),
       ),
-  }))
-  .findBy([["name"]]);
+  }));
 
 export const routerLookup = lookup(router, {
   doc: "Finds one router.",

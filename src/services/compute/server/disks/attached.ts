@@ -1,5 +1,7 @@
 import * as v from "valibot";
-import { type Cloud, unlessHidden } from "../../../../cloud/cloud.ts";
+import type { Cloud } from "../../../../cloud/cloud.ts";
+import { unlessHidden } from "../../../../cloud/errors.ts";
+import { under } from "../../../../cloud/rest/collection.ts";
 import { membersOf } from "../../../../schema/meaning.ts";
 import { volumes } from "../../../volume/api.ts";
 import { type Server, volumeAttachments } from "../../api.ts";
@@ -30,7 +32,7 @@ export function deletesWithServer(server: Server, volumeId: string | undefined):
 /** The server's volumes, in the order of their devices. */
 export async function attachedDisks(cloud: Cloud, server: Server): Promise<Disk[]> {
   if (server["os-extended-volumes:volumes_attached"].length === 0) return [];
-  const attachments = await cloud.list(volumeAttachments(server.id));
+  const attachments = await cloud.list(under(volumeAttachments, server.id));
   const found = await Promise.all(
     attachments.map(async ({ id, device }) => ({
       id,

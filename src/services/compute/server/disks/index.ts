@@ -1,4 +1,5 @@
 import { CloudError } from "../../../../cloud/errors.ts";
+import { under } from "../../../../cloud/rest/collection.ts";
 import { part } from "../../../../kit/part.ts";
 import { isUnconfirmed } from "../../../../schema/imported.ts";
 import type { Pending } from "../../../../schema/inferred.ts";
@@ -62,7 +63,7 @@ async function update({ cloud, id, want, prior, privateState, record }: UpdateOp
     if (deletesWithServer(server, disk.id) !== delete_on_termination) {
       const body = { volumeId: disk.id, delete_on_termination };
       await cloud.lock(servers, id, () =>
-        cloud.deadline.retry(isServerBusy, () => cloud.update(volumeAttachments(id), disk.id, body)),
+        cloud.deadline.retry(isServerBusy, () => cloud.update(under(volumeAttachments, id), disk.id, body)),
       );
     }
     reached(index, { delete_on_termination });

@@ -1,6 +1,7 @@
 import type { Cloud } from "../../../../cloud/cloud.ts";
 import { ApiError, CloudError } from "../../../../cloud/errors.ts";
 import type { Body } from "../../../../cloud/rest/collection.ts";
+import { under } from "../../../../cloud/rest/collection.ts";
 import { ipVersionOf } from "../../../../kit/addresses.ts";
 import type { CreateOp, DeleteOp, FinishOp, UpdateOp } from "../../../../schema/operations.ts";
 import { ports } from "../../../network/api.ts";
@@ -79,7 +80,7 @@ export async function bindNics(op: FinishOp<NicFields>): Promise<void> {
 async function detach({ cloud, id }: Change, { live }: Tracked): Promise<void> {
   const isIt = (nic: { mac_addr?: string | null; fixed_ips: { ip_address: string }[] }): boolean =>
     live.mac ? nic.mac_addr === live.mac : nic.fixed_ips.some((ip) => holds(live.addresses, ip.ip_address));
-  const port = live.port ?? (await cloud.list(serverInterfaces(id))).find(isIt)?.id;
+  const port = live.port ?? (await cloud.list(under(serverInterfaces, id))).find(isIt)?.id;
   if (port) await detachInterface(cloud, id, port);
 }
 
@@ -87,7 +88,7 @@ async function attach({ cloud, id }: Change, wish: Wish): Promise<Tracked> {
   const port = await cloud.retryConflict(() =>
     attachInterface(cloud, id, { port: wish.port, network: wish.uuid, address: pinsOf(wish)[0] }),
   );
-  const { net_id, mac_addr, fixed_ips } = await cloud.require(serverInterfaces(id), port);
+  const { net_id, mac_addr, fixed_ips } = await cloud.require(under(serverInterfaces, id), port);
   const addresses = fixed_ips.map((ip) => ip.ip_address);
   const nic = { port: (await hasNeutron(cloud)) ? port : undefined, uuid: net_id, name: wish.name, addresses };
   return track({ ...nic, mac: mac_addr ?? undefined }, wish, originOf(wish));

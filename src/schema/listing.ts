@@ -1,7 +1,8 @@
+// How a definition lists the objects of its type, and which arguments tell them apart.
 import type { Cloud } from "../cloud/cloud.ts";
 import type { Collection, Row } from "../cloud/rest/collection.ts";
-import type { Fields } from "./field.ts";
 import type { Name } from "./inferred.ts";
+import type { Fields } from "./spec.ts";
 import type { Values } from "./values.ts";
 
 export type KeyValues = Readonly<Record<string, unknown>>;
@@ -14,13 +15,14 @@ interface Pending {
 }
 
 /** An object that a list shows, with enough to match it and to import it. */
-export interface Candidate {
+export interface Listed {
+  /** The id that its state has. */
   readonly id: string;
   /** Where it is more than the id. */
   readonly importId?: string | undefined;
   /** What the import cannot learn from the id. */
   readonly known?: Values;
-  /** The values of the key's fields. */
+  /** The values of the keys' fields, and its name if it has one. */
   readonly values: KeyValues;
   /** The object as the list showed it. */
   readonly row?: Row | undefined;
@@ -34,18 +36,34 @@ export interface Candidate {
   readonly pending?: Pending | undefined;
 }
 
+export interface ListOp {
+  readonly cloud: Cloud;
+  /** The value of the keys' `parent` field. Without it, the children of every parent are listed. */
+  readonly parent?: string | undefined;
+  /** Only this project's objects are wanted. A list may still give others, so check `projectId`. */
+  readonly projectId?: string | undefined;
+}
+
+/** Gives each object that the login can see, once. It only reads. */
+export type List = (op: ListOp) => AsyncIterable<Listed>;
+
 export interface KeyOptions<F extends Fields> {
   /** Fields that belong to the key even when they are unset. */
   readonly also?: readonly Name<F>[];
   /** The field whose value selects the list to look in. */
-  readonly parent?: Name<F>;
+  readonly parent?: Name<F> | undefined;
   /** Gives one spelling to values that mean the same, where the fields' canonical forms cannot. */
   normal?(values: KeyValues): KeyValues;
 }
 
 /** How to find an object from its arguments alone. The request that creates it must set every field of the key. */
-export interface NaturalKey<F extends Fields> extends KeyOptions<F> {
-  /** The first of these whose fields are all given is the key. */
+export interface Keys<F extends Fields> extends KeyOptions<F> {
+  /** The first of these whose fields are all given is the key. With none, only its id finds it. */
   readonly by: readonly (readonly Name<F>[])[];
-  candidates(cloud: Cloud, parent: string | undefined): Promise<Candidate[]>;
+}
+
+export async function collect(listed: AsyncIterable<Listed>): Promise<Listed[]> {
+  const all: Listed[] = [];
+  for await (const each of listed) all.push(each);
+  return all;
 }

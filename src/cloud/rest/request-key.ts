@@ -1,6 +1,6 @@
 // Whether a row has the key of a create request. That alone never makes the row ours.
 import { BlockList, isIP } from "node:net";
-import type { Body, Collection } from "../rest/collection.ts";
+import type { Body, Collection } from "./collection.ts";
 
 const plain = (value: unknown): string =>
   String(value ?? "")

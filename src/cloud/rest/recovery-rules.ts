@@ -1,6 +1,25 @@
-import type { Query } from "../connection.ts";
-import type { Body } from "../rest/collection.ts";
-import type { TokenField } from "./token.ts";
+import type { ApiRequest } from "../connection.ts";
+
+type Body = Record<string, unknown>;
+
+/** A request to a path below an object. One that is not `repeatable` is sent again only while the token shows. */
+interface Removal extends Pick<ApiRequest, "method" | "body" | "headers" | "repeatable"> {
+  readonly below: readonly string[];
+}
+
+/** With neither `restore` nor `remove` the token stays, which suits only a field that no provider shows. */
+export interface TokenField {
+  /** The key of the request that carries it. */
+  readonly key: string;
+  /** The keys to lay over the request. */
+  add(sent: Body, token: string): Body;
+  /** The update that takes it out again. It is merged into any other update of the new object. */
+  restore?(sent: Body): Body;
+  /** Keys that this update must send again with their present values. */
+  readonly resends?: readonly string[];
+  /** The request that takes it out, where an update cannot. */
+  remove?(token: string): Removal;
+}
 
 /** How to tell which object a create made when its reply is lost. */
 export interface Recovery {
@@ -10,8 +29,6 @@ export interface Recovery {
   readonly choosesId?: boolean;
   /** Keys of the request that name a parent. Nobody else can have added a child to a parent that this run made. */
   readonly parents?: readonly string[];
-  /** The parent that the collection's path names. */
-  readonly parentId?: string | undefined;
   /** The keys that tell a parent's children apart. One that is not sent must be empty. By default the name. */
   readonly key?: readonly string[];
   /** Gives a request and its row one spelling, where the service respells a key. */
@@ -22,10 +39,10 @@ export interface Recovery {
   readonly listsFirst?: boolean;
   /** Rows that no create made, such as a zone's own records. */
   ignores?(row: Body): boolean;
-  /** What a list needs to show every object. */
-  readonly query?: Query;
   /** Keys of the request that its lists are filtered by, where a whole list is too long or leaves some objects out. */
   readonly narrowBy?: readonly string[];
+  /** Its lists are also filtered by the new object's project. */
+  readonly narrowByProject?: boolean;
   /** The object belongs to its parent's project, whoever makes it. */
   readonly inheritsProject?: boolean;
   /** A server error that is the service's own word that it made nothing. */

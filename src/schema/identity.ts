@@ -1,0 +1,23 @@
+// How an object is named from outside its state: the text that an import takes.
+
+import type { Known } from "./inferred.ts";
+import type { Fields } from "./spec.ts";
+
+/** Stands in for an identity or a list that a type cannot have. The reason is a sentence for users. */
+export interface Absent {
+  readonly none: string;
+}
+
+export interface Identity<F extends Fields> {
+  /** For the docs and for errors, such as `<router id>-route-<destination>-<next hop>`. */
+  readonly format: string;
+  /** The state's id and what else the text tells, where it is more than that id. `undefined` refuses it. */
+  parse?(text: string): { id: string; known?: Partial<Known<F>> } | undefined;
+  /** The import id of the object that has this id in its collection, where the two differ. */
+  of?(id: string, want: Known<F>): string;
+}
+
+/** The identity of an object whose import id is its own id. */
+export const BY_ID = { format: "<id>" };
+
+export const isAbsent = (part: object): part is Absent => "none" in part;
