@@ -4,7 +4,7 @@ import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
 import { Field } from "../schema/field.ts";
 import type { Known, Name, Seen, State } from "../schema/inferred.ts";
 import type { FindOp, Op, Rules } from "../schema/operations.ts";
-import type { Fields, Mode, Spec } from "../schema/spec.ts";
+import type { Emptiness, Fields, Mode, Spec } from "../schema/spec.ts";
 import { mapValues, NOT_READ } from "../schema/values.ts";
 import { plainValues } from "./plain.ts";
 import type { RestResource } from "./rest-resource.ts";
@@ -33,10 +33,11 @@ interface LookupDeclaration<R extends Row, F extends Fields, Own extends Fields>
 
 /** A resource's field in a data source: its type and meaning stay, and what concerns writing it goes. */
 function recast(
-  { doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset, unsetAs }: Spec,
+  { doc, shape, apiKey, ref, canonical, checks, choices, sensitive, empty }: Spec,
   mode: Mode,
 ): Field<unknown> {
-  return new Field({ doc, shape, apiKey, ref, canonical, checks, choices, sensitive, zeroIsUnset, unsetAs, mode });
+  const read: Emptiness = { zero: empty?.zero === "unset" ? "unset" : undefined, stored: empty?.stored };
+  return new Field({ doc, shape, apiKey, ref, canonical, checks, choices, sensitive, empty: read, mode });
 }
 
 export function pickFields(from: Fields, names: readonly string[], modeOf: (name: string) => Mode): Fields {

@@ -11,6 +11,9 @@ export function writeOnlySecret<Name extends string>(name: Name, doc: string): W
   const [secret, version] = [`${name}_wo`, `${name}_wo_version`];
   return {
     [secret]: string(doc).sensitive().writeOnly().api(name).conflicts(name).requires(version),
-    [version]: int(`Change this number to send \`${secret}\` again.`).providerOnly().zeroIsValue().requires(secret),
+    [version]: int(`Change this number to send \`${secret}\` again.`)
+      .providerOnly()
+      .whenEmpty({ zero: "value" })
+      .requires(secret),
   } as WriteOnlySecret<Name>;
 }

@@ -44,13 +44,13 @@ function mergeValue(spec: Spec, had: Value, seen: unknown): Value {
   const { shape } = spec;
   if (spec.writeOnly) return null;
   const isUnset = (had === null || isUnknown(had)) && (seen === NOT_READ || isZero(seen));
-  if (spec.unsetAs === "null" && isUnset) return null;
+  if (spec.empty?.stored === "null" && isUnset) return null;
   if (seen === NOT_READ) {
     if (had !== null) return withoutUnknowns(spec, had);
-    return spec.default ?? (isCloudChosen(spec) || spec.unsetAs === "zero" ? zeroOf(spec) : null);
+    return spec.default ?? (isCloudChosen(spec) || spec.empty?.stored === "zero" ? zeroOf(spec) : null);
   }
   if (shape.kind === "object") return mergeObserved(shape.fields, membersOf(had), membersOf(seen));
-  if (!("of" in shape) && spec.zeroIsValue && (seen ?? null) === null) return null;
+  if (!("of" in shape) && spec.empty?.zero === "value" && (seen ?? null) === null) return null;
   if (!("of" in shape)) return had !== null && sameMeaning(spec, had, seen) ? had : ((seen ?? zeroOf(spec)) as Value);
   if (isBlank(seen)) return had === null && !isCloudChosen(spec) ? null : zeroOf(spec);
   if (shape.kind === "map") {

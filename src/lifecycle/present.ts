@@ -5,7 +5,7 @@ import { isUnknown, mapValues, UNKNOWN, type Unknown, type Value, type Values } 
 function presentValue(spec: Spec, value: unknown, unknown: Unknown | undefined): unknown {
   const { shape } = spec;
   if (isUnknown(value)) return unknown ? value : presentValue(spec, null, unknown);
-  if (spec.zeroIsValue && !isStated(spec, value)) return undefined;
+  if (spec.empty?.zero === "value" && !isStated(spec, value)) return undefined;
   if (shape.kind === "object") return presentFields(shape.fields, membersOf(value), unknown);
   if (!("of" in shape)) {
     const given = isStated(spec, value) || spec.mode === "required" || spec.mode === "default";

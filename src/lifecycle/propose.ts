@@ -54,8 +54,8 @@ function proposeStated(spec: Spec, config: Value, prior: Value | undefined): Val
 }
 
 /** A collection that leaves the configuration becomes empty and not null, as upstream plans it. */
-function omitted({ shape, zeroIsValue }: Spec, prior: Value | undefined): Value {
-  if (prior === undefined || zeroIsValue || !("of" in shape)) return null;
+function omitted({ shape, empty }: Spec, prior: Value | undefined): Value {
+  if (prior === undefined || empty?.zero === "value" || !("of" in shape)) return null;
   return shape.kind === "map" ? {} : [];
 }
 
@@ -65,7 +65,7 @@ export function propose(spec: Spec, config: Value, prior: Value | undefined): Va
   if (isUnknown(config)) return config;
   const stated = isStated(spec, config);
   if (!stated && isCloudChosen(spec)) return prior === undefined ? UNKNOWN : prior;
-  if (!stated && spec.sticky && prior !== undefined) return prior;
+  if (!stated && spec.empty?.omitted === "keeps" && prior !== undefined) return prior;
   const value = stated ? proposeStated(spec, config, prior) : (config ?? spec.default ?? omitted(spec, prior));
   return prior !== undefined && sameMeaning(spec, value, prior) ? prior : value;
 }

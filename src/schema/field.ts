@@ -1,7 +1,10 @@
 import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Args, Handle, State } from "./inferred.ts";
-import type { AnyField, Check, Fields, Mode, Spec } from "./spec.ts";
+import type { AnyField, Check, Emptiness, Fields, Mode, Spec } from "./spec.ts";
 import type { Value } from "./values.ts";
+
+/** What can be said of one element of a collection. Anything else would have no effect there. */
+const OF_ELEMENT = ["doc", "shape", "ref", "choices", "checks", "canonical", "sentCanonical", "stored"];
 
 /**
  * One argument or attribute. `T` is the value that definitions see, `A` what a library user may write.
@@ -99,29 +102,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ partlyRead: true });
   }
 
-  /** Existing configurations write `0` or `false` here to mean unset. */
-  zeroIsUnset(): Field<T, M, A> {
-    return this.#with({ zeroIsUnset: true });
-  }
-
-  /** `false`, `""` and `[]` differ from unset, which definitions see as `undefined`. Not for state that upstream writes. */
-  zeroIsValue(): Field<T | undefined, M, A> {
-    return this.#with({ zeroIsValue: true });
-  }
-
-  /** How upstream's state spells this scalar when unset, where that is not zero once read and null while not read. */
-  unsetAs(spelling: "null" | "zero"): Field<T, M, A> {
-    return this.#with({ unsetAs: spelling });
-  }
-
-  /** `""`, `[]` or `{}` asks for no value, where omitting the argument keeps the cloud's. */
-  clearable(): Field<T, M, A> {
-    return this.#with({ clearable: true });
-  }
-
-  /** Omitting it keeps the cloud's value, as with `auto`, but the schema does not call it computed. */
-  sticky(): Field<T, M, A> {
-    return this.#with({ sticky: true });
+  /** Says what an empty or omitted value means, where that is not the usual. */
+  whenEmpty(empty: Emptiness & { zero: "value" }): Field<T | undefined, M, A>;
+  whenEmpty(empty: Emptiness): Field<T, M, A>;
+  whenEmpty(empty: Emptiness): Field<T | undefined, M, A> {
+    return this.#with({ empty: { ...this.spec.empty, ...empty } });
   }
 
   /** A data source's filter by some members, which then gives all that the object has. */
@@ -181,6 +166,12 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   }
 
   #collect(kind: "list" | "set" | "map"): Spec {
+    const { mode, ...flags } = this.spec;
+    const lost = [
+      ...(mode === "optional" ? [] : [mode]),
+      ...Object.keys(flags).filter((key) => !OF_ELEMENT.includes(key)),
+    ];
+    if (lost.length > 0) throw new Error(`${lost.join(" and ")} must come after ${kind}(): ${this.spec.doc}`);
     return { doc: this.spec.doc, shape: { kind, of: this.spec }, mode: "optional" };
   }
 }

@@ -3,13 +3,13 @@ import { isBlank, isRecord, isUnknown, isZero, type Values } from "./values.ts";
 
 /** Whether a configuration says anything by this value. An unknown value may. */
 export function isStated(spec: Spec, value: unknown): boolean {
-  if (spec.zeroIsValue) return value !== null && value !== undefined;
-  if (spec.clearable && (value === "" || isRecord(value) || Array.isArray(value))) return true;
-  return spec.zeroIsUnset ? !isZero(value) : !isBlank(value);
+  if (spec.empty?.zero === "value") return value !== null && value !== undefined;
+  if (spec.empty?.zero === "clears" && (value === "" || isRecord(value) || Array.isArray(value))) return true;
+  return spec.empty?.zero === "unset" ? !isZero(value) : !isBlank(value);
 }
 
 function mayBeLeftOpen(spec: Spec): boolean {
-  return isCloudChosen(spec) || spec.sticky === true;
+  return isCloudChosen(spec) || spec.empty?.omitted === "keeps";
 }
 
 export function isOrdered(spec: Spec): boolean {
@@ -35,7 +35,7 @@ export function fingerprint(spec: Spec, value: unknown): string {
   const { shape } = spec;
   if (isUnknown(value)) return "?";
   if (shape.kind === "object") return blockFingerprint(shape.fields, value, () => true);
-  if (isZero(value)) return spec.zeroIsValue && isStated(spec, value) ? "0" : "";
+  if (isZero(value)) return spec.empty?.zero === "value" && isStated(spec, value) ? "0" : "";
   if (!("of" in shape)) {
     const form = typeof value === "string" && spec.canonical ? spec.canonical(value) : String(value);
     return form && `=${form}`;

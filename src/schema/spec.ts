@@ -11,6 +11,21 @@ type Shape =
 /** Says what is wrong with a value, as the end of a sentence that starts with the argument's name. */
 export type Check<T> = (value: T) => string | undefined;
 
+/** What "no value" means for a field. By default `""`, `[]` and `{}` mean unset, while `0` and `false` are values. */
+export interface Emptiness {
+  /**
+   * What a zero value in a configuration means:
+   * - `unset`: `0` and `false` mean unset too.
+   * - `clears`: `""`, `[]` and `{}` ask for no value, where omitting the argument keeps the cloud's.
+   * - `value`: each differs from unset, which definitions see as `undefined`. Not for state that upstream writes.
+   */
+  readonly zero?: "unset" | "clears" | "value";
+  /** Omitting the argument keeps the cloud's value, as with `auto`, but the schema does not call it computed. */
+  readonly omitted?: "keeps";
+  /** How upstream's state spells an unset scalar, where that is not zero once read and null before. */
+  readonly stored?: "null" | "zero";
+}
+
 /** A field without its types. The methods of `Field` explain each member. */
 export interface Spec {
   readonly doc: string;
@@ -29,11 +44,7 @@ export interface Spec {
   readonly providerOnly?: boolean;
   readonly notReadBack?: boolean;
   readonly partlyRead?: boolean;
-  readonly zeroIsUnset?: boolean;
-  readonly zeroIsValue?: boolean;
-  readonly unsetAs?: "null" | "zero";
-  readonly clearable?: boolean;
-  readonly sticky?: boolean;
+  readonly empty?: Emptiness;
   readonly widened?: boolean;
   readonly unordered?: boolean;
   readonly minItems?: number;

@@ -71,7 +71,11 @@ function* compare(address: string, old: Json, wanted: Json, object: Json): Gener
     const isStated = !isZero(asked) || asked === false;
     if (isStated && !matches(spec, asked, actual)) yield { what, text };
     else if (remains(spec, old[name], asked, actual)) {
-      yield { what, text, mayKeep: spec.mode === "auto" || spec.sticky || Boolean(nestedFields(spec)) };
+      yield {
+        what,
+        text,
+        mayKeep: spec.mode === "auto" || spec.empty?.omitted === "keeps" || Boolean(nestedFields(spec)),
+      };
     }
   }
 }

@@ -9,9 +9,9 @@ import { extraSpecsOf, flavorFields, inDetail } from "./flavor.ts";
 const exact = {
   ...flavorFields,
   flavor_id: flavorFields.flavor_id.conflicts("name", "min_ram", "min_disk"),
-  ram: flavorFields.ram.zeroIsUnset(),
-  vcpus: flavorFields.vcpus.zeroIsUnset(),
-  rx_tx_factor: flavorFields.rx_tx_factor.zeroIsUnset(),
+  ram: flavorFields.ram.whenEmpty({ zero: "unset" }),
+  vcpus: flavorFields.vcpus.whenEmpty({ zero: "unset" }),
+  rx_tx_factor: flavorFields.rx_tx_factor.whenEmpty({ zero: "unset" }),
 };
 
 export const flavorLookup = dataSource<Fields>("openstack_compute_flavor_v2", {

@@ -67,7 +67,7 @@ const extraSpecs = part(flavors, {
       .map()
       .check(unremovableKey)
       .auto()
-      .clearable(),
+      .whenEmpty({ zero: "clears" }),
   },
   afterCreate: ({ cloud, id, want }) => setExtraSpecs(cloud, id, want.extra_specs),
   async update({ cloud, id, want, prior }) {

@@ -43,10 +43,12 @@ export const serverGroup = resource("openstack_compute_servergroup_v2", {
       .oneOf("affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity")
       .list()
       .check((policies) => (policies.length > 1 ? "must hold exactly one policy" : undefined))
-      .sticky()
+      .whenEmpty({ omitted: "keeps" })
       .forceNew(),
     rules: block(RULES_DOC, {
-      max_server_per_host: mostPerHost.zeroIsUnset().check((most) => (most < 1 ? "must be at least 1" : undefined)),
+      max_server_per_host: mostPerHost
+        .whenEmpty({ zero: "unset" })
+        .check((most) => (most < 1 ? "must be at least 1" : undefined)),
     })
       .list()
       .items({ max: 1 })

@@ -15,14 +15,14 @@ const sentFilters = {
   email: string("Its contact's address."),
   description: string("Its description."),
   status: string("Its status."),
-  ttl: int("Its default time to live in seconds.").zeroIsUnset(),
+  ttl: int("Its default time to live in seconds.").whenEmpty({ zero: "unset" }),
 };
 
 const checkedFilters = {
   type: string("`PRIMARY` or `SECONDARY`.").canonical(lowerCase),
   pool_id: string("The pool of name servers that serves it.").auto(),
-  version: int("How often it has changed.").zeroIsUnset().auto(),
-  serial: int("Its serial number.").zeroIsUnset().auto(),
+  version: int("How often it has changed.").whenEmpty({ zero: "unset" }).auto(),
+  serial: int("Its serial number.").whenEmpty({ zero: "unset" }).auto(),
   attributes: string("Its attributes.").map().auto(),
   masters: string("A secondary zone's sources.").set().auto(),
   created_at: instant("When it was made.").auto(),

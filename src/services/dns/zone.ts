@@ -10,7 +10,7 @@ import { fullName } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
 const contact = part(dnsZones, {
-  fields: { email: string("Its contact's address, which a primary zone needs.").sticky() },
+  fields: { email: string("Its contact's address, which a primary zone needs.").whenEmpty({ omitted: "keeps" }) },
   createBody: ({ want }) => ({ email: want.email }),
   updateBody: ({ want }) => ({ email: want.email }),
   // A secondary zone shows the operator's address, whatever was sent.
@@ -38,7 +38,7 @@ export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
     name: fullName("Its name, with the final dot."),
     type: string("A secondary zone copies its records from `masters`.").oneOf("PRIMARY", "SECONDARY").auto().forceNew(),
     description: string("Its description."),
-    ttl: int("The time to live, in seconds, of records that state none.").zeroIsUnset().auto(),
+    ttl: int("The time to live, in seconds, of records that state none.").whenEmpty({ zero: "unset" }).auto(),
     masters: string("A secondary zone's sources, each an address with an optional port.")
       .canonical((text) => text.replace(/^([^:]*):53$/, "$1"))
       .set(),

@@ -16,7 +16,7 @@ export const authScope = dataSource("openstack_identity_auth_scope_v3", {
   fields: {
     name: string("Any label. It becomes the id.").required(),
     set_token_id: bool("Exports `token_id`, which puts the token into the state, unencrypted."),
-    token_id: fact("The provider's token, if `set_token_id` is true.").sensitive().unsetAs("null"),
+    token_id: fact("The provider's token, if `set_token_id` is true.").sensitive().whenEmpty({ stored: "null" }),
     user_id: fact("The user's id."),
     user_name: fact("The user's name."),
     user_domain_id: fact("The id of the user's domain."),

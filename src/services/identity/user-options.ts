@@ -5,7 +5,7 @@ import { block, bool, type Field, string } from "../../schema/field.ts";
 import { mapValues } from "../../schema/values.ts";
 import { users } from "./api.ts";
 
-const flag = (doc: string): Field<boolean> => bool(doc).unsetAs("null");
+const flag = (doc: string): Field<boolean> => bool(doc).whenEmpty({ stored: "null" });
 
 const flags = {
   ignore_change_password_upon_first_use: flag("Lets them keep a password that an administrator set."),

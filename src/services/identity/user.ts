@@ -16,7 +16,7 @@ const password = part(users, {
       "Their password, which the state holds unencrypted. Removing the argument leaves it in force. The first apply after an import sets it.",
     )
       .sensitive()
-      .unsetAs("null"),
+      .whenEmpty({ stored: "null" }),
     ...writeOnlySecret("password", "Their password, kept out of plans and state."),
   },
   createBody: ({ want }) => ({ password: want.password ?? want.password_wo }),

@@ -24,8 +24,8 @@ const fields = {
   member_status: string("For shared images, this project's answer to the offer.")
     .oneOf("accepted", "pending", "rejected", "all")
     .providerOnly(),
-  size_min: int("Its least size, in bytes.").zeroIsUnset().providerOnly(),
-  size_max: int("Its greatest size, in bytes.").zeroIsUnset().providerOnly(),
+  size_min: int("Its least size, in bytes.").whenEmpty({ zero: "unset" }).providerOnly(),
+  size_max: int("Its greatest size, in bytes.").whenEmpty({ zero: "unset" }).providerOnly(),
   sort: string("The order, as `key:asc` or `key:desc` terms separated by commas.")
     .default("name:asc")
     .providerOnly()

@@ -25,7 +25,7 @@ const fields = {
     .conflicts("local_file_path"),
   image_cache_path: string(
     "The folder for downloads. Defaults to `~/.terraform/image_cache`. A download is reused while its ETag stays the same.",
-  ).sticky(),
+  ).whenEmpty({ omitted: "keeps" }),
   web_download: bool("Has the cloud fetch the URL itself.").conflicts("verify_checksum", "decompress"),
   decompress: bool("Decompresses gzip, bzip2, xz or zstd data during the upload.").forceNew(),
   verify_checksum: bool("Compares the cloud's checksum with that of the data sent. It is on unless set to false."),

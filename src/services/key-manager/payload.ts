@@ -23,13 +23,14 @@ const fields = {
   )
     .sensitive()
     .canonical((text) => text.trim())
-    .unsetAs("null")
-    .sticky(),
+    .whenEmpty({ stored: "null", omitted: "keeps" }),
   ...writeOnlySecret(
     "payload",
     "The secret itself, kept out of plans and state. A new `payload_wo_version` replaces the secret.",
   ),
-  payload_content_type: contentType("The payload's media type, which a payload needs.").sticky().forceNew(),
+  payload_content_type: contentType("The payload's media type, which a payload needs.")
+    .whenEmpty({ omitted: "keeps" })
+    .forceNew(),
   payload_content_encoding: string("`base64` has a payload that is not `text/plain` decoded before it is stored.")
     .oneOf("base64", "binary")
     .forceNew(),

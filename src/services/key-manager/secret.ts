@@ -33,7 +33,7 @@ export const secret = restResource("openstack_keymanager_secret_v1", secrets, {
       .auto()
       .forceNew(),
     algorithm: string("The algorithm that it is for, as a note.").canonical(lowerCase).auto().forceNew(),
-    bit_length: int("Its length in bits, as a note.").zeroIsUnset().auto().forceNew(),
+    bit_length: int("Its length in bits, as a note.").whenEmpty({ zero: "unset" }).auto().forceNew(),
     mode: string("The cipher mode that it is for, as a note.").canonical(lowerCase).auto().forceNew(),
     secret_ref: string("Its URL, by which containers and other services name it.").computed(),
     content_types: contentTypes,

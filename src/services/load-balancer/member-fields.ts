@@ -15,7 +15,9 @@ export const memberFields = {
   backup: bool("Whether it gets traffic only when all other members are down."),
   admin_state_up: adminStateUp,
   monitor_address: ipAddress("The address for health checks, where it is another."),
-  monitor_port: int("The port for health checks, where it is another.").check(between(1, 65535)).zeroIsUnset(),
+  monitor_port: int("The port for health checks, where it is another.")
+    .check(between(1, 65535))
+    .whenEmpty({ zero: "unset" }),
 };
 
 export interface Endpoint {

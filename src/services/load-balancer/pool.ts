@@ -18,8 +18,8 @@ const parent = part(pools, {
     loadbalancer_id: ref(loadBalancers, "The load balancer that it belongs to.")
       .forceNew()
       .conflicts("listener_id")
-      .unsetAs("null"),
-    listener_id: ref(listeners, "The listener whose default pool it becomes.").forceNew().unsetAs("null"),
+      .whenEmpty({ stored: "null" }),
+    listener_id: ref(listeners, "The listener whose default pool it becomes.").forceNew().whenEmpty({ stored: "null" }),
   },
   rules: {
     loadbalancer_id: (want) => !(want.loadbalancer_id || want.listener_id) && "is required, unless listener_id is set",
@@ -65,7 +65,7 @@ const alpn = part(pools, {
       .oneOf(...ALPN_PROTOCOLS)
       .set()
       .auto()
-      .zeroIsValue()
+      .whenEmpty({ zero: "value" })
       .follows("tls_enabled"),
   },
   uses: { tls_enabled: bool("") },

@@ -65,7 +65,7 @@ export const vipGroups = part(loadBalancers, {
     )
       .set()
       .auto()
-      .clearable(),
+      .whenEmpty({ zero: "clears" }),
   },
   plan(draft) {
     if (!isBlank(draft.config.security_group_ids)) return;

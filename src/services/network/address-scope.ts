@@ -22,5 +22,5 @@ export const addressScopeLookup = lookup(addressScope, {
   doc: "Finds one address scope.",
   filters: ["name", "shared", "project_id"],
   outputs: [],
-  fields: { region: plainRegion, ip_version: ipVersion.zeroIsUnset() },
+  fields: { region: plainRegion, ip_version: ipVersion.whenEmpty({ zero: "unset" }) },
 });

@@ -42,7 +42,7 @@ const address = ipAddress("The floating address. Only an administrator can choos
 const origin = part(floatingIps, {
   fields: {
     pool: string("The name or id of the external network to take it from.").required().env("OS_POOL_NAME").forceNew(),
-    subnet_id: ref(subnets, "The subnet to take it from.").auto().unsetAs("null"),
+    subnet_id: ref(subnets, "The subnet to take it from.").auto().whenEmpty({ stored: "null" }),
     subnet_ids: ref(subnets, "Subnets to try in turn when it is created.").list().conflicts("subnet_id"),
   },
   uses: { address },

@@ -13,9 +13,13 @@ import { blockingPorts, description, dnsDomain, name, neutronTimeouts, qosPolicy
 import { neutronTags } from "./tags.ts";
 
 const segment = {
-  physical_network: string("The physical network that carries it.").api("provider:physical_network").sticky(),
-  network_type: string("Such as `flat`, `vlan` or `vxlan`.").api("provider:network_type").sticky(),
-  segmentation_id: int("The VLAN or tunnel id.").api("provider:segmentation_id").auto().zeroIsUnset(),
+  physical_network: string("The physical network that carries it.")
+    .api("provider:physical_network")
+    .whenEmpty({ omitted: "keeps" }),
+  network_type: string("Such as `flat`, `vlan` or `vxlan`.")
+    .api("provider:network_type")
+    .whenEmpty({ omitted: "keeps" }),
+  segmentation_id: int("The VLAN or tunnel id.").api("provider:segmentation_id").auto().whenEmpty({ zero: "unset" }),
 };
 
 /** One segment goes in the network's own keys: only there can its id be changed later. */
@@ -53,9 +57,9 @@ export const network = restResource("openstack_networking_network_v2", networks,
     external: bool("Whether routers can use it as their gateway.").api("router:external").auto(),
     availability_zone_hints: zoneHint.set().auto().forceNew(),
     // A cloud without the extension refuses the key even when it is false.
-    transparent_vlan: transparentVlan.auto().forceNew().zeroIsUnset(),
+    transparent_vlan: transparentVlan.auto().forceNew().whenEmpty({ zero: "unset" }),
     port_security_enabled: bool("Whether its new ports have port security.").auto(),
-    mtu: int("The largest packet, in bytes.").auto().zeroIsUnset(),
+    mtu: int("The largest packet, in bytes.").auto().whenEmpty({ zero: "unset" }),
     dns_domain: dnsDomain,
     qos_policy_id: qosPolicyId,
   },

@@ -50,7 +50,7 @@ function ruleLookup({ kind, fields, filters }: RuleKind): DataSourceDefinition {
 const amount = (doc: string): Field<number> =>
   int(doc)
     .check(between(0, 2 ** 31 - 1))
-    .zeroIsUnset();
+    .whenEmpty({ zero: "unset" });
 const direction = string("The traffic that it applies to, as the server sees it.")
   .oneOf("egress", "ingress")
   .default("egress");

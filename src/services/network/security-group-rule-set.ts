@@ -25,12 +25,12 @@ import {
 const members = {
   ...traffic,
   // An ICMP code of 0 is not every code.
-  port_range_min: traffic.port_range_min.zeroIsValue(),
-  port_range_max: traffic.port_range_max.zeroIsValue(),
+  port_range_min: traffic.port_range_min.whenEmpty({ zero: "value" }),
+  port_range_max: traffic.port_range_max.whenEmpty({ zero: "value" }),
   description: string(
     "A note on what it is for. Neutron cannot edit a rule, so a new note removes the rule and adds it again at once. " +
       "Omitting it keeps the note that is there.",
-  ).sticky(),
+  ).whenEmpty({ omitted: "keeps" }),
 };
 type Rule = State<typeof members>;
 type Present = Rule & { id: string };

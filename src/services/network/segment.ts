@@ -30,8 +30,8 @@ export const segment = restResource("openstack_networking_segment_v2", segments,
       .required()
       .forceNew(),
     physical_network: string("The physical network that carries it.").forceNew(),
-    segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().zeroIsUnset(),
-    revision_number: revision_number.zeroIsUnset(),
+    segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().whenEmpty({ zero: "unset" }),
+    revision_number: revision_number.whenEmpty({ zero: "unset" }),
   },
 }).with(timestamps);
 

@@ -40,7 +40,7 @@ const fields = {
     .conflicts("allocation_pool")
     .partlyRead(),
   no_allocation_pool: bool("Gives the subnet no pool, so that a port gets only an address that it names.")
-    .unsetAs("null")
+    .whenEmpty({ stored: "null" })
     .conflicts("allocation_pool", "allocation_pool_offset")
     .partlyRead(),
 };

@@ -18,7 +18,7 @@ const prefix = ipPrefix("The CIDRs that subnets are cut from. Neutron lets them 
 const space = part(subnetPools, {
   fields: {
     prefixes: prefix.list().required(),
-    ip_version: int("The IP version of its prefixes.").oneOf(4, 6).auto().zeroIsUnset(),
+    ip_version: int("The IP version of its prefixes.").oneOf(4, 6).auto().whenEmpty({ zero: "unset" }),
   },
   rules: {
     prefixes: ({ prefixes }) => new Set(prefixes.map(ipVersionOf)).size !== 1 && "must hold CIDRs of one IP version",
@@ -41,7 +41,8 @@ const space = part(subnetPools, {
   }),
 });
 
-const prefixLength = (doc: string): Field<number, "auto"> => int(doc).check(between(0, 128)).auto().zeroIsUnset();
+const prefixLength = (doc: string): Field<number, "auto"> =>
+  int(doc).check(between(0, 128)).auto().whenEmpty({ zero: "unset" });
 
 const changeable = {
   name: name.required(),
@@ -52,7 +53,7 @@ const changeable = {
   max_prefixlen: prefixLength("The longest prefix that a subnet may ask for."),
   default_quota: int("The most IPv4 addresses or IPv6 /64 subnets for one project; 0 for no limit.")
     .default(0)
-    .zeroIsUnset(),
+    .whenEmpty({ zero: "unset" }),
   is_default: bool("Whether it is the cloud's default pool for its IP version."),
 };
 
@@ -62,7 +63,7 @@ export const subnetPool = restResource("openstack_networking_subnetpool_v2", sub
     ...changeable,
     project_id: tenantId,
     // An RBAC policy also makes it true, which must not replace the pool.
-    shared: bool("Whether every project may use it.").sticky().forceNew(),
+    shared: bool("Whether every project may use it.").whenEmpty({ omitted: "keeps" }).forceNew(),
     ...revision(...Object.keys(changeable), "prefixes", "tags", "all_tags"),
   },
   timeouts: neutronTimeouts,

@@ -36,27 +36,30 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
       .check(between(1, 128))
       .api("prefixlen")
       .notReadBack()
-      .zeroIsUnset()
+      .whenEmpty({ zero: "unset" })
       .forceNew()
       .conflicts("cidr")
       .requires("subnetpool_id"),
-    subnetpool_id: ref(subnetPools, "The subnet pool to take its addresses from.").sticky().forceNew(),
+    subnetpool_id: ref(subnetPools, "The subnet pool to take its addresses from.")
+      .whenEmpty({ omitted: "keeps" })
+      .forceNew(),
     dns_nameservers: nameServer
       .list()
       .check((servers) =>
         new Set(servers.map(canonicalAddress)).size < servers.length ? "names a server twice" : undefined,
       ),
     // A cloud without the extension refuses the key even when it is false.
-    dns_publish_fixed_ip: bool("Whether its addresses are published in DNS.").zeroIsUnset(),
+    dns_publish_fixed_ip: bool("Whether its addresses are published in DNS.").whenEmpty({ zero: "unset" }),
     ipv6_address_mode: string("How hosts get IPv6 addresses.")
       .oneOf(...ipv6Modes)
       .auto()
       .forceNew(),
     ipv6_ra_mode: raMode,
-    segment_id: ref(segments, "The network segment that it is on. Neutron can set it once, and never clear it.")
-      .sticky()
-      .unsetAs("zero"),
-    service_types: serviceType.list().unordered().auto().clearable(),
+    segment_id: ref(
+      segments,
+      "The network segment that it is on. Neutron can set it once, and never clear it.",
+    ).whenEmpty({ omitted: "keeps", stored: "zero" }),
+    service_types: serviceType.list().unordered().auto().whenEmpty({ zero: "clears" }),
   },
   timeouts: neutronTimeouts,
   blockers: ({ cloud, id, prior }) =>

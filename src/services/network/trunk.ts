@@ -48,7 +48,9 @@ async function changeSubPorts(cloud: Cloud, id: string, prior: SubPort[], wanted
 
 const subPorts = part(trunks, {
   fields: {
-    admin_state_up: bool("While it is false, Neutron refuses to change the subports or delete the trunk.").sticky(),
+    admin_state_up: bool("While it is false, Neutron refuses to change the subports or delete the trunk.").whenEmpty({
+      omitted: "keeps",
+    }),
     sub_port: subPortSet,
   },
   plan(draft) {

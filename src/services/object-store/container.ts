@@ -19,11 +19,11 @@ const fields = {
   name: containerName("Its name."),
   container_read: headerText("Who may read its objects, such as `.r:*,.rlistings` for everybody.")
     .canonical(cleanAcl)
-    .unsetAs("null"),
+    .whenEmpty({ stored: "null" }),
   container_write: headerText("Who may write objects, such as `<project id>:<user id>`.")
     .canonical(cleanAcl)
-    .unsetAs("null"),
-  container_sync_to: headerText("The container to which its objects are copied.").unsetAs("null"),
+    .whenEmpty({ stored: "null" }),
+  container_sync_to: headerText("The container to which its objects are copied.").whenEmpty({ stored: "null" }),
   container_sync_key: headerText("The secret that it shares with that container.").notReadBack(),
   content_type: headerText("The type that is sent when it is made. Swift does not keep it.").notReadBack(),
   versioning: bool("Keeps the old versions of its objects.").default(false).conflicts("versioning_legacy"),

@@ -19,12 +19,14 @@ const ofLastWrite = (doc: string): Field<string, "computed"> =>
 export const fields = {
   container_name: containerName("Its container."),
   name: objectName("Its name, which may hold slashes."),
-  content: string("Its data, as text.").unsetAs("null").conflicts("source", "copy_from", "object_manifest"),
+  content: string("Its data, as text.")
+    .whenEmpty({ stored: "null" })
+    .conflicts("source", "copy_from", "object_manifest"),
   source: string("The file to upload. Set `etag` too, or a change of its content alone is not noticed.")
-    .unsetAs("null")
+    .whenEmpty({ stored: "null" })
     .conflicts("copy_from", "object_manifest"),
   copy_from: string("The object to copy, as `container/name`.")
-    .unsetAs("null")
+    .whenEmpty({ stored: "null" })
     .check((path) => (splitPath(path) ? undefined : "must have the form container/name"))
     .conflicts("object_manifest"),
   object_manifest: string("Makes it the sum of all objects that begin with this `container/prefix`.")
@@ -38,19 +40,19 @@ export const fields = {
     "copy_from",
     "detect_content_type",
   ),
-  content_disposition: header("Its `Content-Disposition` header.").clearable(),
-  content_encoding: header("Its `Content-Encoding` header.").clearable(),
+  content_disposition: header("Its `Content-Disposition` header.").whenEmpty({ zero: "clears" }),
+  content_encoding: header("Its `Content-Encoding` header.").whenEmpty({ zero: "clears" }),
   detect_content_type: bool("Has Swift guess the type at every upload, unless `content_type` is set.").default(false),
   delete_after: int("Has Swift delete it so many seconds after each upload, or after this value changes.")
-    .zeroIsUnset()
+    .whenEmpty({ zero: "unset" })
     .check((seconds) => (seconds > 0 ? undefined : "must not be negative"))
     .conflicts("delete_at"),
   delete_at: string("When Swift deletes it, in RFC 3339.")
-    .unsetAs("null")
+    .whenEmpty({ stored: "null" })
     .canonical((text) => timeText(Date.parse(text)) ?? text)
     .check((text) => (!text || isTime(text) ? undefined : "must be a time such as 2030-01-31T12:00:00Z"))
     .auto()
-    .clearable()
+    .whenEmpty({ zero: "clears" })
     .follows("delete_after", "copy_from"),
   metadata: metadataField("Its metadata."),
   content_length: int("Its size in bytes.")

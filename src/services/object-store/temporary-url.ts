@@ -38,15 +38,19 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
     object: objectName("The object's name."),
     method: string("The request that it allows.").oneOf("get", "post").default("get").forceNew(),
     ttl: int("For how many seconds it works.").required().forceNew(),
-    split: string("Where the signed part of the path begins. Defaults to `/v1/`.").unsetAs("null").forceNew(),
+    split: string("Where the signed part of the path begins. Defaults to `/v1/`.")
+      .whenEmpty({ stored: "null" })
+      .forceNew(),
     key: string("The key to sign with. It defaults to the container's `Temp-URL-Key`, then to the account's.")
       .sensitive()
       .forceNew(),
     digest: string("The signature's hash. Defaults to `sha1`.")
-      .unsetAs("null")
+      .whenEmpty({ stored: "null" })
       .oneOf("sha1", "sha256", "sha512")
       .forceNew(),
-    regenerate: bool("Makes a new URL in the first apply after it has expired.").unsetAs("null").forceNew(),
+    regenerate: bool("Makes a new URL in the first apply after it has expired.")
+      .whenEmpty({ stored: "null" })
+      .forceNew(),
     url: string("The URL.").computed().sensitive(),
   },
   identity: { none: "It is a signature, and no object in the cloud." },

@@ -48,9 +48,9 @@ export const shareNetwork = restResource("openstack_sharedfilesystem_sharenetwor
     neutron_subnet_id: ref(subnets, "The subnet that share servers take their addresses from.").required(),
     project_id: projectId,
     network_type: string(`The network's type. ${ONCE_USED}`).computed(),
-    segmentation_id: int(`The network's segment. ${ONCE_USED}`).computed().zeroIsUnset(),
+    segmentation_id: int(`The network's segment. ${ONCE_USED}`).computed().whenEmpty({ zero: "unset" }),
     cidr: string(`The subnet's range. ${ONCE_USED}`).computed(),
-    ip_version: int(`The subnet's IP version. ${ONCE_USED}`).computed().zeroIsUnset(),
+    ip_version: int(`The subnet's IP version. ${ONCE_USED}`).computed().whenEmpty({ zero: "unset" }),
   },
   timeouts,
   async blockers({ cloud, id }) {

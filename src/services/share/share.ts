@@ -115,7 +115,7 @@ export const share = restResource("openstack_sharedfilesystem_share_v2", shares,
       .required()
       .forceNew(),
     snapshot_id: ref(shareSnapshots, "The snapshot to fill it from. Dropping it later keeps the share.")
-      .sticky()
+      .whenEmpty({ omitted: "keeps" })
       .forceNew(),
     is_public: bool("Whether every project sees it. By default only administrators may set this.").default(false),
     project_id: projectId,

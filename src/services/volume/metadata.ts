@@ -34,7 +34,10 @@ function droppedKeys(privateState: Readonly<PrivateState>, prior: Metadata, want
 
 export const metadata = part(volumes, {
   fields: {
-    metadata: string("Key-value pairs. Keys that Cinder or others add are left alone.").map().auto().clearable(),
+    metadata: string("Key-value pairs. Keys that Cinder or others add are left alone.")
+      .map()
+      .auto()
+      .whenEmpty({ zero: "clears" }),
   },
   plan(draft) {
     const { prior, privateState } = draft;

@@ -25,7 +25,10 @@ export const origin = part(volumes, {
       .conflicts("backup_id")
       .forceNew()
       .partlyRead(),
-    backup_id: string("The backup to restore. It needs microversion 3.47.").forceNew().partlyRead().unsetAs("zero"),
+    backup_id: string("The backup to restore. It needs microversion 3.47.")
+      .forceNew()
+      .partlyRead()
+      .whenEmpty({ stored: "zero" }),
   },
   uses: { metadata: string("").map() },
   plan(draft) {
@@ -49,8 +52,12 @@ export const origin = part(volumes, {
 const namedHints = {
   different_host: ref(volumes, "Volumes whose back ends to avoid.").list().forceNew(),
   same_host: ref(volumes, "Volumes whose back end to share.").list().forceNew(),
-  query: string("A condition on the back end, in the syntax of Cinder's JSON filter.").forceNew().unsetAs("zero"),
-  local_to_instance: ref({ name: "server" }, "The server whose host should hold it.").forceNew().unsetAs("zero"),
+  query: string("A condition on the back end, in the syntax of Cinder's JSON filter.")
+    .forceNew()
+    .whenEmpty({ stored: "zero" }),
+  local_to_instance: ref({ name: "server" }, "The server whose host should hold it.")
+    .forceNew()
+    .whenEmpty({ stored: "zero" }),
 };
 
 export const placement = part(volumes, {

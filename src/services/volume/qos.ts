@@ -12,7 +12,7 @@ const consumer = part(qosSpecs, {
   fields: {
     consumer: string("Who enforces the limits. A new one gets `back-end`; omitting it later keeps the value.")
       .oneOf("front-end", "back-end", "both")
-      .sticky(),
+      .whenEmpty({ omitted: "keeps" }),
   },
   createBody: ({ want }) => ({ consumer: want.consumer }),
   updateBody: ({ want }) => ({ consumer: want.consumer }),

@@ -22,7 +22,7 @@ const extraSpecs = part(managedVolumeTypes, {
       .map()
       .check(unremovableKey)
       .auto()
-      .clearable(),
+      .whenEmpty({ zero: "clears" }),
   },
   createBody: ({ want: { extra_specs } }) => (isBlank(extra_specs) ? undefined : { extra_specs }),
   async update({ cloud, id, want: { extra_specs }, prior }) {
@@ -38,7 +38,7 @@ export const volumeType = restResource("openstack_blockstorage_volume_type_v3", 
   doc: "A kind of volume. Managing one needs admin, and it is private unless `is_public` is true.",
   fields: {
     name: string("Its name.").required(),
-    description: string('Its description. `""` removes it; omitting it keeps it.').auto().clearable(),
+    description: string('Its description. `""` removes it; omitting it keeps it.').auto().whenEmpty({ zero: "clears" }),
   },
 })
   .with(visibility)

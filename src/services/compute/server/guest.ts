@@ -25,7 +25,7 @@ export const userData = part(servers, {
       .check((text) => (encoded(text).length > MOST_USER_DATA ? "must fit in 65,535 bytes of base64" : undefined))
       .stored(sha1)
       // Upstream stores a hash even of "", and replaces a server whose state lacks it.
-      .clearable()
+      .whenEmpty({ zero: "clears" })
       .canonical((hash) => (hash === sha1("") ? "" : hash))
       .forceNew(),
   },

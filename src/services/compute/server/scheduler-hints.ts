@@ -10,13 +10,15 @@ import { isKnown, NOT_READ } from "../../../schema/values.ts";
 import { serverGroups, servers } from "../api.ts";
 
 const hintFields = {
-  group: ref(serverGroups, "Server group to join.").unsetAs("zero"),
+  group: ref(serverGroups, "Server group to join.").whenEmpty({ stored: "zero" }),
   different_host: ref(servers, "Servers whose hosts to avoid.").list(),
   same_host: ref(servers, "Servers whose host to share.").list(),
   query: string('A condition on the host, such as `[">=", "$free_ram_mb", "1024"]`.').list(),
-  target_cell: string("Cell to start in.").unsetAs("zero"),
+  target_cell: string("Cell to start in.").whenEmpty({ stored: "zero" }),
   different_cell: string("Cells to avoid.").list(),
-  build_near_host_ip: string("Subnet that the host's address must be in, such as `192.0.2.1/24`.").unsetAs("zero"),
+  build_near_host_ip: string("Subnet that the host's address must be in, such as `192.0.2.1/24`.").whenEmpty({
+    stored: "zero",
+  }),
   additional_properties: string("Further hints, for the cloud's own filters.").map(),
 };
 type Hint = State<typeof hintFields>;

@@ -21,7 +21,7 @@ const outcomeFields = {
   redirect_prefix: string("What goes before the request's path, for `REDIRECT_PREFIX`.").check(webAddress),
   redirect_http_code: int("The status of a redirect to a URL or prefix.")
     .oneOf(301, 302, 303, 307, 308)
-    .zeroIsUnset()
+    .whenEmpty({ zero: "unset" })
     .auto()
     .follows("action"),
 };

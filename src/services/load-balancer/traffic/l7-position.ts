@@ -31,7 +31,7 @@ export const position = part(l7Policies, {
   fields: {
     position: int("Its place among the listener's policies, counted from 1 without gaps. Past the end means last.")
       .check(between(1, 2 ** 31 - 1))
-      .zeroIsUnset()
+      .whenEmpty({ zero: "unset" })
       .auto(),
   },
   uses: { listener_id: string("The policy's listener.").required() },

@@ -17,8 +17,10 @@ export const tlsFields = {
     .oneOf(...ALPN_PROTOCOLS)
     .set()
     .auto(),
-  hsts_include_subdomains: bool("Whether HSTS covers subdomains.").zeroIsUnset().requires("hsts_max_age"),
-  hsts_preload: bool("Whether HSTS asks for preloading.").zeroIsUnset().requires("hsts_max_age"),
+  hsts_include_subdomains: bool("Whether HSTS covers subdomains.")
+    .whenEmpty({ zero: "unset" })
+    .requires("hsts_max_age"),
+  hsts_preload: bool("Whether HSTS asks for preloading.").whenEmpty({ zero: "unset" }).requires("hsts_max_age"),
 };
 
 const authentication = {

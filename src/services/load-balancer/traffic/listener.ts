@@ -25,7 +25,7 @@ export const listener = queued(
   restResource("openstack_lb_listener_v2", listeners, {
     doc: "A port on which a load balancer accepts traffic.",
     fields: {
-      name: string("Its name.").auto().clearable(),
+      name: string("Its name.").auto().whenEmpty({ zero: "clears" }),
       description: string("Its description."),
       protocol: string("The protocol that clients speak.")
         .oneOf("TCP", "UDP", "SCTP", "HTTP", "HTTPS", "TERMINATED_HTTPS", "PROMETHEUS")

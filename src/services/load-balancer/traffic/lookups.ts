@@ -14,7 +14,7 @@ export const listenerLookup = lookup(listener, {
     listener_id: string("Its id.").api("id").auto().conflicts("name"),
     name: string("Its name.").auto(),
     loadbalancer_id: ref(loadBalancers, "Its load balancer.").auto().providerOnly(),
-    protocol_port: listener.fields.protocol_port.zeroIsUnset().auto(),
+    protocol_port: listener.fields.protocol_port.whenEmpty({ zero: "unset" }).auto(),
     tags,
     tls_versions: string("The TLS versions that it accepts.").list().computed(),
     alpn_protocols: string("The protocols that it offers by ALPN.").list().computed(),

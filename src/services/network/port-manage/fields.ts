@@ -10,12 +10,12 @@ import { neutronTag } from "../tags.ts";
 export const selectors = {
   port_ids: ref(ports, "The ports, which must be in the current project. Give this or `filter`.")
     .set()
-    .zeroIsValue()
+    .whenEmpty({ zero: "value" })
     .providerOnly()
     .partlyRead(),
   filter: block("Selects the ports that match, in the current project unless it names another. It must not be empty.", {
     ...filterFields,
-    admin_state_up: bool("Whether it passes traffic.").zeroIsValue(),
+    admin_state_up: bool("Whether it passes traffic.").whenEmpty({ zero: "value" }),
   })
     .list()
     .items({ max: 1 })
@@ -24,15 +24,18 @@ export const selectors = {
 export type Selectors = State<typeof selectors>;
 
 export const settings = {
-  security_group_ids: ref(securityGroups, "Groups to keep on each port.").set().zeroIsValue().providerOnly(),
+  security_group_ids: ref(securityGroups, "Groups to keep on each port.")
+    .set()
+    .whenEmpty({ zero: "value" })
+    .providerOnly(),
   allowed_address_pairs: block("A further address that each port may send from.", pair).set().providerOnly(),
-  tags: neutronTag("Tags to keep on each port.").set().zeroIsValue().providerOnly(),
+  tags: neutronTag("Tags to keep on each port.").set().whenEmpty({ zero: "value" }).providerOnly(),
   enforce: bool(
     "Makes the stated groups, address pairs and tags exact. By default they are added to what is there.",
   ).providerOnly(),
-  description: string("The description to keep on each port.").zeroIsValue().providerOnly(),
+  description: string("The description to keep on each port.").whenEmpty({ zero: "value" }).providerOnly(),
   qos_policy_id: ref(qosPolicies, "The QoS policy to keep on each port.").providerOnly(),
-  admin_state_up: bool("Whether each port passes traffic.").zeroIsValue().providerOnly(),
+  admin_state_up: bool("Whether each port passes traffic.").whenEmpty({ zero: "value" }).providerOnly(),
 };
 export type Settings = Partial<State<typeof settings>>;
 

@@ -18,7 +18,7 @@ const fields = {
       "Without it, the listed pairs are all that the port has.",
   )
     .providerOnly()
-    .unsetAs("null"),
+    .whenEmpty({ stored: "null" }),
 };
 
 /** The pairs that were last written. Until `keep_other_address_pairs` is on, the state also lists others' pairs. */

@@ -19,7 +19,9 @@ const VNIC_TYPES = [
 ];
 
 // Nova writes the profile of an SR-IOV port, so omitting it must not clear it.
-const profile = jsonObject("Settings for the network back end, as a JSON object. `{}` clears them.").sticky();
+const profile = jsonObject("Settings for the network back end, as a JSON object. `{}` clears them.").whenEmpty({
+  omitted: "keeps",
+});
 
 export const binding = part(ports, {
   fields: {

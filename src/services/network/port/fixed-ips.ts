@@ -8,8 +8,10 @@ import { holdsUnknown, isBlank, NOT_READ } from "../../../schema/values.ts";
 import { type Port, ports, subnets } from "../api.ts";
 
 const entry = {
-  subnet_id: ref(subnets, "The subnet to take it from.").sticky(),
-  ip_address: ipAddress("The address. Left out, the cloud picks one, which `all_fixed_ips` shows.").sticky(),
+  subnet_id: ref(subnets, "The subnet to take it from.").whenEmpty({ omitted: "keeps" }),
+  ip_address: ipAddress("The address. Left out, the cloud picks one, which `all_fixed_ips` shows.").whenEmpty({
+    omitted: "keeps",
+  }),
 };
 const fixedIp = block("An address to give it. With none, the cloud picks one for each IP version.", entry);
 type Entry = State<typeof entry>;
@@ -48,7 +50,7 @@ export const fixedIps = part(ports, {
     no_fixed_ip: bool(
       "Gives it no address, as do `fixed_ip` blocks that are all empty. A SLAAC subnet still adds its own.",
     )
-      .unsetAs("null")
+      .whenEmpty({ stored: "null" })
       .partlyRead(),
     // Unordered, so that an index means the same address on every read, whichever provider wrote the state.
     all_fixed_ips: string("Every address that it has.")

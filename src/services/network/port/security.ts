@@ -37,7 +37,7 @@ export const groups = part(ports, {
     no_security_groups: bool(
       "Gives it no group, not even the default one. Groups that others add later are left alone.",
     )
-      .unsetAs("null")
+      .whenEmpty({ stored: "null" })
       .partlyRead(),
     all_security_group_ids: ref(securityGroups, "Every group on it, whoever added it.")
       .set()

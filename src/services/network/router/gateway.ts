@@ -16,7 +16,7 @@ const fields = {
     'The network of its gateway. Changing it to `""` removes the gateway; omitting it keeps the gateway.',
   )
     .auto()
-    .clearable(),
+    .whenEmpty({ zero: "clears" }),
   external_gateway: ref(networks, "The former name of `external_network_id`.")
     .auto()
     .follows("external_network_id")

@@ -17,7 +17,7 @@ export const router = restResource("openstack_networking_router_v2", routers, {
     tenant_id: tenantId,
     admin_state_up: bool("Whether it forwards traffic.").auto(),
     distributed: bool("Whether it runs on every compute host. Only an administrator sets or sees it.")
-      .unsetAs("zero")
+      .whenEmpty({ stored: "zero" })
       .auto()
       .forceNew(),
     availability_zone_hints: string("The availability zones to place it in.").list().unordered().auto().forceNew(),

@@ -6,7 +6,7 @@ const deviceFields = {
   source_type: string("What the disk starts as.").oneOf("blank", "image", "snapshot", "volume").required(),
   uuid: string("Id of the image, snapshot or volume."),
   destination_type: string("Whether the disk is a volume or lies on the host.").oneOf("local", "volume"),
-  volume_size: int("Size in GB. A volume grows in place.").zeroIsUnset(),
+  volume_size: int("Size in GB. A volume grows in place.").whenEmpty({ zero: "unset" }),
   volume_type: string("Type of the volume to create."),
   boot_index: int("Position in the boot order: 0, the default, for the root disk, and -1 for a disk not to boot."),
   delete_on_termination: bool("Delete the volume with the server. It changes in place.").default(false),

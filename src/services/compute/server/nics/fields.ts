@@ -56,7 +56,7 @@ export const groupFields = {
   )
     .set()
     .auto()
-    .zeroIsValue()
+    .whenEmpty({ zero: "value" })
     .follows("network"),
 };
 export type GroupFields = typeof groupFields;
