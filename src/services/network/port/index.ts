@@ -11,6 +11,9 @@ import { dhcpOptions } from "./dhcp-options.ts";
 import { fixedIps } from "./fixed-ips.ts";
 import { groups, ownMac } from "./security.ts";
 
+/** The device owners of ports that a service made, or has taken over. */
+const SERVICE_OWNERS = { Neutron: /^(network|neutron):/i, Manila: /^manila:/i, Octavia: /^octavia$/i };
+
 export const port = restResource("openstack_networking_port_v2", ports, {
   doc: "A connection to a network, with its addresses and security groups.",
   fields: {
@@ -34,6 +37,8 @@ export const port = restResource("openstack_networking_port_v2", ports, {
   // Ports that a back end never binds, such as those of some virtual addresses, stay N/A.
   ready: ["ACTIVE", "DOWN", "N/A"],
   timeouts: neutronTimeouts,
+  managedBy: ({ row }) =>
+    Object.entries(SERVICE_OWNERS).find(([, owner]) => owner.test(String(row?.device_owner)))?.[0],
 })
   .with(fixedIps)
   .with(groups)
