@@ -1,4 +1,5 @@
 // The list and the keys of a REST resource, derived from its collection.
+import pLimit from "p-limit";
 import type { Cloud } from "../cloud/cloud.ts";
 import { unlessGone } from "../cloud/errors.ts";
 import { type ChildCollection, type Collection, ownerOf, type Row, under } from "../cloud/rest/collection.ts";
@@ -6,6 +7,8 @@ import { failureOf, isGone, pendingStatus, waitFor } from "../cloud/rest/status.
 import type { KeyOptions, KeyValues, Listed, ListOp } from "../schema/listing.ts";
 import type { Fields } from "../schema/spec.ts";
 import { plainValues } from "./plain.ts";
+
+const LISTS_AT_ONCE = 8;
 
 export interface RestListOptions<R extends Row, F extends Fields> extends KeyOptions<F> {
   /** Every row, where the collection's own list is slower or does not serve. */
@@ -34,12 +37,21 @@ export async function parentIds(op: ListOp, parents: Collection): Promise<string
 }
 
 /** Each wanted parent's id with its children. A parent that is deleted meanwhile has none, unless it was asked for. */
-export async function childRows<R extends Row>(op: ListOp, children: ChildCollection<R>): Promise<[string, R[]][]> {
+export async function rowsByParent<R extends Row>(
+  op: ListOp,
+  parents: Collection,
+  childrenOf: (parentId: string) => Collection<R>,
+): Promise<[string, R[]][]> {
   const rowsOf = async (id: string): Promise<[string, R[]]> => {
-    const rows = listedOnce(op, under(children, id));
+    const rows = listedOnce(op, childrenOf(id));
     return [id, (await (op.parent === undefined ? unlessGone(rows) : rows)) ?? []];
   };
-  return Promise.all((await parentIds(op, children.parent)).map(rowsOf));
+  const limit = pLimit(LISTS_AT_ONCE);
+  return Promise.all((await parentIds(op, parents)).map((id) => limit(rowsOf, id)));
+}
+
+export function childRows<R extends Row>(op: ListOp, children: ChildCollection<R>): Promise<[string, R[]][]> {
+  return rowsByParent(op, children.parent, (id) => under(children, id));
 }
 
 export function listedRow<R extends Row>(collection: Collection<R>, row: R, values: KeyValues): Listed {

@@ -1,5 +1,6 @@
 import { releaseWhole, takeOverWhole } from "../../cloud/recovery/takeover.ts";
 import { ipAddress } from "../../kit/addresses.ts";
+import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { findOne } from "../../kit/search.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref } from "../../schema/field.ts";
@@ -14,6 +15,13 @@ export const floatingIpAssociate = resource("openstack_networking_floatingip_ass
     fixed_ip: ipAddress("Which of the port's addresses it leads to.").auto().follows("port_id"),
   },
   identity: { format: "<floating IP id>" },
+  keys: { by: [["floating_ip", "port_id"]] },
+  async *list(op) {
+    for (const row of await listedOnce(op, floatingIps)) {
+      if (!row.port_id) continue;
+      yield listedRow(floatingIps, row, { floating_ip: row.floating_ip_address, port_id: row.port_id });
+    }
+  },
   async create(op) {
     const { cloud, want } = op;
     const { id } = await findOne(cloud, floatingIps, { floating_ip_address: want.floating_ip });

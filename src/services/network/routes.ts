@@ -2,12 +2,15 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { ConflictError, unlessGone } from "../../cloud/errors.ts";
 import { release, takeOver } from "../../cloud/recovery/takeover.ts";
 import type { RestClient } from "../../cloud/rest/client.ts";
+import { type Collection, ownerOf, type Row } from "../../cloud/rest/collection.ts";
 import { ipVersionOf } from "../../kit/addresses.ts";
 import { createLink } from "../../kit/links.ts";
 import { claiming, intersect, swap, without } from "../../kit/members.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, ref } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
+import type { List } from "../../schema/listing.ts";
 import type { DeleteOp, Op, Rules } from "../../schema/operations.ts";
 import { type Route, routers, subnets } from "./api.ts";
 import {
@@ -91,11 +94,25 @@ async function removeRoute(owner: RouteOwner, op: DeleteOp<typeof fields>): Prom
   await removeRoutes(owner, op, ownerId, [route]);
 }
 
+/** Lists the routes of every router or subnet. `field` is the argument that holds the router's or subnet's id. */
+function listRoutes<R extends Row>(collection: Collection<R>, field: string, routesIn: (row: R) => Route[]): List {
+  return async function* (op) {
+    for (const row of await listedOnce(op, collection)) {
+      const projectId = ownerOf(collection, row);
+      for (const route of routesIn(row)) {
+        yield { id: routeId(row.id, route), values: { [field]: row.id, ...fromRoute(route) }, projectId };
+      }
+    }
+  };
+}
+
 export const subnetRoute = resource("openstack_networking_subnet_route_v2", {
   doc: "One route that a subnet gives to its hosts.",
   fields: { subnet_id: ref(subnets, "The subnet.").required().forceNew(), ...fields },
   rules,
   identity: { format: "<subnet id>-route-<destination CIDR>-<next hop>" },
+  list: listRoutes(subnets, "subnet_id", (subnet) => subnet.host_routes),
+  keys: { by: [["subnet_id", "destination_cidr", "next_hop"]] },
   create: ({ cloud, want }) => addRoute(subnetOwner, cloud, want.subnet_id, want),
   async read({ cloud, id }) {
     const { ownerId, route } = parseRouteId(id);
@@ -115,6 +132,8 @@ export const routerRoute = resource("openstack_networking_router_route_v2", {
   fields: { router_id: routerId, ...fields },
   rules,
   identity: { format: "<router id>-route-<destination CIDR>-<next hop>" },
+  list: listRoutes(routers, "router_id", (router) => router.routes),
+  keys: { by: [["router_id", "destination_cidr", "next_hop"]] },
   create: ({ cloud, want }) => addRoute(routerOwner, cloud, want.router_id, want),
   async read({ cloud, id }) {
     const { ownerId, route } = parseRouteId(id);

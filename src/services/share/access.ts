@@ -1,15 +1,18 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
-import { unwrap } from "../../cloud/rest/collection.ts";
+import { type Collection, toRow, unwrap } from "../../cloud/rest/collection.ts";
+import { row } from "../../cloud/rest/shapes.ts";
 import { canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
+import { rowsByParent } from "../../kit/rest-listing.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { childIdentity } from "../../kit/two-part-id.ts";
 import { ref, string } from "../../schema/field.ts";
+import type { ListOp } from "../../schema/listing.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { actOnShare, explained, restingShare } from "./activity.ts";
-import { accessRules, shares } from "./api.ts";
+import { type AccessRule, accessRules, shares } from "./api.ts";
 import { timeouts } from "./fields.ts";
 
 /** What Manila shows in place of a value that another user has locked from view. */
@@ -44,6 +47,14 @@ async function revoke(cloud: Cloud, shareId: string, id: string): Promise<void> 
   });
 }
 
+/** Manila lists the rules of one share at a time, and the listed rules do not name that share. */
+async function listRules(op: ListOp): Promise<AccessRule[]> {
+  const rulesOf = (share_id: string): Collection => ({ ...accessRules, shape: row({}), listQuery: { share_id } });
+  return (await rowsByParent(op, shares, rulesOf)).flatMap(([share_id, rules]) =>
+    rules.map((rule) => toRow(accessRules, { ...rule, share_id })),
+  );
+}
+
 export const shareAccess = restResource("openstack_sharedfilesystem_share_access_v2", accessRules, {
   doc: "Lets a client mount a share.",
   fields: {
@@ -57,6 +68,7 @@ export const shareAccess = restResource("openstack_sharedfilesystem_share_access
   timeouts,
 })
   .with(client)
+  .findBy([["share_id", "access_type", "access_to"]], { parent: "share_id", rows: listRules })
   .override((base) => ({
     plan(draft) {
       const { access_type, access_to } = draft.config;

@@ -88,29 +88,25 @@ export const shareSnapshots = manila("share snapshot", "snapshot", row({}), {
 });
 
 const ruleShape = row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText });
+export type AccessRule = v.InferOutput<typeof ruleShape>;
 
 /** Rules are read here, and written through their share's actions. */
-export const accessRules: Collection<v.InferOutput<typeof ruleShape>, "access rule"> = manila(
-  "access rule",
-  "access",
-  ruleShape,
-  {
-    path: ["share-access-rules"],
-    status: { ...status, key: "state" },
-    listEnvelope: "access_list",
-    microversion: "2.45",
-    recovery: {
-      token: {
-        ...tokenKeyIn("metadata"),
-        remove: (token) => ({ method: "DELETE", below: ["metadata", token] }),
-      },
-      parents: ["share_id"],
-      key: ["share_id", "access_type", "access_to"],
-      unique: true,
-      narrowBy: ["share_id"],
+export const accessRules: Collection<AccessRule, "access rule"> = manila("access rule", "access", ruleShape, {
+  path: ["share-access-rules"],
+  status: { ...status, key: "state" },
+  listEnvelope: "access_list",
+  microversion: "2.45",
+  recovery: {
+    token: {
+      ...tokenKeyIn("metadata"),
+      remove: (token) => ({ method: "DELETE", below: ["metadata", token] }),
     },
+    parents: ["share_id"],
+    key: ["share_id", "access_type", "access_to"],
+    unique: true,
+    narrowBy: ["share_id"],
   },
-);
+});
 
 export const shareMessages = manila("message", "message", row({ created_at: v.string(), user_message: v.string() }), {
   microversion: "2.37",

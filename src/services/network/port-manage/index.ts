@@ -100,6 +100,8 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
       return port_ids.every(Boolean) ? { id: randomUUID(), known: { port_ids } } : undefined;
     },
   },
+  list: { none: "Only the state records which ports it manages." },
+  keys: { by: [] },
   plan(draft) {
     const { prior } = draft;
     if (!prior) return;
