@@ -1,3 +1,4 @@
+import type { ChildCollection, Collection } from "../cloud/rest/collection.ts";
 import { checkDuration } from "./duration.ts";
 import { block, string } from "./field.ts";
 import type { Absent, Identity } from "./identity.ts";
@@ -31,6 +32,8 @@ export interface AdoptOptions {
 
 export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly timeouts?: Timeouts;
+  /** Where its objects live, if each is one object of a REST collection. `restResource` sets it. */
+  readonly collection?: Collection | ChildCollection;
   /** The steps from each earlier version of upstream's state to the next. Their number is the state's version. */
   readonly upgrades?: readonly ((stored: Values) => Values)[];
   /** For an object that holds data: what its successor needs, which is looked up before a plan may replace it. */

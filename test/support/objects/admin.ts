@@ -1,20 +1,16 @@
 // What administrators manage in Cinder, Nova and Glance.
 import type { Http, Json } from "../http.ts";
-import { collection, type ObjectType } from "./object-type.ts";
+import type { Exceptions, Requests } from "./object-type.ts";
 
 /** Limits stay on destroy, so there is no object whose absence could be checked. */
-const quota: ObjectType = {
+const quota: Requests = {
   fetch: async () => undefined,
   remove: (http, { project_id }) => http.delete(`os-quota-sets/${project_id}`),
 };
 
 const attachmentId = ({ id }: Json): string => id.split("/")[1];
 
-export const volumeAdmin: Record<string, ObjectType> = {
-  openstack_blockstorage_volume_type_v3: {
-    ...collection("types", "volume_type"),
-    list: async (http) => (await http.get("types?is_public=None")).volume_types,
-  },
+export const volumeAdmin: Exceptions = {
   openstack_blockstorage_volume_type_access_v3: {
     fetch: async (http, { volume_type_id, project_id }) =>
       (await http.find(`types/${volume_type_id}/os-volume-type-access`))?.volume_type_access.find(
@@ -24,9 +20,7 @@ export const volumeAdmin: Record<string, ObjectType> = {
       http.post(`types/${volume_type_id}/action`, { removeProjectAccess: { project: project_id } }),
   },
   openstack_blockstorage_qos_v3: {
-    ...collection("qos-specs", "qos_specs"),
     remove: (http, { id }) => http.delete(`qos-specs/${id}?force=true`),
-    list: async (http) => (await http.get("qos-specs")).qos_specs,
   },
   openstack_blockstorage_qos_association_v3: {
     fetch: async (http, { qos_id, volume_type_id }) =>
@@ -55,9 +49,8 @@ async function removeHost(http: Http, path: string, host: string): Promise<void>
   });
 }
 
-export const computeAdmin: Record<string, ObjectType> = {
+export const computeAdmin: Exceptions = {
   openstack_compute_aggregate_v2: {
-    ...collection("os-aggregates", "aggregate"),
     async remove(http, { id }) {
       const path = `os-aggregates/${id}`;
       const hosts = (await http.find(path))?.aggregate.hosts ?? [];
@@ -79,7 +72,7 @@ export const computeAdmin: Record<string, ObjectType> = {
 const memberPath = ({ image_id, member_id }: Json): string => `images/${image_id}/members/${member_id}`;
 const member = (http: Http, state: Json): Promise<Json> => http.find(memberPath(state));
 
-export const imageSharing: Record<string, ObjectType> = {
+export const imageSharing: Exceptions = {
   openstack_images_image_access_v2: { fetch: member, remove: (http, state) => http.delete(memberPath(state)) },
   openstack_images_image_access_accept_v2: {
     async fetch(http, state) {

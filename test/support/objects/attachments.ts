@@ -1,5 +1,5 @@
 import type { Json } from "../http.ts";
-import type { ObjectType } from "./object-type.ts";
+import type { Exceptions, ObjectType } from "./object-type.ts";
 
 const interfacePath = ({ instance_id, port_id }: Json): string => `servers/${instance_id}/os-interface/${port_id}`;
 
@@ -16,9 +16,8 @@ const association: ObjectType = {
   },
 };
 
-export const attachments: Record<string, ObjectType> = {
+export const attachments: Exceptions = {
   openstack_compute_interface_attach_v2: {
-    service: "compute",
     fetch: async (http, state) => (await http.find(interfacePath(state)))?.interfaceAttachment,
     remove: (http, state) => http.delete(interfacePath(state)),
   },

@@ -1,10 +1,8 @@
 import type { Http, Json } from "../http.ts";
-import { collection, type ObjectType } from "./object-type.ts";
-
-const plain = (key: string): ObjectType => collection(`${key}s`, key);
+import type { Exceptions, Requests } from "./object-type.ts";
 
 /** A link has no body: it is there if its path answers. */
-function link(path: (state: Json) => string): ObjectType {
+function link(path: (state: Json) => string): Requests {
   return {
     fetch: async (http, state) => ((await http.find(path(state))) === undefined ? undefined : {}),
     remove: (http, state) => http.delete(path(state)),
@@ -23,21 +21,13 @@ async function ownCredentials(http: Http): Promise<string> {
 
 const ec2 = ({ user_id, id }: Json): string => `users/${user_id}/credentials/OS-EC2/${id}`;
 
-export const identity: Record<string, ObjectType> = {
+export const identity: Exceptions = {
   openstack_identity_project_v3: {
-    ...plain("project"),
     async remove(http, { id, is_domain }) {
       if (is_domain) await http.request("PATCH", `projects/${id}`, { project: { enabled: false } });
       await http.delete(`projects/${id}`);
     },
   },
-  openstack_identity_user_v3: plain("user"),
-  openstack_identity_group_v3: plain("group"),
-  openstack_identity_role_v3: plain("role"),
-  openstack_identity_service_v3: plain("service"),
-  openstack_identity_endpoint_v3: plain("endpoint"),
-  openstack_identity_registered_limit_v3: plain("registered_limit"),
-  openstack_identity_limit_v3: plain("limit"),
   openstack_identity_user_membership_v3: link(({ group_id, user_id }) => `groups/${group_id}/users/${user_id}`),
   openstack_identity_role_assignment_v3: link(assignment),
   openstack_identity_inherit_role_assignment_v3: link(

@@ -1,11 +1,10 @@
-import type { ObjectType } from "./object-type.ts";
+import type { Exceptions } from "./object-type.ts";
 
 const PATCH = { "content-type": "application/openstack-images-v2.1-json-patch" };
 const UNPROTECT = [{ op: "replace", path: "/protected", value: false }];
 
-export const image: Record<string, ObjectType> = {
+export const image: Exceptions = {
   openstack_images_image_v2: {
-    fetch: (http, { id }) => http.find(`images/${id}`),
     async remove(http, image) {
       if (image.protected) await http.request("PATCH", `images/${image.id}`, UNPROTECT, PATCH);
       await http.delete(`images/${image.id}`);

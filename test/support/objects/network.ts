@@ -1,16 +1,18 @@
+import * as api from "../../../src/services/network/api.ts";
 import type { Http, Json } from "../http.ts";
-import { collection, type ObjectType } from "./object-type.ts";
+import type { Exceptions, Requests } from "./object-type.ts";
+import { restObject } from "./rest.ts";
 
-const subnets = collection("subnets", "subnet");
-const ports = collection("ports", "port");
-const routers = collection("routers", "router");
-const floatingIps = collection("floatingips", "floatingip");
+const subnets = restObject(api.subnets);
+const ports = restObject(api.ports);
+const routers = restObject(api.routers);
+const floatingIps = restObject(api.floatingIps);
 
 const asRoute = (state: Json): Json => ({ destination: state.destination_cidr, nexthop: state.next_hop });
 const isRoute = (state: Json) => (route: Json) =>
   route.destination === state.destination_cidr && route.nexthop === state.next_hop;
 
-const routerRoutes = (routesOf: (state: Json) => Json[]): ObjectType => ({
+const routerRoutes = (routesOf: (state: Json) => Json[]): Requests => ({
   async fetch(http, state) {
     const router = await routers.fetch(http, { id: state.router_id });
     return routesOf(state).some((route) => router?.routes.some(isRoute(route))) ? router : undefined;
@@ -30,22 +32,8 @@ function takeGroupsOff(http: Http, port: Json, state: Json): Promise<unknown> {
   return http.put(`ports/${port.id}`, { port: { security_groups } });
 }
 
-/** An object below another, at the path that its state gives. */
-const nested = (path: (state: Json) => string, key: string): ObjectType => ({
-  fetch: async (http, state) => (await http.find(path(state)))?.[key],
-  remove: (http, state) => http.delete(path(state)),
-});
-
-const qosRule = (key: string): ObjectType => nested(({ id }) => `qos/policies/${id.replace("/", `/${key}s/`)}`, key);
-
 // A resource that is a part of another object fetches that object, as long as the part is in it.
-export const network: Record<string, ObjectType> = {
-  openstack_networking_network_v2: collection("networks", "network"),
-  openstack_networking_subnet_v2: subnets,
-  openstack_networking_port_v2: ports,
-  openstack_networking_router_v2: routers,
-  openstack_networking_secgroup_v2: collection("security-groups", "security_group"),
-  openstack_networking_secgroup_rule_v2: collection("security-group-rules", "security_group_rule"),
+export const network: Exceptions = {
   openstack_networking_secgroup_rules_v2: {
     async fetch(http, { id }) {
       const rules = (await http.find(`security-groups/${id}`))?.security_group.security_group_rules;
@@ -56,31 +44,13 @@ export const network: Record<string, ObjectType> = {
       for (const rule of security_group.security_group_rules) await http.delete(`security-group-rules/${rule.id}`);
     },
   },
-  openstack_networking_floatingip_v2: floatingIps,
-  openstack_networking_address_group_v2: collection("address-groups", "address_group"),
-  openstack_networking_addressscope_v2: collection("address-scopes", "address_scope"),
-  openstack_networking_subnetpool_v2: collection("subnetpools", "subnetpool"),
-  openstack_networking_segment_v2: collection("segments", "segment"),
   openstack_networking_trunk_v2: {
-    ...collection("trunks", "trunk"),
     async remove(http, { id }) {
       // Neutron does not delete a disabled trunk.
       await http.request("PUT", `trunks/${id}`, { trunk: { admin_state_up: true } });
       await http.delete(`trunks/${id}`);
     },
   },
-  openstack_networking_rbac_policy_v2: nested(({ id }) => `rbac-policies/${id}`, "rbac_policy"),
-  openstack_networking_qos_policy_v2: {
-    ...collection("qos/policies", "policy"),
-    list: async (http) => (await http.get("qos/policies")).policies,
-  },
-  openstack_networking_qos_bandwidth_limit_rule_v2: qosRule("bandwidth_limit_rule"),
-  openstack_networking_qos_dscp_marking_rule_v2: qosRule("dscp_marking_rule"),
-  openstack_networking_qos_minimum_bandwidth_rule_v2: qosRule("minimum_bandwidth_rule"),
-  openstack_networking_portforwarding_v2: nested(
-    ({ id, floatingip_id }) => `floatingips/${floatingip_id}/port_forwardings/${id}`,
-    "port_forwarding",
-  ),
   openstack_networking_quota_v2: {
     // Every project has limits, before and after: there is no object that could outlive a destroy.
     fetch: async () => undefined,

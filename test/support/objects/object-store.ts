@@ -1,5 +1,5 @@
 import type { Http, Json } from "../http.ts";
-import type { ObjectType } from "./object-type.ts";
+import type { Exceptions } from "./object-type.ts";
 
 export const pathOf = (...names: string[]): string => names.map(encodeURIComponent).join("/");
 
@@ -21,7 +21,7 @@ export async function removeContainer(http: Http, name: string): Promise<void> {
 const keyHeaders = ({ metadata }: Json): string[] =>
   Object.keys(metadata).map((key) => `x-account-meta-${key.toLowerCase()}`);
 
-export const objectStore: Record<string, ObjectType> = {
+export const objectStore: Exceptions = {
   // An account always exists, so it counts as there while it has one of the resource's keys.
   openstack_objectstorage_account_v1: {
     async fetch(http, state) {
