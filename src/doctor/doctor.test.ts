@@ -1,13 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { isDeclaredMicroversion } from "../../test/support/microversions.ts";
 import { workspace } from "../../test/tools/workspace.ts";
 import { cleanEnvironment } from "../engine-cli/environment.ts";
 import { providerBlock } from "../provider/provider-block.ts";
 import { startSandbox } from "../sandbox/index.ts";
 import { resources } from "../services/index.ts";
 import { examine } from "./index.ts";
-import { NEEDS } from "./microversions.ts";
 import { EFFECTS } from "./switch-effects.ts";
 
 const SERVER = 'resource "openstack_compute_instance_v2" "web" {}\n';
@@ -125,14 +124,16 @@ describe("the cloud", () => {
     expect(problems).toEqual(matching(/"north" is not in the catalog, which has: east, west/));
   });
 
-  test("every microversion in the source is either needed or has a fallback", () => {
-    const source = join(import.meta.dirname, "..");
-    const sent = ["kit", "services"]
-      .flatMap((room) => readdirSync(join(source, room), { recursive: true }).map((file) => join(source, room, file)))
-      .filter((file) => /(?<!\.test)\.ts$/.test(file))
-      .flatMap((file) => readFileSync(file, "utf8").match(/(?<=")[23]\.\d+(?=")/g) ?? []);
-    const needed = Object.values(NEEDS).flatMap((needs) => needs.map(({ version }) => version));
-    expect(new Set(sent)).toEqual(new Set([...needed, "2.1", "2.47", "2.61", "2.70"]));
+  // test/support/cloud.ts checks the same of every request that the provider sends to a sandbox.
+  test("every microversion of a collection is either needed or has a fallback", () => {
+    const modules = Object.values(import.meta.glob<object>("../services/*/*api.ts", { eager: true }));
+    const used = modules
+      .flatMap((each) => Object.values(each))
+      .flatMap(({ service, microversion, microversionByKey = {} }) =>
+        [microversion, ...Object.values(microversionByKey)].filter(Boolean).map((version) => ({ service, version })),
+      );
+    expect(used).toContainEqual({ service: "compute", version: "2.74" });
+    expect(used.filter(({ service, version }) => !isDeclaredMicroversion(service, version))).toEqual([]);
   });
 });
 
@@ -214,10 +215,8 @@ describe("the folder", () => {
   });
 
   test("each such difference is about arguments that exist", () => {
-    const fieldsOf = (type) => (type === "provider" ? providerBlock : resources.get(`openstack_${type}`)).fields;
-    const missing = EFFECTS.flatMap((effect) =>
-      effect.types.flatMap((type) => effect.arguments.filter((name) => !(name in fieldsOf(type)))),
-    );
+    const fieldsOf = (type) => (type === "provider" ? providerBlock : resources.get(type)).fields;
+    const missing = EFFECTS.flatMap((effect) => effect.arguments.filter((name) => !(name in fieldsOf(effect.type))));
     expect(missing).toEqual([]);
   });
 

@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import type { Connection, Identity } from "../cloud/connection.ts";
 import { ApiError, CloudError } from "../cloud/errors.ts";
+import { highestMicroversion } from "../cloud/rest/collection.ts";
 import { SERVICES, type Service } from "../cloud/services.ts";
+import { microversionNeeds } from "../services/doctor.ts";
 import { serviceOfType } from "../services/index.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
-import { NEEDS, unmetNeeds } from "./microversions.ts";
 
 /** The types that a folder uses. Those in `live` have objects that this login is known to manage. */
 export interface Usage {
@@ -32,14 +33,19 @@ async function askVersions(connection: Connection, service: Service, limitMs: nu
   }
 }
 
+const isAtMost = (one: string, other: string): boolean => highestMicroversion([one, other]) === other;
+
 function judgeVersions(service: Service, place: string, reply: unknown, usage: Usage): Finding {
-  if (!NEEDS[service]) {
+  const needs = microversionNeeds[service];
+  if (!needs) {
     return reply === undefined ? finding("note", `${place} does not show its versions.`) : finding("ok", place);
   }
   const offered = v.is(versionList, reply) ? reply.versions.findLast((each) => v.is(range, each)) : undefined;
   if (!offered) return finding("warning", `${place} does not show its microversions, so they were not checked.`);
   const listed = `${place}, microversions ${offered.min_version} to ${offered.version}`;
-  const unmet = unmetNeeds(service, offered.min_version, offered.version);
+  const unmet = needs.filter(
+    ({ version }) => !isAtMost(offered.min_version, version) || !isAtMost(version, offered.version),
+  );
   if (unmet.length === 0) return finding("ok", listed);
   const broken = usage.types.filter((type) => unmet.some(({ types }) => types?.test(type)));
   const details = unmet.map(({ version, what }) => `lacks ${version}, needed for ${what}`);

@@ -5,19 +5,12 @@ import type { StateInstance } from "../engine-cli/state.ts";
 import { groupBy } from "../group-by.ts";
 import type { Fields } from "../schema/spec.ts";
 import { dataSources, ephemeralResources, resources } from "../services/index.ts";
-import { removedTypes } from "../services/removed-types.ts";
+import { removedDataSources, removedTypes } from "../services/removed-types.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
 
 type Kinded = Pick<Declaration, "kind" | "type">;
 
 const GUIDE = "docs/guides/from-1x.md";
-
-/** The data sources that upstream removed after 1.x. */
-const SUCCESSORS = new Map([
-  ["data.openstack_blockstorage_snapshot_v2", "data.openstack_blockstorage_snapshot_v3"],
-  ["data.openstack_blockstorage_volume_v2", "data.openstack_blockstorage_volume_v3"],
-  ["data.openstack_fw_policy_v1", "data.openstack_fw_policy_v2"],
-]);
 
 const DEFINITIONS = { resource: resources, data: dataSources, ephemeral: ephemeralResources };
 
@@ -33,7 +26,7 @@ function grouped(pairs: readonly (readonly [string, string])[]): [string, string
 /** `stops` is unset for a type that is only in the state and has a way out of it. */
 function lackingType(label: string, places: readonly string[], stops: boolean): Finding {
   const where = `Used by: ${abridged(places)}`;
-  const successor = removedTypes.get(label)?.successor ?? SUCCESSORS.get(label);
+  const successor = removedTypes.get(label)?.successor ?? removedDataSources.get(label);
   const level = stops ? "problem" : "warning";
   if (!successor) return finding(level, `Stackwright lacks ${label}.`, [where]);
   const way =

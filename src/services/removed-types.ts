@@ -1,4 +1,4 @@
-// The resource types that upstream's 1.x had and 3.x lacks, and the way forward from each.
+// The types that upstream's 1.x had and 3.x lacks, and the way forward from each.
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { elementsOf, membersOf } from "../schema/meaning.ts";
 import type { Values } from "../schema/values.ts";
@@ -102,3 +102,10 @@ export const removedTypes: ReadonlyMap<string, RemovedType> = new Map(
     },
   }),
 );
+
+/** Each data source with the one that took its place. */
+export const removedDataSources: ReadonlyMap<string, string> = new Map([
+  ["data.openstack_blockstorage_snapshot_v2", "data.openstack_blockstorage_snapshot_v3"],
+  ["data.openstack_blockstorage_volume_v2", "data.openstack_blockstorage_volume_v3"],
+  ["data.openstack_fw_policy_v1", "data.openstack_fw_policy_v2"],
+]);

@@ -1,9 +1,10 @@
 // The cloud under test: a fresh sandbox for each test file, or the real one that `npm run test:real` set up.
 
 import { randomBytes } from "node:crypto";
-import { afterAll, inject } from "vitest";
+import { afterAll, expect, inject } from "vitest";
 import type { startSandbox } from "../../src/sandbox/index.ts";
 import { type Env, Http, logIn, type Service, type Session } from "./http.ts";
+import { undeclaredMicroversions } from "./microversions.ts";
 
 /** "service" holds the service role, and only tools/devcloud has it. */
 export type User = "demo" | "admin" | "service";
@@ -86,7 +87,9 @@ export function testCloud(): Promise<TestCloud> {
 }
 
 afterAll(async () => {
-  await (await cloud)?.sandbox?.close();
+  const sandbox = (await cloud)?.sandbox;
+  await sandbox?.close();
+  expect(undeclaredMicroversions(sandbox?.requests ?? []), "microversions that doctor does not check").toEqual([]);
 });
 
 /** A name that no other test or run uses, valid as a tag and as a DNS label. */

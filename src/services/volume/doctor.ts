@@ -1,0 +1,14 @@
+import type { MicroversionNeed, SwitchEffect } from "../doctor-facts.ts";
+
+export const microversions: readonly MicroversionNeed[] = [
+  { version: "3.42", what: "growing an attached volume" },
+  { version: "3.47", what: "a volume's backup_id" },
+];
+
+export const setBack: readonly SwitchEffect[] = [
+  {
+    type: "openstack_blockstorage_volume_attach_v3",
+    arguments: ["volume_id"],
+    text: "A volume that was detached from its host by hand is attached again.",
+  },
+];
