@@ -1,14 +1,13 @@
-// What a person would write for an object: its state, less what goes without saying.
+// The arguments that a person would write for an object: its state, without defaults, computed values and secrets.
 
 import type { Path } from "../hcl/index.ts";
+import { type Argument, type Arguments, Link } from "../schema/export-rule.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
 import { type Fields, nestedFields, type Spec } from "../schema/spec.ts";
 import { isBlank, isZero, mapValues, type Value } from "../schema/values.ts";
-import { definitionOf } from "./discover.ts";
-import type { Adopted, Argument, Arguments } from "./kind.ts";
-import { Link } from "./link.ts";
-import type { Project } from "./project.ts";
+import type { Relations } from "../services/adopt-relations.ts";
+import type { Adopted } from "./discover.ts";
 
 const IMPLIED = ["id", "region", "tenant_id", "timeouts"];
 
@@ -20,7 +19,7 @@ function isWorthWriting(spec: Spec, value: Argument): boolean {
   return spec.mode === "default" ? !isBlank(value) && !sameMeaning(spec, value, spec.default) : !isZero(value);
 }
 
-/** Turns ids into links, and thins out nested blocks. */
+/** Turns ids into links, and drops the arguments of nested blocks that are not worth writing. */
 function linked(spec: Spec, value: Argument): Argument {
   const fields = nestedFields(spec);
   const { shape } = spec;
@@ -57,18 +56,18 @@ function withoutSecrets(fields: Fields, all: Arguments): Written {
   return { values, secrets };
 }
 
-export function argumentsOf({ kind, row, state }: Adopted, project: Project): Written {
-  const { fields } = definitionOf(kind);
-  const overridden = kind.overrideArguments?.(row, state, project) ?? {};
+export function argumentsOf({ rule, row, state }: Adopted, relations: Relations): Written {
+  const { fields } = rule.definition;
+  const overridden = rule.overrideArguments?.(row, state, relations) ?? {};
   const values = mapValues(fields, ({ spec }, name): Argument => {
     if (name in overridden) {
       const given = overridden[name];
       return given instanceof Link || !isBlank(given) ? linked(spec, given) : undefined;
     }
     const value: Value = state[name] ?? null;
-    const cloudDefaults = kind.cloudDefaults?.[name];
-    if (IMPLIED.includes(name) || kind.omit?.includes(name) || cloudDefaults?.includes(value)) return undefined;
-    // Where the cloud would pick otherwise, `false` or `0` says something, unless the cloud merely hides the value.
+    const cloudDefaults = rule.cloudDefaults?.[name];
+    if (IMPLIED.includes(name) || rule.omit?.includes(name) || cloudDefaults?.includes(value)) return undefined;
+    // `false` or `0` is written if the cloud's default differs. The row must show it, since a hidden value reads as zero.
     const meantZero = cloudDefaults && !isBlank(value) && row[spec.apiKey ?? name] === value;
     return meantZero || isWorthWriting(spec, value) ? linked(spec, value) : undefined;
   });

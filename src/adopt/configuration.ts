@@ -11,18 +11,17 @@ import {
   reference,
   writeHcl,
 } from "../hcl/index.ts";
+import { type Argument, type Arguments, Link } from "../schema/export-rule.ts";
 import { membersOf } from "../schema/meaning.ts";
 import { type Fields, nestedFields } from "../schema/spec.ts";
 import { isRecord } from "../schema/values.ts";
+import { exportRules } from "../services/adopt.ts";
+import type { Relations } from "../services/adopt-relations.ts";
 import { argumentsOf } from "./arguments.ts";
-import { definitionOf, type Omission } from "./discover.ts";
-import type { Argument, Arguments } from "./kind.ts";
-import { kinds } from "./kinds/index.ts";
-import { lifecycle } from "./lifecycle.ts";
-import { Link } from "./link.ts";
+import type { Omission } from "./discover.ts";
+import { lifecycleBlock } from "./ignore-changes.ts";
 import type { Linker } from "./linker.ts";
 import { byText, type Named } from "./names.ts";
-import type { Project } from "./project.ts";
 
 const FIRST = ["name", "description"];
 
@@ -72,42 +71,45 @@ async function bodyOf(fields: Fields, values: Arguments, linker: Linker): Promis
   return [...plain, ...maps, ...blocks].flat();
 }
 
-function dependsOn({ kind, row, state }: Named, project: Project, linker: Linker): Body {
-  const addresses = new Set(kind.after?.(row, state, project).flatMap((link) => linker.addressOf(link) ?? []));
+function dependsOn({ rule, row, state }: Named, relations: Relations, linker: Linker): Body {
+  const addresses = new Set(rule.dependsOn?.(row, state, relations).flatMap((link) => linker.addressOf(link) ?? []));
   const references = [...addresses].sort(byText).map((address) => reference(address));
   return references.length > 0 ? [blankLine, attribute("depends_on", references)] : [];
 }
 
 export async function writeConfiguration(
   objects: readonly Named[],
-  project: Project,
+  relations: Relations,
   linker: Linker,
 ): Promise<{ files: Map<string, string>; withheld: Omission[] }> {
   const bodies = new Map<string, Body[]>([["versions", [[versions]]]]);
-  const add = (topic: string, body: Body): void => {
-    if (!bodies.get(topic)?.push(body)) bodies.set(topic, [body]);
+  const add = (file: string, body: Body): void => {
+    if (!bodies.get(file)?.push(body)) bodies.set(file, [body]);
   };
   const withheld: Omission[] = [];
   add("imports", [comment("Delete this file after the first apply."), blankLine]);
-  for (const object of kinds.flatMap((kind) => objects.filter((each) => each.kind === kind))) {
-    const { kind, name, label, importId } = object;
-    const written = argumentsOf(object, project);
+  for (const object of exportRules.flatMap((rule) => objects.filter((each) => each.rule === rule))) {
+    const { rule, name, label, importId } = object;
+    const { type, fields } = rule.definition;
+    const written = argumentsOf(object, relations);
     for (const path of written.secrets) {
       const reason = `${pathReference(path).path} looks as if it holds a secret, so it is left out`;
-      withheld.push({ kind: kind.name, id: importId, label, reason });
+      withheld.push({ kind: rule.name, id: importId, label, reason });
     }
     const body = [
-      ...(await bodyOf(definitionOf(kind).fields, written.values, linker)),
-      ...dependsOn(object, project, linker),
-      ...lifecycle(object, written),
+      ...(await bodyOf(fields, written.values, linker)),
+      ...dependsOn(object, relations, linker),
+      ...lifecycleBlock(object, written),
     ];
-    add(kind.topic, [block("resource", [kind.type, name], body)]);
-    add("imports", [block("import", [], [attribute("to", reference(kind.type, name)), attribute("id", importId)])]);
+    add(rule.file, [block("resource", [type, name], body)]);
+    add("imports", [block("import", [], [attribute("to", reference(type, name)), attribute("id", importId)])]);
   }
-  const sources = linker.sources.toSorted((one, other) => byText(one.type, other.type) || byText(one.name, other.name));
+  const sources = linker.dataBlocks.toSorted(
+    (one, other) => byText(one.type, other.type) || byText(one.name, other.name),
+  );
   for (const { type, name, filter } of sources) {
     const body = Object.entries(filter).map(([key, value]) => attribute(key, value));
     add("data", [block("data", [type, name], body)]);
   }
-  return { files: new Map([...bodies].map(([topic, body]) => [`${topic}.tf`, writeHcl(body.flat())])), withheld };
+  return { files: new Map([...bodies].map(([file, body]) => [`${file}.tf`, writeHcl(body.flat())])), withheld };
 }

@@ -2,7 +2,7 @@ import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CloudError, errorCode } from "../cloud/errors.ts";
 
-/** A link counts, even one that leads nowhere. */
+/** A symbolic link counts as a file, even if its target is missing. */
 async function exists(path: string): Promise<boolean> {
   try {
     await lstat(path);

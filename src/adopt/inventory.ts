@@ -1,33 +1,25 @@
-// What the current project holds, as the services list it.
+// Lists the current project's objects, through each type's definition.
+
+import pLimit from "p-limit";
 import type { Account } from "../cloud/account.ts";
-import type { Cloud } from "../cloud/cloud.ts";
-import type { Query } from "../cloud/connection.ts";
 import { ApiError } from "../cloud/errors.ts";
-import type { Collection, Row } from "../cloud/rest/collection.ts";
-import type { Service } from "../cloud/services.ts";
+import type { CollectionFacts, Row } from "../cloud/rest/collection.ts";
+import type { Inventory } from "../schema/export-rule.ts";
+import { isAbsent } from "../schema/identity.ts";
+import { collect, type Listed } from "../schema/listing.ts";
+import type { Rule } from "../services/adopt-relations.ts";
+import { serviceOfType } from "../services/index.ts";
 
-const READS_AT_ONCE = 8;
-const LIST_TIMEOUT_MS = 10 * 60_000;
-/** These list every project's objects to an administrator, unless they are told a project. */
-const FILTERED: readonly Service[] = ["network", "load-balancer"];
+export const READS_AT_ONCE = 8;
+export const READ_TIMEOUT_MS = 10 * 60_000;
 
-/** The results are in the order of the items. */
-export async function inParallel<T, U>(items: readonly T[], work: (item: T) => Promise<U>): Promise<U[]> {
-  const results: U[] = [];
-  const queue = items.entries();
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) results[index] = await work(item);
-  };
-  await Promise.all(Array.from({ length: READS_AT_ONCE }, worker));
-  return results;
-}
-
-export class Inventory {
+export class ProjectInventory implements Inventory {
   readonly account: Account;
   readonly userId: string;
   /** What could not be listed, as sentences. */
   readonly gaps = new Set<string>();
   readonly #projectId: string;
+  readonly #listed = new Map<Rule, Listed[]>();
   readonly #rows = new Map<string, Map<string, Row>>();
 
   constructor(account: Account, projectId: string, userId: string) {
@@ -36,29 +28,38 @@ export class Inventory {
     this.userId = userId;
   }
 
-  begin(subject?: string): Cloud {
-    return this.account.begin(undefined, LIST_TIMEOUT_MS, subject);
+  async load(rules: readonly Rule[]): Promise<void> {
+    const limit = pLimit(READS_AT_ONCE);
+    await Promise.all(rules.map((rule) => limit(async () => this.#keep(rule, await this.#list(rule)))));
   }
 
-  /** Lists the project's part of a collection, and keeps it for `get` and `all`. */
-  async list<R extends Row>(collection: Collection<R>, query: Query = {}): Promise<R[]> {
-    const scope = FILTERED.includes(collection.service) ? { project_id: this.#projectId } : {};
-    const listed = await this.ask(collection, (cloud) => cloud.list(collection, { ...scope, ...query }));
-    const own = listed.filter((row) => (row.project_id ?? row.tenant_id ?? this.#projectId) === this.#projectId);
-    const kept = this.#rows.get(collection.name) ?? new Map<string, Row>();
-    for (const row of own) kept.set(row.id, row);
-    this.#rows.set(collection.name, kept);
-    return own;
+  listed(rule: Rule): Listed[] {
+    return this.#listed.get(rule) ?? [];
   }
 
-  /** An absent or forbidden service gives nothing. Any other failure ends the run, since a part would pass for the whole. */
-  async ask<T>({ name, service, path }: Collection, read: (cloud: Cloud) => Promise<T[]>): Promise<T[]> {
+  get<R extends Row>({ name }: CollectionFacts<R>, id: unknown): R | undefined {
+    // Each row is kept under the name of its own collection, so it has that collection's shape.
+    return this.#rows.get(name)?.get(String(id)) as R | undefined;
+  }
+
+  all<R extends Row>({ name }: CollectionFacts<R>): R[] {
+    return [...(this.#rows.get(name)?.values() ?? [])] as R[];
+  }
+
+  /**
+   * A service that is absent or refuses the list gives nothing, and is reported. Any other failure ends the run,
+   * because a partial result would look complete.
+   */
+  async #list({ name, definition: { type, list } }: Rule): Promise<Listed[]> {
+    const service = serviceOfType.get(type);
+    if (!service || isAbsent(list)) return [];
     if (!(await this.account.connection.offers(service))) {
       this.gaps.add(`The cloud has no ${service} service in this region.`);
       return [];
     }
     try {
-      return await read(this.begin(`list ${service} ${path}`));
+      const cloud = this.account.begin(undefined, READ_TIMEOUT_MS, `list ${type}`);
+      return await collect(list({ cloud, projectId: this.#projectId }));
     } catch (error) {
       if (!(error instanceof ApiError && [403, 404].includes(error.status))) throw error;
       this.gaps.add(`The ${service} service refuses to list ${name} objects (${error.status}), so they are left out.`);
@@ -66,12 +67,12 @@ export class Inventory {
     }
   }
 
-  get<R extends Row>(collection: Collection<R>, id: unknown): R | undefined {
-    // `list` is the only writer, and files each row under its own collection.
-    return this.#rows.get(collection.name)?.get(String(id)) as R | undefined;
-  }
-
-  all<R extends Row>(collection: Collection<R>): R[] {
-    return [...(this.#rows.get(collection.name)?.values() ?? [])] as R[];
+  /** Keeps the current project's objects. Those that share an import id are one resource. */
+  #keep(rule: Rule, listed: readonly Listed[]): void {
+    const own = listed.filter(({ projectId = this.#projectId }) => projectId === this.#projectId);
+    this.#listed.set(rule, [...new Map(own.map((found) => [found.importId ?? found.id, found])).values()]);
+    for (const { row, collection: { name } = rule } of own) {
+      if (row) this.#rows.set(name, (this.#rows.get(name) ?? new Map<string, Row>()).set(row.id, row));
+    }
   }
 }

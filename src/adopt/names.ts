@@ -1,5 +1,5 @@
 import { identifier } from "../hcl/index.ts";
-import type { Adopted } from "./kind.ts";
+import type { Adopted } from "./discover.ts";
 
 /** The names in use, by type. */
 export class Names {
@@ -29,16 +29,16 @@ export interface Named extends Adopted {
 export const byText = (one: string, other: string): number =>
   one.localeCompare(other, "en", { numeric: true }) || Number(one > other) - Number(one < other);
 
-/** The oldest of several namesakes gets the plain name, so a newcomer renames nothing. */
+/** Of several objects with one label the oldest gets the plain name, so that a new object renames no other. */
 export function nameAll(objects: readonly Adopted[]): Named[] {
   const age = ({ row }: Adopted): string => `${row.created_at ?? row.created ?? ""} ${row.id}`;
   const names = new Names();
   const named: Named[] = [];
-  const namesakes: Adopted[] = [];
-  const name = (object: Adopted): Named => ({ ...object, name: names.take(object.kind.type, object.label) });
+  const duplicates: Adopted[] = [];
+  const name = (object: Adopted): Named => ({ ...object, name: names.take(object.rule.definition.type, object.label) });
   for (const object of objects.toSorted((one, other) => byText(age(one), age(other)))) {
-    if (names.isFree(object.kind.type, object.label)) named.push(name(object));
-    else namesakes.push(object);
+    if (names.isFree(object.rule.definition.type, object.label)) named.push(name(object));
+    else duplicates.push(object);
   }
-  return [...named, ...namesakes.map(name)].sort((one, other) => byText(one.name, other.name));
+  return [...named, ...duplicates.map(name)].sort((one, other) => byText(one.name, other.name));
 }

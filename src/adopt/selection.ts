@@ -1,8 +1,8 @@
 import { CloudError } from "../cloud/errors.ts";
 import type { Row } from "../cloud/rest/collection.ts";
 import { elementsOf } from "../schema/meaning.ts";
-import { type Kind, shortName } from "./kind.ts";
-import { kinds } from "./kinds/index.ts";
+import { exportRules } from "../services/adopt.ts";
+import type { Rule } from "../services/adopt-relations.ts";
 
 export interface Filters {
   readonly types?: readonly string[];
@@ -10,7 +10,14 @@ export interface Filters {
   readonly names?: readonly string[];
 }
 
-/** `*` stands for any text. Taking each piece at its first place never needs to go back. */
+export interface Selection extends Filters {
+  /** The rules of the types to adopt. */
+  readonly rules: ReadonlySet<Rule>;
+}
+
+const shortName = ({ name }: Rule): string => name.toLowerCase().replaceAll(" ", "_");
+
+/** `*` stands for any text. Each piece between stars is matched at its earliest place, so no backtracking is needed. */
 function fits(pattern: string, name: string): boolean {
   const [first = "", ...pieces] = pattern.split("*");
   const last = pieces.pop();
@@ -24,13 +31,14 @@ function fits(pattern: string, name: string): boolean {
   return name.startsWith(first) && name.slice(position).endsWith(last);
 }
 
-export function selectKinds({ types = [] }: Filters): ReadonlySet<Kind> {
-  const named = types.map((type) => {
-    const kind = kinds.find((each) => type === each.type || type === shortName(each));
-    if (kind) return kind;
-    throw new CloudError(`${JSON.stringify(type)} is not a type to adopt. Use ${kinds.map(shortName).join(", ")}.`);
+export function select(filters: Filters): Selection {
+  const named = (filters.types ?? []).map((type) => {
+    const rule = exportRules.find((each) => type === each.definition.type || type === shortName(each));
+    if (rule) return rule;
+    const names = exportRules.map(shortName).join(", ");
+    throw new CloudError(`${JSON.stringify(type)} is not a type to adopt. Use ${names}.`);
   });
-  return new Set(named.length > 0 ? named : kinds);
+  return { ...filters, rules: new Set(named.length > 0 ? named : exportRules) };
 }
 
 /** Whether it has every tag, and one of the names. */

@@ -25,16 +25,15 @@ function omissions(heading: string, list: Adoption["skipped"]): string[] {
   return lines.length > 0 ? [heading, ...lines, ""] : [];
 }
 
-function summary({ project, adopted, files }: Adoption, folder: string): string[] {
+function summary({ project, adopted, notes, files }: Adoption, folder: string): string[] {
   if (adopted.length === 0) return [`Found nothing to adopt in the project ${project}. No file was written.`];
   const counts = new Map<string, number>();
   for (const kind of adopted) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  const userData = "User data is never written. Add it to a server's block before the server is next rebuilt.";
   return [
     `Adopted from the project ${project}:`,
     ...[...counts].map(([kind, count]) => `  ${String(count).padStart(4)}  ${kind}`),
     "",
-    ...(counts.has("server") ? [userData] : []),
+    ...notes,
     `Wrote to ${folder}: ${files.join(", ")}`,
     "Next, in that folder: stackwright exec -- tofu init && stackwright exec -- tofu plan",
   ];

@@ -1,4 +1,4 @@
-// A project with every kind that adopt covers, under awkward names.
+// A project with every type that adopt covers, under awkward names.
 import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
 
 export const SECRETS = ["hunter2-user-data", "hunter2-metadata", "hunter2-admin", "hunter2-url"];

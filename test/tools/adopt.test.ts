@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished, test, vi } from "vitest";
-import { kinds } from "../../src/adopt/kinds/index.ts";
 import { adoptCommand } from "../../src/cli/adopt.ts";
 import { type Sandbox, startSandbox } from "../../src/sandbox/index.ts";
+import { exportRules } from "../../src/services/adopt.ts";
 import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
 import { driver } from "../support/driver.ts";
 import type { Json } from "../support/http.ts";
@@ -57,9 +57,9 @@ async function expectImportsOnly(files: Record<string, string>) {
   expect(Object.keys(changes)).toHaveLength(files["imports.tf"]?.match(/^import /gm)?.length ?? -1);
 }
 
-test("every kind is adopted, and plans imports only", async () => {
+test("every type is adopted, and plans imports only", async () => {
   const { files, hcl } = await adopt();
-  for (const { type } of kinds) expect(hcl).toContain(`resource "${type}"`);
+  for (const { definition } of exportRules) expect(hcl).toContain(`resource "${definition.type}"`);
   expect(hcl).not.toMatch(UUID);
   expect(files["topology.svg"]).toContain("web-1");
   await expectImportsOnly(files);

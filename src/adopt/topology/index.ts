@@ -1,10 +1,10 @@
-import { diagramOf } from "./diagram.ts";
+import { diagramOf } from "../../services/adopt-diagram.ts";
+import { type Drawable, topologyOf } from "../../services/adopt-topology.ts";
 import { layOut } from "./layout.ts";
-import { type Drawable, projectOf } from "./project.ts";
 import { toSvg } from "./svg.ts";
 
-/** An SVG picture of the networks, routers, servers and load balancers among `objects`. */
+/** An SVG picture of how `objects` are connected. */
 export async function drawTopology(objects: readonly Drawable[]): Promise<string> {
-  const { boxes, links, notes } = diagramOf(projectOf(objects));
-  return toSvg(await layOut(boxes, links), notes);
+  const { boxes, edges, notes } = diagramOf(topologyOf(objects));
+  return toSvg(await layOut(boxes, edges), notes);
 }

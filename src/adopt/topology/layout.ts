@@ -1,5 +1,5 @@
-// Sizes the boxes, and has dagre place them and route the links.
-import type { Box, Card, Link } from "./diagram.ts";
+// Sizes the boxes, and has dagre place them and route the edges.
+import type { Box, Card, Edge } from "../../schema/diagram.ts";
 import { type Area, type Route, route } from "./route.ts";
 import { textWidth } from "./text.ts";
 
@@ -14,15 +14,15 @@ const PAGE_WIDTH = 1200;
 
 /** The cards' areas are relative to the box. */
 export type PlacedBox = Omit<Box, "cards"> & Area & { cards: (Card & Area)[] };
-export type PlacedLink = Link & Route;
+export type PlacedEdge = Edge & Route;
 
 export interface Layout {
   width: number;
   height: number;
-  /** Whether the ranks run left to right, in which case x and y are swapped in the links. */
+  /** Whether the ranks run left to right, in which case x and y are swapped in the edges. */
   across: boolean;
   boxes: PlacedBox[];
-  links: PlacedLink[];
+  edges: PlacedEdge[];
 }
 
 const cardWidth = ({ name, lines }: Card): number =>
@@ -45,7 +45,7 @@ function sized(box: Box): PlacedBox {
 
 const turned = ({ x, y, width, height }: Area): Area => ({ x: y, y: x, width: height, height: width });
 
-async function placed(boxes: PlacedBox[], links: Link[], across: boolean): Promise<Layout> {
+async function placed(boxes: PlacedBox[], edges: Edge[], across: boolean): Promise<Layout> {
   const { graphlib, layout } = await import("@dagrejs/dagre");
   const oriented = (area: Area): Area => (across ? turned(area) : area);
   const graph = new graphlib.Graph();
@@ -57,7 +57,7 @@ async function placed(boxes: PlacedBox[], links: Link[], across: boolean): Promi
     const { width, height } = oriented(box);
     graph.setNode(key(box.id), { width, height });
   }
-  for (const { from, to } of links.toReversed()) graph.setEdge(key(from), key(to), {});
+  for (const { from, to } of edges.toReversed()) graph.setEdge(key(from), key(to), {});
   layout(graph);
 
   const areaOf = (id: string): Area => {
@@ -71,18 +71,18 @@ async function placed(boxes: PlacedBox[], links: Link[], across: boolean): Promi
     height,
     across,
     boxes: boxes.map((box) => ({ ...box, ...oriented(areaOf(box.id)) })),
-    links: links.map((link) => {
-      const { points } = graph.edge(key(link.from), key(link.to));
-      return { ...link, ...route(areaOf(link.from), areaOf(link.to), points, areas) };
+    edges: edges.map((edge) => {
+      const { points } = graph.edge(key(edge.from), key(edge.to));
+      return { ...edge, ...route(areaOf(edge.from), areaOf(edge.to), points, areas) };
     }),
   };
 }
 
-export async function layOut(boxes: Box[], links: Link[]): Promise<Layout> {
-  if (boxes.length === 0) return { width: 0, height: MARGIN, across: false, boxes: [], links: [] };
+export async function layOut(boxes: Box[], edges: Edge[]): Promise<Layout> {
+  if (boxes.length === 0) return { width: 0, height: MARGIN, across: false, boxes: [], edges: [] };
   const sizedBoxes = boxes.map(sized);
-  const downwards = await placed(sizedBoxes, links, false);
+  const downwards = await placed(sizedBoxes, edges, false);
   if (downwards.width <= PAGE_WIDTH) return downwards;
-  const across = await placed(sizedBoxes, links, true);
+  const across = await placed(sizedBoxes, edges, true);
   return across.width < downwards.width ? across : downwards;
 }

@@ -1,4 +1,4 @@
-// dagre gives a link one point in each rank, and a line straight through those points can cut a large box's corner.
+// dagre gives an edge one point in each rank, and a line straight through those points can cut a large box's corner.
 export interface Point {
   x: number;
   y: number;
@@ -9,7 +9,7 @@ export interface Area extends Point {
   height: number;
 }
 
-/** A cubic curve: start, two control points and end. A link runs straight from each bend to the next. */
+/** A cubic curve: start, two control points and end. An edge runs straight from each bend to the next. */
 type Bend = [Point, Point, Point, Point];
 
 export interface Route {

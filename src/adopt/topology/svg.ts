@@ -1,21 +1,21 @@
 // The picture brings its own background, so it reads the same on light and dark pages.
-import type { Box, Card, Line } from "./diagram.ts";
-import { FONT, type Layout, LINE_HEIGHT, MARGIN, PADDING, type PlacedBox, type PlacedLink } from "./layout.ts";
+import type { Box, Card, Line } from "../../schema/diagram.ts";
+import { FONT, type Layout, LINE_HEIGHT, MARGIN, PADDING, type PlacedBox, type PlacedEdge } from "./layout.ts";
 import type { Area, Point } from "./route.ts";
 import { escapeXml, shortened, textWidth } from "./text.ts";
 
-const COLOURS: Record<Box["kind"], { ink: string; tint: string }> = {
-  external: { ink: "#9a4a06", tint: "#fdebd3" },
-  router: { ink: "#475569", tint: "#e5eaf0" },
-  network: { ink: "#1d5bbf", tint: "#dceafe" },
-  balancer: { ink: "#7137c8", tint: "#ede4fd" },
-  servers: { ink: "#166b3a", tint: "#dcf3e4" },
+const COLOURS: Record<Box["colour"], { ink: string; tint: string }> = {
+  orange: { ink: "#9a4a06", tint: "#fdebd3" },
+  grey: { ink: "#475569", tint: "#e5eaf0" },
+  blue: { ink: "#1d5bbf", tint: "#dceafe" },
+  purple: { ink: "#7137c8", tint: "#ede4fd" },
+  green: { ink: "#166b3a", tint: "#dcf3e4" },
 };
 const WIRE = "#7c8a9c";
 const LINE_STYLES: Record<NonNullable<Line["style"]> | "plain", string> = {
   plain: 'fill="#3d4856"',
-  floating: `fill="${COLOURS.external.ink}"`,
-  heading: `fill="${COLOURS.balancer.ink}" font-weight="bold"`,
+  floating: `fill="${COLOURS.orange.ink}"`,
+  heading: `fill="${COLOURS.purple.ink}" font-weight="bold"`,
   faint: 'fill="#5b6675" font-style="italic"',
 };
 const FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
@@ -39,7 +39,7 @@ function cardSvg({ name, lines, width, height, ...corner }: Card & Area): string
 }
 
 function boxSvg(box: PlacedBox): string[] {
-  const { ink, tint } = COLOURS[box.kind];
+  const { ink, tint } = COLOURS[box.colour];
   return [
     `<g transform="translate(${pair(box)})">`,
     `<rect width="${box.width}" height="${box.height}" rx="9" fill="${tint}" stroke="${ink}"/>`,
@@ -49,12 +49,12 @@ function boxSvg(box: PlacedBox): string[] {
   ];
 }
 
-function linkSvg({ start, bends, end, traffic }: PlacedLink, across: boolean): string {
+function edgeSvg({ start, bends, end, traffic }: PlacedEdge, across: boolean): string {
   const at = ({ x, y }: Point): string => pair(across ? { x: y, y: x } : { x, y });
   const curves = bends.map(([first, ...rest]) => `L${at(first)} C${rest.map(at).join(" ")}`);
   const steps = [`M${at(start)}`, ...curves, `L${at(end)}`];
   const style = traffic
-    ? `stroke="${COLOURS.balancer.ink}" stroke-dasharray="5 4" marker-end="url(#arrow)"`
+    ? `stroke="${COLOURS.purple.ink}" stroke-dasharray="5 4" marker-end="url(#arrow)"`
     : `stroke="${WIRE}"`;
   return `<path d="${steps.join(" ")}" fill="none" stroke-width="1.5" ${style}/>`;
 }
@@ -67,9 +67,9 @@ export function toSvg(layout: Layout, notes: string[]): string {
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="${FONTS}">`,
     "<title>Network topology</title>",
     `<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="${layout.across ? 0 : 90}">`,
-    `<path d="M0,0 L8,4 L0,8 Z" fill="${COLOURS.balancer.ink}"/></marker>`,
+    `<path d="M0,0 L8,4 L0,8 Z" fill="${COLOURS.purple.ink}"/></marker>`,
     `<rect width="${width}" height="${height}" rx="12" fill="#f8fafc"/>`,
-    ...layout.links.map((link) => linkSvg(link, layout.across)),
+    ...layout.edges.map((edge) => edgeSvg(edge, layout.across)),
     ...layout.boxes.flatMap(boxSvg),
     ...notes.map((note, row) => label(note, { x: MARGIN, y: top + 10 + row * MARGIN }, FONT.name, LINE_STYLES.faint)),
     "</svg>\n",

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { diagramOf } from "./diagram.ts";
+import { diagramOf } from "../../services/adopt-diagram.ts";
+import { topologyOf } from "../../services/adopt-topology.ts";
 import { drawTopology } from "./index.ts";
 import { layOut } from "./layout.ts";
-import { projectOf } from "./project.ts";
 
 const object = (type, id, state = {}) => ({
   type: `openstack_${type}_v2`,
@@ -39,24 +39,24 @@ const large = [
 ];
 
 function described(objects) {
-  const { boxes, links } = diagramOf(projectOf(objects));
+  const { boxes, edges } = diagramOf(topologyOf(objects));
   const names = new Map(boxes.map(({ id, cards }) => [id, cards.map(({ name }) => name).join("+")]));
   const cards = boxes.flatMap((box) => box.cards).map(({ name, lines }) => [name, lines.map(({ text }) => text)]);
   return {
     cards: Object.fromEntries(cards),
-    links: links.map(({ from, to, traffic }) => `${names.get(from)} ${traffic ? "→" : "-"} ${names.get(to)}`),
+    edges: edges.map(({ from, to, traffic }) => `${names.get(from)} ${traffic ? "→" : "-"} ${names.get(to)}`),
   };
 }
 
-test("a cluster shows its addresses, members and links", () => {
-  const { cards, links } = described(cluster);
+test("a cluster shows its addresses, members and edges", () => {
+  const { cards, edges } = described(cluster);
   expect(cards).toMatchObject({
     nodes: ["10.0.0.0/16"],
     bastion: ["10.0.0.5", "floating 192.0.2.5"],
     "master-1": ["10.0.0.11"],
     api: ["10.0.0.9", "floating 192.0.2.9", "TCP 443", ...times(3, (n) => `→ master-${n}:6443`)],
   });
-  expect(links).toEqual([
+  expect(edges).toEqual([
     "public - nodes-gw",
     "nodes-gw - nodes",
     "nodes - api",
@@ -91,15 +91,15 @@ test("names stay text", async () => {
 });
 
 test("a large project fits a page's width, with no overlap, and counts what is left out", async () => {
-  const { boxes, links, notes } = diagramOf(projectOf(large));
+  const { boxes, edges, notes } = diagramOf(topologyOf(large));
   expect(boxes.map(({ caption }) => caption)).toContain("24 servers and 477 more");
   expect(notes).toEqual(["22 more networks", "21 more routers", "22 more servers"].map((n) => `and ${n}, not drawn`));
-  const layout = await layOut(boxes, links);
+  const layout = await layOut(boxes, edges);
   expect(layout.width).toBeLessThan(1800);
   const covers = (a, b) => a.x < b.x + b.width && a.y < b.y + b.height;
   expect(layout.boxes.filter((a) => layout.boxes.some((b) => a !== b && covers(a, b) && covers(b, a)))).toEqual([]);
   expect(layout.across).toBe(true);
-  const lanes = layout.links.flatMap(({ start, bends, end }) => {
+  const lanes = layout.edges.flatMap(({ start, bends, end }) => {
     const stops = [start, ...bends.flat(), end];
     return stops.slice(1).map((to, n) => ({
       x: Math.min(stops[n].y, to.y) + 1,
@@ -111,7 +111,7 @@ test("a large project fits a page's width, with no overlap, and counts what is l
   expect(lanes.filter((lane) => layout.boxes.some((box) => covers(lane, box) && covers(box, lane)))).toEqual([]);
 });
 
-test("links are capped where everything is plugged into everything", async () => {
+test("edges are capped where everything is connected to everything", async () => {
   const plugs = (n) => times(20, (k) => (k === n ? [] : { uuid: `net-${k}` }));
   const mesh = times(20, (n) => [
     object("networking_network", `net-${n}`),

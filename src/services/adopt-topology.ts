@@ -1,6 +1,6 @@
-// Works out from the provider's states what is plugged into what.
-import { groupBy } from "../../group-by.ts";
-import { isRecord, type Value, type Values } from "../../schema/values.ts";
+// Works out from the provider's states how networks, routers, servers and load balancers are connected.
+import { groupBy } from "../group-by.ts";
+import { isRecord, type Value, type Values } from "../schema/values.ts";
 
 export interface Drawable {
   type: string;
@@ -25,7 +25,7 @@ export interface Router extends Named {
 }
 
 export interface Host extends Named {
-  plugs: { network: string; address: string; port: string }[];
+  connections: { network: string; address: string; port: string }[];
   floatingIps: string[];
 }
 
@@ -33,7 +33,7 @@ export interface Balancer extends Host {
   listeners: { name: string; members: { endpoint: string; server?: Host }[] }[];
 }
 
-export interface Project {
+export interface Topology {
   networks: Network[];
   routers: Router[];
   servers: Host[];
@@ -57,7 +57,7 @@ function finder<T>(items: readonly T[], keyOf: (item: T) => Value | undefined): 
   return (key) => groups.get(text(key)) ?? [];
 }
 
-class Wiring {
+class States {
   readonly #ofType: OfType;
   readonly #finders = new Map<string, (key: Value | undefined) => Values[]>();
 
@@ -84,24 +84,24 @@ class Wiring {
   }
 }
 
-function routerOf(state: Values, wiring: Wiring): Router {
+function routerOf(state: Values, states: States): Router {
   return {
     ...named(state),
     gateway: text(state.external_network_id),
     addresses: records(state.external_fixed_ip).map(({ ip_address }) => text(ip_address)),
-    networks: wiring
+    networks: states
       .where("networking_router_interface", "router_id", state.id)
-      .map(({ subnet_id, port_id }) => wiring.networkOf("subnet", subnet_id) || wiring.networkOf("port", port_id)),
+      .map(({ subnet_id, port_id }) => states.networkOf("subnet", subnet_id) || states.networkOf("port", port_id)),
   };
 }
 
-function serverOf(state: Values, wiring: Wiring): Host {
+function serverOf(state: Values, states: States): Host {
   const interfaces = records(state.network);
   const ports = [
-    ...wiring.where("networking_port", "device_id", state.id),
-    ...interfaces.flatMap((each) => wiring.where("networking_port", "id", each.port)),
+    ...states.where("networking_port", "device_id", state.id),
+    ...interfaces.flatMap((each) => states.where("networking_port", "id", each.port)),
   ];
-  const plugs = [
+  const connections = [
     ...interfaces.flatMap((each) =>
       [each.fixed_ip_v4, each.fixed_ip_v6].map((address) => ({
         network: text(each.uuid),
@@ -113,25 +113,25 @@ function serverOf(state: Values, wiring: Wiring): Host {
       ["", ...list(all_fixed_ips)].map((ip) => ({ network: text(network_id), address: text(ip), port: text(id) })),
     ),
   ];
-  return { ...named(state), plugs, floatingIps: [] };
+  return { ...named(state), connections, floatingIps: [] };
 }
 
 type FindHost = (address: Value | undefined, network?: string) => Host | undefined;
 
-/** Networks may use the same addresses, so an address that could be either of two hosts' is neither's. */
+/** Networks may use the same addresses. An address that two hosts have finds no host. */
 function hostFinder(hosts: Host[]): FindHost {
-  const plugs = hosts.flatMap((host) => host.plugs.map((plug) => ({ ...plug, host })));
-  const at = finder(plugs, ({ address }) => address);
+  const connections = hosts.flatMap((host) => host.connections.map((connection) => ({ ...connection, host })));
+  const at = finder(connections, ({ address }) => address);
   return (address, network) =>
-    only(at(address).flatMap((plug) => (!network || plug.network === network ? plug.host : [])));
+    only(at(address).flatMap((connection) => (!network || connection.network === network ? connection.host : [])));
 }
 
-function balancerOf(state: Values, wiring: Wiring, serverAt: FindHost): Balancer {
-  const network = text(state.vip_network_id) || wiring.networkOf("subnet", state.vip_subnet_id);
-  const listeners = wiring.where("lb_listener", "loadbalancer_id", state.id).map((listener) => {
-    const pool = listener.default_pool_id || wiring.where("lb_pool", "listener_id", listener.id)[0]?.id;
-    const members = wiring.where("lb_member", "pool_id", pool).map(({ address, protocol_port, subnet_id }) => {
-      const home = wiring.networkOf("subnet", subnet_id);
+function balancerOf(state: Values, states: States, serverAt: FindHost): Balancer {
+  const network = text(state.vip_network_id) || states.networkOf("subnet", state.vip_subnet_id);
+  const listeners = states.where("lb_listener", "loadbalancer_id", state.id).map((listener) => {
+    const pool = listener.default_pool_id || states.where("lb_pool", "listener_id", listener.id)[0]?.id;
+    const members = states.where("lb_member", "pool_id", pool).map(({ address, protocol_port, subnet_id }) => {
+      const home = states.networkOf("subnet", subnet_id);
       const server = home ? serverAt(address, home) : (serverAt(address, network) ?? serverAt(address));
       const host = server?.name ?? text(address).replace(/.*:.*/, "[$&]");
       return { endpoint: `${host}:${text(protocol_port)}`, server };
@@ -139,36 +139,36 @@ function balancerOf(state: Values, wiring: Wiring, serverAt: FindHost): Balancer
     members.sort((a, b) => byName(a.endpoint, b.endpoint));
     return { name: `${text(listener.protocol)} ${text(listener.protocol_port)}`, members };
   });
-  const plugs = [{ network, address: text(state.vip_address), port: text(state.vip_port_id) }];
-  return { ...named(state), plugs, floatingIps: [], listeners };
+  const connections = [{ network, address: text(state.vip_address), port: text(state.vip_port_id) }];
+  return { ...named(state), connections, floatingIps: [], listeners };
 }
 
-function addFloatingIps(hosts: Host[], wiring: Wiring): void {
-  const byPort = new Map(hosts.flatMap((host) => host.plugs.map(({ port }) => [port, host])));
+function addFloatingIps(hosts: Host[], states: States): void {
+  const byPort = new Map(hosts.flatMap((host) => host.connections.map(({ port }) => [port, host])));
   const hostAt = hostFinder(hosts);
-  for (const ip of wiring.all("networking_floatingip")) {
-    const { port_id, fixed_ip } = wiring.where("networking_floatingip_associate", "floating_ip", ip.address)[0] ?? ip;
+  for (const ip of states.all("networking_floatingip")) {
+    const { port_id, fixed_ip } = states.where("networking_floatingip_associate", "floating_ip", ip.address)[0] ?? ip;
     if (!port_id) continue;
     // A port that Nova made is not among the objects, which leaves only the address to go by.
-    const host = byPort.get(text(port_id)) ?? hostAt(fixed_ip, wiring.networkOf("port", port_id));
+    const host = byPort.get(text(port_id)) ?? hostAt(fixed_ip, states.networkOf("port", port_id));
     host?.floatingIps.push(text(ip.address));
   }
 }
 
-export function projectOf(objects: readonly Drawable[]): Project {
-  const wiring = new Wiring(objects);
-  const servers = wiring.all("compute_instance").map((state) => serverOf(state, wiring));
+export function topologyOf(objects: readonly Drawable[]): Topology {
+  const states = new States(objects);
+  const servers = states.all("compute_instance").map((state) => serverOf(state, states));
   const serverAt = hostFinder(servers);
-  const balancers = wiring.all("lb_loadbalancer").map((state) => balancerOf(state, wiring, serverAt));
-  addFloatingIps([...servers, ...balancers], wiring);
-  const networks = wiring.all("networking_network").map((state) => ({
+  const balancers = states.all("lb_loadbalancer").map((state) => balancerOf(state, states, serverAt));
+  addFloatingIps([...servers, ...balancers], states);
+  const networks = states.all("networking_network").map((state) => ({
     ...named(state),
-    external: state.external === true || wiring.where("networking_router", "external_network_id", state.id).length > 0,
-    cidrs: wiring.where("networking_subnet", "network_id", state.id).map(({ cidr }) => text(cidr)),
+    external: state.external === true || states.where("networking_router", "external_network_id", state.id).length > 0,
+    cidrs: states.where("networking_subnet", "network_id", state.id).map(({ cidr }) => text(cidr)),
   }));
   return {
     networks,
-    routers: wiring.all("networking_router").map((state) => routerOf(state, wiring)),
+    routers: states.all("networking_router").map((state) => routerOf(state, states)),
     servers,
     balancers,
   };

@@ -1,41 +1,18 @@
 // Decides what the picture shows. Whatever a limit leaves out is counted in the picture.
-import { groupBy } from "../../group-by.ts";
-import type { Balancer, Host, Network, Project, Router } from "./project.ts";
+import { groupBy } from "../group-by.ts";
+import type { Box, Card, Edge, Line } from "../schema/diagram.ts";
+import type { Balancer, Host, Network, Router, Topology } from "./adopt-topology.ts";
 
-/** Of networks, of routers, of load balancers and of server groups. */
+/** This limit holds separately for networks, routers, load balancers and groups of servers. */
 const MOST_BOXES = 20;
 const MOST_SERVERS_IN_BOX = 24;
-const MOST_LINKS = 120;
+const MOST_EDGES = 120;
 const MOST_LINES = 6;
-
-export interface Line {
-  text: string;
-  style?: "floating" | "heading" | "faint";
-}
-
-export interface Card {
-  name: string;
-  lines: Line[];
-}
-
-export interface Box {
-  id: string;
-  kind: "external" | "network" | "router" | "balancer" | "servers";
-  caption: string;
-  cards: Card[];
-}
-
-export interface Link {
-  from: string;
-  to: string;
-  /** From a load balancer to its members, as opposed to a plug in a network. */
-  traffic?: boolean;
-}
 
 const distinct = (texts: string[]): string[] => [...new Set(texts)].filter(Boolean);
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const plain = (texts: string[]): Line[] => distinct(texts).map((text) => ({ text }));
-const networksOf = (host: Host): string[] => distinct(host.plugs.map(({ network }) => network)).sort();
+const networksOf = (host: Host): string[] => distinct(host.connections.map(({ network }) => network)).sort();
 
 function capped<T>(items: T[], linesOf: (item: T) => Line[], noun = ""): Line[] {
   const rest = items.length - MOST_LINES;
@@ -45,18 +22,18 @@ function capped<T>(items: T[], linesOf: (item: T) => Line[], noun = ""): Line[] 
 
 const few = (lines: Line[]): Line[] => capped(lines, (line) => [line]);
 
-function hostCard({ name, plugs, floatingIps }: Host): Card {
+function hostCard({ name, connections, floatingIps }: Host): Card {
   const floating = floatingIps.map((address): Line => ({ text: `floating ${address}`, style: "floating" }));
-  return { name, lines: [...few(plain(plugs.map(({ address }) => address))), ...few(floating)] };
+  return { name, lines: [...few(plain(connections.map(({ address }) => address))), ...few(floating)] };
 }
 
 function networkBox({ id, name, external, cidrs }: Network): Box {
   const cards = [{ name, lines: few(plain(cidrs)) }];
-  return { id, kind: external ? "external" : "network", caption: external ? "external network" : "network", cards };
+  return { id, colour: external ? "orange" : "blue", caption: external ? "external network" : "network", cards };
 }
 
 function routerBox({ id, name, addresses }: Router): Box {
-  return { id, kind: "router", caption: "router", cards: [{ name, lines: few(plain(addresses)) }] };
+  return { id, colour: "grey", caption: "router", cards: [{ name, lines: few(plain(addresses)) }] };
 }
 
 function balancerBox(balancer: Balancer): Box {
@@ -70,7 +47,7 @@ function balancerBox(balancer: Balancer): Box {
     "listeners",
   );
   const cards = [{ name, lines: [...lines, ...listeners] }];
-  return { id: balancer.id, kind: "balancer", caption: "load balancer", cards };
+  return { id: balancer.id, colour: "purple", caption: "load balancer", cards };
 }
 
 function serversBox(id: string, servers: Host[]): Box {
@@ -80,11 +57,11 @@ function serversBox(id: string, servers: Host[]): Box {
     .slice(0, MOST_SERVERS_IN_BOX);
   const rest = servers.length - shown.length;
   const caption = rest > 0 ? `${shown.length} servers and ${rest} more` : counted(servers.length, "server");
-  return { id, kind: "servers", caption: servers.length === 1 ? "server" : caption, cards: shown.map(hostCard) };
+  return { id, colour: "green", caption: servers.length === 1 ? "server" : caption, cards: shown.map(hostCard) };
 }
 
-/** Servers with the same links share a box, so that a hundred workers need one line to their network. Largest first. */
-function serverGroups({ servers, balancers }: Project): { id: string; servers: Host[]; links: Link[] }[] {
+/** Servers with the same edges share a box, so that a hundred workers need one line to their network. Largest first. */
+function serverGroups({ servers, balancers }: Topology): { id: string; servers: Host[]; edges: Edge[] }[] {
   const memberships = balancers.flatMap(({ id, listeners }) =>
     listeners.flatMap(({ members }) => members.flatMap(({ server }) => (server ? { id, server: server.id } : []))),
   );
@@ -94,7 +71,7 @@ function serverGroups({ servers, balancers }: Project): { id: string; servers: H
     .map(([id, group]) => ({
       id,
       servers: group,
-      links: group
+      edges: group
         .slice(0, 1)
         .flatMap((server) => [
           ...networksOf(server).map((from) => ({ from, to: id })),
@@ -104,27 +81,27 @@ function serverGroups({ servers, balancers }: Project): { id: string; servers: H
     .sort((a, b) => b.servers.length - a.servers.length);
 }
 
-/** External networks always come before their routers, so the links form no cycle and all run one way. */
-function routerLinks({ id, gateway, networks }: Router, external: Set<string>): Link[] {
+/** External networks always come before their routers, so the edges form no cycle and all run one way. */
+function routerEdges({ id, gateway, networks }: Router, external: Set<string>): Edge[] {
   return distinct([gateway, ...networks]).map((network) =>
     external.has(network) ? { from: network, to: id } : { from: id, to: network },
   );
 }
 
-export function diagramOf(project: Project): { boxes: Box[]; links: Link[]; notes: string[] } {
-  const { networks, routers, balancers, servers } = project;
-  const groups = serverGroups(project);
+export function diagramOf(topology: Topology): { boxes: Box[]; edges: Edge[]; notes: string[] } {
+  const { networks, routers, balancers, servers } = topology;
+  const groups = serverGroups(topology);
   const outside = new Set(networks.flatMap(({ id, external }) => (external ? id : [])));
-  const allLinks = [
-    ...routers.flatMap((router) => routerLinks(router, outside)),
+  const allEdges = [
+    ...routers.flatMap((router) => routerEdges(router, outside)),
     ...balancers.flatMap((balancer) => networksOf(balancer).map((from) => ({ from, to: balancer.id }))),
-    ...groups.flatMap(({ links }) => links),
+    ...groups.flatMap(({ edges }) => edges),
   ];
 
-  // What is drawn brings its neighbours along, so that a large project is not cut into loose boxes.
+  // Neighbours of the boxes chosen so far come first, so that the picture of a large project stays connected.
   const drawn = new Set<string>();
   const choose = <T extends { id: string }>(items: T[], first: (item: T) => boolean = () => false): T[] => {
-    const near = new Set(allLinks.flatMap(({ from, to }) => (drawn.has(to) ? from : drawn.has(from) ? to : [])));
+    const near = new Set(allEdges.flatMap(({ from, to }) => (drawn.has(to) ? from : drawn.has(from) ? to : [])));
     const rank = (item: T): number => (first(item) ? 2 : Number(near.has(item.id)));
     const chosen = items.toSorted((a, b) => rank(b) - rank(a)).slice(0, MOST_BOXES);
     for (const { id } of chosen) drawn.add(id);
@@ -137,16 +114,16 @@ export function diagramOf(project: Project): { boxes: Box[]; links: Link[]; note
     ...choose(routers).map(routerBox),
     ...choose(balancers).map(balancerBox),
   ];
-  const links = allLinks.filter(({ from, to }) => drawn.has(from) && drawn.has(to));
+  const edges = allEdges.filter(({ from, to }) => drawn.has(from) && drawn.has(to));
 
   const beyond: [number, string][] = [
     [networks.length - MOST_BOXES, "more network"],
     [routers.length - MOST_BOXES, "more router"],
     [balancers.length - MOST_BOXES, "more load balancer"],
     [servers.length - shownGroups.flatMap((group) => group.servers).length, "more server"],
-    [links.length - MOST_LINKS, "more link"],
+    [edges.length - MOST_EDGES, "more link"],
   ];
   const notes = beyond.flatMap(([count, noun]) => (count > 0 ? `and ${counted(count, noun)}, not drawn` : []));
   if (boxes.length === 0) notes.push("No networks, routers, servers or load balancers.");
-  return { boxes, links: links.slice(0, MOST_LINKS), notes };
+  return { boxes, edges: edges.slice(0, MOST_EDGES), notes };
 }

@@ -2,20 +2,19 @@
 
 import { attribute, type Body, block, comment, type Path, pathReference } from "../hcl/index.ts";
 import { plan } from "../lifecycle/plan.ts";
+import { type Argument, type Arguments, Link } from "../schema/export-rule.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { type Fields, nestedFields } from "../schema/spec.ts";
 import { isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
-import { images } from "../services/image/api.ts";
+import { lookupRules } from "../services/adopt.ts";
 import type { Written } from "./arguments.ts";
-import { definitionOf } from "./discover.ts";
-import type { Adopted, Argument, Arguments } from "./kind.ts";
-import { Link } from "./link.ts";
+import type { Adopted } from "./discover.ts";
 
-/** An image is looked up by name, and operators publish new images under old names. */
-function imagePaths(value: Argument, path: Path): Path[] {
-  if (value instanceof Link) return value.kind === images.name ? [path] : [];
-  if (Array.isArray(value)) return value.flatMap((each, index) => imagePaths(each, [...path, index]));
-  return Object.entries(membersOf(value)).flatMap(([name, each]) => imagePaths(each, [...path, name]));
+/** The paths of the arguments that link to an object of this kind. */
+function linkPaths(kind: string, value: Argument, path: Path): Path[] {
+  if (value instanceof Link) return value.kind === kind ? [path] : [];
+  if (Array.isArray(value)) return value.flatMap((each, index) => linkPaths(kind, each, [...path, index]));
+  return Object.entries(membersOf(value)).flatMap(([name, each]) => linkPaths(kind, each, [...path, name]));
 }
 
 function literal(value: Argument): Value {
@@ -33,8 +32,10 @@ function evaluate(fields: Fields, values: Arguments): Values {
 }
 
 /** The arguments that the first plan would change: the cloud hides them, or they are not ours to write. */
-function unsettled({ kind, state, privateState }: Adopted, { values, secrets }: Written): Path[] {
-  const definition = definitionOf(kind);
+function changedByFirstPlan(
+  { rule: { definition }, state, privateState }: Adopted,
+  { values, secrets }: Written,
+): Path[] {
   const config = evaluate(definition.fields, values);
   for (const [name] of secrets) config[name] = state[name] ?? null;
   const { planned } = plan(definition, { config, prior: state, privateState, env: {} });
@@ -45,20 +46,20 @@ function unsettled({ kind, state, privateState }: Adopted, { values, secrets }: 
   );
 }
 
-export function lifecycle(object: Adopted, written: Written): Body {
+export function lifecycleBlock(object: Adopted, written: Written): Body {
+  const given = Object.entries(written.values);
   const reasons: [string, readonly Path[]][] = [
-    [
-      "A newer image of the same name must not replace the disk.",
-      Object.entries(written.values).flatMap(([name, value]) => imagePaths(value, [name])),
-    ],
+    ...[...lookupRules].flatMap(([kind, { ignoreChanges }]): [string, Path[]][] =>
+      ignoreChanges ? [[ignoreChanges, given.flatMap(([name, value]) => linkPaths(kind, value, [name]))]] : [],
+    ),
     ["What looks like a secret stays in the cloud, but a replacement will lack it.", written.secrets],
-    ["An import cannot confirm what the cloud hides or a service sets.", unsettled(object, written)],
+    ["An import cannot confirm what the cloud hides or a service sets.", changedByFirstPlan(object, written)],
   ];
-  const given = reasons.filter(([, paths]) => paths.length > 0);
-  if (given.length === 0) return [];
+  const used = reasons.filter(([, paths]) => paths.length > 0);
+  if (used.length === 0) return [];
   const ignored = attribute(
     "ignore_changes",
-    given.flatMap(([, paths]) => paths.map(pathReference)),
+    used.flatMap(([, paths]) => paths.map(pathReference)),
   );
-  return [block("lifecycle", [], [...given.map(([why]) => comment(why)), ignored])];
+  return [block("lifecycle", [], [...used.map(([why]) => comment(why)), ignored])];
 }
