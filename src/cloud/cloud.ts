@@ -41,12 +41,12 @@ export class Cloud extends SharingClient<CloudContext> {
     return this.context.takeovers;
   }
 
-  /** Says that this operation made the object, so that a first "not found" is not believed. */
+  /** Notes that this operation made the object, so that a "not found" is retried while a replica may lag. */
   expect(id: string): void {
     this.#lag.own.add(id);
   }
 
-  /** Says that this operation builds on others, so that a first "not found" of what they just made is not believed. */
+  /** Notes that this operation uses objects that others just made, so that a "not found" about those is retried. */
   expectParents(): void {
     this.#lag.hasParents = true;
   }

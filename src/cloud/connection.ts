@@ -24,9 +24,12 @@ export interface ConnectionOptions {
   backoffMs?: number | undefined;
   /** How long a service may stay silent before the request counts as stalled. */
   stallMs?: number | undefined;
-  /** The silence after which a service is probed. The waits for a lost service and after an interrupt scale with it. */
+  /**
+   * How long a service may be silent before it is probed. The waits for an unreachable service and after an interrupt
+   * scale with it.
+   */
   quietMs?: number | undefined;
-  /** How long the passing failures of a login are retried. */
+  /** How long a login is retried after transient failures. */
   loginMs?: number | undefined;
   /** Awaited before each attempt of a write. It holds the write back, or refuses it by rejecting. */
   beforeWrite?: ((signal: AbortSignal) => Promise<void>) | undefined;
@@ -82,11 +85,17 @@ export class Connection {
       beforeWrite: options.beforeWrite,
     });
     this.#downloads = new Transport(tls, env, "anyone");
-    const line = { ...this.#retries, transport: this.#downloads, log, stallMs, closing: this.#closing.signal };
-    this.#session = new Session(settings, this.#client, line, loginMs);
+    const loginTransport = {
+      ...this.#retries,
+      transport: this.#downloads,
+      log,
+      stallMs,
+      closing: this.#closing.signal,
+    };
+    this.#session = new Session(settings, this.#client, loginTransport, loginMs);
   }
 
-  /** Each setting in force with its source, and sentences on what was set aside. Neither holds a secret. */
+  /** Each setting in force with its source, and a sentence for each ignored setting. Neither holds a secret. */
   describe(): { used: string[]; ignored: readonly string[] } {
     const { credentials, origins } = this.#settings;
     const { authUrl, ignored } = credentials;
@@ -153,7 +162,7 @@ export class Connection {
     return endpoint;
   }
 
-  /** A duration that is stated for the default back-off, at this connection's. */
+  /** Scales a duration by the ratio of this connection's back-off to the default one. */
   scaled(ms: number): number {
     return scaled(ms, this.backoffMs);
   }

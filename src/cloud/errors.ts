@@ -23,7 +23,9 @@ export class ApiError extends CloudError {
   readonly requestId: string | undefined;
   /** The reply had the service's own error shape, so it is not a proxy's page. */
   readonly fromService: boolean;
-  /** An earlier attempt of this request had an unknown outcome, so this refusal may be its echo. */
+  /**
+   * An earlier attempt of this request had an unknown outcome. If it succeeded, that may be the cause of this refusal.
+   */
   readonly resent: boolean;
 
   constructor(message: string, facts: ApiErrorFacts) {
@@ -45,7 +47,7 @@ export class ApiError extends CloudError {
 /** A request that must not be repeated blindly may or may not have taken effect. */
 export class OutcomeUnknownError extends CloudError {
   override name = "OutcomeUnknownError";
-  /** Set if a gateway said that the service is overloaded or away, which is waited out however often it happens. */
+  /** Set if a gateway said that the service is overloaded or unavailable. That is retried until the deadline. */
   readonly overload: { readonly retryAfterMs: number } | undefined;
 
   constructor(message: string, overload?: OutcomeUnknownError["overload"]) {
@@ -54,7 +56,7 @@ export class OutcomeUnknownError extends CloudError {
   }
 }
 
-/** After a lost create there are look-alikes, and nothing proves that one is its own. */
+/** A create's reply was lost. Similar objects exist, but nothing proves that it made one of them. */
 export class UndecidedError extends OutcomeUnknownError {
   override name = "UndecidedError";
   readonly candidates: readonly string[];
@@ -114,7 +116,7 @@ export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
   }
 }
 
-/** Like `unlessGone`, for a side look at something that a policy may keep from us. */
+/** Like `unlessGone`, for an optional read that a policy may forbid. */
 export async function unlessHidden<T>(work: Promise<T>): Promise<T | undefined> {
   try {
     return await unlessGone(work);

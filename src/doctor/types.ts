@@ -23,7 +23,7 @@ function grouped(pairs: readonly (readonly [string, string])[]): [string, string
   return groups.map(([key, group]) => [key, group.map(([, member]) => member)]);
 }
 
-/** `stops` is unset for a type that is only in the state and has a way out of it. */
+/** `stops` is false for a type that is only in the state and can be moved or dropped from it. */
 function lackingType(label: string, places: readonly string[], stops: boolean): Finding {
   const where = `Used by: ${abridged(places)}`;
   const successor = removedTypes.get(label)?.successor ?? removedDataSources.get(label);

@@ -9,14 +9,14 @@ const FINAL_CONFLICTS = ["OverQuota", "SecurityGroupCannotRemoveDefault", "Trunk
 const isInUse = (error: unknown): error is ApiError =>
   error instanceof ApiError && error.status === 409 && !FINAL_CONFLICTS.includes(error.type ?? "");
 
-/** The failure of a delete, with what stands in its way as far as that can be listed. */
+/** The error of a refused delete, naming the objects that block it as far as they can be listed. */
 export async function blockedError(message: string, blockers: Blockers): Promise<CloudError> {
   const found = (await blockers()?.catch(() => [])) ?? [];
   const users = found.length > 0 ? `\nIt is used by:\n${found.map((each) => `- ${each}`).join("\n")}` : "";
   return new CloudError(`${message}${users}`);
 }
 
-/** What uses an object is often on its way out, so a conflict is retried until the timeout. */
+/** Whatever uses the object is often being deleted too, so a conflict is retried until the timeout. */
 export async function removeOnceFree(
   cloud: Cloud,
   name: string,

@@ -14,7 +14,7 @@ export function novaTag(doc: string): Field<string> {
   );
 }
 
-/** Neutron's database ignores case, and takes minutes to say so. */
+/** Neutron's database ignores case, and takes minutes to refuse two tags that differ only in case. */
 export const distinctInAnyCase = (tags: string[]): string | undefined =>
   new Set(tags.map((tag) => tag.toLowerCase())).size < new Set(tags).size
     ? "must not hold two tags that differ only in case"

@@ -1,4 +1,4 @@
-// Creates of things that have no id but their ends, such as a route or a role assignment.
+// Creates of links that are identified only by the objects that they join, such as a route or a role assignment.
 
 import type { Cloud } from "../cloud/cloud.ts";
 import type { RestClient } from "../cloud/rest/client.ts";
@@ -17,7 +17,10 @@ interface Link {
   exists(cloud: RestClient): Promise<boolean>;
 }
 
-/** Makes a link that the caller has just seen to be absent. After a lost reply it is ours only if this run made an end. */
+/**
+ * Makes a link that the caller has just seen to be absent. After a lost reply, the link counts as ours only if this run
+ * made one of the objects that it joins.
+ */
 export async function createLink(cloud: Cloud, { name, service, id, ends, send, exists }: Link): Promise<void> {
   const recovery = { parents: ["ends"], key: ["id"], unique: true, inheritsProject: true };
   const collection: Collection = { name, service, path: [name], listEnvelope: "", shape: anyRow, recovery };

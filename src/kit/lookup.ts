@@ -31,8 +31,8 @@ interface LookupDeclaration<R extends Row, F extends Fields, Own extends Fields>
   read?(row: R, op: FindOp<NoInfer<Own>>): Partial<Seen<NoInfer<Own>>> | Promise<Partial<Seen<NoInfer<Own>>>>;
 }
 
-/** A resource's field in a data source: its type and meaning stay, and what concerns writing it goes. */
-function recast(
+/** A resource's field, for use in a data source. It keeps its type and meaning, and loses the flags about writing. */
+function asLookupField(
   { doc, shape, apiKey, ref, canonical, checks, choices, sensitive, empty }: Spec,
   mode: Mode,
 ): Field<unknown> {
@@ -42,7 +42,7 @@ function recast(
 
 export function pickFields(from: Fields, names: readonly string[], modeOf: (name: string) => Mode): Fields {
   const picked = Object.fromEntries(Object.entries(from).filter(([name]) => names.includes(name)));
-  return mapValues(picked, ({ spec }, name) => recast(spec, modeOf(name)));
+  return mapValues(picked, ({ spec }, name) => asLookupField(spec, modeOf(name)));
 }
 
 export async function select<R extends Row, F extends Fields, Own extends Fields>(
@@ -97,7 +97,7 @@ export function lookup<R extends Row, F extends Fields, Own extends Fields = Rec
         ...plainValues(own, row),
         ...(await declaration.read?.(row, op as FindOp<Own>)),
       };
-      // A filter by members, such as tags, does not list the object's own.
+      // A filter by some members, such as tags, keeps its configured value and is not read from the object.
       const memberFilters = Object.entries(fields).filter(
         ([, { spec }]) => spec.mode === "optional" && spec.shape.kind === "set",
       );

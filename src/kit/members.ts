@@ -18,8 +18,8 @@ export function swap<T>(current: readonly T[], drop: readonly T[], add: readonly
 }
 
 /**
- * Runs a change of our own members that takes several requests. Until it ends the state claims the old and the new
- * ones, so that the read after a failure keeps whichever are there.
+ * Runs a change of our own members that takes several requests. Until it ends, the state lists both the old and the new
+ * members, so that the read after a failure keeps whichever exist.
  */
 export async function claiming<T extends object>(
   record: (members: T) => void,

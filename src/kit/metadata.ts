@@ -17,7 +17,7 @@ const fields: MetadataFields = {
   all_metadata: string("All its metadata, whoever set it.").map().computed().follows("metadata"),
 };
 
-/** Our pairs of a map that others write to as well. An import cannot tell ours, so it takes all. */
+/** Our own pairs in a map that others write to as well. An import cannot tell which are ours, so it takes all. */
 export function ownPairs(all: Body, known: Metadata, importing: boolean): Metadata {
   const ours = Object.entries(all).filter(([key]) => importing || Object.hasOwn(known, key));
   return Object.fromEntries(ours.map(([key, value]) => [key, asText(value)]));

@@ -30,7 +30,7 @@ export interface Part<R extends Row, Own extends Fields, Used extends Fields = R
   readonly uses?: Used;
 }
 
-/** The collection only lends its row type. */
+/** The collection is passed only so that its row type is inferred. */
 export function part<R extends Row, Own extends Fields, Used extends Fields = Record<never, never>>(
   _collection: CollectionFacts<R>,
   declaration: Part<NoInfer<R>, Own, Used>,

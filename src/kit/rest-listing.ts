@@ -79,12 +79,12 @@ export interface RestListing extends RestListOptions<Row, Fields> {
 
 export async function* listRest(listing: RestListing, op: ListOp): AsyncIterable<Listed> {
   const { collection, fields } = listing;
-  const describe = (home: Collection, row: Row, place: KeyValues): Listed => {
-    const found = listedRow(home, row, { ...plainValues(fields, row), ...place, ...listing.values?.(row) });
+  const describe = (rowCollection: Collection, row: Row, place: KeyValues): Listed => {
+    const found = listedRow(rowCollection, row, { ...plainValues(fields, row), ...place, ...listing.values?.(row) });
     return {
       ...found,
       ...listing.idsOf(row.id, found.values),
-      collection: home,
+      collection: rowCollection,
       known: listing.known?.(row) ?? {},
       pending: listing.pending?.(row) ?? found.pending,
     };

@@ -92,27 +92,27 @@ async function remove(assembly: Assembly, collection: Collection, op: DeleteOp<F
 
 export function restOperations(assembly: Assembly): RestOperations<Fields> {
   const { parts, ready } = assembly;
-  const home = (values: Known<Fields>): Collection => collectionOf(assembly, values);
+  const collectionWith = (values: Known<Fields>): Collection => collectionOf(assembly, values);
   return {
-    collectionOf: home,
+    collectionOf: collectionWith,
     plan(draft) {
       for (const part of parts) part.plan?.(draft);
     },
     async create(op) {
-      return (await op.cloud.create(home(op.want), await createBody(assembly, op))).id;
+      return (await op.cloud.create(collectionWith(op.want), await createBody(assembly, op))).id;
     },
     async finish(op) {
-      if (ready) await waitFor(op.cloud, home(op.want), op.id, ready);
+      if (ready) await waitFor(op.cloud, collectionWith(op.want), op.id, ready);
       for (const part of parts) await part.afterCreate?.(op);
     },
     async read(op) {
-      const collection = home(op.known);
+      const collection = collectionWith(op.known);
       const row = await op.cloud.get(collection, op.id);
       const failure = row && failureOf(collection, row);
       if (failure) op.warn(failure);
       return row && readRow(assembly, row, op);
     },
-    update: (op) => update(assembly, home(op.prior), op),
-    delete: (op) => remove(assembly, home(op.prior), op),
+    update: (op) => update(assembly, collectionWith(op.prior), op),
+    delete: (op) => remove(assembly, collectionWith(op.prior), op),
   };
 }

@@ -25,7 +25,7 @@ interface Composition extends Assembly {
   readonly findBy?: RestListOptions<Row, Fields> & { readonly by: readonly (readonly string[])[] };
 }
 
-/** Where several parts have a rule for one field, the first that fails speaks. */
+/** Where several parts have a rule for one field, the first that fails gives the message. */
 function allRules(sources: readonly (Rules<Fields> | undefined)[]): Rules<Fields> {
   const names = new Set(sources.flatMap((rules) => Object.keys(rules ?? {})));
   const ruleFor =

@@ -21,7 +21,10 @@ interface MapRequests {
   replace(pairs: Pairs): Promise<unknown>;
 }
 
-/** Removes keys one by one, which no other writer can notice. Only a key that no URL can name rewrites the map. */
+/**
+ * Removes keys one by one, so other writers' changes are safe. The whole map is rewritten only for a key that cannot be
+ * put in a URL.
+ */
 export async function removeKeys(keys: readonly string[], { remove, read, replace }: MapRequests): Promise<void> {
   if (keys.every(fitsInUrl)) {
     for (const key of keys) await unlessGone(remove(key));

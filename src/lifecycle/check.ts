@@ -53,7 +53,7 @@ async function problemWith(
     return undefined;
   } catch (error) {
     if (!(error instanceof CloudError)) throw error;
-    // A name that is typed out gives the engine no order, so its resource may be planned after this one.
+    // A literal name creates no dependency in the engine, so the resource that makes it may be planned after this one.
     if (error instanceof NoMatchError)
       await cloud.deadline.sleep(cloud.connection.scaled(LATE_PLAN_MS)).catch(() => {});
     return changes.provides(need) ? undefined : error;
@@ -85,7 +85,7 @@ export async function check(
   changes: PlannedChanges,
   { config, planned, isReplacement }: CheckRequest,
 ): Promise<Diagnostic[]> {
-  // An apply plans each create again, just before the create itself tells.
+  // An apply plans each create again. No check is needed then, since the create itself follows and reports any problem.
   if (isUnknown(config.region) || (account.connection.hasWritten && !isReplacement)) return [];
   const values = mapValues(definition.fields, ({ spec }, name) => presentPending(spec, planned[name]));
   const needs = definition.prerequisites?.(values) ?? [];

@@ -23,7 +23,7 @@ export function aboutArgument(severity: Diagnostic["severity"], path: Path, prob
   return { severity, summary, detail: `${name} ${problem}.`, path };
 }
 
-/** An expected failure speaks for itself; anything else is a fault of ours and brings its stack. */
+/** An expected failure is reported by its message. Any other is a bug in the provider, and includes its stack. */
 export function failure(summary: string, error: unknown): Diagnostic {
   const detail =
     error instanceof CloudError

@@ -33,7 +33,9 @@ async function currentLogin({ cloud }: Op): Promise<Login> {
 
 const describe = ({ name, host, region }: Login): string => `the ${name} at ${host}${region ? ` in ${region}` : ""}`;
 
-/** A random id names its cloud too, so the same cloud may have another address. Every cloud has "default" and "system". */
+/**
+ * A random scope id is unique across clouds, so the address may differ. "default" and "system" exist in every cloud.
+ */
 function isSame(one: Login, other: Login): boolean {
   const isSameCloud = one.host === other.host || !["default", "system"].includes(one.scope);
   return one.scope === other.scope && one.region === other.region && isSameCloud;
@@ -63,7 +65,7 @@ export async function recordedLogin(
   return isSame(last, await currentLogin(op)) ? undefined : describe(last);
 }
 
-/** Throws unless what this login saw, or did not see, says something about the object in the state. */
+/** Throws if this login may be for another project, cloud or region than the one that has the object in the state. */
 export async function checkLogin(definition: ResourceDefinition, op: Op, state: Values, found: boolean): Promise<void> {
   const former = found && !definition.isNamedInProject ? undefined : await recordedLogin(definition, op, state);
   if (!former) return found ? rememberLogin(op) : undefined;

@@ -23,7 +23,7 @@ function withoutUnknowns(spec: Spec, value: Value): Value {
   return "of" in shape && Array.isArray(value) ? value.map((element) => withoutUnknowns(shape.of, element)) : value;
 }
 
-/** The seen elements, each with the earlier one that it continues. Where order means nothing, the earlier order stays. */
+/** Pairs each element that was read with its earlier version. Where order means nothing, the earlier order stays. */
 function align(spec: Spec, element: Spec, had: Value[], seen: unknown[]): [Value, unknown][] {
   if (isOrdered(spec)) return seen.map((each, index) => [had[index] ?? null, each]);
   const asked = had.map((each) =>

@@ -36,7 +36,7 @@ export function presentPending(spec: Spec, value: Value | undefined): unknown {
   return presentValue(spec, value, UNKNOWN);
 }
 
-/** The way back, for a value that a definition gives. */
+/** The reverse of `present`, for a value that a definition gives. */
 export function toValue(presented: unknown): Value {
   if (presented === undefined) return null;
   if (Array.isArray(presented)) return presented.map(toValue);

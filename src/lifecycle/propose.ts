@@ -29,8 +29,8 @@ function proposeBlocks(spec: Spec, element: Spec, fields: Fields, config: Value[
 }
 
 /**
- * Spells a block's unset members as an earlier block does. If its unknown members turn out unchanged, the apply plans the
- * earlier block itself, and the engine refuses a null that has become `""` by then.
+ * Gives a block's unset members the form that an earlier block has, null or `""`. If its unknown members turn out
+ * unchanged, the apply plans the earlier block itself, and the engine refuses a null that has become `""` by then.
  */
 function speltAs(fields: Fields, block: Value, earlier: Value | undefined): Value {
   if (!isRecord(block) || !isRecord(earlier)) return block;

@@ -33,7 +33,7 @@ export async function observe(
 }
 
 export async function refresh(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Outcome> {
-  // A refresh begins another run, which may delete what the last one made.
+  // A refresh begins another run, which may delete what the last run took over.
   account.takeovers.clear();
   const run = Run.sharedRead(account, definition.type, stored, `refresh ${stored.state.id}`);
   try {

@@ -10,13 +10,13 @@ import type { Diagnostic } from "./diagnostic.ts";
 const DEFAULT_TIMEOUT_MS = 20 * 60_000;
 const READ_TIMEOUT_MS = 5 * 60_000;
 
-/** An object's state, with what its resource remembers beside it. */
+/** An object's state and its private state. */
 export interface Stored {
   readonly state: Values;
   readonly privateState: Readonly<PrivateState>;
 }
 
-/** Operations return their errors, because the state that goes with an error matters most. */
+/** Operations return their errors and do not throw them, so that the state is saved after a failure too. */
 export interface Outcome {
   /** `undefined` if there is no object. */
   readonly state: Values | undefined;
@@ -29,7 +29,7 @@ export function timeoutOf(defaults: Timeouts | undefined, values: Values, operat
   return (typeof text === "string" ? parseDuration(text) : undefined) ?? DEFAULT_TIMEOUT_MS;
 }
 
-/** One operation on one object: what the definition gets, and what it leaves behind. */
+/** One operation on one object: the inputs for the definition, and the state and diagnostics that result. */
 export class Run {
   readonly diagnostics: Diagnostic[] = [];
   readonly op: Op;
@@ -53,7 +53,7 @@ export class Run {
     };
   }
 
-  /** A read of how an object stands, which may share its requests with other such reads. */
+  /** A read of an object's current state, which may share its requests with other such reads. */
   static sharedRead(account: Account, type: string, stored: Stored, subject: string): Run {
     return new Run(account, type, stored, READ_TIMEOUT_MS, `${type} ${subject}`);
   }

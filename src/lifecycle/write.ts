@@ -20,7 +20,7 @@ import { observe } from "./read.ts";
 import { type Outcome, Run, type Stored, timeoutOf } from "./run.ts";
 
 /** How long to spend on learning the true state after a write has failed. */
-const SALVAGE_TIMEOUT_MS = 20_000;
+const READ_AFTER_FAILURE_MS = 20_000;
 /** How long to spend on removing a token after an interrupt or a timeout. */
 const LAST_WRITE_MS = 5000;
 
@@ -32,8 +32,8 @@ export interface Change {
 }
 
 /**
- * What to ask of the cloud. It comes from the plan, so that `ignore_changes` holds, without what the cloud itself
- * chose earlier, so that a stale address is never sent again.
+ * What to ask of the cloud. It comes from the plan, so that `ignore_changes` holds. Values that the cloud chose earlier
+ * are left out, so that a stale address is never sent again.
  */
 function wanted(fields: Fields, { config, planned }: Change, prior: Values | undefined): Presented {
   const values = mapValues(fields, ({ spec }, name) => {
@@ -58,9 +58,9 @@ async function readBack(definition: ResourceDefinition, run: Run, had: Values): 
   return mergeObserved(definition.fields, had, seen);
 }
 
-/** The truest state to be had after a failure. It always keeps the id. */
-async function salvage(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Values> {
-  const run = new Run(account, definition.type, stored, SALVAGE_TIMEOUT_MS);
+/** The most accurate state that can be read after a failure. It always keeps the id. */
+async function readAfterFailure(definition: ResourceDefinition, account: Account, stored: Stored): Promise<Values> {
+  const run = new Run(account, definition.type, stored, READ_AFTER_FAILURE_MS);
   const region = run.op.cloud.region;
   return readBack(definition, run, stored.state).catch(() =>
     mergeObserved(definition.fields, stored.state, { region }),
@@ -122,7 +122,7 @@ export async function create(definition: ResourceDefinition, account: Account, c
   };
   try {
     await definition.finish?.({ ...op, id }).catch(async (error: unknown) => {
-      // A stack's token stands in for the mark that `finish` did not get to write.
+      // In a stack the token stays, since it is the only sign of ownership if `finish` did not write the mark.
       if (!account.tokenPrefix) await removeToken(op, id);
       throw error;
     });
@@ -135,7 +135,7 @@ export async function create(definition: ResourceDefinition, account: Account, c
       op.warn(`The cloud made ${id}, but ${ignored.join(", and ")}. The next plan will show that.`);
     return run.outcome(actual);
   } catch (error) {
-    const partial = await salvage(definition, account, { state, privateState: op.privateState });
+    const partial = await readAfterFailure(definition, account, { state, privateState: op.privateState });
     return run.outcome(withoutToken(partial), failure(`Cannot finish creating ${type} ${id}`, error));
   }
 }
@@ -203,7 +203,7 @@ export async function update(
       record: recorder(recorded),
     });
   } catch (error) {
-    const actual = await salvage(definition, account, { state: { ...prior, ...recorded }, privateState });
+    const actual = await readAfterFailure(definition, account, { state: { ...prior, ...recorded }, privateState });
     return run.outcome(actual, failure(`Cannot update ${type} ${prior.id}`, error));
   }
   confirmArguments(privateState, (name) => {

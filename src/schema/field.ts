@@ -84,7 +84,7 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ apiKey: key });
   }
 
-  /** Steers the provider alone: never sent, never read. */
+  /** Affects only the provider's behaviour: it is never sent or read. */
   providerOnly(): Field<T, M, A> {
     return this.#with({ providerOnly: true });
   }
@@ -95,8 +95,8 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
   }
 
   /**
-   * An import sees only a part of it, or cannot tell how a configuration would put it. It is then unconfirmed until
-   * an apply states it: its `plan` hook compares what is visible, and omitting it replaces nothing.
+   * An import sees only a part of the value, or cannot tell how a configuration would write it. The argument is then
+   * unconfirmed until an apply states it: its `plan` hook compares what is visible, and omitting it replaces nothing.
    */
   partlyRead(): Field<T, M, A> {
     return this.#with({ partlyRead: true });
@@ -109,7 +109,7 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ empty: { ...this.spec.empty, ...empty } });
   }
 
-  /** A data source's filter by some members, which then gives all that the object has. */
+  /** For a data source's set: the configured members filter, and the result holds all of the object's members. */
   widened(): Field<T, M, A> {
     return this.#with({ widened: true });
   }

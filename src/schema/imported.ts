@@ -7,7 +7,9 @@ const names = v.array(v.string());
 /** The arguments that the cloud hid. The first value configured is only recorded. */
 export const hiddenArguments = privateEntry("unseen", names);
 
-/** The `partlyRead` arguments, whose state is the import's own account of what the cloud shows. */
+/**
+ * The `partlyRead` arguments. Their state is what the import inferred from the cloud, and no configuration has set it.
+ */
 export const unconfirmedArguments = privateEntry("unconfirmed", names);
 
 export function isUnconfirmed(privateState: Readonly<PrivateState>, name: string): boolean {

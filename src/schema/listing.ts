@@ -9,7 +9,7 @@ export type KeyValues = Readonly<Record<string, unknown>>;
 
 interface Pending {
   readonly status: string;
-  /** It is ours to end only if one of these fields is declared. */
+  /** If set, `converge` settles the change only when the stack declares one of these fields. */
   readonly concerns?: readonly string[];
   settle(cloud: Cloud): Promise<unknown>;
 }

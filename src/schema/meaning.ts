@@ -96,7 +96,7 @@ export function pairUp(element: Spec, asked: readonly unknown[], actual: readonl
   pairBy((value) => fingerprint(element, value), asked.keys());
   const unpaired = [...asked.keys()].filter((index) => positions[index] === undefined);
   if (shape.kind !== "object" || unpaired.length === 0) return positions;
-  // The most exact wishes choose first, or a vague one could take the only element that fits them.
+  // The most specific elements are matched first, or a vaguer one could take the only actual element that fits them.
   const exactness = asked.map((wish) => Object.values(membersOf(wish)).filter((member) => !isZero(member)).length);
   unpaired.sort((a, b) => (exactness[b] ?? 0) - (exactness[a] ?? 0));
   pairBy((value) => blockFingerprint(shape.fields, value, (spec) => !mayBeLeftOpen(spec)), unpaired);

@@ -42,7 +42,7 @@ export interface DeleteOp<F extends Fields> extends Op {
   readonly prior: State<F>;
 }
 
-/** A plan in the making, for what the fields' own rules cannot say. It never reaches the cloud. */
+/** A plan that is being made, for logic that the fields' flags cannot express. It never reaches the cloud. */
 export interface Draft<F extends Fields> {
   readonly config: Pending<F>;
   /** `undefined` when the object is to be created. */

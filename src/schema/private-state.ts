@@ -9,7 +9,7 @@ export interface PrivateEntry<T> {
   set(privateState: PrivateState, value: T | undefined): void;
 }
 
-/** One typed entry of a resource's memory. Its key and shape are part of the state format. */
+/** One typed entry of a resource's private state. Its key and shape are part of the state format. */
 export function privateEntry<T>(key: string, shape: v.GenericSchema<T>): PrivateEntry<T> {
   return {
     get(privateState: Readonly<PrivateState>): T | undefined {

@@ -16,7 +16,7 @@ interface Move {
 }
 
 export interface RemovedType {
-  /** Names between spaces. An engine checks them before it lets the provider explain anything. */
+  /** Names separated by spaces. An engine checks them before it lets the provider explain anything. */
   readonly arguments: string;
   readonly blocks?: Readonly<Record<string, string>>;
   /** A move, or else the name of what took its place. */

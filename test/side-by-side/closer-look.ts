@@ -2,7 +2,7 @@ import type { Json } from "../support/http.ts";
 import { fetchObject, type ScenarioContext } from "../support/scenario-context.ts";
 import type { Instance } from "../support/workspace.ts";
 
-/** Where a scenario's `fetch` shows too little of what a provider did. */
+/** Further reads, for types whose scenario `fetch` shows too little of what a provider did. */
 const CLOSER: Record<string, (http: ScenarioContext["http"], state: Json) => Promise<Json>> = {
   async openstack_compute_instance_v2(http, { id }) {
     const { server } = await http("compute").get(`servers/${id}`, { "openstack-api-version": "compute 2.71" });

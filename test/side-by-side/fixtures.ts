@@ -33,7 +33,7 @@ function scrub(key: string, value: Json): Json {
     .replace(new RegExp(`\\b${hostname()}\\b`, "g"), "host");
 }
 
-/** Drift that only we see makes a plan, and the comparison has judged those. */
+/** Leaves out resources whose plan is not empty, such as for drift that only we see. The comparison checks those. */
 function settled({ samples, instances, plans }: Observed): Sample[] {
   const changing = instances.filter(({ address }) => plans.ours?.changes[address]);
   return samples.filter(({ type, state }) => !changing.some((it) => it.type === type && it.attributes.id === state.id));

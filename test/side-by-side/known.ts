@@ -180,7 +180,7 @@ export function explains(entry: Known, { what, where, updated, values }: Differe
   return isThere && new RegExp(`^(?:${entry.what})$`).test(what) && (entry.when?.(...values) ?? true);
 }
 
-/** Nothing excuses an error or more than an update on the peer's state. */
+/** No entry may excuse an error, or anything more than an update, on the peer's state. */
 const INEXCUSABLE = /^there (error|.*\((?!update)\w+\))$/;
 
 export function isListed(difference: Difference): boolean {

@@ -18,7 +18,7 @@ const command = new Command("npm run compare --")
 
 const options = command.opts();
 const recordings = fileURLToPath(new URL(`../../.compare/${options.sandbox ? "sandbox" : "cloud"}`, import.meta.url));
-/** Only when every scenario is there can a listed difference be missed. */
+/** A listed difference can be reported as gone only when every scenario has been recorded. */
 const marker = join(recordings, "complete");
 
 if (options.peer) {

@@ -16,7 +16,7 @@ const FRESH: [RegExp, string][] = [
   [/-----BEGIN [^-]*-----[^-]+-----END [^-]*-----|ssh-rsa \S+/g, "<key>"],
   [/\b[0-9a-f]{2}(?::[0-9a-f]{2}){15}\b/g, "<fingerprint>"],
 ];
-/** The cloud derives these addresses, where it draws others by lot. */
+/** The cloud derives these addresses. It picks the others at random. */
 const DERIVED = new Set(["gateway_ip", "start", "end"]);
 
 type Mask = (value: Json) => Json;
@@ -29,7 +29,7 @@ export function maskFor({ name, steps }: Recording, step: Observed, shared: Set<
     .sort(byName)) {
     if (managed && !type.includes("associate") && !names.has(attributes.id)) names.set(attributes.id, name);
   }
-  // What the scenario made beforehand goes by its place in the configuration.
+  // An object that the scenario made beforehand is named by its position in the configuration.
   const given = [...new Set(steps.flatMap(({ hcl }) => hcl.match(ID) ?? []))];
   const stated = new Set(step.hcl.match(ADDRESS));
   // In a header's name, its first letter comes back as a capital.

@@ -33,7 +33,7 @@ export interface TestCloud {
 }
 
 const RENEW_MARGIN_MS = 120_000;
-/** Long enough for a first poll to see a passing status. */
+/** Long enough for a first poll to see a transitional status. */
 const QUICK = { transitionMs: 10 };
 
 async function connect(): Promise<TestCloud> {

@@ -1,4 +1,4 @@
-// A worker serves many files. Each gets our modules afresh, and with them its own sandbox, while libraries stay loaded.
+// A worker runs many files. Each file reloads our modules, and so gets its own sandbox, while libraries stay loaded.
 import { vi } from "vitest";
 
 vi.resetModules();

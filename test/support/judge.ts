@@ -122,7 +122,7 @@ export class Judge {
     });
   }
 
-  /** The updates in the last plan that change only what steers the provider, or what a warning says is only recorded. */
+  /** The updates in the last plan that change only provider-only arguments, or what a warning says is only recorded. */
   async #onlyRecording({ warnings }: Run): Promise<string[]> {
     const { resource_changes } = JSON.parse((await this.#workspace.engine("show", "-json", "last.plan")).stdout);
     const onlyRecords = ({ address, type, change: { actions, before, after } }: Json): boolean =>
@@ -156,7 +156,7 @@ export class Judge {
     await this.#sweep(this.#managed());
   }
 
-  /** A failed destroy must not litter a real cloud. Each pass deletes what nothing uses any more. */
+  /** A failed destroy must not leave objects in a real cloud. Each pass deletes what nothing uses any more. */
   async #sweep(left: Instance[]): Promise<void> {
     const refused: Instance[] = [];
     for (const instance of left) await this.#remove(instance).catch(() => refused.push(instance));

@@ -1,4 +1,4 @@
-// The engine and the provider under test. Both are got at first use, so tests that need neither pay nothing.
+// The engine and the provider under test. Both are prepared at first use, so tests that need neither stay fast.
 import { existsSync, mkdtempSync, renameSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { inject } from "vitest";
@@ -14,7 +14,7 @@ async function prepareProvider(): Promise<string> {
   const other = process.env.STACKWRIGHT_TEST_PROVIDER;
   if (other) symlinkSync(resolve(other), join(own, "terraform-provider-openstack"));
   else await (await import("../../scripts/build-provider.ts")).buildProvider(own);
-  // Workers race to build. The rename is atomic, and a loser's build is as good as the winner's.
+  // Several workers may build at once. The rename is atomic, and all their builds are the same.
   try {
     renameSync(own, shared);
   } catch (error) {

@@ -22,7 +22,7 @@ interface Scenario<Given> {
   recover?: string[];
 }
 
-/** What plays and judges a scenario. */
+/** The workspace that runs a scenario, and the checks that it gets. */
 export interface Rig {
   /** Follows the title, where several rigs play each scenario. */
   suffix?: string;

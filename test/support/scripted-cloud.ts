@@ -1,4 +1,4 @@
-// Loopback servers for the tests of this layer, which need replies that no healthy cloud would give.
+// Loopback servers for tests that need replies which no healthy cloud would give.
 import { once } from "node:events";
 import {
   createServer,

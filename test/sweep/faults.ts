@@ -1,4 +1,4 @@
-// The kinds of fault, and the places in an operation where they strike.
+// The kinds of fault, and the requests of an operation at which they are injected.
 import { createRequire } from "node:module";
 import { cinderErrorBody } from "../../src/sandbox/cinder/errors.ts";
 import { ApiError, identityErrorBody } from "../../src/sandbox/core/errors.ts";
@@ -56,7 +56,7 @@ export function denial({ service }: LoggedRequest): Fault {
 
 export const isLogin = ({ service }: LoggedRequest): boolean => service === "identity";
 
-/** The faults that can befall a request. A refused login is final, so it is none. */
+/** The faults to try on a request. A refused login is final, so it is not among them. */
 export function faultsFor(request: LoggedRequest): [string, Fault][] {
   return Object.entries(FAULTS).filter(([, { respond }]) => !(isLogin(request) && respond?.status === 401));
 }

@@ -1,4 +1,5 @@
-// Plays scenarios through an engine, one change at a time, and sweeps each change before the engine hears its result.
+// Runs scenarios through an engine, one change at a time. Each change is tried with faults before the engine gets its
+// result.
 import { Provider } from "../../src/provider/service.ts";
 import type { Sandbox } from "../../src/sandbox/index.ts";
 import { Judge } from "../support/judge.ts";

@@ -6,7 +6,9 @@ import type { Finding } from "./tally.ts";
 
 type Strike = (fault: Fault) => Promise<Result | undefined>;
 
-/** The run must end as one does that starts just after the rival's, or else fail and leave the rival's object alone. */
+/**
+ * The run must end like one that starts just after the other state's create, or else fail and leave that object alone.
+ */
 export async function meetRival(operation: Operation, strike: Strike): Promise<Finding[] | undefined> {
   let rival: Result;
   const before = async () => (rival = await operation.apply());

@@ -36,9 +36,9 @@ function claim(work: string): boolean {
 }
 
 /**
- * The places that have not been swept in an operation like this one; most scenarios begin with the same network. Reads
- * are alike among operations that make the same requests. Writes must also send the same fields, and their first repeat
- * in a scenario is new, since it has a sibling to be mistaken for.
+ * The requests that no similar operation has swept yet, since most scenarios begin with the same network. Two reads are
+ * similar if their operations make the same requests. Two writes must also send the same fields. The first repeat of a
+ * write in a scenario is swept again, since its object could be mistaken for the earlier one.
  */
 function newPlaces(operation: Operation, clean: Result, tally: Tally): [string, LoggedRequest][] {
   const places = [...placesIn(clean.requests)];

@@ -14,7 +14,7 @@ import {
 } from "./login.ts";
 import { PASSCODE_ADVICE, requiredPasscode } from "./passcode.ts";
 
-/** One of the proofs in a request for a token. */
+/** One authentication method, with its credentials, in a request for a token. */
 interface Factor {
   method: "password" | "totp" | "token" | "application_credential";
   proof: unknown;
@@ -91,7 +91,7 @@ export function tokenLogin(credentials: Credentials): Login {
   };
 }
 
-/** Keystone accepted the proofs that it got, and wants more. */
+/** Whether Keystone accepted the credentials so far, and asks for another factor. */
 export function isReceipt(error: unknown): error is ApiError {
   return error instanceof ApiError && error.type === "AuthReceipt";
 }

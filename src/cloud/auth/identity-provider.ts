@@ -3,16 +3,16 @@ import { CloudError } from "../errors.ts";
 import type { Log } from "../http/messages.ts";
 import { withinOrigin } from "../http/redirects.ts";
 import { OversizedReplyError, readWhole, statusText, type WholeReply } from "../http/replies.ts";
-import { judgeStatus, Retries, type RetrySettings, type Trouble } from "../http/retries.ts";
+import { type FailureKind, judgeStatus, Retries, type RetrySettings } from "../http/retries.ts";
 import type { Secrets } from "../http/secrets.ts";
-import { Cutter, timeLimits } from "../http/time-limits.ts";
+import { AttemptAborter, timeLimits } from "../http/time-limits.ts";
 import { NetworkError, type Outgoing, type Transport } from "../http/transport.ts";
 import { redirectTarget, withoutCredentials } from "../http/urls.ts";
 import { pause } from "../http/waiting.ts";
 import { parseJson } from "../json.ts";
 
-export interface Line extends RetrySettings {
-  /** One that presents no client certificate. */
+export interface LoginTransport extends RetrySettings {
+  /** A transport that presents no client certificate. */
   transport: Transport;
   log: Log;
   stallMs: number | undefined;
@@ -30,13 +30,13 @@ const jsonOf = ({ bytes }: WholeReply): unknown => parseJson(new TextDecoder().d
 /** The requests of one login to an OpenID Connect provider, which is no part of the cloud and never gets its token. */
 export class IdentityProvider {
   readonly secrets: Secrets;
-  readonly #line: Line;
+  readonly #loginTransport: LoginTransport;
   readonly #deadline: number;
   #heard = false;
 
-  constructor(line: Line, secrets: Secrets, deadline: number) {
+  constructor(loginTransport: LoginTransport, secrets: Secrets, deadline: number) {
     this.secrets = secrets;
-    this.#line = line;
+    this.#loginTransport = loginTransport;
     this.#deadline = deadline;
   }
 
@@ -50,16 +50,16 @@ export class IdentityProvider {
   }
 
   async #send(request: Request): Promise<Record<string, unknown>> {
-    const retries = new Retries(this.#line, this.#deadline);
+    const retries = new Retries(this.#loginTransport, this.#deadline);
     const failure = (reason: string): string => {
       const tries = retries.failures > 1 ? ` (${retries.failures} tries)` : "";
       const asked = `${request.method} ${withoutCredentials(request.url)}`;
       return `At the identity provider, ${asked}: ${reason.replace(/\.$/, "")}${tries}.`;
     };
-    const retry = async (trouble: Trouble | undefined, reason: string, retryAfter?: string): Promise<void> => {
-      const delay = trouble && retries.next(trouble, retryAfter);
+    const retry = async (failureKind: FailureKind | undefined, reason: string, retryAfter?: string): Promise<void> => {
+      const delay = failureKind && retries.next(failureKind, retryAfter);
       if (delay === undefined) throw new CloudError(failure(reason));
-      await pause(delay, this.#line.closing);
+      await pause(delay, this.#loginTransport.closing);
     };
     for (;;) {
       let reply: WholeReply;
@@ -78,7 +78,7 @@ export class IdentityProvider {
       const reason = this.#explain(reply, body, request.url);
       if (request.method === "POST" && [400, 401, 403].includes(status)) throw new RefusedError(failure(reason));
       const unreadable = status === 200 && body === undefined;
-      await retry(unreadable ? "strange" : judgeStatus(status, true).trouble, reason, headers["retry-after"]);
+      await retry(unreadable ? "strange" : judgeStatus(status, true).failureKind, reason, headers["retry-after"]);
     }
   }
 
@@ -97,22 +97,27 @@ export class IdentityProvider {
   }
 
   async #once(request: Request, failures: number): Promise<WholeReply> {
-    const { transport, log, closing } = this.#line;
-    const { stallMs, totalMs } = timeLimits("login", this.#deadline - Date.now(), failures, this.#line.stallMs);
+    const { transport, log, closing } = this.#loginTransport;
+    const { stallMs, totalMs } = timeLimits(
+      "login",
+      this.#deadline - Date.now(),
+      failures,
+      this.#loginTransport.stallMs,
+    );
     const headers = { accept: "application/json", "user-agent": "stackwright", ...request.headers };
-    const cutter = new Cutter();
-    cutter.after(totalMs, "the time for a login has passed");
-    cutter.onInterrupt(closing, 0);
+    const aborter = new AttemptAborter();
+    aborter.after(totalMs, "the time for a login has passed");
+    aborter.onInterrupt(closing, 0);
     const started = performance.now();
     let result = "failed";
     try {
-      const download = await transport.send({ ...request, headers, stallMs, signal: cutter.signal });
+      const download = await transport.send({ ...request, headers, stallMs, signal: aborter.signal });
       this.#heard = true;
       const reply = await readWhole(download, request.method);
       result = String(reply.status);
       return reply;
     } finally {
-      cutter.close();
+      aborter.close();
       const took = Math.round(performance.now() - started);
       log("debug", `${request.method} ${withoutCredentials(request.url)} ${result} ${took} ms`);
     }

@@ -9,7 +9,7 @@ interface CatalogEndpoint {
   url: string;
 }
 
-/** Who we are, as the token says. */
+/** The user and the scope of a login, as its token describes them. */
 export interface Identity {
   token: string;
   /** Epoch milliseconds, by Keystone's clock. */

@@ -19,7 +19,7 @@ export interface Login {
   secrets: readonly string[];
   /** Logging in again gives a token that lives longer. */
   renewable: boolean;
-  /** The proof soon expires, so it is used at once and the token is held on to. */
+  /** The credential expires soon, so the login happens at once and its token is kept as long as possible. */
   perishable?: boolean;
   /** What to do about a refusal, where the reply does not say. */
   advice?: string | undefined;

@@ -25,7 +25,7 @@ interface LoginMethod {
   prepare(credentials: Credentials): Login;
 }
 
-/** A token that was got with a passcode stands in for it, so that one entry of clouds.yaml serves for both. */
+/** A token that was obtained with a passcode replaces the passcode, so one clouds.yaml entry works with either. */
 function withPasscode(credentials: Credentials, prepare: () => Login): Login {
   return !findPasscode(credentials) && first(credentials.layers, "token") ? tokenLogin(credentials) : prepare();
 }
@@ -100,7 +100,7 @@ function methodNamed({ value, source }: Setting): LoginMethod {
   throw new CloudError(`The auth type "${value}" in ${source} is not supported. Use one of: ${known}.`);
 }
 
-/** A password given by itself is that of a weaker source's user, and must go where that source sends passwords. */
+/** A password without a user belongs to the user of a weaker source, so that source's auth type applies. */
 function authTypeOfUser(layer: Layer, { layers }: Credentials): Setting | undefined {
   const authType = firstWith(layers, ["username", "user_id"]).get("auth_type");
   const applies =

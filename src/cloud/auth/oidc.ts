@@ -1,4 +1,4 @@
-// Logins through an OpenID Connect provider: its token buys an unscoped token from Keystone, which is then scoped.
+// Logins through an OpenID Connect provider. Keystone exchanges its token for an unscoped one, which is then scoped.
 import { ApiError, CloudError } from "../errors.ts";
 import { withoutCredentials } from "../http/urls.ts";
 import type { Credentials } from "../settings/credentials.ts";
@@ -32,7 +32,7 @@ function federatedLogin(credentials: Credentials, bearer: Bearer): Login {
     parts: [...parts, ...describeScope(scope)],
     async run(send, identityProvider) {
       const headers = { authorization: `Bearer ${await bearer.obtain(identityProvider)}` };
-      const reply = await send({ method: "POST", path, headers }).catch(explainGate);
+      const reply = await send({ method: "POST", path, headers }).catch(explainWebServerRefusal);
       if (!scope) return reply;
       const { token } = parseIdentity(reply.headers["x-subject-token"], reply.body);
       identityProvider.secrets.add([token]);
@@ -41,8 +41,8 @@ function federatedLogin(credentials: Credentials, bearer: Bearer): Login {
   };
 }
 
-/** The web server before Keystone checks the token, and answers a bad one with a page or a redirect to sign in. */
-function explainGate(error: unknown): never {
+/** The web server in front of Keystone checks the token, and answers a bad one with a page or a redirect to sign in. */
+function explainWebServerRefusal(error: unknown): never {
   if (!(error instanceof ApiError) || error.fromService || ![302, 303, 401].includes(error.status)) throw error;
   throw new CloudError(
     `The cloud did not accept the identity provider's token (status ${error.status}). It may have expired, or be ` +
@@ -74,7 +74,7 @@ function grantLogin(credentials: Credentials, grant: Grant): Login {
     first(layers, "discovery_endpoint") ??
     missing("discovery_endpoint or access_token_endpoint in clouds.yaml, or their OS_* variables", credentials);
   const url = httpUrl(address);
-  // The second is the name that keystoneauth gives it inside, which works in clouds.yaml too.
+  // The second key is keystoneauth's internal name, which works in clouds.yaml too.
   const scope = first(layers, "openid_scope") ?? first(layers, "scope");
   const type = first(layers, "access_token_type");
   const field = type?.value ?? "access_token";

@@ -7,7 +7,7 @@ import type { Reference } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
 import { isReceipt } from "./factors.ts";
 import { type Identity, parseIdentity } from "./identity.ts";
-import { IdentityProvider, type Line, RefusedError } from "./identity-provider.ts";
+import { IdentityProvider, type LoginTransport, RefusedError } from "./identity-provider.ts";
 import type { Login, LoginRequest } from "./login.ts";
 import { prepareLogin } from "./methods.ts";
 
@@ -20,7 +20,7 @@ const SPENT = "The token has expired, and its passcode cannot be used again. Run
 
 interface Held {
   identity: Identity;
-  /** Both by our own clock. */
+  /** Both times are by our own clock. */
   renewAt: number;
   expiresAt: number;
 }
@@ -39,7 +39,7 @@ function refuseOtherProject(exported: Reference | undefined, { projectId, projec
 export class Session {
   readonly #settings: Settings;
   readonly #client: HttpClient;
-  readonly #line: Line;
+  readonly #loginTransport: LoginTransport;
   readonly #loginMs: number;
   readonly #login: Login;
   #held: Held | undefined;
@@ -47,8 +47,8 @@ export class Session {
   #wasRefused = false;
   #failure: { error: CloudError; until: number } | undefined;
 
-  constructor(settings: Settings, client: HttpClient, line: Line, loginMs: number) {
-    this.#line = line;
+  constructor(settings: Settings, client: HttpClient, loginTransport: LoginTransport, loginMs: number) {
+    this.#loginTransport = loginTransport;
     this.#loginMs = loginMs;
     this.#settings = settings;
     this.#client = client;
@@ -61,7 +61,7 @@ export class Session {
     return this.#login.parts;
   }
 
-  /** The proof may have expired by the time that a request needs the token. */
+  /** Whether to log in at once, since the credential may expire before a request needs the token. */
   get isUrgent(): boolean {
     return this.#login.perishable === true;
   }
@@ -80,7 +80,7 @@ export class Session {
     if (!this.#settings.allowReauth) return false;
     if (this.#held?.identity.token !== token) return true;
     this.#wasRefused = true;
-    // One service's refusal must not cost the others a token that may be the last.
+    // It may be impossible to log in again, so one service's refusal must not drop the token that the others use.
     if (this.#login.perishable) this.#held.renewAt = 0;
     else this.#held = undefined;
     return true;
@@ -89,7 +89,8 @@ export class Session {
   async #renew(): Promise<Identity> {
     try {
       if (this.#failure && Date.now() < this.#failure.until) throw this.#failure.error;
-      if (this.#wasRefused) await pause(scaled(REVOCATION_MS, this.#line.backoffMs), this.#line.closing);
+      if (this.#wasRefused)
+        await pause(scaled(REVOCATION_MS, this.#loginTransport.backoffMs), this.#loginTransport.closing);
       this.#wasRefused = false;
       this.#held = await this.#logIn();
     } catch (error) {
@@ -104,7 +105,7 @@ export class Session {
     if (perishable && !renewable && this.#held) throw new CloudError(SPENT);
     const deadline = Date.now() + this.#loginMs;
     try {
-      const identityProvider = new IdentityProvider(this.#line, this.#client.secrets, deadline);
+      const identityProvider = new IdentityProvider(this.#loginTransport, this.#client.secrets, deadline);
       const reply = await this.#login.run((request) => this.#send(request, deadline), identityProvider);
       const identity = parseIdentity(reply.headers["x-subject-token"], reply.body);
       this.#client.secrets.add([identity.token]);

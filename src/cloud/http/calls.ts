@@ -10,7 +10,7 @@ interface TokenSource {
 /** A request whose address is known. A login has neither `tokens` nor `root`. */
 export interface Call extends Omit<ApiRequest, "path" | "query" | "region"> {
   url: URL;
-  /** Where the service lists its versions, which takes no token and no work. */
+  /** Where the service lists its versions. That request needs no token and is cheap. */
   root?: URL;
   tokens?: TokenSource;
 }

@@ -8,24 +8,24 @@ import type { ApiReply, Log } from "./messages.ts";
 import { withinOrigin } from "./redirects.ts";
 import { decodeSuccess, OversizedReplyError, readWhole, statusText, type WholeReply } from "./replies.ts";
 import {
+  type FailureKind,
   isOverload,
   judgeStatus,
   longestPause,
   Retries,
   type RetrySettings,
   retryAfterMs,
-  type Trouble,
 } from "./retries.ts";
 import { Secrets, secretsIn } from "./secrets.ts";
 import { Throttle } from "./throttle.ts";
-import { Cutter, timeLimits } from "./time-limits.ts";
+import { AttemptAborter, timeLimits } from "./time-limits.ts";
 import { NetworkError, type Transport } from "./transport.ts";
 import { UploadSource } from "./upload.ts";
 import { redirectTarget, shownUrl, withoutCredentials } from "./urls.ts";
 import { pause } from "./waiting.ts";
 
 const DEFAULT_DEADLINE_MS = 300_000;
-/** How long a write in flight may outlast an interrupt, in multiples of `quietMs`. */
+/** How long a write in flight may continue after an interrupt, in multiples of `quietMs`. */
 const INTERRUPT_GRACE = 3;
 const GONE = "the service answers no request at all";
 
@@ -38,7 +38,7 @@ interface ClientOptions extends RetrySettings {
 }
 
 /** What the attempts of one request share. */
-interface Effort {
+interface RequestState {
   readonly throttle: Throttle;
   readonly liveness: Liveness;
   readonly stop: AbortSignal;
@@ -52,7 +52,7 @@ interface Effort {
 interface Failure {
   reason: string;
   /** Unset if trying again cannot help. */
-  trouble?: Trouble | undefined;
+  failureKind?: FailureKind | undefined;
   /** The request may have taken effect. */
   uncertain: boolean;
   reply?: WholeReply;
@@ -78,15 +78,15 @@ export class HttpClient {
   }
 
   async send(call: Call): Promise<ApiReply> {
-    const effort = this.#begin(call);
-    const { stop } = effort;
-    const retries = new Retries(this.#options, effort.deadline);
+    const requestState = this.#begin(call);
+    const { stop } = requestState;
+    const retries = new Retries(this.#options, requestState.deadline);
     let resent = false;
     let renewed = false;
     for (;;) {
       const token = (await call.tokens?.identity(stop))?.token;
       if (call.tokens && !isRead(call) && !call.isLock) await this.#options.beforeWrite?.(stop);
-      const outcome = await this.#attempt(call, effort, token);
+      const outcome = await this.#attempt(call, requestState, token);
       if (!("reason" in outcome)) return outcome;
 
       const tries = retries.failures + 1;
@@ -101,9 +101,10 @@ export class HttpClient {
       if (renewed) continue;
 
       if (call.perishable && outcome.reply) throw finalError(explain(call, outcome, tries), outcome, resent);
-      const delay = outcome.trouble && retries.next(outcome.trouble, outcome.reply?.headers["retry-after"]);
+      const delay = outcome.failureKind && retries.next(outcome.failureKind, outcome.reply?.headers["retry-after"]);
       if (delay === undefined) {
-        if (outcome.trouble && effort.unansweredSince) effort.liveness.giveUp(effort.unansweredSince, outcome.reason);
+        if (outcome.failureKind && requestState.unansweredSince)
+          requestState.liveness.giveUp(requestState.unansweredSince, outcome.reason);
         throw finalError(explain(call, outcome, tries), outcome, resent);
       }
       resent ||= outcome.uncertain;
@@ -117,11 +118,11 @@ export class HttpClient {
     await this.#transport.close();
   }
 
-  #begin(call: Call): Effort {
+  #begin(call: Call): RequestState {
     const { origin } = call.url;
     const throttle = this.#throttles.get(origin) ?? new Throttle();
     this.#throttles.set(origin, throttle);
-    // One gateway may stand before every service, and outlive any of them.
+    // One gateway may front every service and stay up when one fails, so each service is tracked separately.
     const key = `${call.service} ${origin}`;
     const { quietMs } = this.#options;
     const liveness =
@@ -143,40 +144,40 @@ export class HttpClient {
     };
   }
 
-  async #attempt(call: Call, effort: Effort, token: string | undefined): Promise<ApiReply | Failure> {
+  async #attempt(call: Call, requestState: RequestState, token: string | undefined): Promise<ApiReply | Failure> {
     const headers = requestHeaders(call, token, this.#options.noCacheHeader);
     const exchange = (): Promise<WholeReply> =>
-      withinOrigin(call, (url) => this.#once({ ...call, url }, headers, effort));
+      withinOrigin(call, (url) => this.#once({ ...call, url }, headers, requestState));
     const pushedBack = ({ status }: WholeReply): boolean => status === 429 || status === 503;
     let reply: WholeReply;
     try {
-      // An upload would hold its place for hours.
-      reply = await (call.upload ? exchange() : effort.throttle.run(exchange, pushedBack, effort.stop));
+      // An upload bypasses the throttle, since it could occupy a slot for hours.
+      reply = await (call.upload ? exchange() : requestState.throttle.run(exchange, pushedBack, requestState.stop));
     } catch (error) {
       if (error instanceof OversizedReplyError) return { reason: error.message, uncertain: true };
       if (!(error instanceof NetworkError)) throw error;
-      return this.#unanswered(call, effort, error);
+      return this.#unanswered(call, requestState, error);
     }
     return this.#interpret(call, headers, reply);
   }
 
-  async #unanswered(call: Call, effort: Effort, error: NetworkError): Promise<Failure> {
-    const { liveness, unansweredSince = Date.now() } = effort;
+  async #unanswered(call: Call, requestState: RequestState, error: NetworkError): Promise<Failure> {
+    const { liveness, unansweredSince = Date.now() } = requestState;
     const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
-    if (error.stalled) effort.stalls++;
+    if (error.stalled) requestState.stalls++;
     const probe = this.#probe(call);
-    // Once one request has waited for a service in vain, the others need not.
+    // Once one request has given up on a service, the others fail without the same wait.
     const asks = probe && !error.lasting && !liveness.givenUp;
     const gone =
-      error.message.startsWith(GONE) || (asks && (await liveness.isGone(unansweredSince, probe, effort.stop)));
+      error.message.startsWith(GONE) || (asks && (await liveness.isGone(unansweredSince, probe, requestState.stop)));
     if (gone) liveness.giveUp(unansweredSince, reason);
-    const trouble = error.lasting || liveness.givenUp ? undefined : liveness.everHeard ? "passing" : "unreachable";
-    return { reason, trouble, uncertain: error.connected && !error.lasting };
+    const failureKind = error.lasting || liveness.givenUp ? undefined : liveness.everHeard ? "passing" : "unreachable";
+    return { reason, failureKind, uncertain: error.connected && !error.lasting };
   }
 
-  async #once(call: Call, headers: Record<string, string>, effort: Effort): Promise<WholeReply> {
+  async #once(call: Call, headers: Record<string, string>, requestState: RequestState): Promise<WholeReply> {
     const { method, url } = call;
-    const { liveness, stop } = effort;
+    const { liveness, stop } = requestState;
     if (stop.aborted) throw new InterruptedError();
     liveness.check(`${method} ${shownUrl(url)}`);
     const started = performance.now();
@@ -188,21 +189,21 @@ export class HttpClient {
     const body = source?.stream ?? (call.body === undefined ? undefined : JSON.stringify(call.body));
     const { stallMs, totalMs } = timeLimits(
       kindOf(call),
-      effort.deadline - Date.now(),
-      effort.stalls,
+      requestState.deadline - Date.now(),
+      requestState.stalls,
       this.#options.stallMs,
     );
     const graceMs = isRead(call) || call.upload ? 0 : this.#options.quietMs * INTERRUPT_GRACE;
-    const cutter = new Cutter();
-    cutter.after(totalMs, "the operation's timeout has passed");
-    cutter.onInterrupt(stop, graceMs);
-    effort.unansweredSince ??= Date.now();
+    const aborter = new AttemptAborter();
+    aborter.after(totalMs, "the operation's timeout has passed");
+    aborter.onInterrupt(stop, graceMs);
+    requestState.unansweredSince ??= Date.now();
     const probe = this.#probe(call);
-    if (probe) cutter.when(liveness.watch(effort.unansweredSince, probe, cutter.done), GONE);
+    if (probe) aborter.when(liveness.watch(requestState.unansweredSince, probe, aborter.done), GONE);
     try {
-      const download = await this.#transport.send({ method, url, headers, body, stallMs, signal: cutter.signal });
+      const download = await this.#transport.send({ method, url, headers, body, stallMs, signal: aborter.signal });
       liveness.heard();
-      effort.unansweredSince = undefined;
+      requestState.unansweredSince = undefined;
       const reply = await readWhole(download, method);
       log(String(reply.status), reply.requestId);
       return reply;
@@ -211,7 +212,7 @@ export class HttpClient {
       if (stop.aborted && graceMs === 0) throw new InterruptedError();
       throw source?.failure ?? error;
     } finally {
-      cutter.close();
+      aborter.close();
       source?.close();
     }
   }
@@ -224,7 +225,7 @@ export class HttpClient {
       const decoded = decodeSuccess(reply, { service, method, accept: headers.accept ?? "" });
       const type = reply.headers["content-type"] ?? "no content type";
       const reason = `${statusText(status)} with a body that is not valid JSON (${type}, ${reply.bytes.length} bytes)`;
-      return decoded ?? { reason, trouble: "strange", uncertain: true, reply };
+      return decoded ?? { reason, failureKind: "strange", uncertain: true, reply };
     }
     const scrub = (text: string): string => this.secrets.scrub(text, secretsIn([call.body, headers]));
     const text = new TextDecoder().decode(reply.bytes);

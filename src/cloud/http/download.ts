@@ -30,7 +30,7 @@ async function get(url: URL, { signal, headers }: DownloadOptions, downloader: D
     try {
       const reply = await downloader.transport.send({ method: "GET", url, headers: sent, stallMs: STALL_MS, signal });
       downloader.log("debug", `GET ${shown} ${reply.status}`);
-      delay = judgeStatus(reply.status, true).trouble && retries.next("serverError", reply.headers["retry-after"]);
+      delay = judgeStatus(reply.status, true).failureKind && retries.next("serverError", reply.headers["retry-after"]);
       if (delay === undefined) return reply;
       reply.body.destroy();
     } catch (error) {

@@ -7,7 +7,7 @@ const GONE_AFTER = { neverHeard: 2, heard: 4.5 };
 
 interface LivenessOptions {
   quietMs: number;
-  /** How long a verdict spares other requests the same wait. */
+  /** After a service is given up, other requests to it fail at once for this long. */
   verdictMs: number;
   /** Whether to wait out an outage, since giving up would leave work half done. */
   persists(): boolean;
@@ -31,7 +31,7 @@ export class Liveness {
     return this.#heardAt > 0;
   }
 
-  /** A request has waited for the service in vain, and nothing has come from it since. */
+  /** A request has given up on the service, and no reply has come from it since. */
   get givenUp(): boolean {
     return this.#verdict !== undefined;
   }

@@ -32,13 +32,13 @@ export interface ApiRequest {
   isLock?: boolean | undefined;
   /** May be resent when the outcome is unknown. Default: true except for POST. */
   repeatable?: boolean | undefined;
-  /** It is right only at this moment, so a refusal that would pass is final too. */
+  /** The request is valid only at this moment, so even a transient refusal is not retried. */
   perishable?: boolean | undefined;
   /** It is sent without the login's token. */
   anonymous?: boolean | undefined;
   /** Ends back-off waits, reads and uploads, and stops new attempts. A JSON write in flight gets 30 s to finish. */
   signal?: AbortSignal | undefined;
-  /** Epoch milliseconds until which passing failures are retried. Default: five minutes from now. */
+  /** Epoch milliseconds until which transient failures are retried. Default: five minutes from now. */
   deadline?: number | undefined;
 }
 

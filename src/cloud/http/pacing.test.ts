@@ -15,10 +15,11 @@ test.each([
   ["unreachable", 0, 3_000, 30_000],
   ["serverError", 0, 30_000, 61_000],
   ["passing", 0, 1_799_000, 1_800_000],
-])("%s with attempts of %i ms ends after %i to %i ms", (trouble, attempt, least, most) => {
+])("%s with attempts of %i ms ends after %i to %i ms", (failureKind, attempt, least, most) => {
   const plan = retries();
   const started = Date.now();
-  for (let delay = 0; delay !== undefined; delay = plan.next(trouble)) vi.setSystemTime(Date.now() + delay + attempt);
+  for (let delay = 0; delay !== undefined; delay = plan.next(failureKind))
+    vi.setSystemTime(Date.now() + delay + attempt);
   expect(Date.now() - started).toBeGreaterThanOrEqual(least);
   expect(Date.now() - started).toBeLessThanOrEqual(most);
 });

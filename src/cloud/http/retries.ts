@@ -1,6 +1,6 @@
 import { CONNECT_TIMEOUT_MS } from "./transport.ts";
 
-/** The kinds of failure that may pass, each with the number of tries that it gets before the deadline. */
+/** The kinds of transient failure, each with the number of tries that it gets before the deadline. */
 const TRIES = {
   /** Throttling, a gateway's errors, and resets or stalls of a host that has answered before. */
   passing: Infinity,
@@ -12,7 +12,7 @@ const TRIES = {
   unreachable: 6,
 };
 
-export type Trouble = keyof typeof TRIES;
+export type FailureKind = keyof typeof TRIES;
 
 const UNREACHABLE_REPORTED_MS = 29_000;
 
@@ -37,7 +37,7 @@ export class Retries {
   readonly #settings: RetrySettings;
   readonly #deadline: number;
   readonly #started = Date.now();
-  readonly #seen = new Map<Trouble, number>();
+  readonly #seen = new Map<FailureKind, number>();
   failures = 0;
 
   constructor(settings: RetrySettings, deadline: number) {
@@ -46,10 +46,10 @@ export class Retries {
   }
 
   /** Counts a failure. Returns the pause before the next try, or `undefined` to give up. */
-  next(trouble: Trouble, retryAfter?: string): number | undefined {
+  next(failureKind: FailureKind, retryAfter?: string): number | undefined {
     const { backoffMs, maxRetries } = this.#settings;
-    const tries = (this.#seen.get(trouble) ?? 0) + 1;
-    this.#seen.set(trouble, tries);
+    const tries = (this.#seen.get(failureKind) ?? 0) + 1;
+    this.#seen.set(failureKind, tries);
     const backoff = Math.min(backoffMs * 2 ** this.failures++, longestPause(this.#settings));
     const left = this.#deadline - Date.now();
     const told = Math.max(0, retryAfterMs(retryAfter));
@@ -57,8 +57,8 @@ export class Retries {
     const delay = Math.min(told + backoff * (0.5 + Math.random() / 2), left, 2 ** 31 - 1);
     if (tries <= maxRetries) return delay;
     const wouldEnd = Date.now() + delay + CONNECT_TIMEOUT_MS - this.#started;
-    if (trouble === "unreachable" && wouldEnd > UNREACHABLE_REPORTED_MS) return undefined;
-    return tries < TRIES[trouble] ? delay : undefined;
+    if (failureKind === "unreachable" && wouldEnd > UNREACHABLE_REPORTED_MS) return undefined;
+    return tries < TRIES[failureKind] ? delay : undefined;
   }
 }
 
@@ -69,11 +69,11 @@ export function judgeStatus(
   status: number,
   fromService: boolean,
   isOwnRefusal = false,
-): { trouble?: Trouble; uncertain: boolean } {
-  if (status === 429) return { trouble: "passing", uncertain: false };
+): { failureKind?: FailureKind; uncertain: boolean } {
+  if (status === 429) return { failureKind: "passing", uncertain: false };
   // A gateway may say this after it has passed the request on.
-  if (isOverload(status)) return { trouble: "passing", uncertain: !isOwnRefusal };
-  if (status === 404 && !fromService) return { trouble: "strange", uncertain: false };
+  if (isOverload(status)) return { failureKind: "passing", uncertain: !isOwnRefusal };
+  if (status === 404 && !fromService) return { failureKind: "strange", uncertain: false };
   if (status < 500 || status === 501 || status === 505) return { uncertain: false };
-  return { trouble: status === 502 || status === 504 ? "passing" : "serverError", uncertain: true };
+  return { failureKind: status === 502 || status === 504 ? "passing" : "serverError", uncertain: true };
 }

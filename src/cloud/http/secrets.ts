@@ -20,7 +20,7 @@ function spellings(secret: string): string[] {
   const python = json.replaceAll('\\"', '"');
   const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   const url = new URLSearchParams({ s: secret }).toString().slice(2);
-  // An echo that is cut short or re-wrapped still holds whole lines.
+  // A service may truncate or re-wrap a secret that it quotes, so each long line is hidden by itself too.
   const lines = secret.split(/\r?\n/).filter((line) => line.length >= 16);
   return [secret, json, python, python.replaceAll("'", "\\'"), html, html.replaceAll('"', "&quot;"), url, ...lines];
 }

@@ -4,11 +4,11 @@ const MOST = 32;
 /** Two, so that one stalled request does not hold up all others. */
 const FEWEST = 2;
 
-/** Limits the requests in flight to one host: halved when the host pushes back, regained as it answers. */
+/** Limits the requests in flight to one host. The limit halves when the host is overloaded, and grows as it answers. */
 export class Throttle {
   #limit = MOST;
   #active = 0;
-  /** Requests that were in flight together push back together, and count once. */
+  /** Requests that were in flight together fail together, so they lower the limit only once. */
   #round = 0;
   readonly #waiting = new Set<() => void>();
 

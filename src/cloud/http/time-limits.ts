@@ -1,8 +1,8 @@
 import { CutOff } from "./transport.ts";
 
 /**
- * The silence that counts as a stall, and the least to which a near deadline shortens it.
- * What cannot be repeated is never hurried, since its reply may hold an id.
+ * How long a silence counts as a stall, and the minimum to which a near deadline shortens that. The limit is never
+ * shortened for a request that cannot be repeated, since its reply may hold an id.
  */
 const STALL_MS = {
   read: { usual: 60_000, least: 3000 },
@@ -14,7 +14,7 @@ const STALL_MS = {
 
 export type RequestKind = keyof typeof STALL_MS;
 
-/** The limits of one attempt: on silence, and on the whole exchange, so that a trickle ends too. */
+/** The limits of one attempt. One is on silence. The other is on the whole exchange, and ends a very slow reply. */
 export function timeLimits(
   kind: RequestKind,
   leftMs: number,
@@ -28,8 +28,8 @@ export function timeLimits(
   return { stallMs, totalMs: kind === "upload" ? Infinity : Math.max(leftMs, kind === "singleWrite" ? usual : least) };
 }
 
-/** Ends one attempt early, for whichever reason comes first. */
-export class Cutter {
+/** Aborts one attempt, for whichever reason comes first. */
+export class AttemptAborter {
   readonly #cut = new AbortController();
   readonly #done = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];

@@ -122,7 +122,7 @@ export class Transport {
     });
   }
 
-  /** The cloud's CA alone vouches for the cloud, and only the cloud sees the client certificate. */
+  /** Only the configured CA is trusted for the cloud, and only the cloud is sent the client certificate. */
   async #context(audience: "cloud" | "anyone"): Promise<SecureContext> {
     const { ca, client } = this.#tls;
     if (audience === "cloud")

@@ -21,5 +21,5 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefin
 
 export const DEFAULT_BACKOFF_MS = 250;
 
-/** A duration that is stated for the default back-off, and grows or shrinks with the one in force. */
+/** Scales a duration by the ratio of `backoffMs` to the default back-off. */
 export const scaled = (ms: number, backoffMs: number): number => (ms * backoffMs) / DEFAULT_BACKOFF_MS;

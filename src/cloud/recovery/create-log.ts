@@ -12,14 +12,14 @@ function textsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** Creates with one and the same request, whose objects are therefore interchangeable. */
-export class Siblings {
+/** Creates that send the same request. Their objects are interchangeable. */
+export class IdenticalCreates {
   readonly request: string;
-  /** Each settles once its request's outcome is in the log. */
-  readonly flights = new Set<Promise<unknown>>();
-  /** The creates that have no object yet. */
+  /** The requests in flight. Each settles once its outcome is in the log. */
+  readonly inFlight = new Set<Promise<unknown>>();
+  /** The number of creates that have no object yet. */
   open = 0;
-  /** The lost requests whose object has not been found. */
+  /** The number of lost requests whose object has not been found. */
   unanswered = 0;
 
   constructor(request: string) {
@@ -31,15 +31,15 @@ export class CreateLog {
   /** By id, in the time of `performance.now()`. */
   readonly #madeAt = new Map<string, number>();
   readonly #held = new Set<string>();
-  readonly #siblings = new Map<string, Siblings>();
+  readonly #identicalCreates = new Map<string, IdenticalCreates>();
 
   /** The group that may create objects with this key and no token. `undefined` while another request has the key. */
-  siblings(key: string, request: string): Siblings | undefined {
-    const last = this.#siblings.get(key);
+  identicalCreates(key: string, request: string): IdenticalCreates | undefined {
+    const last = this.#identicalCreates.get(key);
     if (last?.request === request) return last;
     if (last && last.open + last.unanswered > 0) return undefined;
-    const next = new Siblings(request);
-    this.#siblings.set(key, next);
+    const next = new IdenticalCreates(request);
+    this.#identicalCreates.set(key, next);
     return next;
   }
 

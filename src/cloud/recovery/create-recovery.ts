@@ -2,7 +2,7 @@
 // 1. Send the request. A reply or a refusal settles it.
 // 2. If the outcome is unknown, look for the object until the request can no longer be expected to land.
 // 3. Take an object that is proven ours, fail on a look-alike, and otherwise repeat the request.
-// 4. Once there is an object, look for a twin from each request that stayed unanswered, and delete it.
+// 4. Once there is an object, look for a duplicate from each request that stayed unanswered, and delete it.
 
 import {
   CloudError,
@@ -18,24 +18,24 @@ import { waitUntilGone, waitWhile } from "../rest/status.ts";
 import type { CreateLog } from "./create-log.ts";
 import type { Creation, Proof, ProofContext } from "./proof.ts";
 
-/** How long a lost request may still be running. */
+/** How long the service may still be working on a request whose reply was lost. */
 const LANDING_MS = 10_000;
-/** How long a twin may refuse its delete. */
-const BUSY_TWIN_MS = 60_000;
+/** How long the delete of a duplicate is retried while the service refuses it. */
+const BUSY_DUPLICATE_MS = 60_000;
 const FEWEST_LOOKS = 3;
 const MOST_LOSSES = 5;
 const LAST_LOOK_MS = 5000;
 
 export interface Created {
   readonly id: string;
-  /** After a lost reply it is a row of a list, and lacks what only the reply tells. */
+  /** After a lost reply this comes from a list, and lacks any value that only the create's reply has. */
   readonly object: Body;
 }
 
-async function deleteTwin(cloud: RestClient, collection: Collection, id: string): Promise<void> {
+async function deleteDuplicate(cloud: RestClient, collection: Collection, id: string): Promise<void> {
   if (collection.synchronous) return cloud.delete(collection, id);
   await waitWhile(cloud, collection, id, (status) => collection.status?.pending?.test(status) ?? false);
-  const limitMs = cloud.connection.scaled(BUSY_TWIN_MS);
+  const limitMs = cloud.connection.scaled(BUSY_DUPLICATE_MS);
   await cloud.deadline.retry(
     ({ status }) => status === 409,
     () => cloud.delete(collection, id),
@@ -62,24 +62,25 @@ export class CreateRecovery {
   }
 
   async run(): Promise<Created> {
-    const { siblings } = this.proof;
-    siblings.open++;
-    const created = await this.#obtain().finally(() => siblings.open--);
-    const mayHaveTwin = siblings.unanswered > 0 && !this.#creation.collection.recovery?.unique;
-    // While a sibling is still at work, a second object may be the one that it is looking for.
-    if (mayHaveTwin && siblings.open === 0) await this.#removeTwins(created.id);
+    const { identicalCreates } = this.proof;
+    identicalCreates.open++;
+    const created = await this.#obtain().finally(() => identicalCreates.open--);
+    const mayHaveDuplicate = identicalCreates.unanswered > 0 && !this.#creation.collection.recovery?.unique;
+    // While an identical create is still running, a second object may be its own and not a duplicate.
+    if (mayHaveDuplicate && identicalCreates.open === 0) await this.#removeDuplicates(created.id);
     return created;
   }
 
   async #obtain(): Promise<Created> {
-    const { flights } = this.proof.siblings;
+    const { inFlight } = this.proof.identicalCreates;
     for (let losses = 0; ; ) {
       const started = performance.now();
-      const flight = this.#send();
-      flights.add(flight);
-      const outcome = await flight.finally(() => flights.delete(flight));
+      const sending = this.#send();
+      inFlight.add(sending);
+      const outcome = await sending.finally(() => inFlight.delete(sending));
       if (!(outcome instanceof CloudError)) return outcome;
-      // The refusal of a first request is about somebody else's object. That of a repeat may be about ours.
+      // If the first request is refused, the conflict is with somebody else's object. If a repeat is, it may be with
+      // ours.
       if (!this.isInDoubt) throw outcome;
       const found = await this.#search(outcome, performance.now() - started);
       if (found) return found;
@@ -99,7 +100,7 @@ export class CreateRecovery {
       if (!(error instanceof OutcomeUnknownError || error instanceof UnusableReplyError)) return error;
       if (collection.recovery?.failed?.test(error.message)) return new CloudError(error.message);
       this.isInDoubt = true;
-      this.proof.siblings.unanswered++;
+      this.proof.identicalCreates.unanswered++;
       return error instanceof OutcomeUnknownError ? error : new OutcomeUnknownError(error.message);
     }
   }
@@ -109,7 +110,7 @@ export class CreateRecovery {
     return { id: row.id, object: row };
   }
 
-  /** A request that was slow to fail gets as long again to land. */
+  /** Looks for the object. If the request was slow to fail, the search lasts at least as long as the request did. */
   async #search(cause: CloudError, tookMs: number): Promise<Created | undefined> {
     const cloud = this.#cloud;
     const { deadline, connection } = cloud;
@@ -135,20 +136,21 @@ export class CreateRecovery {
     }
   }
 
-  /** Lists, then waits for the siblings in flight, whose replies may name one of the rows. */
+  /** Lists, then waits for the identical creates in flight, whose replies may name one of the rows. */
   async #look(cloud: RestClient): Promise<Row[]> {
-    const { find, siblings } = this.proof;
+    const { find, identicalCreates } = this.proof;
     const rows = await find(cloud);
-    if (rows.length > 0) await cloud.deadline.waitFor("other creates in flight", Promise.allSettled(siblings.flights));
+    if (rows.length > 0)
+      await cloud.deadline.waitFor("other creates in flight", Promise.allSettled(identicalCreates.inFlight));
     return rows;
   }
 
   #decide(cause: CloudError, rows: readonly Row[]): Created | undefined {
-    const { isTaken, isCertain, siblings } = this.proof;
+    const { isTaken, isCertain, identicalCreates } = this.proof;
     const free = rows.filter((row) => !isTaken(row));
     if (!free[0]) return undefined;
     if (isCertain) {
-      siblings.unanswered--;
+      identicalCreates.unanswered--;
       return this.#take(free[0]);
     }
     const ids = free.map(({ id }) => id);
@@ -156,27 +158,27 @@ export class CreateRecovery {
     throw new UndecidedError(`${cause.message}\n${doubt}, which looks like the one that it asked for.`, ids);
   }
 
-  /** It never fails, since the create has its object. What it cannot settle, it tells the user. */
-  async #removeTwins(keptId: string): Promise<void> {
+  /** It never fails, since the create has its object. It warns the user of any duplicate that may remain. */
+  async #removeDuplicates(keptId: string): Promise<void> {
     const cloud = this.#cloud;
-    const { collection, discard = (id): Promise<void> => deleteTwin(cloud, collection, id) } = this.#creation;
-    const { isTaken, isCertain, siblings, token } = this.proof;
+    const { collection, discard = (id): Promise<void> => deleteDuplicate(cloud, collection, id) } = this.#creation;
+    const { isTaken, isCertain, identicalCreates, token } = this.proof;
     const repeated = `The request for the ${collection.name} ${keptId} was repeated because it got no answer`;
     const rows = (await unlessFailed(this.#look(cloud))) ?? [];
-    const twins = rows.filter((row) => row.id !== keptId && !isTaken(row)).map(({ id }) => id);
-    if (!isCertain && twins.length > 0) {
+    const duplicates = rows.filter((row) => row.id !== keptId && !isTaken(row)).map(({ id }) => id);
+    if (!isCertain && duplicates.length > 0) {
       const advice = "Nothing proves that, so it was left alone. Delete it if it is nobody else's.";
-      return this.#warn(`${repeated}, and the first may have made ${twins.join(" or ")}. ${advice}`);
+      return this.#warn(`${repeated}, and the first may have made ${duplicates.join(" or ")}. ${advice}`);
     }
-    for (const id of twins) this.#log.hold(collection, id);
-    siblings.unanswered -= twins.length;
-    for (const id of twins) {
+    for (const id of duplicates) this.#log.hold(collection, id);
+    identicalCreates.unanswered -= duplicates.length;
+    for (const id of duplicates) {
       await discard(id).catch((error: unknown) => {
         if (!(error instanceof CloudError)) throw error;
         this.#warn(`${repeated}, and the first made ${id}. Delete that: ${error.message}`);
       });
     }
-    if (siblings.unanswered <= 0) return;
+    if (identicalCreates.unanswered <= 0) return;
     const copy = token ? `a copy that carries the text ${token}` : "a copy";
     this.#warn(`${repeated}. The first has made nothing so far. If it still arrives, it leaves ${copy}.`);
   }

@@ -43,7 +43,7 @@ async function removeFrom(cloud: RestClient, { collection, id, token, field, res
 
 export class Creates {
   readonly #context: ProofContext;
-  /** By request: creates in doubt that ended in a refusal, which the caller may wait out and repeat. */
+  /** By request: creates that lost a reply and were then refused. The caller may repeat such a create later. */
   readonly #unsettled = new Map<string, CreateRecovery>();
   #placed: Placed | undefined;
 
@@ -82,7 +82,7 @@ export class Creates {
     const placed = this.#placed;
     const isIt =
       placed?.id === id && collectionKey(undefined, placed.collection) === collectionKey(undefined, collection);
-    // A stack's token has to outlast these updates, since its mark may be written after them.
+    // A stack's token must stay through these updates, since the stack's mark may be written after them.
     const restore = isIt && !this.#context.tokenPrefix ? placed.restore : undefined;
     await send(restore ?? {});
     if (restore) this.#placed = undefined;

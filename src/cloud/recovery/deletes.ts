@@ -4,9 +4,9 @@
 import { ApiError, ConflictError } from "../errors.ts";
 import type { RestClient } from "../rest/client.ts";
 
-/** How long a conflict is waited out while this run deletes nothing. */
+/** How long a conflict is retried while this run deletes nothing. */
 const IDLE_WAIT_MS = 5000;
-/** The same while a delete is under way. */
+/** How long a conflict is retried while a delete is under way. */
 const BUSY_WAIT_MS = 300_000;
 
 /** Neutron and Nova report some duplicates as bad requests. */
@@ -34,8 +34,9 @@ export class Deletes {
   }
 
   /**
-   * Repeats a write that met a conflict after each delete that this run finishes, and once more when none has for a
-   * while, since another provider or an update may have freed the name. It must hold no lock that a delete needs.
+   * Repeats a write that met a conflict. It tries again after each delete that this run finishes. It also tries once
+   * more after a while with no delete, since another provider or an update may have freed the name. The caller must
+   * hold no lock that a delete needs.
    */
   async retryConflict<T>(cloud: RestClient, write: () => Promise<T>): Promise<T> {
     const { deadline, connection } = cloud;

@@ -3,14 +3,14 @@ import type { RestClient } from "../rest/client.ts";
 
 /** A request that keeps getting lost, or keeps ending in a 500, is given up after so many tries. */
 const MOST_LOSSES = 5;
-/** A gateway may give up on a request that the service is still working on. These looks span over two seconds. */
+/** A gateway may give up on a request that the service is still working on. This many checks take over two seconds. */
 const LOOKS = 8;
 
 interface Action {
   send(): Promise<unknown>;
   /** Whether the cloud shows that the action was done. It is asked only once that is in doubt. */
   tookEffect(): Promise<boolean>;
-  /** Refusals that will clear. */
+  /** Whether a refusal is transient. */
   passing?(error: ApiError): boolean;
 }
 
@@ -22,7 +22,7 @@ export function showsSoon(cloud: RestClient, goal: string, look: () => Promise<b
 
 /**
  * Sends a write that must not be repeated blindly. When its reply is lost, it is repeated only if it shows no effect.
- * From then on a refusal may be the echo of the first attempt, so the effect is looked for again.
+ * The repeat may be refused because the first attempt succeeded after all, so the effect is checked again then.
  */
 export function exactlyOnce(cloud: RestClient, { send, tookEffect, passing = () => false }: Action): Promise<void> {
   let losses = 0;

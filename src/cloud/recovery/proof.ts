@@ -10,7 +10,7 @@ import { withShortTimeout } from "../rest/client.ts";
 import { anyRow, type Body, type Collection, microversionFor, ownerOf, type Row } from "../rest/collection.ts";
 import type { TokenField } from "../rest/recovery-rules.ts";
 import { hasKeyOf, keyOf } from "../rest/request-key.ts";
-import { type CreateLog, Siblings } from "./create-log.ts";
+import { type CreateLog, IdenticalCreates } from "./create-log.ts";
 import { carries, newId, newToken } from "./token.ts";
 
 /** A create, described so that its object can be found without the reply. */
@@ -35,12 +35,12 @@ export interface Proof {
   /** What to send. */
   readonly body: Body;
   readonly token?: string;
-  readonly siblings: Siblings;
+  readonly identicalCreates: IdenticalCreates;
   /** The rows that are, or without proof may be, the create's own. */
   find(cloud: RestClient): Promise<Row[]>;
   /** Whether another create of this run has taken the row. */
   isTaken(row: Row): boolean;
-  /** False if `find` gives only look-alikes. */
+  /** False if `find` gives only similar objects, with no proof that they are ours. */
   readonly isCertain: boolean;
 }
 
@@ -82,7 +82,7 @@ async function rowsFor(cloud: RestClient, creation: Creation, body: Body): Promi
 
 function byChoice(creation: Creation): Proof | undefined {
   const { collection, body, proves } = creation;
-  const common = { siblings: new Siblings(""), isTaken: (): boolean => false, isCertain: true };
+  const common = { identicalCreates: new IdenticalCreates(""), isTaken: (): boolean => false, isCertain: true };
   if (proves) {
     const find = async (cloud: RestClient): Promise<Row[]> => {
       const alike = (await rowsFor(cloud, creation, body)).filter((row) => hasKeyOf(collection, body, row));
@@ -99,24 +99,29 @@ function byChoice(creation: Creation): Proof | undefined {
 }
 
 function byToken({ tokenPrefix }: ProofContext, creation: Creation, field: TokenField): Proof {
-  // A token that stays has no use for the prefix, and a NIC's tag has no room for it.
+  // A token that is never removed needs no prefix, and a NIC's tag is too short for one.
   const token = newToken(field.restore || field.remove ? tokenPrefix : undefined);
   const body = { ...creation.body, ...field.add(creation.body, token) };
   return {
     body,
     token,
-    siblings: new Siblings(""),
+    identicalCreates: new IdenticalCreates(""),
     find: async (cloud) => (await rowsFor(cloud, creation, body)).filter((row) => carries(row, token)),
     isTaken: () => false,
     isCertain: true,
   };
 }
 
-function byKey({ log }: ProofContext, creation: Creation, siblings: Siblings, isCertain: boolean): Proof {
+function byKey(
+  { log }: ProofContext,
+  creation: Creation,
+  identicalCreates: IdenticalCreates,
+  isCertain: boolean,
+): Proof {
   const { collection, body } = creation;
   return {
     body,
-    siblings,
+    identicalCreates,
     async find(cloud) {
       const project = await projectOf(cloud, creation);
       const isInProject = (row: Row): boolean => !project || (ownerOf(collection, row) ?? project) === project;
@@ -155,12 +160,17 @@ export function withProof<T>(
   const key = keyOf(collection, body);
   if (field && (!ownsParent || tokenPrefix)) return create(byToken(context, creation, field));
   if (field && !listsFirst) {
-    const siblings = log.siblings(JSON.stringify([cloud.region, collection.path, key]), requestOf(creation));
-    return create(siblings ? byKey(context, creation, siblings, true) : byToken(context, creation, field));
+    const identicalCreates = log.identicalCreates(
+      JSON.stringify([cloud.region, collection.path, key]),
+      requestOf(creation),
+    );
+    return create(
+      identicalCreates ? byKey(context, creation, identicalCreates, true) : byToken(context, creation, field),
+    );
   }
   // With no token to tell them apart, creates of one key take turns.
   return cloud.lock(collection, `with the key ${key}`, async () => {
-    const proof = byKey(context, creation, new Siblings(""), ownsParent);
+    const proof = byKey(context, creation, new IdenticalCreates(""), ownsParent);
     return create((listsFirst || !unique) && !creation.isAbsent ? await withoutOlderRows(cloud, proof) : proof);
   });
 }

@@ -1,4 +1,4 @@
-// A replica may deny an object that was just created, so a first "not found" of a new object is not believed.
+// A lagging replica may not know an object that was just created, so a "not found" about a new object is retried.
 
 import type { ApiRequest } from "../connection.ts";
 import type { ApiError } from "../errors.ts";
@@ -6,9 +6,9 @@ import { scaled } from "../http/waiting.ts";
 import type { Deadline } from "../rest/deadline.ts";
 import type { CreateLog } from "./create-log.ts";
 
-/** How long an operation's own object may be denied. */
+/** How long a "not found" about the operation's own object is retried. */
 const OWN_LAG_MS = 15_000;
-/** The same for a new object's parent. */
+/** How long a "not found" about a new object's parent is retried. */
 const PARENT_LAG_MS = 15_000;
 
 /** Nova, Cinder and Manila refuse a missing parent with 400. */
@@ -20,7 +20,7 @@ const deniesParent = (error: ApiError): boolean =>
 export class ReplicaLag {
   /** The ids of those that it made itself. */
   readonly own = new Set<string>();
-  /** It builds on what other operations have just made. */
+  /** The operation uses objects that other operations have just made. */
   hasParents = false;
   readonly #log: CreateLog;
   readonly #deadline: Deadline;
@@ -32,7 +32,7 @@ export class ReplicaLag {
     this.#backoffMs = backoffMs;
   }
 
-  /** Repeats `send` for a while if the request names a new object that the service denies. */
+  /** Repeats `send` for a while if the request names a new object that the service does not find. */
   retryReplicaLag<T>(
     { method, path, body }: Pick<ApiRequest, "method" | "path" | "body">,
     send: () => Promise<T>,

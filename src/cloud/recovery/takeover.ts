@@ -20,7 +20,7 @@ function scopeOf({ cloud: { takeovers, region } }: Op, name: string): Scope {
   return scope;
 }
 
-/** Creates run side by side, and so do deletes, but each waits for the earlier ones of the other kind. */
+/** Creates run in parallel, and so do deletes, but each waits for the earlier operations of the other kind. */
 function after<T>({ cloud }: Op, others: Running, own: Running, work: () => Promise<T>): Promise<T> {
   const result = cloud.deadline.waitFor("earlier changes to the same object", Promise.allSettled(others)).then(work);
   own.add(result);

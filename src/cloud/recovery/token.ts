@@ -12,7 +12,7 @@ interface TextOptions {
   readonly updateKey?: string;
 }
 
-/** Every id that we choose begins with this, so that a plan can tell that much of it. */
+/** Every id that we choose begins with this, so a plan knows that prefix of an id that is still unknown. */
 export const CHOSEN_ID_PREFIX = "e";
 
 export const newId = (): string => CHOSEN_ID_PREFIX + randomUUID().slice(CHOSEN_ID_PREFIX.length);

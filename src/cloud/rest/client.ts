@@ -151,7 +151,7 @@ export class RestClient<Context extends RestContext = RestContext> {
     await unlessGone(this.call(collection, [id], { ...options, method: "DELETE" }));
   }
 
-  /** Keeps this process's other holders of the object out while `work` runs. It is not re-entrant. */
+  /** Runs `work` while no other operation of this process holds the object's lock. It is not re-entrant. */
   lock<T>(collection: Collection, id: string, work: () => Promise<T>): Promise<T> {
     const goal = `earlier changes to the ${collection.name} ${id}`;
     return this.context.locks.hold(this.#key(collection, id), work, (earlier) => this.deadline.waitFor(goal, earlier));
@@ -190,7 +190,7 @@ function writeOptions(collection: Collection, method: Call["method"], body: Body
   return { method, body: wrap(collection, body), ...options, microversion };
 }
 
-/** The client for a read that only saves time or adds detail, and so is given up early. */
+/** A client with a short timeout, for a read that only saves time or adds detail. */
 export function withShortTimeout<Client extends RestClient>(client: Client): Client {
   const { at, signal } = client.deadline;
   return client.withTimeout(Math.min(SHORT_TIMEOUT_MS, at - Date.now()), signal);

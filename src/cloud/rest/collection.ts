@@ -46,7 +46,7 @@ export interface StatusRules {
   readonly taskKey?: string;
 }
 
-/** All that describes a collection but its place. */
+/** Everything that describes a collection, except its path. */
 export interface CollectionFacts<R extends Row = Row, Name extends string = string> {
   /** What messages call one object, such as "security group". It is also the kind of a `ref` to it. */
   readonly name: Name;
@@ -126,7 +126,7 @@ export function ownerOf({ ownerKeys = ["project_id", "tenant_id"] }: CollectionF
   return ownerKeys.map((key) => row[key]).find((value) => typeof value === "string");
 }
 
-/** The shape for lists in which a neighbour's odd row must not hide ours. */
+/** A lenient shape for lists, so that one malformed row of another object does not fail the whole list. */
 export const anyRow = v.looseObject({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String)) });
 
 /** Like `v.record`, which drops the keys `prototype`, `constructor` and `__proto__`. Users may choose those. */

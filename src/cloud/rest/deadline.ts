@@ -8,13 +8,13 @@ const SHORTEST_PAUSE_MS = 2;
 /** A wait then overshoots by a tenth of its length, on average. */
 const GROWTH = 1.2;
 
-/** How long another resource, changed in the same run, gets to release what this one needs. */
+/** How long to wait for another resource in the same run to release what this one needs. */
 export const HANDOVER_MS = 30_000;
 
 /** Rejects if the signal ends it. */
 export type Sleep = (ms: number, signal: AbortSignal | undefined) => Promise<void>;
 
-/** A wait outlasted the operation's timeout. */
+/** A wait ran past the operation's timeout. */
 class TimeoutError extends CloudError {
   override name = "TimeoutError";
 }
@@ -43,7 +43,9 @@ export class Deadline {
     }
   }
 
-  /** Repeats `action` while the service refuses it for a reason that will pass; then throws the last refusal. */
+  /**
+   * Repeats `action` while the service refuses it for a transient reason. At the deadline it throws the last refusal.
+   */
   async retry<T>(passing: (error: ApiError) => boolean, action: () => Promise<T>, limitMs = Infinity): Promise<T> {
     const end = Math.min(this.at, Date.now() + limitMs);
     for (let attempt = 0; ; attempt++) {
@@ -76,7 +78,7 @@ export class Deadline {
 
   async #pause(attempt: number, end: number, goal: string, rest: Sleep = pause): Promise<void> {
     const usual = scaled(Math.min(FIRST_PAUSE_MS * GROWTH ** attempt, LONGEST_PAUSE_MS), this.#backoffMs);
-    // The jitter parts writers that keep colliding.
+    // The jitter keeps two writers from colliding again and again.
     const length = Math.max(usual, SHORTEST_PAUSE_MS) * (0.75 + Math.random() / 2);
     await rest(Math.min(length, end - Date.now()), this.signal).catch(() => {
       throw new InterruptedError(`Interrupted while waiting for ${goal}`);

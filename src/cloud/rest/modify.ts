@@ -23,8 +23,8 @@ function effectsOf(keys: readonly string[], before: Row, after: Row): ((row: Row
 }
 
 /**
- * When two writes deadlock in its database, Neutron repeats the loser without its `If-Match`, over the winner's change.
- * So a write that changes a list is looked at again once such a repeat would have landed, and made anew if it is undone.
+ * When two writes deadlock in its database, Neutron repeats the losing one without its `If-Match`, and so overwrites
+ * the other. A write that changes a list is therefore checked again after that pause, and repeated if it was undone.
  */
 export async function modify<R extends Row>(
   cloud: RestClient,

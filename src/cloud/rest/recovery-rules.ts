@@ -7,11 +7,13 @@ interface Removal extends Pick<ApiRequest, "method" | "body" | "headers" | "repe
   readonly below: readonly string[];
 }
 
-/** With neither `restore` nor `remove` the token stays, which suits only a field that no provider shows. */
+/**
+ * With neither `restore` nor `remove`, the token is never removed. Use that only for a field that no provider shows.
+ */
 export interface TokenField {
   /** The key of the request that carries it. */
   readonly key: string;
-  /** The keys to lay over the request. */
+  /** The keys to merge into the request. */
   add(sent: Body, token: string): Body;
   /** The update that takes it out again. It is merged into any other update of the new object. */
   restore?(sent: Body): Body;
@@ -31,7 +33,7 @@ export interface Recovery {
   readonly parents?: readonly string[];
   /** The keys that tell a parent's children apart. One that is not sent must be empty. By default the name. */
   readonly key?: readonly string[];
-  /** Gives a request and its row one spelling, where the service respells a key. */
+  /** Normalizes a request or a row, where the service stores a key in another form than it was sent. */
   normal?(object: Body): Body;
   /** The service refuses a second object like this one, so a repeated request cannot double it. */
   readonly unique?: boolean;
@@ -45,6 +47,6 @@ export interface Recovery {
   readonly narrowByProject?: boolean;
   /** The object belongs to its parent's project, whoever makes it. */
   readonly inheritsProject?: boolean;
-  /** A server error that is the service's own word that it made nothing. */
+  /** A server error by which the service itself says that it created nothing. */
   readonly failed?: RegExp;
 }

@@ -11,7 +11,7 @@ export function isGone(collection: CollectionFacts, row: Row): boolean {
   return collection.status?.gone?.test(statusOf(collection, row)) ?? false;
 }
 
-/** The status of an object that is in the middle of a change; `undefined` for one at rest. */
+/** The status of an object that is in the middle of a change; `undefined` if no change is under way. */
 export function pendingStatus(collection: CollectionFacts, row: Row): string | undefined {
   const { pending, taskKey } = collection.status ?? {};
   const status = statusOf(collection, row);
@@ -27,7 +27,9 @@ export function failureOf<R extends Row>(collection: Collection<R>, row: R): str
   return `The ${collection.name} ${row.id} is in status ${status}${fault ? `: ${fault}` : "."}`;
 }
 
-/** Waits for one of some statuses, or for a condition. An error status fails at once; any other is taken as passing. */
+/**
+ * Waits for one of some statuses, or for a condition. An error status fails at once; any other counts as transitional.
+ */
 export async function waitFor<R extends Row>(
   cloud: RestClient,
   collection: Collection<R>,

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { CloudError } from "../errors.ts";
 import type { Log } from "../http/messages.ts";
-import { home, readText, type Surroundings, userPath } from "./files.ts";
+import { home, readText, type UserEnvironment, userPath } from "./files.ts";
 import { canonicalName, type Layer, type Setting } from "./layer.ts";
 import { parseYaml, type YamlNode } from "./yaml-file.ts";
 
@@ -10,7 +10,7 @@ interface ConfigFile {
   root: YamlNode;
 }
 
-function searchFolders(where: Surroundings): string[] {
+function searchFolders(where: UserEnvironment): string[] {
   const { env, cwd } = where;
   const userConfig =
     process.platform === "darwin"
@@ -41,7 +41,7 @@ async function findFile(paths: readonly string[]): Promise<ConfigFile | undefine
 /** clouds.yaml and secure.yaml, and the folders to search for profiles. */
 async function findFiles(
   chosen: Setting | undefined,
-  where: Surroundings,
+  where: UserEnvironment,
 ): Promise<{ files: ConfigFile[]; folders: string[] }> {
   const named = (path: string | undefined): string[] => (path ? [userPath(path, where)] : []);
   const usual = searchFolders(where);
@@ -116,7 +116,7 @@ function fillPlaceholders(entry: Map<string, Setting>): void {
   }
 }
 
-function missingCloud(cloud: Setting, files: readonly ConfigFile[], where: Surroundings): CloudError {
+function missingCloud(cloud: Setting, files: readonly ConfigFile[], where: UserEnvironment): CloudError {
   const wanted = `The cloud "${cloud.value}", named by ${cloud.source}, was not found`;
   const named = where.env.OS_CLIENT_CONFIG_FILE;
   if (files.length === 0) {
@@ -134,7 +134,7 @@ function missingCloud(cloud: Setting, files: readonly ConfigFile[], where: Surro
 export async function cloudLayer(
   cloud: Setting,
   { region, file }: { region: Setting | undefined; file: Setting | undefined },
-  where: Surroundings,
+  where: UserEnvironment,
   log: Log,
 ): Promise<Layer> {
   const { files, folders } = await findFiles(file, where);

@@ -4,19 +4,19 @@ import { join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { CloudError, errorCode } from "../errors.ts";
 
-/** Where the user runs us. */
-export interface Surroundings {
+/** The environment variables and the working directory in which settings are looked for. */
+export interface UserEnvironment {
   env: NodeJS.ProcessEnv;
   cwd: string;
 }
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
-export function home({ env }: Surroundings): string {
+export function home({ env }: UserEnvironment): string {
   return env.HOME ?? env.USERPROFILE ?? homedir();
 }
 
-export function userPath(path: string, where: Surroundings): string {
+export function userPath(path: string, where: UserEnvironment): string {
   return resolve(where.cwd, /^~[/\\]/.test(path) ? join(home(where), path.slice(2)) : path);
 }
 

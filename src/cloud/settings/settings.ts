@@ -3,7 +3,7 @@ import type { Log } from "../http/messages.ts";
 import { SERVICES, type Service } from "../services.ts";
 import type { ProviderArguments } from "./arguments.ts";
 import { type Credentials, resolveCredentials } from "./credentials.ts";
-import type { Surroundings } from "./files.ts";
+import type { UserEnvironment } from "./files.ts";
 import { first, flag } from "./layer.ts";
 import { describeOrigins } from "./origins.ts";
 import { type Route, resolveRoute } from "./routes.ts";
@@ -24,7 +24,7 @@ export interface Settings {
 }
 
 /** Merges the provider block, clouds.yaml and the environment, and checks the result without using the network. */
-export async function resolveSettings(args: ProviderArguments, where: Surroundings, log: Log): Promise<Settings> {
+export async function resolveSettings(args: ProviderArguments, where: UserEnvironment, log: Log): Promise<Settings> {
   const sources = await gatherSources(args, where, log);
   const swauth = first(sources.general, "swauth");
   if (flag(swauth)) {

@@ -2,7 +2,7 @@ import { CloudError } from "../errors.ts";
 import type { Log } from "../http/messages.ts";
 import type { ProviderArguments } from "./arguments.ts";
 import { cloudLayer } from "./clouds-file.ts";
-import type { Surroundings } from "./files.ts";
+import type { UserEnvironment } from "./files.ts";
 import {
   argumentsLayer,
   EMPTY_LAYER,
@@ -18,13 +18,13 @@ import {
 export interface Sources {
   /** Who logs in, where, and to what. */
   login: readonly Layer[];
-  /** The variables, if a project in them stands beside the entry that OS_CLOUD names. */
+  /** The environment's project, if it is set beside the clouds.yaml entry that OS_CLOUD names. */
   exportedProject: Layer;
   /** Where the token is sent, and whether that peer is verified. */
   routing: readonly Layer[];
   /** Everything else. */
   general: readonly Layer[];
-  /** Sentences on what was set aside, for the error that may follow. */
+  /** A sentence for each ignored setting, to be shown if the login fails. */
   ignored: readonly string[];
 }
 
@@ -35,8 +35,8 @@ function originOf({ value }: Setting): string {
   return URL.canParse(value) ? new URL(value).origin : value;
 }
 
-/** A source that names its own Keystone keeps its credentials for that Keystone. */
-export async function gatherSources(args: ProviderArguments, where: Surroundings, log: Log): Promise<Sources> {
+/** The credentials of a source that names its own Keystone are never sent to another Keystone. */
+export async function gatherSources(args: ProviderArguments, where: UserEnvironment, log: Log): Promise<Sources> {
   const block = argumentsLayer(args);
   const variables = environmentLayer(where.env);
   const exported = !block.has("cloud");

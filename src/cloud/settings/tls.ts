@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { CloudError } from "../errors.ts";
-import { readText, type Surroundings, userPath } from "./files.ts";
+import { readText, type UserEnvironment, userPath } from "./files.ts";
 import { first, firstWith, flag, parseFlag, type Setting } from "./layer.ts";
 import type { Sources } from "./sources.ts";
 
@@ -11,7 +11,7 @@ export interface TlsSettings {
   client: { cert: string; key: string } | undefined;
 }
 
-async function pem({ value, source }: Setting, where: Surroundings): Promise<string> {
+async function pem({ value, source }: Setting, where: UserEnvironment): Promise<string> {
   if (value.includes("-----BEGIN ")) return value;
   const text = await readText(userPath(value, where));
   if (text !== undefined) return text;
@@ -28,7 +28,7 @@ function parsed<T>(parse: () => T, what: string, { source }: Setting): T {
   }
 }
 
-async function clientCertificate({ general }: Sources, where: Surroundings): Promise<TlsSettings["client"]> {
+async function clientCertificate({ general }: Sources, where: UserEnvironment): Promise<TlsSettings["client"]> {
   const certSetting = first(general, "cert");
   // One file may hold both.
   const keySetting = first(general, "key") ?? certSetting;
@@ -45,7 +45,7 @@ async function clientCertificate({ general }: Sources, where: Surroundings): Pro
   return { cert, key };
 }
 
-export async function resolveTls(sources: Sources, where: Surroundings): Promise<TlsSettings> {
+export async function resolveTls(sources: Sources, where: UserEnvironment): Promise<TlsSettings> {
   const layer = firstWith(sources.routing, ["insecure", "verify"]);
   const verifySetting = layer.get("verify");
   const verifyFlag = verifySetting && parseFlag(verifySetting.value);

@@ -43,7 +43,10 @@ export class Batches {
     return this.join(key, { item, serve, wait, quietMs: cloud.connection.scaled(GATHERING_MS) });
   }
 
-  /** A key's batches are served in turn, each by its first entry, and always after all of its entries have joined. */
+  /**
+   * The batches of one key run one after another. Each runs by its first entry's function, once all entries have
+   * joined.
+   */
   async join<Item, Result>(key: string, entry: Entry<Item, Result>): Promise<Result> {
     const open = this.#open.get(key) as Batch<Item, Result> | undefined;
     const { entries, earlier, served } =

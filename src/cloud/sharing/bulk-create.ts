@@ -14,7 +14,7 @@ interface Order {
 
 type Outcomes = (order: Order) => Promise<Shown>;
 
-/** In turn, since the service accepts duplicates that arrive at the same moment. */
+/** One at a time, since the service accepts duplicates that arrive at the same moment. */
 async function oneByOne(orders: readonly Order[]): Promise<Outcomes> {
   const outcomes = new Map<Order, Promise<Shown>>();
   for (const order of orders) {
@@ -56,7 +56,7 @@ export async function createInBulk(
     async (orders): Promise<Outcomes> => {
       if (orders.length === 1) return oneByOne(orders);
       return allAtOnce(cloud, collection, orders).catch((error: unknown) => {
-        // A refusal made nothing, and does not say whose it is.
+        // A refused batch created nothing, and the error does not say which item caused it.
         if (error instanceof ApiError) return oneByOne(orders);
         throw error;
       });

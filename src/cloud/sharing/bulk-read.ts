@@ -8,7 +8,10 @@ import type { Body, Collection, Shown } from "../rest/collection.ts";
 import { ownerOf } from "../rest/collection.ts";
 import { nextMarker, openPage } from "../rest/paging.ts";
 
-/** The objects of a page by id. Neutron hides keys from every row by its rights on the first, so only that owner's count. */
+/**
+ * The objects of a page, by id. Neutron hides keys in every row according to the caller's rights on the first row, so
+ * only the rows of the first row's owner are known to be complete.
+ */
 export function wholeObjects(
   collection: Collection,
   objects: readonly Body[],

@@ -10,11 +10,11 @@ interface Answer {
 
 const placeOf = ({ service, path }: Pick<ApiRequest, "service" | "path">): string => `${service} ${path[0]}`;
 
-/** Look-ups by name, such as those of a flavor by many servers, until a write to their collection. */
+/** Caches look-ups by name, such as that of one flavor by many servers, until a write to their collection. */
 export class Names {
   readonly #answers = new Map<string, Map<string, Answer>>();
 
-  /** Only a single match is shared. Any other answer ends in an error, which must not rest on an old look. */
+  /** Only a single match is shared. Any other answer ends in an error, which must come from a fresh list. */
   async find<R extends Row>(collection: Collection<R>, key: string, load: () => Promise<R[]>): Promise<R[]> {
     const answers = this.#answers.get(placeOf(collection)) ?? new Map<string, Answer>();
     this.#answers.set(placeOf(collection), answers);

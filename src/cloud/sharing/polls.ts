@@ -1,4 +1,5 @@
-// Waiters of one kind wake together and share a list. It is sent after each of them asked, so it is never stale.
+// Operations that wait on one collection poll together with one list. It is sent after each asked, so it is never
+// stale.
 
 import { pause, unlessAborted } from "../http/waiting.ts";
 import type { RestClient } from "../rest/client.ts";
@@ -7,7 +8,7 @@ import type { Sleep } from "../rest/deadline.ts";
 import { Batches } from "./batches.ts";
 import { tryPage } from "./bulk-read.ts";
 
-/** Room in a newest-first list for the objects that others have made since. */
+/** Extra rows in a newest-first list, for the objects that others have made since. */
 const SPARE_ROWS = 10;
 
 interface Poll {
@@ -18,10 +19,10 @@ interface Poll {
 
 export class Polls {
   readonly #batches = new Batches();
-  /** By kind, what wakes those who rest now. */
+  /** By collection, the functions that wake the operations that are now between polls. */
   readonly #resting = new Map<string, Set<() => void>>();
 
-  /** One wait's part in the polls. Once a list has failed or lacked its object, it goes on alone. */
+  /** The polling of one wait. Once a list has failed or lacked its object, the wait polls that object by itself. */
   of(cloud: RestClient, collection: Collection, id: string): Poll {
     const key = collectionKey(cloud.region, collection);
     let isShared = collection.bulk !== undefined;

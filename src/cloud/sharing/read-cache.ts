@@ -11,8 +11,8 @@ import { tryPage, wholeObjects } from "./bulk-read.ts";
 
 const FRESH_MS = 30_000;
 
-// The engine never tells how many reads are to come, and the project may dwarf the state. So a list grows with the
-// reads so far, which bounds what it can waste.
+// The engine never tells how many reads are to come, and the project may be far larger than the state. So a list's size
+// grows with the number of reads so far, which limits the rows that are fetched for nothing.
 const ROWS_PER_READ = 16;
 const READS_BEFORE_LIST = { byId: 21, otherwise: 6 };
 
@@ -32,7 +32,9 @@ class CollectionCache {
   paging: Promise<void> | undefined;
 }
 
-/** It answers only for objects that a reply showed whole. Absence from a list proves nothing, so that is asked directly. */
+/**
+ * It answers only for objects that a reply showed whole. An object that a list lacks may still exist, so it is fetched.
+ */
 export class ReadCache {
   readonly #batches = new Batches();
   readonly #caches = new Map<string, CollectionCache>();
@@ -102,7 +104,7 @@ export class ReadCache {
     return [...(await rows)];
   }
 
-  /** Takes in a page that somebody else asked for. */
+  /** Caches a page that another caller fetched. */
   keep(cloud: RestClient, collection: Collection, { body, requestId }: ApiReply): void {
     if (collection.bulk)
       this.#keep(cloud, collection, wholeObjects(collection, openPage(collection, body).objects, requestId));

@@ -17,7 +17,7 @@ export const aggregates: Collection<v.InferOutput<typeof aggregateShape>, "host 
   envelope: "aggregate",
   listEnvelope: "aggregates",
   shape: aggregateShape,
-  // Naming the key turns its number into text.
+  // Setting `idKey` converts the numeric id to text.
   idKey: "id",
   refusedFilters: ["name", "hosts"],
   recovery: { unique: true },

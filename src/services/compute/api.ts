@@ -166,7 +166,7 @@ export const volumeAttachments = childOf(servers, "instance_id", {
   recovery: { parents: ["volumeId"], key: ["volumeId"], unique: true, listsFirst: true },
 });
 
-/** Nova refuses because the server is in the middle of something. A lock or a settled status does not pass. */
+/** Whether Nova refuses only because a task is under way. A refusal for a lock or a stable status is final. */
 export function isServerBusy({ status, detail }: ApiError): boolean {
   return status === 409 && /task_state|vm_state building|is not ready/i.test(detail);
 }

@@ -6,7 +6,7 @@ import { ref, string } from "../../schema/field.ts";
 import { flavorProjects } from "./admin-api.ts";
 import { flavors } from "./api.ts";
 
-/** Before it, Nova accepts access to a public flavor and never shows it. */
+/** Before this microversion, Nova accepts access to a public flavor and never shows it. */
 const REFUSES_PUBLIC = "2.7";
 
 const act = (cloud: Cloud, flavorId: string, body: Body): Promise<unknown> =>

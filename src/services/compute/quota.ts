@@ -30,7 +30,7 @@ export const computeQuota = resource<Fields>(definition.type, {
   ...definition,
   read: (op) =>
     definition.read(op).catch((error: unknown) => {
-      // This is Nova's word for a project that has been deleted.
+      // This is how Nova answers for a project that has been deleted.
       if (error instanceof ApiError && error.status === 400 && /is not a valid project/.test(error.detail)) {
         return undefined;
       }

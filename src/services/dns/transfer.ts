@@ -47,7 +47,10 @@ async function wasAccepted(cloud: Cloud, offerId: string): Promise<boolean> {
   return zone !== undefined && zone.project_id === (await cloud.connection.identity(cloud.deadline.signal)).projectId;
 }
 
-/** Only an administrator can find an accept's id without the reply. For others the offer stands in: both end together. */
+/**
+ * Only an administrator can find an accept's id without the reply. Other users get the offer's id, since both are
+ * deleted together.
+ */
 const acceptOrOffer = (accepts: Collection, { id, zone_transfer_request_id }: Body): Collection =>
   id && id === zone_transfer_request_id ? transferRequests : accepts;
 

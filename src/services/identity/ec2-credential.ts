@@ -20,7 +20,7 @@ const fields = {
   trust_id: string("The trust that it was made under, if any.").computed(),
 };
 
-async function home(cloud: Cloud, userId: string | undefined): Promise<Collection> {
+async function credentialsOfUser(cloud: Cloud, userId: string | undefined): Promise<Collection> {
   return under(ec2Credentials, userId ?? (await currentUserId(cloud)));
 }
 
@@ -39,11 +39,12 @@ export const ec2Credential = resource("openstack_identity_ec2_credential_v3", {
     const tenant_id = want.project_id ?? (await cloud.connection.identity(cloud.deadline.signal)).projectId;
     if (!tenant_id) throw new CloudError("Set project_id, since the provider is not logged in to a project.");
     // The reply has an envelope, and the request has none.
-    return (await cloud.create(await home(cloud, want.user_id), { tenant_id }, { wrap: (body) => body })).id;
+    return (await cloud.create(await credentialsOfUser(cloud, want.user_id), { tenant_id }, { wrap: (body) => body }))
+      .id;
   },
   async read({ cloud, id, known }) {
-    const row = await cloud.get(await home(cloud, known.user_id), id);
+    const row = await cloud.get(await credentialsOfUser(cloud, known.user_id), id);
     return row && (plainValues(fields, row) as Seen<typeof fields>);
   },
-  delete: async ({ cloud, id, prior }) => cloud.delete(await home(cloud, prior.user_id), id),
+  delete: async ({ cloud, id, prior }) => cloud.delete(await credentialsOfUser(cloud, prior.user_id), id),
 });

@@ -1,7 +1,8 @@
 import { ephemeral } from "../../schema/definition.ts";
 import { string } from "../../schema/field.ts";
 
-// A token of its own could be revoked on close, but a passcode or an application credential's token cannot buy one.
+// It gives the login's own token. A separate one could be revoked on close, but a passcode or an application
+// credential's token cannot be exchanged for one.
 export const token = ephemeral("openstack_identity_token_v3", {
   doc:
     "Gives the token of the provider's login, for another provider or a provisioner. " +

@@ -21,7 +21,8 @@ const password = part(users, {
   },
   createBody: ({ want }) => ({ password: want.password ?? want.password_wo }),
   updateBody: ({ want }) => ({ password: want.password ?? want.password_wo }),
-  // After an import the password counts as unset. Taken on trust, its next change would go unsent.
+  // After an import the password counts as unset. If the first configured value were only recorded, it would never be
+  // sent.
   read: (_, { known }) => ({ password: known.password, password_wo: NOT_READ, password_wo_version: NOT_READ }),
 });
 

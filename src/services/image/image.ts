@@ -72,7 +72,7 @@ async function patch(cloud: Cloud, id: string, changes: Body[]): Promise<void> {
   if (changes.length > 0) await cloud.call(images, [id], { method: "PATCH", body: changes, headers });
 }
 
-/** What refers to a new image can then tell that it is one, and plan its own replacement at once. */
+/** A resource that refers to this id can then tell that the image is new, and plan its own replacement at once. */
 function planId(draft: Draft<Fields>): void {
   const { image_id } = draft.config;
   if (image_id === undefined) draft.set("image_id", NEW_ID);

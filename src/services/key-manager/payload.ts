@@ -91,12 +91,15 @@ async function upload({ cloud, id, want }: FinishOp<Payload>): Promise<void> {
       headers: { "content-type": typeOf(want) },
     });
   } catch (error) {
-    // A secret takes one payload, so this is the echo of our own.
+    // A secret takes only one payload, so this conflict means that our own earlier attempt succeeded.
     if (!(error instanceof ApiError && error.status === 409 && error.resent)) throw error;
   }
 }
 
-/** It follows the create where it can: the access list is then in force first, and no white space is cut off. */
+/**
+ * Where possible the payload is sent after the create. The access list is then in force first, and no white space is
+ * cut off.
+ */
 export const payload = part(secrets, {
   fields,
   uses,

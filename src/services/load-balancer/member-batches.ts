@@ -8,7 +8,7 @@ import { hasOctaviaVersion, loadBalancers, members } from "./api.ts";
 import { type Endpoint, endpointOf } from "./member-fields.ts";
 import { beginTurn, inTurn, isBusy, rootOfPool } from "./queue.ts";
 
-/** Other drivers have their own idea of a batch. */
+/** Other drivers handle a batch differently. */
 const AMPHORA = /^(amphora(v2)?|octavia)$/;
 const ID_LOOK_MS = 60_000;
 
@@ -62,11 +62,11 @@ async function add(cloud: Cloud, poolId: string, additions: readonly Addition[])
     );
   } catch (error) {
     if (error instanceof OutcomeUnknownError) return failing(error);
-    // A refusal made nothing, and does not say whose it is.
+    // A refused batch created nothing, and the error does not say which member caused it.
     if (error instanceof ApiError && !isBusy(error)) return alone;
     throw error;
   }
-  // The reply has no ids. An interrupt must not end this look, or they would be lost.
+  // The reply has no ids, so they are listed. An interrupt must not stop that list, or they would be lost.
   const made = await unlessFailed(byEndpoint(cloud.withTimeout(ID_LOOK_MS), poolId));
   if (made) return (each) => (fresh.includes(each) ? made.get(each.endpoint) : undefined);
   return failing(new OutcomeUnknownError(`The members of the pool ${poolId} could not be listed after adding some.`));

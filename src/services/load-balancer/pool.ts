@@ -25,7 +25,8 @@ const parent = part(pools, {
     loadbalancer_id: (want) => !(want.loadbalancer_id || want.listener_id) && "is required, unless listener_id is set",
   },
   createBody: ({ want }) => ({ loadbalancer_id: want.loadbalancer_id, listener_id: want.listener_id }),
-  // An import cannot tell which of the two the configuration names. It records the nearer, and accepts either.
+  // An import cannot tell whether the configuration names the listener or the load balancer. It records the listener if
+  // there is one, and the plan accepts either.
   plan(draft) {
     const root = importedRoot.get(draft.privateState);
     if (root && draft.config.loadbalancer_id === root) draft.keep("loadbalancer_id", "listener_id");
@@ -120,7 +121,7 @@ export const pool = queued(
     .with(parent)
     .with(persistence)
     .with(alpn),
-  // A pool outlives its listener, so one that exists is asked itself.
+  // A pool may remain after its listener is deleted, so an existing pool's own row gives the load balancer.
   (cloud, { loadbalancer_id, listener_id }, id) =>
     loadbalancer_id ?? (id ? rootOfPool(cloud, id) : listener_id && rootOfListener(cloud, listener_id)),
 ).findBy([["name", "loadbalancer_id"], ["listener_id"]], {

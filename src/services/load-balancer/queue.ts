@@ -8,7 +8,10 @@ import type { Op } from "../../schema/operations.ts";
 import type { Fields } from "../../schema/spec.ts";
 import { type LoadBalancer, l7Policies, listeners, loadBalancers, pools } from "./api.ts";
 
-/** A load balancer's id; `undefined` if the way to it is gone, and then Octavia's own answer to a write stands. */
+/**
+ * A load balancer's id. It is `undefined` if a parent is gone; the write is then sent unqueued, and Octavia's answer
+ * decides.
+ */
 type Root = string | undefined;
 
 export async function rootOfListener(cloud: Cloud, listenerId: string): Promise<Root> {
@@ -45,7 +48,7 @@ async function writable(cloud: Cloud, id: string): Promise<void> {
   throw new BrokenError(`${failure} ${remedy} (request ${cloud.lastRequestId ?? "without an id"})`);
 }
 
-/** Names a lock apart from the object's own, which `cloud.modify` takes inside a turn. */
+/** The queue needs a lock of its own, since `cloud.modify` takes the load balancer's lock within a queued write. */
 const queues: Collection = { ...loadBalancers, path: ["queues"] };
 
 /** Runs one write in the load balancer's queue, and waits until Octavia has carried it out. */
@@ -88,9 +91,9 @@ export async function removeTokenInTurn(cloud: Cloud, root: Root): Promise<void>
 }
 
 /**
- * Below a load balancer in ERROR nothing can be deleted but with the load balancer itself, which the engine reaches
- * only after its children, and a provider is not told whether it will. Failing would make the stack indestructible
- * and cascading would take what may be meant to stay, so the child is let go, and the user is told that it lives.
+ * While a load balancer is in ERROR, its children can be deleted only together with it. The engine deletes the children
+ * first, and does not tell a provider whether the load balancer will follow. Failing here would block every destroy,
+ * and a cascade could delete what is meant to stay. So the child leaves the state, with a warning that it still exists.
  */
 export async function unlessBroken(op: Op, what: string, removal: Promise<void>): Promise<void> {
   try {

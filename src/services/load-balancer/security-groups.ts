@@ -49,7 +49,7 @@ export async function setGroups({ cloud, privateState }: Op, id: string, groups:
       heldByOctavia.set(privateState, true);
       return await reclaimPort(cloud, row, groups);
     } catch (error) {
-      // The argument has a policy of its own, by which an operator withdraws the offer.
+      // This argument has its own policy, by which an operator can forbid it.
       if (!(error instanceof ApiError && error.status === 403) || heldByOctavia.get(privateState)) throw error;
     }
   }

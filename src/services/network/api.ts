@@ -116,7 +116,7 @@ export const ports = neutron(
   {
     ...described,
     parents: ["network_id"],
-    // The device keeps out the ports that Nova, Octavia, routers and DHCP make on the same network.
+    // With the device in the key, ports that Nova, Octavia, routers and DHCP make on the same network do not match.
     key: [...described.key, "network_id", "device_id", "device_owner"],
   },
   { owner: { key: "device_id", collection: servers } },

@@ -31,7 +31,7 @@ async function findPool(cloud: Cloud, pool: string): Promise<string> {
   return (await onlyMatch("external network", matches, { pool }, others)).id;
 }
 
-/** The id and present name of the pool, so that a renamed network costs nobody their address. */
+/** The id and current name of the pool, so that renaming the network does not replace the floating IP. */
 const poolNames = privateEntry("pool", v.array(v.string()));
 
 const address = ipAddress("The floating address. Only an administrator can choose it.")

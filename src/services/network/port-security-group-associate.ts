@@ -36,7 +36,7 @@ async function associate(
   const ours = without(listedBefore, foundGroups.get(privateState) ?? []);
   let found: string[] | undefined;
   await cloud.modify(ports, port_id, ({ security_groups: current }) => {
-    // The first look counts: a later one may show our own write, if its reply was lost.
+    // Only the first read counts: a later one may show our own write, if its reply was lost.
     found ??= intersect(without(current, ours), listed);
     return { security_groups: enforce ? listed : swap(current, ours, listed) };
   });

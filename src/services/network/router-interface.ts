@@ -97,7 +97,7 @@ export const routerInterface = resource("openstack_networking_router_interface_v
     }
   },
   plan(draft) {
-    // An import may omit or state both, so this binds new interfaces only.
+    // An import may omit or state both, so this rule applies only to new interfaces.
     const { subnet_id, port_id } = draft.config;
     if (draft.prior) return;
     if (!subnet_id && !port_id) draft.refuse("subnet_id", "or port_id is required");
@@ -129,7 +129,7 @@ export const routerInterface = resource("openstack_networking_router_interface_v
     try {
       await removeOnceFree(cloud, "router interface", remove, () => usersOf(cloud, router_id, leaving));
     } catch (error) {
-      // "Not found" may be the echo of our own first attempt, or about a router that we may not see. The port tells.
+      // "Not found" may mean that our first attempt succeeded, or that we may not see the router. So check the port.
       if (isInterface(await cloud.fetch(ports, id).catch(() => port), subnet_id)) throw error;
     }
   },

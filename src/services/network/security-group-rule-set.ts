@@ -115,7 +115,7 @@ async function enforce({
 
   ownRules.set(privateState, [...new Set([...(ownRules.get(privateState) ?? []), ...listed.map(keyOf)])]);
   await add(without<Rule>(missing, present, keyOf));
-  // These differ only in their descriptions, and Neutron refuses a rule's twin.
+  // These differ only in their descriptions. Neutron refuses such a duplicate, so the old rule is removed first.
   for (const rule of intersect<Rule>(missing, present, keyOf)) {
     await remove(cloud, intersect<Rule>(present, [rule], keyOf) as Present[]);
     await add([rule]);
@@ -154,7 +154,8 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
     const fulfilled = new Set(prior.rule.map(fulfilledAmong(listed)));
     if (!fulfilled.has(undefined) && fulfilled.size === listed.length) draft.keep("rule");
   },
-  // All of it comes before the id: a tainted set would be destroyed, and with it rules that were there all along.
+  // All writes come before the id is returned. A failure after that would taint the set, and its destroy would remove
+  // rules that existed before.
   async create(op) {
     const { security_group_id, rule: listed } = op.want;
     // A rule set knows a rule by its key, and a single rule by its id.

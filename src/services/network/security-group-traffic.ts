@@ -64,5 +64,5 @@ export function prefixProblem(rule: Pick<Traffic, "remote_ip_prefix" | "ethertyp
   return !!prefix && ethertype !== `IPv${ipVersionOf(prefix)}` && `must be an ${ethertype} range, as ethertype says`;
 }
 
-/** Where a rule set takes over the rules that other resources delete. */
+/** The takeover scope in which a rule set takes over the rules that other resources delete. */
 export const rulesOfGroup = (groupId: string): string => `the rules of ${groupId}`;

@@ -43,7 +43,7 @@ export const containers: Collection = {
   },
 };
 
-/** Likewise. Its id has its container's name before its own. */
+/** Also only for creates. An object's id is its container's name and then its own. */
 export const storedObjects: Collection = { ...containers, name: "object", recovery: { key: ["id"], unique: true } };
 
 /** `undefined` if there is no such thing. Replicas may lag, so the newest is asked for. */

@@ -23,7 +23,10 @@ async function removeEntries(cloud: Cloud, container: string, entries: readonly 
   await Promise.all(Array.from({ length: DELETES_AT_ONCE }, work));
 }
 
-/** A page that ends amid an object's versions skips the rest of them, and a delete may restore one: so it may take passes. */
+/**
+ * It may take several passes: a page that ends within an object's versions skips the rest, and a delete may restore a
+ * version.
+ */
 export function removeWithContents(cloud: Cloud, container: string): Promise<void> {
   return cloud.deadline.retry(isNotEmpty, async () => {
     for (let marker: string | undefined; ; ) {

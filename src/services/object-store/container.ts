@@ -131,7 +131,7 @@ function remove(op: DeleteOp<Container>): Promise<void> {
 
 async function update({ cloud, id, want, prior, changed }: UpdateOp<Container>): Promise<void> {
   const ends = (name: "container_sync_to" | "container_sync_key"): boolean => changed(name) && !want[name];
-  // Swift lets neither kind of versioning begin until what excludes it has ended.
+  // Swift refuses to turn on one kind of versioning until the settings that conflict with it are off.
   const endings = {
     ...(ends("container_sync_to") && { "x-container-sync-to": "" }),
     ...(ends("container_sync_key") && { "x-container-sync-key": "" }),

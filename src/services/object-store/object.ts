@@ -72,7 +72,7 @@ async function create({ cloud, want, warn }: CreateOp<ObjectFields>): Promise<st
     }
     warn(`${exists}, and is managed from here now.`);
   }
-  // A copy would put the condition to the original.
+  // In a copy, Swift would apply the condition to the source object.
   const unlessRivalled = before || want.copy_from ? {} : { "if-none-match": "*" };
   const metadata = metadataChanges("object", {}, want.metadata);
   const { send, tookEffect } = upload(
@@ -155,7 +155,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
     return {
       container_name: known.container_name,
       name: known.name,
-      // Not taken on trust after an import: the first apply uploads the data.
+      // After an import the content is not assumed to match, so the first apply uploads it.
       content: known.content,
       source: known.source,
       copy_from: known.copy_from,

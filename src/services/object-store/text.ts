@@ -29,7 +29,7 @@ export function pathInHeader(path: string | undefined): string | undefined {
   return path?.replace(/[%?&]|[^ -~\u0080-\uffff]|^ | $|(?<=^[^/]+\/)\//g, encodeURIComponent);
 }
 
-/** The way back. Upstream sends a path as it is typed, so one that is known is not decoded. */
+/** The reverse of `pathInHeader`. Upstream sends a path as it is typed, so one that the state has is not decoded. */
 export function pathOfHeader(header: string | undefined, known: string | undefined): string | undefined {
   return header && (header === known ? known : percentDecode(header));
 }

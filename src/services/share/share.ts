@@ -85,7 +85,10 @@ async function isLeaving(cloud: Cloud, id: string): Promise<boolean> {
   return !found || found.status === "deleting";
 }
 
-/** Manila refuses to delete a busy share, so that is waited out. Snapshots are data too: they are named, and stay. */
+/**
+ * Manila refuses to delete a busy share, so the delete waits. Snapshots are user data: the error names them, and they
+ * stay.
+ */
 async function deleteShare(cloud: Cloud, id: string): Promise<void> {
   if (!(await restingShare(cloud, id))) return;
   try {
@@ -95,7 +98,7 @@ async function deleteShare(cloud: Cloud, id: string): Promise<void> {
     });
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 403)) throw error;
-    // Somebody else may have come first.
+    // Somebody else may have deleted it first.
     if (await isLeaving(cloud, id)) return waitUntilGone(cloud, shares, id);
     const snapshots = (await cloud.list(shareSnapshots, { share_id: id })).filter((each) => each.share_id === id);
     if (snapshots.length === 0) throw error;

@@ -16,8 +16,8 @@ export async function restingVolume(cloud: Cloud, id: string): Promise<Volume> {
 type Request = { body: object; microversion?: string } | undefined;
 
 /**
- * Runs an action once the volume rests, and gives the volume when it rests again. `prepare` gives the request, or
- * `undefined` if there is nothing to do; it runs again when another action came first or the reply was lost.
+ * Runs an action once the volume is idle, and gives the volume when it is idle again. `prepare` gives the request, or
+ * `undefined` if there is nothing to do. It runs again when another action came first or the reply was lost.
  */
 export async function actOnVolume(
   cloud: Cloud,

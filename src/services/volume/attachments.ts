@@ -26,7 +26,9 @@ export function serversOf(volume: Volume): string[] {
   return [...new Set(volume.attachments.flatMap(({ server_id }) => server_id ?? []))].sort();
 }
 
-/** Runs `work` while these servers do nothing else: one that is being resized would miss a change to its disk. */
+/**
+ * Runs `work` while these servers are locked and idle, since one that is being resized would miss a change to its disk.
+ */
 export function whileServersRest(
   cloud: Cloud,
   [id, ...others]: readonly string[],

@@ -8,7 +8,9 @@ import { detach, serversOf } from "./attachments.ts";
 /** Statuses that Cinder does not leave by itself. */
 const FINAL = /^(available|error.*|awaiting-transfer)$/;
 
-/** Snapshots are data too, so they are named and never deleted along. Gives whether some are on their way out. */
+/**
+ * Snapshots are user data, so the error names them and they are never deleted. Gives whether some are being deleted.
+ */
 async function checkSnapshots(cloud: Cloud, id: string): Promise<boolean> {
   const all = (await cloud.list(snapshots, { volume_id: id })).filter((snapshot) => snapshot.volume_id === id);
   const staying = all.filter(({ status }) => status !== "deleting");

@@ -16,7 +16,7 @@ import { volumes } from "./api.ts";
 
 /** Cinder demands a device, and records this where it knows none. */
 const NO_DEVICE = "na";
-/** The look for a new attachment's id outlasts an interrupt by so long. */
+/** How long the search for a new attachment's id may continue after an interrupt. */
 const ID_LOOK_MS = 30_000;
 
 const connectorFields = {

@@ -7,7 +7,7 @@ import { volumes } from "./api.ts";
 
 type Metadata = Record<string, string>;
 
-/** Cinder keeps these apart and only shows them among the rest, so writing them back would freeze them. */
+/** Cinder stores these elsewhere and only shows them in the metadata. Writing them back would store stale copies. */
 const SHOWN_KEYS = ["attached_mode", "readonly"];
 const CINDER_KEYS = [...SHOWN_KEYS, "src_backup_id"];
 

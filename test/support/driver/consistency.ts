@@ -5,14 +5,14 @@ import type { Fields, Spec } from "../../../src/schema/spec.ts";
 import { isRecord, isUnknown, isZero } from "../../../src/schema/values.ts";
 import type { Json } from "../http.ts";
 
-/** Whether `actual` bears out every known part of `planned`. If `loosely`, null and a zero value count as one. */
-function bearsOut({ shape }: Spec, planned: Json, actual: Json, loosely: boolean): boolean {
+/** Whether `actual` agrees with every known part of `planned`. If `loosely`, null and a zero value count as equal. */
+function agreesWith({ shape }: Spec, planned: Json, actual: Json, loosely: boolean): boolean {
   if (isUnknown(planned) || (loosely && isZero(planned) && isZero(actual))) return true;
   if (shape.kind === "object" && isRecord(planned) && isRecord(actual)) {
     return contradictions(shape.fields, planned, actual, loosely).length === 0;
   }
   if (!("of" in shape) || !planned || !actual || isUnknown(actual)) return planned === actual;
-  const fits = (one: Json, other: Json): boolean => bearsOut(shape.of, one, other, loosely);
+  const fits = (one: Json, other: Json): boolean => agreesWith(shape.of, one, other, loosely);
   if (shape.kind === "set") {
     const found = planned.every((one) => actual.some((other) => fits(one, other)));
     return found && actual.every((other) => planned.some((one) => fits(one, other)));
@@ -23,7 +23,7 @@ function bearsOut({ shape }: Spec, planned: Json, actual: Json, loosely: boolean
 
 export function contradictions(fields: Fields, planned: Json, actual: Json, loosely: boolean): string[] {
   return Object.entries(fields)
-    .filter(([name, { spec }]) => !bearsOut(spec, planned[name], actual[name], loosely))
+    .filter(([name, { spec }]) => !agreesWith(spec, planned[name], actual[name], loosely))
     .map(([name]) => `${name}: ${JSON.stringify(planned[name])} became ${JSON.stringify(actual[name])}`);
 }
 

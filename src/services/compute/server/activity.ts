@@ -22,7 +22,7 @@ export function serverAction(cloud: Cloud, id: string, body: Body, tookEffect: (
   return exactlyOnce(cloud, { send, tookEffect, passing: isServerBusy });
 }
 
-/** Asks `isDone` of the server once it has no task, since a task does not tell whose it is. */
+/** Calls `isDone` once the server has no task, since a running task may be somebody else's. */
 export function endsUp(cloud: Cloud, id: string, isDone: (server: Server) => boolean): () => Promise<boolean> {
   return async () => {
     await cloud.fetch(servers, id);

@@ -134,7 +134,7 @@ async function rebuild({ cloud, id, want, changed, record, privateState }: Updat
     });
     if (server.image?.id !== imageRef) throw new CloudError(`Nova did not rebuild the server from ${imageRef}.`);
   } catch (error) {
-    // Whichever image the server has now, nobody else put it there.
+    // Our own rebuild may have changed the image, so the next read must not report it as somebody else's.
     record({ image_id: undefined, image_name: undefined });
     throw error;
   }

@@ -16,7 +16,7 @@ import { detachPorts, networking, securityGroups } from "./nics/index.ts";
 import { placement } from "./placement.ts";
 import { isDormant, power, SHELVED, setPower, wakeFrom } from "./power.ts";
 import { serverPrerequisites } from "./prerequisites.ts";
-import { deleteServer, deleteTwin, isDeleted, stopIfRunning } from "./removal.ts";
+import { deleteDuplicate, deleteServer, isDeleted, stopIfRunning } from "./removal.ts";
 import { hintsBody, schedulerHints } from "./scheduler-hints.ts";
 import { times } from "./times.ts";
 
@@ -50,13 +50,13 @@ async function boot(op: CreateOp<Fields>): Promise<string> {
     typeof server.networks === "string" ? "2.37" : undefined,
     ...want.block_device.map(deviceMicroversion),
   ]);
-  // From 2.37 on, leaving the choice of network to Nova has to be said.
+  // From 2.37 on, the request must say "auto" to let Nova choose the network.
   if (microversion !== servers.microversion) server.networks ??= "auto";
   const hints = hintsBody(want.scheduler_hints);
   const options = {
     microversion,
     wrap: (sent: Body): Body => ({ server: sent, "os:scheduler_hints": isBlank(hints) ? undefined : hints }),
-    discard: (id: string): Promise<void> => deleteTwin(cloud, id, want.block_device),
+    discard: (id: string): Promise<void> => deleteDuplicate(cloud, id, want.block_device),
   };
   const given = want.network.flatMap(({ port }) => port ?? []);
   const created = onceNetworkHasSubnet(cloud, () => cloud.create(servers, server, options));

@@ -26,7 +26,7 @@ const fields = {
 
 type Place = "availability_zone" | "hypervisor_hostname";
 
-/** A shelved server is nowhere, and only administrators see the host. */
+/** A shelved server has no zone or host, and only administrators see the host. */
 function observe(op: ReadOp<typeof fields>, name: Place, place: string | null | undefined): string | NotRead {
   if (!place) return NOT_READ;
   const before = op.known[name];

@@ -8,7 +8,7 @@ import { servers } from "../api.ts";
 import { act, atRest } from "./activity.ts";
 
 /** The action that brings a server back to ACTIVE, by its status. */
-const WAKE: Readonly<Record<string, string>> = {
+const ACTION_TO_ACTIVE: Readonly<Record<string, string>> = {
   SHUTOFF: "os-start",
   PAUSED: "unpause",
   SUSPENDED: "resume",
@@ -17,7 +17,7 @@ const WAKE: Readonly<Record<string, string>> = {
 };
 
 /** The action that leads to a status, and the statuses in which Nova takes it. */
-const REST: Readonly<Record<string, { action: string; from: readonly string[] }>> = {
+const ACTION_TO_STATUS: Readonly<Record<string, { action: string; from: readonly string[] }>> = {
   SHUTOFF: { action: "os-stop", from: ["ACTIVE"] },
   PAUSED: { action: "pause", from: ["ACTIVE"] },
   SUSPENDED: { action: "suspend", from: ["ACTIVE"] },
@@ -28,7 +28,7 @@ export const SHELVED = ["SHELVED", "SHELVED_OFFLOADED"];
 export const FROZEN = [...SHELVED, "PAUSED", "SUSPENDED"];
 
 export function isDormant(powerState: string): boolean {
-  return powerState.toUpperCase() in WAKE;
+  return powerState.toUpperCase() in ACTION_TO_ACTIVE;
 }
 
 /** Most clouds offload a shelved server by themselves, and let only administrators ask for it. */
@@ -44,7 +44,9 @@ async function reach(cloud: Cloud, id: string, goal: string): Promise<void> {
   let { status } = await atRest(cloud, id);
   while (status !== goal) {
     if (status === "SHELVED" && goal === "SHELVED_OFFLOADED") return offload(cloud, id);
-    const action = REST[goal]?.from.includes(status) ? REST[goal].action : WAKE[status];
+    const action = ACTION_TO_STATUS[goal]?.from.includes(status)
+      ? ACTION_TO_STATUS[goal].action
+      : ACTION_TO_ACTIVE[status];
     if (!action || passed.has(status)) {
       throw new CloudError(`The server ${id} is in status ${status}, and could not be brought to ${goal}.`);
     }

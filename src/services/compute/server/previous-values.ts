@@ -2,8 +2,8 @@ import * as v from "valibot";
 import { type PrivateState, privateEntry } from "../../../schema/private-state.ts";
 
 /**
- * What a server's arguments were before someone migrated or rebuilt it. A configuration that still says so has not
- * changed, and must not cost the server its disk.
+ * What a server's arguments were before someone migrated or rebuilt it. A configuration that still has those values has
+ * not changed, so it must not replace or rebuild the server.
  */
 const previousValues = privateEntry("formerly", v.record(v.string(), v.array(v.string())));
 

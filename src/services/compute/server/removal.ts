@@ -31,13 +31,13 @@ export function deleteServer(cloud: Cloud, id: string, force: boolean): Promise<
 }
 
 /** Deletes a second server that a repeated create made, with the volumes that Nova made for it and would keep. */
-export async function deleteTwin(cloud: Cloud, id: string, devices: readonly BlockDevice[]): Promise<void> {
+export async function deleteDuplicate(cloud: Cloud, id: string, devices: readonly BlockDevice[]): Promise<void> {
   const leavesVolumes = devices.some(
     (each) => isVolume(each) && each.source_type !== "volume" && !each.delete_on_termination,
   );
-  const twin = leavesVolumes ? await waitWhile(cloud, servers, id, (status) => status === "BUILD") : undefined;
+  const duplicate = leavesVolumes ? await waitWhile(cloud, servers, id, (status) => status === "BUILD") : undefined;
   await deleteServer(cloud, id, false);
-  const attached = twin?.["os-extended-volumes:volumes_attached"] ?? [];
+  const attached = duplicate?.["os-extended-volumes:volumes_attached"] ?? [];
   for (const volume of attached.filter((each) => !devices.some(({ uuid }) => uuid === each.id))) {
     await waitWhile(cloud, volumes, volume.id, (status) => !/^(available|error)/.test(status));
     await cloud.delete(volumes, volume.id);

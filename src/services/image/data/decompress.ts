@@ -1,6 +1,6 @@
 import type { FileHandle } from "node:fs/promises";
 import { pipeline } from "node:stream";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { unbzip2 } from "./bzip2.ts";
 import { blockingChunksOf, bytesAt, CHUNK_BYTES, chunksOf } from "./file-chunks.ts";
@@ -45,8 +45,8 @@ export async function decoderFor(file: FileHandle): Promise<Decoder | undefined>
     try {
       for await (const piece of format.decode(compressed)) {
         yield piece;
-        // Decoding runs on the thread that serves every other resource.
-        await breathe();
+        // Yield, since decoding runs on the thread that serves every other resource.
+        await yieldToEventLoop();
       }
     } catch (error) {
       throw new Error(`it cannot be decompressed as ${format.name} (${Object(error).message}).`);

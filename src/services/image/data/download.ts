@@ -28,7 +28,9 @@ async function openIfThere(path: string): Promise<FileHandle | undefined> {
   }
 }
 
-/** Only a whole download gets the name `entry`. The open file outlives its name, so no other run can take it away. */
+/**
+ * The file is renamed to `entry` only when complete. It stays open, so it is readable even if another run deletes it.
+ */
 async function save(data: Readable, folder: string, key: string, entry: string | undefined): Promise<FileHandle> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (const name of await readdir(folder)) if (name.startsWith(key)) await rm(join(folder, name), { force: true });

@@ -7,7 +7,9 @@ import { privateEntry } from "../../../schema/private-state.ts";
 import { l7Policies, listeners } from "../api.ts";
 
 const lastAsked = privateEntry("position", v.number());
-/** The writes that asked for a position. The policies around it may be yet to come, or to move. */
+/**
+ * The writes that asked for a position. Neighbouring policies may still be created or moved, so it may not hold yet.
+ */
 const placing = new WeakSet<Cloud>();
 
 /** The positions that the policies made in this run have asked for, by id. */
@@ -16,8 +18,8 @@ export function askedPositions(cloud: Cloud): Promise<Map<string, number>> {
 }
 
 /**
- * Octavia appends a policy whose position lies past the end, and the engine creates policies in any order. So one that
- * comes late must go ahead of those that came too early.
+ * Octavia appends a policy whose position lies past the end, and the engine creates policies in any order. So a new
+ * policy must be placed before those of this run that asked for a higher position.
  */
 async function placeAmongNew(cloud: Cloud, listener_id: string, wish: number): Promise<number> {
   const asked = await askedPositions(cloud);

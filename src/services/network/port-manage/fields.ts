@@ -6,7 +6,8 @@ import { portListing } from "../port/listing.ts";
 import { pair } from "../port/security.ts";
 import { neutronTag } from "../tags.ts";
 
-// Every argument is local: ports can differ from one another, so `drift` tells how they differ from the arguments.
+// No argument is read back, since the ports can differ from one another. `drift` lists how they differ from the
+// arguments.
 export const selectors = {
   port_ids: ref(ports, "The ports, which must be in the current project. Give this or `filter`.")
     .set()

@@ -21,8 +21,11 @@ import { PortWriter } from "./write.ts";
 
 type F = typeof fields;
 
-/** What a plan goes on showing of each port, so that rules built on its addresses are not replaced by a repair. */
-const STEADY: string[] = ["id", "network_id", "mac_address", "all_fixed_ips", "fixed_ip"];
+/**
+ * The port attributes that stay known in a plan, so that correcting drift does not replace rules built on the
+ * addresses.
+ */
+const KNOWN_IN_PLAN: string[] = ["id", "network_id", "mac_address", "all_fixed_ips", "fixed_ip"];
 
 /** Tells the read that ends an update which ports the plan promised. Any others show at the next refresh. */
 const promisedPorts = privateEntry("promised", v.array(v.string()));
@@ -35,8 +38,8 @@ function keepsPorts(prior: State<F>, change: { changed(...names: (keyof F)[]): b
 const SHOWN = ["allowed_address_pairs", "tags", "description"] as const;
 
 /**
- * Whether imported ports have all the configured pairs, tags and description. What it found is never its to undo, so
- * there is nothing to record either.
+ * Whether imported ports have all the configured pairs, tags and description. Values that were already there are never
+ * undone, so there is nothing to record either.
  */
 function isAsImported(draft: Draft<F>, { ports }: State<F>): boolean {
   const { config } = draft;
@@ -113,7 +116,7 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
     if (prior.drift.length === 0 && !draft.changed(...namesOf(selectors), ...namesOf(settings))) return;
     const steady = prior.ports.map((port) => ({
       ...port,
-      ...Object.fromEntries(without(namesOf(listedPort), STEADY).map((name) => [name, UNKNOWN])),
+      ...Object.fromEntries(without(namesOf(listedPort), KNOWN_IN_PLAN).map((name) => [name, UNKNOWN])),
     }));
     draft.set("ports", keepsPorts(prior, draft) ? steady : UNKNOWN);
     draft.set("drift", UNKNOWN);

@@ -12,7 +12,7 @@ import type { UndoRecord } from "./undo-record.ts";
 export interface Selection {
   /** In the order of their ids. */
   readonly selected: Port[];
-  /** Ports in the ledger that still exist and are no longer selected. */
+  /** Ports in the undo record that still exist and are no longer selected. */
   readonly leaving: Port[];
 }
 

@@ -43,7 +43,9 @@ function membersOf(
   return { held: port.allowed_address_pairs.map(text), wanted: wanted.length > 0 ? wanted : undefined, key };
 }
 
-/** A member is judged once, when it is first listed or enforced away, so that repairing drift never changes its owner. */
+/**
+ * Whether a member is ours is decided once, when it is first listed or removed, so correcting drift never changes that.
+ */
 function claimSet(base: string[], wanted: string[], exact: boolean, old: SetClaim, key: Key): SetClaim {
   const found = without(old.listed, old.added, key);
   const theirs = [...found, ...without(base, old.listed, key)];

@@ -21,7 +21,7 @@ function hiddenGroupError(port: Port, group: string): CloudError {
   );
 }
 
-/** Brings ports to the settings. The ledger covers every write from before it is sent. */
+/** Brings ports to the settings. Each write is added to the undo record before it is sent. */
 export class PortWriter {
   readonly #cloud: Cloud;
   readonly #undoRecord: UndoRecord;

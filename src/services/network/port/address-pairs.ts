@@ -38,7 +38,7 @@ function planPairs(draft: Draft<typeof fields & { mac_address: typeof ownMac }>)
   if (prior.keep_other_address_pairs && !keeps) {
     draft.warn("keep_other_address_pairs", "is turned off, so this apply removes every pair that is not listed");
   }
-  // An import's pairs must not pass for ours.
+  // Pairs that an import found must not be taken for ones that we wrote.
   if (keeps && !prior.keep_other_address_pairs) draft.set("allowed_address_pairs", draft.config.allowed_address_pairs);
   const planned = draft.planned("allowed_address_pairs");
   if (!isKnown<Pair[]>(planned)) return;

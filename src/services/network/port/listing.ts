@@ -7,8 +7,8 @@ import type { Port } from "../api.ts";
 import { ownFilters } from "./filter.ts";
 import { port } from "./index.ts";
 
-/** Arguments that steer the port resource, and say nothing about a port. */
-const STEERING = [
+/** Arguments that affect only the port resource's behaviour, and do not describe a port. */
+const RESOURCE_ONLY = [
   "keep_other_address_pairs",
   "no_fixed_ip",
   "no_security_groups",
@@ -19,7 +19,7 @@ const STEERING = [
 
 const picked = pickFields(
   port.fields,
-  Object.keys(port.fields).filter((name) => !STEERING.includes(name)),
+  Object.keys(port.fields).filter((name) => !RESOURCE_ONLY.includes(name)),
   () => "computed",
 );
 const own = {

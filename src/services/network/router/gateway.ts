@@ -59,7 +59,7 @@ const needsGateway =
 export const setsGatewayLater = (want: Want): boolean =>
   want.vendor_options.some((each) => each.set_router_gateway_after_create);
 
-/** The wish with its address taken from one of `external_subnet_ids`. */
+/** The wanted gateway, with its address taken from one of `external_subnet_ids`. */
 export function onSubnet<W extends Want>(want: W, subnetId: string | undefined): W {
   return subnetId ? { ...want, external_fixed_ip: [{ subnet_id: subnetId, ip_address: undefined }] } : want;
 }

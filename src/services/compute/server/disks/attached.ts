@@ -10,7 +10,7 @@ import { type BlockDevice, isBootVolume, isVolume } from "./block-device.ts";
 export const diskShape = v.object({
   id: v.string(),
   isRoot: v.boolean(),
-  /** It bears no name but the one that Nova gives to the volumes that it creates. */
+  /** The volume has no name, or the one that Nova gives to the volumes that it creates. */
   unnamed: v.boolean(),
   size: v.optional(v.number()),
   image: v.optional(v.string()),

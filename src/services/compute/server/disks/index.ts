@@ -43,7 +43,7 @@ async function update({ cloud, id, want, prior, privateState, record }: UpdateOp
   const server = await cloud.require(servers, id);
   const before = isUnconfirmed(privateState, "block_device") ? undefined : prior.block_device;
   const disks = matchDisks(before ?? want.block_device, await attachedDisks(cloud, server));
-  // A read cannot tell which volume is a block's, so the state follows step by step.
+  // A read cannot tell which volume belongs to a block, so the state is recorded after each step.
   let inForce = before;
   const reached = (index: number, values: Partial<BlockDevice>): void => {
     inForce = inForce?.map((device, place) => (place === index ? { ...device, ...values } : device));

@@ -94,7 +94,7 @@ async function attach({ cloud, id }: Change, wish: Wish): Promise<Tracked> {
   return track({ ...nic, mac: mac_addr ?? undefined }, wish, originOf(wish));
 }
 
-/** Attaches and detaches until the server has a NIC for each block. The state follows step by step. */
+/** Attaches and detaches until the server has a NIC for each block. The state is recorded after each step. */
 export async function changeNics(op: Change): Promise<void> {
   const { cloud, id, want, prior, privateState } = op;
   const before = follow(recall(prior.network, privateState), await liveNics(cloud, id));
@@ -128,7 +128,7 @@ export async function changeNics(op: Change): Promise<void> {
     }
   };
 
-  // Nova deletes its own port on a detach, so that goes last unless its address is needed.
+  // A detach deletes a port that Nova made, so such a NIC is detached last, unless a new NIC needs its address.
   const pins = wishes.flatMap(pinsOf);
   await release([...leaving].filter((nic) => nic.origin === "given" || pins.some((pin) => holds(nic.addresses, pin))));
   const after: Tracked[] = [];
@@ -136,7 +136,7 @@ export async function changeNics(op: Change): Promise<void> {
     const old = kept[index];
     const nic = old ?? keep(await attach(op, wish));
     if (!old && !wish.port && nic.live.port) await secureNewPort(op, nic.live.port);
-    // The addresses of a block that the plan paired are the last ones seen, which are no wish.
+    // A block that the plan paired with a NIC holds the addresses last read. The user did not ask for those.
     const { live, origin, names } = planned[index] || wish.port ? nic : await pinAddresses(cloud, nic, wish);
     after.push(track(live, wish, origin === "found" ? "made" : origin, names));
   }

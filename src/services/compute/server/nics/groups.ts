@@ -14,7 +14,7 @@ import { portsOf } from "../../server-interfaces.ts";
 import { serverAction } from "../activity.ts";
 import { hasNeutron } from "./directory.ts";
 import { type GroupFields, groupFields, type NicFields, nicFields } from "./fields.ts";
-import { isNovas } from "./matching.ts";
+import { isMadeByNova } from "./matching.ts";
 import { ownNics } from "./observe.ts";
 import { nicEntry } from "./private-state.ts";
 
@@ -70,7 +70,7 @@ export async function applyGroups({ cloud, id, want, privateState }: FinishOp<Gr
   );
   const added = new Set(claimEntry.get(privateState)?.added);
   for (const port of own) {
-    const isMade = isNovas(notes?.[port.id]?.origin);
+    const isMade = isMadeByNova(notes?.[port.id]?.origin);
     const drop = without(port.security_groups, ids).filter((each) => isMade || added.has(`${port.id}/${each}`));
     const add = without(isMade ? ids : takesGroups(port) ? absent : [], port.security_groups);
     if (drop.length + add.length > 0) await setGroups(cloud, port.id, (now) => swap(now.security_groups, drop, add));
@@ -102,7 +102,7 @@ async function applyThroughNova({ cloud, id, want }: FinishOp<GroupFields>): Pro
   });
 }
 
-/** Groups in the spelling that the state has. Any other goes by its name, or by its id if the name is not its own. */
+/** Each group as the state has it, by name or id. A new one is given by name, or by id if its name is ambiguous. */
 function spell(groups: readonly Group[], known: readonly string[]): string[] {
   const spellings = groups.flatMap((each) => {
     const shared = groups.some(({ id, name }) => id !== each.id && name === each.name);
@@ -122,7 +122,7 @@ async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicField
   const known = op.known.security_groups ?? [];
   const nics = await ownNics(server, op);
   const all = nics.flatMap(({ live }) => live.row ?? []);
-  const made = nics.flatMap(({ live, origin }) => (isNovas(origin) && live.row) || []).filter(isFiltered);
+  const made = nics.flatMap(({ live, origin }) => (isMadeByNova(origin) && live.row) || []).filter(isFiltered);
   const holders = (among: readonly Port[], id: string): Port[] =>
     among.filter((port) => port.security_groups.includes(id));
   const ids = [...new Set(all.flatMap((port) => port.security_groups))];
@@ -165,11 +165,11 @@ export const securityGroups = part(servers, {
     const asked = draft.config.security_groups;
     const seen = seenEntry.get(draft.privateState);
     if (!seen || isUnknown(asked) || !asked || draft.changed("network")) return;
-    // Another spelling of the same groups changes nothing, nor does omitting what a ready-made port brought along.
+    // Nothing changes if the same groups are named another way, or if a ready-made port's own groups are omitted.
     const entries = asked.filter((entry) => typeof entry === "string");
     const named = entries.map((entry) => seen.filter((each) => isNamedBy(entry, each)));
     const allThere = entries.length === asked.length && named.every((matches) => matches.length === 1);
-    // An import can only guess which ports were ready-made, where the configuration tells.
+    // An import can only guess which ports were ready-made. The configuration says so for certain.
     const blocks = nicEntry.get(draft.privateState)?.declared === false ? elementsOf(draft.config.network) : [];
     const given = new Set(blocks.map((each) => membersOf(each).port));
     const dropped = seen.filter((each) => !named.flat().includes(each));
@@ -179,7 +179,7 @@ export const securityGroups = part(servers, {
   async createBody({ cloud, want }) {
     const entries = want.security_groups ?? [];
     if (entries.length === 0) return undefined;
-    // On a network without port security, Nova excuses only the word "default", and only alone.
+    // On a network without port security, Nova accepts only the name "default", and only as the sole group.
     const byId = entries.join() !== "default" && (await hasNeutron(cloud));
     const names = byId ? await groupIds(cloud, entries) : entries;
     // Nova ignores them for ready-made ports, yet refuses them if the network has no port security.

@@ -1,4 +1,4 @@
-// Which block is which NIC. Everything here is pure.
+// Matches `network` blocks to a server's NICs. Nothing here reaches the cloud.
 import { canonicalAddress, canonicalMac, ipVersionOf } from "../../../../kit/addresses.ts";
 import type { Block } from "./fields.ts";
 
@@ -10,7 +10,7 @@ export const ORIGINS = ["made", "pinned", "given", "found"] as const;
 export type Origin = (typeof ORIGINS)[number];
 
 /** Nova made its port, and deletes it with the NIC. */
-export const isNovas = (origin: Origin | undefined): boolean => origin === "made" || origin === "pinned";
+export const isMadeByNova = (origin: Origin | undefined): boolean => origin === "made" || origin === "pinned";
 
 /** A NIC as the cloud shows it. Without Neutron it has no port, and may have no network id. */
 export interface Nic {
@@ -68,8 +68,8 @@ const exactness = (wish: Wish): number => (wish.port || wish.mac ? 3 : !isVague(
 export const networkOf = ({ block }: Candidate): string | undefined => block.uuid ?? block.name;
 
 /**
- * For each configured block, the NIC that it already has. None is given out twice. Where several would do, a block
- * takes one that no more exact block was made for, and blocks that are alike keep the order of their NICs.
+ * For each configured block, the NIC that it already has. No NIC is used twice. If several NICs fit, a block prefers
+ * one that was not made for a more specific block. Identical blocks keep the order of their NICs.
  */
 export function pairBlocks(wishes: readonly Wish[], nics: readonly Candidate[]): (Candidate | undefined)[] {
   if (wishes.length === nics.length && nics.every((nic, index) => fits(wishes[index] ?? {}, nic))) return [...nics];
@@ -104,7 +104,7 @@ export function pairBlocks(wishes: readonly Wish[], nics: readonly Candidate[]):
 const sameMac = (one: string | undefined, other: string | undefined): boolean =>
   one !== undefined && other !== undefined && canonicalMac(one) === canonicalMac(other);
 
-/** For each block in the state, its NIC on the server. A block whose NIC is gone never takes a stranger's. */
+/** For each block in the state, its NIC on the server. A block whose NIC is gone is never matched to another NIC. */
 export function locateBlocks<N extends Nic>(blocks: readonly Wish[], nics: readonly N[]): (N | undefined)[] {
   const onNetwork = (block: Wish, nic: N): boolean =>
     block.uuid && nic.uuid ? block.uuid === nic.uuid : block.name === undefined || block.name === nic.name;

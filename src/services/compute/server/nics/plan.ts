@@ -6,7 +6,7 @@ import {
   accessAddress,
   type Candidate,
   holds,
-  isNovas,
+  isMadeByNova,
   isVague,
   networkOf,
   pairBlocks,
@@ -35,8 +35,8 @@ function wishOf(block: PendingBlock): Wish | undefined {
   };
 }
 
-/** The plan at apply must bear this one out, so a block gets no NIC that an unknown one may turn out to own. */
-function pairSurely(blocks: readonly PendingBlock[], nics: readonly Candidate[]): (Candidate | undefined)[] {
+/** The plan at apply must agree with this one, so no block is paired with a NIC that may belong to an unknown block. */
+function pairKnownBlocks(blocks: readonly PendingBlock[], nics: readonly Candidate[]): (Candidate | undefined)[] {
   const wishes = blocks.map(wishOf);
   const paired = pairBlocks(
     wishes.map((wish) => wish ?? {}),
@@ -104,7 +104,7 @@ function replaceIfPortGoes(
     wishes.map((wish) => wish ?? {}),
     nics,
   );
-  const [lost, ...alsoLost] = nics.filter((nic) => isNovas(nic.origin) && !staying.includes(nic));
+  const [lost, ...alsoLost] = nics.filter((nic) => isMadeByNova(nic.origin) && !staying.includes(nic));
   if (!lost) return false;
   // An unknown ready-made port cannot turn out to be one that Nova made.
   const open = isUnknown(blocks) ? Infinity : blocks.filter((block) => !block.port && !wishOf(block)).length;
@@ -120,7 +120,7 @@ function replaceIfPortGoes(
   return true;
 }
 
-/** Pairs the configured blocks with the NICs in the state by what they are, and not by where they stand. */
+/** Pairs the configured blocks with the NICs in the state by their content, and not by their position. */
 export function planNics(draft: Draft<NicFields>): void {
   const { prior } = draft;
   const { network: asked } = draft.config;
@@ -133,7 +133,7 @@ export function planNics(draft: Draft<NicFields>): void {
   }
   if (asked.length === 0) return;
 
-  const paired = pairSurely(asked, nics);
+  const paired = pairKnownBlocks(asked, nics);
   const planned = asked.map((block, index) => {
     const nic = paired[index];
     return nic ? keptBlock(block, nic) : newBlock(block);
@@ -141,7 +141,7 @@ export function planNics(draft: Draft<NicFields>): void {
   const leaving = nics.filter((nic) => !paired.includes(nic));
   const strangers = leaving.filter(({ origin }) => origin === "found");
 
-  // A state without blocks shows every NIC and no mark. A configuration that states the first few as they are changes nothing.
+  // After an import the state lists every NIC. A configuration that states the first few as they are changes nothing.
   const isAdopting = nics.some(({ origin }) => origin === "found");
   const mayOmit = isUnconfirmed(draft.privateState, "network");
   const inPlace =

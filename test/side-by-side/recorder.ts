@@ -1,4 +1,4 @@
-// Takes the judge's place, and only writes down what happens. `compare.ts` judges it afterwards.
+// Replaces the scenario's checks, and only records what happens. `compare.ts` compares the recordings afterwards.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ExpectStatic, inject } from "vitest";
@@ -14,9 +14,9 @@ import { load, type Observed, save, wentWrong } from "./recording.ts";
 import type { SharedWorkspace } from "./shared-workspace.ts";
 
 /** Ends a scenario that has nothing more to compare. */
-const ENOUGH = Symbol("enough");
+const NOTHING_TO_COMPARE = Symbol("enough");
 
-export class Witness extends Judge {
+export class Recorder extends Judge {
   readonly #shared: SharedWorkspace;
   readonly #context: ScenarioContext;
   /** Ours plays only the steps that the peer got through. */
@@ -35,7 +35,7 @@ export class Witness extends Judge {
   override async settles(): Promise<void> {}
   override async imports(): Promise<void> {}
   override async recovers(): Promise<void> {
-    throw ENOUGH;
+    throw NOTHING_TO_COMPARE;
   }
 
   override async fails(): Promise<void> {
@@ -44,7 +44,7 @@ export class Witness extends Judge {
 
   override async applies(label: string): Promise<void> {
     const step = await this.#apply(false);
-    if (wentWrong(step)) throw ENOUGH;
+    if (wentWrong(step)) throw NOTHING_TO_COMPARE;
     for (const instance of step.instances.filter(({ managed }) => managed)) {
       step.objects[instance.address] = await lookAt(this.#context.http, instance);
     }
@@ -56,7 +56,7 @@ export class Witness extends Judge {
 
   /** Ours destroys what either made, which is one more way for it to open the peer's state. */
   override async destroys(): Promise<void> {
-    this.failures.splice(0, Infinity, ...this.failures.filter((failure) => failure !== ENOUGH));
+    this.failures.splice(0, Infinity, ...this.failures.filter((failure) => failure !== NOTHING_TO_COMPARE));
     const { recording } = this.#shared;
     save(inject("sideBySide").recordings, recording);
     const last = recording.steps.at(-1);
@@ -73,7 +73,7 @@ export class Witness extends Judge {
 
   async #apply(mustFail: boolean): Promise<Observed> {
     const { recording, folder } = this.#shared;
-    if (recording.steps.length >= this.#playable) throw ENOUGH;
+    if (recording.steps.length >= this.#playable) throw NOTHING_TO_COMPARE;
     const { ok, wrote, errors, changes } = await this.#shared.with(recording.side).apply();
     const step: Observed = {
       hcl: readFileSync(join(folder, "main.tf"), "utf8"),
