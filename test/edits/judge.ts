@@ -71,7 +71,9 @@ function* differences(played: Played): Generator<Failure> {
   // Where the cloud hides the argument, an ignored edit shows only in that upstream acts on it.
   const subject = `${edit.type}.subject`;
   const isIgnored = edit.kind === "change" && !ours.steps.edit.planned[subject] && peer?.steps.edit?.planned[subject];
-  if (isIgnored && !isVisible(played) && isSettled(peer)) {
+  // Upstream also updates only to store a flag that asks nothing of the cloud.
+  const isStored = isIgnored === "update" && fieldsOf(edit.type)[edit.path[0]].spec.shape.kind === "bool";
+  if (isIgnored && !isStored && !isVisible(played) && isSettled(peer)) {
     yield { rule: "differs", text: `the edit plans nothing, where upstream plans to ${isIgnored} ${subject}` };
   }
 }
