@@ -46,7 +46,7 @@ export class BatchError extends Error {}
 export const prefixOf = (index: number): string => `case${index}_`;
 
 /** The case's number and the address that the case itself uses. */
-export function locate(address: string): [number, string] {
+function locate(address: string): [number, string] {
   const [, type, index, label] = address.match(/^(?:openstack_)?(\w+)\.case(\d+)_(\w+)/);
   return [Number(index), `${type}.${label}`];
 }

@@ -52,7 +52,7 @@ export function describe(played: Played, command: string): string {
 }
 
 /** A type of which no case could be created has not been tested at all. */
-export function unusableBases(all: Played[]): string[] {
+function unusableBases(all: Played[]): string[] {
   return [...groupBy(all, ({ edit }) => edit.type)]
     .filter(([, cases]) => cases.every(({ ours }) => stoppedAt(ours) === "create"))
     .map(([type, [{ ours }]]) => `No case of openstack_${type} could be created. ${story(ours)}`);
