@@ -9,7 +9,8 @@ import { isBlank, isZero, mapValues, type Value } from "../schema/values.ts";
 import type { Relations } from "../services/adopt-relations.ts";
 import type { Adopted } from "./discover.ts";
 
-const IMPLIED = ["id", "region", "tenant_id", "timeouts"];
+/** The provider and its login give these. */
+const IMPLIED = ["id", "region", "tenant_id", "project_id", "timeouts"];
 
 function isWorthWriting(spec: Spec, value: Argument): boolean {
   if (spec.mode === "computed" || spec.sensitive || spec.deprecated || value === null || value === undefined)
