@@ -8,23 +8,18 @@ import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
 import { nestedFields, type Spec } from "../schema/spec.ts";
 import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
-import { type BlockDevice, blockDeviceFields } from "../services/compute/server/disks/block-device.ts";
-import { deletionFlags } from "../services/compute/server/disks/imported.ts";
-import { type Block, nicFields } from "../services/compute/server/nics/fields.ts";
-import { pairBlocks } from "../services/compute/server/nics/matching.ts";
-import { recall } from "../services/compute/server/nics/private-state.ts";
-import { type Declared, isSecret } from "./declaration.ts";
-import { Refusal } from "./finding.ts";
+import { type DeclaredObject, isSecret } from "./declaration.ts";
 import { type FieldChange, type Json, KNOWN_AFTER_APPLY, SENSITIVE } from "./report.ts";
+import { Refusal } from "./result.ts";
 
 export interface Comparison {
   readonly changes: FieldChange[];
   readonly unchecked: string[];
   readonly warnings: string[];
-  /** The changed fields that only a new object could have. */
+  /** The changed fields that cannot be updated in place. */
   readonly immutable: string[];
   readonly change: Change;
-  /** What the change starts from. */
+  /** The state that the change applies to. */
   readonly stored: Stored | undefined;
 }
 
@@ -38,7 +33,7 @@ export function toJson(value: Value | undefined, key?: string): Json {
 }
 
 function fieldChange(
-  declared: Declared,
+  declared: DeclaredObject,
   field: string,
   before: Value | undefined,
   after: Value | undefined,
@@ -47,13 +42,13 @@ function fieldChange(
   return { field, before: toJson(before), after: toJson(after), sensitive: false };
 }
 
-function statedFields({ kind }: Declared, config: Values): [string, Spec][] {
+function statedFields({ kind }: DeclaredObject, config: Values): [string, Spec][] {
   return Object.entries(kind.resource.fields).flatMap(([name, { spec }]) =>
     config[name] === null ? [] : [[name, spec]],
   );
 }
 
-/** In a lone block, a member that is not declared keeps its value in place of taking its default. */
+/** Where there is only one block, a member that is not declared keeps its current value instead of taking its default. */
 function withoutDefaults(spec: Spec, asked: Value, had: Value | undefined): Value {
   const fields = nestedFields(spec);
   const [block] = elementsOf(asked);
@@ -64,35 +59,29 @@ function withoutDefaults(spec: Spec, asked: Value, had: Value | undefined): Valu
   ];
 }
 
-/** A disk whose block does not say whether it goes with the server stays as it is. Blocks pair by volume, not by place. */
-function withLiveDeletion(asked: Value, { state, privateState }: Stored): Value {
-  if (holdsUnknown(asked)) return asked;
-  const devices = (block_device: Value): BlockDevice[] =>
-    present(blockDeviceFields, { block_device }).block_device as BlockDevice[];
-  const flags = deletionFlags(devices(asked), devices(state.block_device ?? null), privateState);
-  return elementsOf(asked)
-    .map(membersOf)
-    .map((block, index) => ({ ...block, delete_on_termination: block.delete_on_termination ?? flags[index] ?? null }));
+interface StartingPoint {
+  readonly config: Values;
+  readonly stored: Stored;
+  /** For each argument, what to warn of if it changes. */
+  readonly warnings: ReadonlyMap<string, string>;
 }
 
-/** The server's NICs that the declaration has a block for. The others are then not ours to detach. */
-function declaredNics(asked: Value, { state, privateState }: Stored): Value {
-  const blocks = (network: Value): Block[] => present(nicFields, { network }).network as Block[];
-  const nics = recall(blocks(state.network ?? null), privateState);
-  const stored = elementsOf(state.network).map(membersOf);
-  return pairBlocks(blocks(asked), nics).flatMap((nic) => (nic && stored[nics.indexOf(nic)]) ?? []);
-}
-
-/** An import takes all that the object has. What others added is kept out of the comparison, so that it stays. */
-function startingPoint(declared: Declared, asked: Values, found: Stored): { config: Values; stored: Stored } {
+/** The two sides to compare. An import reads the whole object, so what others added is left out and stays unchanged. */
+function startingPoint(declared: DeclaredObject, asked: Values, found: Stored): StartingPoint {
+  const { privateState } = found;
   const config = { ...asked };
+  const warnings = new Map<string, string>();
   const state: Values = { ...found.state, ...(asked.timeouts !== undefined && { timeouts: asked.timeouts }) };
   for (const [name, spec] of statedFields(declared, asked)) {
     const value = asked[name] ?? null;
+    const adjust = declared.kind.beforeCompare?.[name];
     if (spec.providerOnly && !spec.forceNew) state[name] = value;
-    else if (name === "block_device") config[name] = withLiveDeletion(value, found);
-    else if (name === "network") state[name] = isBlank(value) ? (state[name] ?? null) : declaredNics(value, found);
-    else if (isRecord(value) && spec.shape.kind === "map") {
+    else if (adjust) {
+      const adjusted = adjust({ declared: value, current: state[name] ?? null, privateState, present });
+      config[name] = adjusted.declared ?? value;
+      state[name] = adjusted.current ?? state[name] ?? null;
+      if (adjusted.warning) warnings.set(name, adjusted.warning);
+    } else if (isRecord(value) && spec.shape.kind === "map") {
       state[name] = Object.fromEntries(
         Object.entries(membersOf(state[name])).filter(([key]) => Object.hasOwn(value, key)),
       );
@@ -101,10 +90,10 @@ function startingPoint(declared: Declared, asked: Values, found: Stored): { conf
       config.tags = [...new Set([...state.tags, ...value])];
     }
   }
-  return { config, stored: { state, privateState: found.privateState } };
+  return { config, stored: { state, privateState }, warnings };
 }
 
-export function compareWithNothing(declared: Declared, config: Values, env: NodeJS.ProcessEnv): Comparison {
+export function compareWithNothing(declared: DeclaredObject, config: Values, env: NodeJS.ProcessEnv): Comparison {
   const { planned, diagnostics } = plan(declared.definition, { config, prior: undefined, privateState: {}, env });
   const changes = statedFields(declared, config).map(([name]) => fieldChange(declared, name, null, config[name]));
   const warnings = Refusal.warningsOf(diagnostics);
@@ -112,12 +101,12 @@ export function compareWithNothing(declared: Declared, config: Values, env: Node
 }
 
 /** Compares the declared fields alone with an object that has just been imported. */
-export function compare(declared: Declared, asked: Values, found: Stored, env: NodeJS.ProcessEnv): Comparison {
-  const { config, stored } = startingPoint(declared, asked, found);
+export function compare(declared: DeclaredObject, asked: Values, found: Stored, env: NodeJS.ProcessEnv): Comparison {
+  const { config, stored, warnings } = startingPoint(declared, asked, found);
   const { state, privateState } = stored;
   const request = { config, prior: state, privateState, env, onlyStated: true, deletesFirst: false };
   const { planned, replace, recorded, diagnostics } = plan(declared.definition, request);
-  // There is no state to record a value in.
+  // A stack has no state, so the warning that a value is only recorded there does not apply.
   const relevant = diagnostics.filter(({ detail }) => !detail.includes(ONLY_RECORDED));
   const hidden = hiddenArguments.get(privateState) ?? [];
   const stated = statedFields(declared, config);
@@ -125,23 +114,22 @@ export function compare(declared: Declared, asked: Values, found: Stored, env: N
   const changed = seen.filter(
     ([name, spec]) => !recorded.includes(name) && !sameMeaning(spec, planned[name], state[name]),
   );
-  // The provider takes an empty value in these fields for "whatever the cloud has". Maps only ever add.
-  const stuck = seen.filter(
+  // These fields are declared empty but cannot be emptied: the provider keeps the cloud's value. A map only adds keys.
+  const notEmptied = seen.filter(
     ([name]) =>
       isBlank(config[name]) && !isRecord(config[name]) && !isBlank(planned[name]) && !holdsUnknown(planned[name]),
   );
-  const leavesNics =
-    changed.some(([name]) => name === "network") &&
-    elementsOf(state.network).length < elementsOf(found.state.network).length;
-  if (leavesNics)
-    relevant.push(aboutArgument("warning", ["network"], "has no block for a NIC, which stays on the server"));
+  for (const [name] of changed) {
+    const warning = warnings.get(name);
+    if (warning) relevant.push(aboutArgument("warning", [name], warning));
+  }
   return {
-    changes: [...new Set([...changed, ...stuck])].map(([name]) =>
+    changes: [...new Set([...changed, ...notEmptied])].map(([name]) =>
       fieldChange(declared, name, found.state[name], config[name]),
     ),
     unchecked: stated.map(([name]) => name).filter((name) => hidden.includes(name)),
     warnings: Refusal.warningsOf(relevant),
-    immutable: [...new Set([...replace.filter((name) => !hidden.includes(name)), ...stuck.map(([name]) => name)])],
+    immutable: [...new Set([...replace.filter((name) => !hidden.includes(name)), ...notEmptied.map(([name]) => name)])],
     change: { config, planned },
     stored,
   };

@@ -1,9 +1,9 @@
 import { validate } from "../lifecycle/validate.ts";
 import type { Fields, Spec } from "../schema/spec.ts";
 import { isBlank, isRecord, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
-import { type Declared, isReference } from "./declaration.ts";
-import { Refusal } from "./finding.ts";
+import { type DeclaredObject, isReference } from "./declaration.ts";
 import { Attribute, Named, type ObjectHandle } from "./handles.ts";
+import { Refusal } from "./result.ts";
 
 export type Resolve = (reference: Attribute<unknown> | Named) => Value;
 
@@ -42,17 +42,17 @@ function valueFor(spec: Spec, given: unknown, path: string, resolve: Resolve): V
 }
 
 function valuesFor(fields: Fields, given: Readonly<Record<string, unknown>>, prefix: string, resolve: Resolve): Values {
-  const stray = Object.keys(given).find(
+  const unknown = Object.keys(given).find(
     (name) => !Object.hasOwn(fields, name) || fields[name]?.spec.mode === "computed",
   );
-  if (stray !== undefined) throw new Refusal(`There is no argument ${prefix}${stray}.`);
+  if (unknown !== undefined) throw new Refusal(`There is no argument ${prefix}${unknown}.`);
   return mapValues(fields, ({ spec }, name) =>
     (given[name] ?? null) === null ? null : valueFor(spec, given[name], `${prefix}${name}`, resolve),
   );
 }
 
-/** The arguments as the engine takes them. */
-export function configOf({ kind, definition, args, options }: Declared, resolve: Resolve): Values {
+/** The arguments in the form that src/lifecycle takes. */
+export function configOf({ kind, definition, args, options }: DeclaredObject, resolve: Resolve): Values {
   const config = valuesFor(kind.resource.fields, args, "", resolve);
   for (const [list, flag] of Object.entries(kind.emptiedBy ?? {})) {
     if (flag && config[list] && isBlank(config[list])) config[flag] ??= true;
@@ -63,8 +63,11 @@ export function configOf({ kind, definition, args, options }: Declared, resolve:
   };
 }
 
-/** Throws the errors and gives the warnings. An object that is only looked up needs no more than its key. */
-export function check({ definition, mayWrite }: Declared, config: Values): string[] {
+/**
+ * Validates the arguments: throws their errors and returns their warnings.
+ * An object that is only looked up needs no more than its key.
+ */
+export function check({ definition, mayWrite }: DeclaredObject, config: Values): string[] {
   const completed = mapValues(definition.fields, ({ spec }, name) => {
     return config[name] ?? (!mayWrite && spec.mode === "required" ? UNKNOWN : null);
   });

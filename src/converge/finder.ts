@@ -3,33 +3,36 @@ import { groupBy } from "../group-by.ts";
 import { abridge } from "../kit/search.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { isAbsent } from "../schema/identity.ts";
-import type { Keys, KeyValues, Listed } from "../schema/listing.ts";
+import type { KeyOptions, KeyValues, Listed } from "../schema/listing.ts";
 import { collect } from "../schema/listing.ts";
 import { fingerprint } from "../schema/meaning.ts";
 import type { Fields } from "../schema/spec.ts";
 import { holdsUnknown, isBlank, mapValues, type Values } from "../schema/values.ts";
-import { Refusal } from "./finding.ts";
 import type { Named } from "./handles.ts";
+import { Refusal } from "./result.ts";
 import { tokenOn, withoutToken } from "./tokens.ts";
 
 const LIST_TIMEOUT_MS = 5 * 60_000;
 
 /** Whose objects count: the project's own, those and the shared ones, or all that the cloud shows. */
-type Reach = "own" | "usable" | "visible";
+type Scope = "own" | "usable" | "visible";
 
+/** One way to find an object: the arguments whose values it must have. */
 export interface Key {
-  readonly find: Keys<Fields>;
+  readonly options: KeyOptions<Fields>;
   readonly names: readonly string[];
 }
 
+const BY_NAME: Key = { options: {}, names: ["name"] };
+
 /** Every key whose fields are all given, the best first. */
-export function keysOf({ keys: find, type }: ResourceDefinition, config: Values): [Key, ...Key[]] {
-  if (find.by.length === 0) throw new Refusal(`${type} has no natural key.`);
-  const [first, ...rest] = find.by
+export function keysOf({ keys, type }: ResourceDefinition, config: Values): [Key, ...Key[]] {
+  if (keys.by.length === 0) throw new Refusal(`${type} has no natural key.`);
+  const [first, ...rest] = keys.by
     .filter((names) => names.every((name) => !isBlank(config[name])))
-    .map((names) => ({ find, names: [...names, ...(find.also ?? [])] }));
+    .map((names) => ({ options: keys, names: [...names, ...(keys.also ?? [])] }));
   if (first) return [first, ...rest];
-  const ways = find.by.map((key) => key.join(" and ")).join(", or ");
+  const ways = keys.by.map((key) => key.join(" and ")).join(", or ");
   throw new Refusal(`The next run could not find it again. Give it ${ways}.`);
 }
 
@@ -42,15 +45,15 @@ export function onlyOne<C extends Listed>(matches: readonly C[], key: Key, confi
   throw new Refusal(`More than one object has ${wanted.join(", ")}: ${abridge(ids).join(", ")}.`);
 }
 
-function keyText({ fields }: ResourceDefinition, { find, names }: Key, values: KeyValues): string {
-  const normal = find.normal?.(values) ?? values;
+function keyText({ fields }: ResourceDefinition, { options, names }: Key, values: KeyValues): string {
+  const normal = options.normal?.(values) ?? values;
   return JSON.stringify(names.map((name) => fields[name] && fingerprint(fields[name].spec, normal[name])));
 }
 
-/** Equal for two configurations that stand for one object. */
-export function identityOf(definition: ResourceDefinition, config: Values): string {
+/** A text that is equal for two configurations if they describe the same object. */
+export function objectKeyOf(definition: ResourceDefinition, config: Values): string {
   const [key] = keysOf(definition, config);
-  const place = [config.tenant_id ?? null, config[key.find.parent ?? ""] ?? null];
+  const place = [config.tenant_id ?? null, config[key.options.parent ?? ""] ?? null];
   return JSON.stringify([definition.type, place, key.names, keyText(definition, key, config)]);
 }
 
@@ -74,51 +77,56 @@ export class Finder {
   }
 
   /** `undefined` if there is none, or if the key is not known yet. */
-  async find(definition: ResourceDefinition, config: Values, reach: Reach): Promise<Listed | undefined> {
+  async find(definition: ResourceDefinition, config: Values, scope: Scope): Promise<Listed | undefined> {
     const [key] = keysOf(definition, config);
-    return onlyOne(await this.matches(definition, key, config, reach), key, config);
+    return onlyOne(await this.matches(definition, key, config, scope), key, config);
   }
 
   /** None if the key is not known yet. */
-  async matches(definition: ResourceDefinition, key: Key, config: Values, reach: Reach): Promise<Listed[]> {
+  async matches(definition: ResourceDefinition, key: Key, config: Values, scope: Scope): Promise<Listed[]> {
     if (key.names.some((name) => holdsUnknown(config[name]))) return [];
-    const parent = config[key.find.parent ?? ""];
+    const parent = config[key.options.parent ?? ""];
     const index = await this.#index(definition, key, typeof parent === "string" && parent ? parent : undefined);
     const project = config.tenant_id || undefined;
     const counts = ({ projectId, shared }: Listed): boolean =>
       projectId === undefined ||
       projectId === (project ?? this.#projectId) ||
-      (!project && (reach === "visible" || (reach === "usable" && shared === true)));
+      (!project && (scope === "visible" || (scope === "usable" && shared === true)));
     return index.get(keyText(definition, key, config))?.filter(counts) ?? [];
   }
 
-  /** The list that needs no parent. */
+  /** The objects of a type, under every parent. */
   async all(definition: ResourceDefinition): Promise<Listed[]> {
     return this.#list(definition, undefined);
   }
 
   async byId(definition: ResourceDefinition, id: string): Promise<Listed | undefined> {
     const index = cached(this.#indexes, [definition.type], async () =>
-      groupBy(await this.all(definition), (candidate) => candidate.id),
+      groupBy(await this.all(definition), (listed) => listed.id),
     );
     return (await index).get(id)?.[0];
   }
 
-  /** Starts the list now that `find` will need, so that it does not wait for the objects that come before. */
+  /** Fetches the list that `find` will need, so that the request does not wait for the object's dependencies. */
   async prepare(definition: ResourceDefinition): Promise<void> {
     if (!definition.keys.parent) await this.all(definition).catch(() => {});
   }
 
+  /** The id of the one object that has this name, under any parent. */
   async named({ target, name }: Named): Promise<string> {
-    const found = await this.find(target.resource.definition, { name }, "usable");
+    // An empty name would match the objects that have none.
+    const matches = isBlank(name) ? [] : await this.matches(target.resource.definition, BY_NAME, { name }, "usable");
+    const found = onlyOne(matches, BY_NAME, { name });
     if (!found) throw new Refusal(`No ${target.kind} is named ${JSON.stringify(name)}.`);
     return found.id;
   }
 
-  #list({ type, list }: ResourceDefinition, parent: string | undefined): Promise<Listed[]> {
+  #list({ type, list, keys }: ResourceDefinition, parent: string | undefined): Promise<Listed[]> {
     return cached(this.#lists, [type, parent], async () => {
       const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`);
-      const listed = isAbsent(list) ? [] : await collect(list({ cloud, parent }));
+      // Each parent costs a request, so an administrator's run skips the parents of other projects.
+      const projectId = keys.parent && parent === undefined ? this.#projectId : undefined;
+      const listed = isAbsent(list) ? [] : await collect(list({ cloud, parent, projectId }));
       return listed.map((each) => (tokenOn(each) ? { ...each, values: mapValues(each.values, withoutToken) } : each));
     });
   }

@@ -1,11 +1,11 @@
 import type { Args, Handle, Name } from "../schema/inferred.ts";
-import type { Fields } from "../schema/spec.ts";
-import type { Kind } from "./kinds.ts";
+import type { Kind } from "../schema/kind.ts";
+import type { AnyField, Fields } from "../schema/spec.ts";
 
 type ValueOf<F extends Fields, N extends keyof F> = NonNullable<F[N]["types"]["value"]>;
 type ElementOf<T> = T extends readonly (infer E)[] ? E : never;
 
-/** Inside a text, a reference would be sent to the cloud as "[object Object]". */
+/** In a template string, a reference would be sent to the cloud as "[object Object]". */
 function refuseAsText({ kind }: Handle<string>, field = "id"): never {
   throw new TypeError(`The ${field} of a ${kind} is not known yet: pass it as a whole argument.`);
 }
@@ -41,8 +41,19 @@ export class ObjectHandle<K extends string = string, F extends Fields = Fields> 
     this.label = label;
   }
 
-  /** An attribute, or one element of it: `key.attr("name")`, `port.attr("all_fixed_ips", 0)`. */
+  /**
+   * Refers to one attribute of the object.
+   *
+   * @example
+   * stack.add(floatingIp, { pool: "public", port_id: balancer.attr("vip_port_id") });
+   */
   attr<N extends Name<F>>(name: N): Attribute<ValueOf<F, N>>;
+  /**
+   * Refers to one element of an attribute that is a list.
+   *
+   * @example
+   * stack.add(member, { pool_id: backends, address: nic.attr("all_fixed_ips", 0), protocol_port: 6443 });
+   */
   attr<N extends Name<F>>(name: N, index: number): Attribute<ElementOf<ValueOf<F, N>>>;
   attr(name: string, index?: number): Attribute<unknown> {
     return new Attribute(this, name, index);
@@ -69,8 +80,19 @@ export class Named<K extends string = string> implements Handle<K> {
   }
 }
 
-/** An existing object of the project, or one shared with it. A missing or ambiguous name is an error. */
-export function named<K extends string>(kind: Kind<K>, name: string): Handle<K> {
+/**
+ * Refers to an existing object of the project, or one that is shared with it, by its name alone. A run refuses a name
+ * that no object has, or that more than one has.
+ *
+ * @example
+ * stack.add(port, { name: "api-1", network_id: named(network, "cluster") });
+ */
+export function named<K extends string>(kind: Kind<K, { readonly name: AnyField }>, name: string): Handle<K> {
+  // A stack file runs without a type check.
+  if (!kind?.resource) throw new TypeError('named needs a kind that "stackwright" exports, such as network.');
+  if (!kind.resource.fields.name) {
+    throw new TypeError(`named cannot find a kind that has no name: ${kind.kind}. Declare it with stack.add.`);
+  }
   return new Named(kind, name);
 }
 

@@ -1,10 +1,13 @@
-// Picks the object that a declaration stands for, among those that its keys match.
+// Picks the existing object that a declaration describes.
+// 1. For each of the declaration's keys, best first, list the objects that match it.
+// 2. Drop the matches of a later key that belong to another declaration.
+// 3. Rank the rest by their owner. The best rank wins, and two objects of that rank are an error.
 import type { Listed } from "../schema/listing.ts";
 import { isBlank, type Values } from "../schema/values.ts";
-import type { Declared } from "./declaration.ts";
+import type { DeclaredObject } from "./declaration.ts";
 import { type Finder, type Key, keysOf, onlyOne } from "./finder.ts";
-import type { Found } from "./finding.ts";
 import type { Ownership } from "./ownership.ts";
+import type { ExistingObject } from "./result.ts";
 
 export interface Search {
   readonly finder: Finder;
@@ -14,7 +17,7 @@ export interface Search {
 }
 
 export interface Match {
-  readonly found: Found | undefined;
+  readonly found: ExistingObject | undefined;
   /** The other stacks that have an object of the same key. */
   readonly others: readonly string[];
 }
@@ -22,7 +25,7 @@ export interface Match {
 const textKey = (type: string, field: string, value: unknown): string => JSON.stringify([type, field, value]);
 
 /** The names and other texts by which the declarations look for their objects. */
-export function declaredTexts(objects: readonly Declared[]): Set<string> {
+export function declaredTexts(objects: readonly DeclaredObject[]): Set<string> {
   return new Set(
     objects.flatMap(({ definition: { type, keys, fields }, args }) =>
       keys.by
@@ -34,13 +37,14 @@ export function declaredTexts(objects: readonly Declared[]): Set<string> {
 }
 
 /**
- * A later key finds an object from before the declaration gained a field, or the stack's own from before that field
- * changed. It never finds one that another declaration names.
+ * Whether a match of a later key can be this declaration's object, though the earlier keys did not match it. It can if
+ * the earlier keys' fields are empty on it, as when the declaration has just gained a name. The stack's own object may
+ * have other values there, as after a rename, unless another declaration has those values.
  */
-function isFreeFor(
+function canMatch(
   { ownership, texts }: Search,
-  declared: Declared,
-  found: Found,
+  declared: DeclaredObject,
+  found: ExistingObject,
   earlier: readonly Key[],
   key: Key,
 ): boolean {
@@ -53,8 +57,8 @@ function isFreeFor(
   return !stated.some(isOthers);
 }
 
-/** The best are the stack's own, then those that it takes over, then unmarked ones. `Infinity` is never used. */
-function rankOf({ ownership }: Search, { kind, mayWrite }: Declared, { owner }: Found): number {
+/** Lower is better: the stack's own, then those that it adopts, then unmarked ones. `Infinity` rules an object out. */
+function rankOf({ ownership }: Search, { kind, mayWrite }: DeclaredObject, { owner }: ExistingObject): number {
   if (owner === ownership.stack) return 0;
   if (!mayWrite) return 1;
   if (owner === undefined) return 2;
@@ -62,20 +66,21 @@ function rankOf({ ownership }: Search, { kind, mayWrite }: Declared, { owner }: 
   return kind.unique || kind.parents ? 3 : Infinity;
 }
 
-export async function locate(search: Search, declared: Declared, config: Values): Promise<Match> {
+export async function locate(search: Search, declared: DeclaredObject, config: Values): Promise<Match> {
   const { definition, kind, mayWrite } = declared;
-  const withOwner = async (candidate: Listed): Promise<Found> => {
-    const isOthers = candidate.pending?.concerns?.every((name) => config[name] === null);
-    const owner = await search.ownership.ownerOf(kind, candidate);
-    return { ...candidate, owner, ...(isOthers && { pending: undefined }) };
+  const withOwner = async (listed: Listed): Promise<ExistingObject> => {
+    // A change under way in fields that are not declared is somebody else's, so the run does not wait for it.
+    const isOthers = listed.pending?.concerns?.every((name) => config[name] === null);
+    const owner = await search.ownership.ownerOf(kind, listed);
+    return { ...listed, owner, ...(isOthers && { pending: undefined }) };
   };
   const keys = keysOf(definition, config);
   const others: string[] = [];
-  let best: { rank: number; pick?: () => Found | undefined } = { rank: Infinity };
+  let best: { rank: number; pick?: () => ExistingObject | undefined } = { rank: Infinity };
   for (const [index, key] of keys.entries()) {
-    const candidates = await search.finder.matches(definition, key, config, mayWrite ? "own" : "visible");
-    const matches = (await Promise.all(candidates.map(withOwner))).filter((found) =>
-      isFreeFor(search, declared, found, keys.slice(0, index), key),
+    const listed = await search.finder.matches(definition, key, config, mayWrite ? "own" : "visible");
+    const matches = (await Promise.all(listed.map(withOwner))).filter((found) =>
+      canMatch(search, declared, found, keys.slice(0, index), key),
     );
     others.push(...matches.flatMap(({ owner }) => owner ?? []));
     const rank = Math.min(...matches.map((found) => rankOf(search, declared, found)));

@@ -9,22 +9,22 @@ import type { Cloud } from "../cloud/cloud.ts";
 import type { Connection } from "../cloud/connection.ts";
 import { ApiError, CloudError, unlessFailed } from "../cloud/errors.ts";
 import { unlessAborted } from "../cloud/http/waiting.ts";
-import type { Row } from "../cloud/rest/collection.ts";
-import { subnetPools } from "../services/network/api.ts";
-import { createPool, listPools, listPoolsIfOffered } from "./bookkeeping.ts";
+import type { StoreEntry } from "../schema/stack-store.ts";
+import { store } from "../services/converge.ts";
 import { describeStack, markOf } from "./marks.ts";
 
 const WAIT_MS = 20 * 60_000;
 const RELEASE_MS = 15_000;
-/** At the default `backoffMs`. The time between the lease and the expiry is for writes that are on their way. */
+/** At the default `backoffMs`. The gap between the lease and the expiry lets writes that were already sent finish. */
 const TIMES = { renewalMs: 5000, leaseMs: 20_000, expiryMs: 30_000 };
-const MOST_SLOW_RENEWALS = 5;
+const MAX_SLOW_RENEWALS = 5;
+const LOCK_WRITE = { isLock: true };
 
 const nameOf = (stack: string): string => `${markOf(stack)} lock`;
 
 export async function isLocked(connection: Connection, stack: string, signal?: AbortSignal): Promise<boolean> {
   const cloud = new Account(connection, signal).begin(undefined, WAIT_MS);
-  return Boolean((await unlessFailed(listPoolsIfOffered(cloud, nameOf(stack))))?.length);
+  return Boolean((await unlessFailed(store.listIfOffered(cloud, nameOf(stack))))?.length);
 }
 
 export class StackLock {
@@ -64,7 +64,7 @@ export class StackLock {
   /** Resolves once a write may be sent, and rejects if the lock is lost. */
   async confirm(signal: AbortSignal): Promise<void> {
     for (let renewals = 0; performance.now() >= this.#validUntil; renewals++) {
-      if (renewals === MOST_SLOW_RENEWALS) throw new CloudError("The cloud is too slow to renew the stack's lock.");
+      if (renewals === MAX_SLOW_RENEWALS) throw new CloudError("The cloud is too slow to renew the stack's lock.");
       await unlessAborted(this.#renew(), signal);
     }
   }
@@ -80,33 +80,31 @@ export class StackLock {
   }
 
   async #attempt(cloud: Cloud, looksFirst: boolean): Promise<boolean> {
-    if (looksFirst && !(await this.#waitFor(cloud, (await this.#list(cloud)).others))) return false;
+    if (looksFirst && !(await this.#deleteExpired(cloud, (await this.#list(cloud)).others))) return false;
     const sentAt = performance.now();
     this.#mayExist = true;
-    const id = await createPool(cloud, nameOf(this.#stack), this.#description(), true);
+    const id = await store.create(cloud, nameOf(this.#stack), this.#description(), LOCK_WRITE);
     const { own, others } = await this.#list(cloud);
     // A list that lacks our own lock comes from a replica that lags, and may lack another's too.
     const isAlone = others.length === 0 && own.includes(id);
-    await this.#delete(cloud, isAlone ? own.filter((twin) => twin !== id) : [...new Set([id, ...own])]);
+    await this.#delete(cloud, isAlone ? own.filter((other) => other !== id) : [...new Set([id, ...own])]);
     if (!isAlone) return false;
     this.#id = id;
     this.#validUntil = sentAt + TIMES.leaseMs * this.#scale;
     return true;
   }
 
-  /** Deletes the locks that have expired, and tells whether there were none. */
-  async #waitFor(cloud: Cloud, locks: readonly Row[]): Promise<boolean> {
-    for (const { id, description, revision_number } of locks) {
+  /** Deletes the locks that have expired. Returns whether the list was empty. */
+  async #deleteExpired(cloud: Cloud, locks: readonly StoreEntry[]): Promise<boolean> {
+    for (const lock of locks) {
+      const { id, description } = lock;
       const state = `${id} ${description}`;
       const since = this.#seenAt.get(state) ?? performance.now();
       this.#seenAt.set(state, since);
-      const expiryMs = Number(/(\d+) ms$/.exec(String(description))?.[1] ?? TIMES.expiryMs);
+      const expiryMs = Number(/(\d+) ms$/.exec(description)?.[1] ?? TIMES.expiryMs);
       if (performance.now() - since < expiryMs) continue;
-      // A renewal that comes just now wins.
-      const headers = revision_number === undefined ? undefined : { "If-Match": `revision_number=${revision_number}` };
-      await cloud.delete(subnetPools, id, { headers, isLock: true }).catch((error: unknown) => {
-        if (!(error instanceof ApiError && error.status === 412)) throw error;
-      });
+      // If its holder has renewed it since the list, it stays.
+      await store.deleteIfUnchanged(cloud, lock, LOCK_WRITE);
     }
     return locks.length === 0;
   }
@@ -117,7 +115,7 @@ export class StackLock {
       this.#renewals++;
       const cloud = this.#cloud(this.#released.signal, WAIT_MS);
       try {
-        await cloud.update(subnetPools, this.#id, { description: this.#description() }, { isLock: true });
+        await store.setDescription(cloud, this.#id, this.#description(), LOCK_WRITE);
         this.#validUntil = sentAt + TIMES.leaseMs * this.#scale;
       } catch (error) {
         if (!(error instanceof CloudError)) throw error;
@@ -134,17 +132,17 @@ export class StackLock {
     return this.#renewing;
   }
 
-  async #list(cloud: Cloud): Promise<{ own: string[]; others: Row[] }> {
-    const locks = await listPools(cloud, nameOf(this.#stack));
-    const isOwn = ({ description }: Row): boolean => String(description).startsWith(this.#holder);
+  async #list(cloud: Cloud): Promise<{ own: string[]; others: StoreEntry[] }> {
+    const locks = await store.list(cloud, nameOf(this.#stack));
+    const isOwn = ({ description }: StoreEntry): boolean => description.startsWith(this.#holder);
     return { own: locks.filter(isOwn).map(({ id }) => id), others: locks.filter((lock) => !isOwn(lock)) };
   }
 
   async #delete(cloud: Cloud, ids: readonly string[]): Promise<void> {
-    for (const id of ids) await cloud.delete(subnetPools, id, { isLock: true });
+    for (const id of ids) await store.delete(cloud, id, LOCK_WRITE);
   }
 
-  /** It states the expiry, since a waiting run may have other settings. */
+  /** The description states the expiry, since a waiting run may have other settings. */
   #description(): string {
     return `${this.#holder}, renewal ${this.#renewals}, expires after ${Math.ceil(TIMES.expiryMs * this.#scale)} ms`;
   }

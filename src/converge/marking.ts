@@ -37,8 +37,8 @@ export function withMark(base: ResourceDefinition, place: MarkPlace | undefined,
 }
 
 /**
- * A definition whose update only writes one field again as it was read, which is without a token. It adds the
- * stack's mark, in place of the mark of `former`.
+ * A definition whose update writes back one field as it was read. Reads hide tokens, so that removes a token. If the
+ * field holds the mark, the stack's mark is added, and that of the stack `former` is removed.
  */
 export function rewriting(
   base: ResourceDefinition,

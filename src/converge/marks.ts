@@ -1,12 +1,13 @@
 // The mark that says which stack an object belongs to, and the places where objects keep it.
 import type { Row } from "../cloud/rest/collection.ts";
+import type { Kind, MarkField } from "../schema/kind.ts";
 import { elementsOf, membersOf } from "../schema/meaning.ts";
 
 /** What marks and reports call a stack that has no name. */
 export const UNNAMED = "unnamed";
 
 const KEY = "stackwright-stack";
-/** Neutron's tags ignore case, and Nova's have at most 60 characters, without "," or "/". */
+/** Some services ignore the case of tags, and some allow at most 60 characters, without "," or "/". */
 export const MARK_PATTERN = `${KEY}:([a-z0-9][a-z0-9._-]{0,39})`;
 const TAG = new RegExp(`^${MARK_PATTERN}$`);
 const SUFFIX = new RegExp(`(?:^| )\\[${MARK_PATTERN}\\]$`);
@@ -39,7 +40,7 @@ export interface MarkPlace {
 
 const RESERVED = `must not hold ${KEY}, which is the stack's own mark`;
 
-export const inTags: MarkPlace = {
+const inTags: MarkPlace = {
   field: "tags",
   wholeField: "all_tags",
   stacksIn: ({ tags }) => elementsOf(tags).flatMap((tag) => stackInMark(tag) ?? []),
@@ -49,7 +50,7 @@ export const inTags: MarkPlace = {
     elementsOf(tags).some((tag) => typeof tag === "string" && stackInMark(tag.toLowerCase())) ? RESERVED : undefined,
 };
 
-export const inMetadata: MarkPlace = {
+const inMetadata: MarkPlace = {
   field: "metadata",
   wholeField: "all_metadata",
   stacksIn: ({ metadata }) => [membersOf(metadata)[KEY]].filter((stack) => typeof stack === "string"),
@@ -76,3 +77,11 @@ export const inDescription: MarkPlace = {
     return excess > 0 ? `must be ${excess} characters shorter, to leave room for the stack's mark` : undefined;
   },
 };
+
+const PLACES: Readonly<Record<MarkField, MarkPlace>> = {
+  tags: inTags,
+  metadata: inMetadata,
+  description: inDescription,
+};
+
+export const markPlaceOf = ({ mark }: Kind): MarkPlace | undefined => mark && PLACES[mark];

@@ -1,6 +1,7 @@
 import type { ProviderArguments } from "../cloud/settings/arguments.ts";
 import type { Timeouts } from "../schema/definition.ts";
 import type { Handle } from "../schema/inferred.ts";
+import type { KindWithAddresses } from "../services/converge.ts";
 import type { Lifecycle } from "./lifecycles.ts";
 import type { ProgressEvent } from "./report.ts";
 
@@ -41,7 +42,7 @@ export interface ObjectOptions<K extends string = string> {
   readonly dependsOn?: readonly Handle<string>[];
   /** Removes the tags that `tags` does not list, whoever added them. */
   readonly exactTags?: boolean;
-  /** The services that it fronts. The report lists their addresses; the cloud never hears of them. */
-  readonly services?: K extends "port" | "floating IP" | "load balancer" ? readonly string[] : never;
+  /** The services that it fronts. The report lists their addresses; they are not sent to the cloud. */
+  readonly services?: K extends KindWithAddresses ? readonly string[] : never;
   readonly timeouts?: Timeouts;
 }

@@ -1,29 +1,28 @@
-// Whose an object is. The proof is a mark on it, a record of it, or a parent that has either.
+// Tells which stack owns an object. The proof is a mark on it, a record of it, or a parent that has either.
 import { createHash } from "node:crypto";
 import { unlessFailed } from "../cloud/errors.ts";
+import type { Kind } from "../schema/kind.ts";
 import type { KeyValues, Listed } from "../schema/listing.ts";
 import { isUnknown } from "../schema/values.ts";
+import { KINDS } from "../services/converge.ts";
 import type { Finder } from "./finder.ts";
-import type { Kind } from "./kinds.ts";
-import * as kinds from "./kinds.ts";
+import { markPlaceOf } from "./marks.ts";
 import type { Records } from "./records.ts";
 import type { ObjectReport } from "./report.ts";
 import { tokenOn } from "./tokens.ts";
 
-export const KINDS: readonly Kind[] = Object.values(kinds);
-
-/** It has no parent to go by, and a mark cannot be added to it later. */
-export const isRecorded = ({ mark, parents }: Kind): boolean => (mark ? mark.immutable === true : !parents);
+/** Whether the stack keeps records of this kind: its mark cannot be added later, or it has no mark and no parents. */
+export const isRecorded = (kind: Kind): boolean => (kind.mark ? markPlaceOf(kind)?.immutable === true : !kind.parents);
 
 /** The kind whose id an argument takes. */
 export const kindIn = ({ resource }: Kind, field: string): Kind | undefined =>
   KINDS.find(({ kind }) => kind === resource.fields[field]?.spec.ref);
 
-export interface Claim {
+export interface OwnershipOptions {
   readonly stack: string;
   /** Unmarked objects become the stack's. */
   readonly adopts: boolean;
-  /** So do the objects of this other stack. */
+  /** The objects of this other stack become the stack's too. */
   readonly adoptsFrom: string | undefined;
   readonly userId: string;
 }
@@ -34,31 +33,31 @@ export class Ownership {
   readonly created = new Set<string>();
   /** The ids of the objects that this run adopts. */
   readonly adopted = new Set<string>();
-  readonly #claim: Claim;
+  readonly #options: OwnershipOptions;
   readonly #finder: Finder;
   readonly #load: () => Promise<Records>;
   #loaded: Promise<Records> | undefined;
 
-  constructor(claim: Claim, finder: Finder, loadRecords: () => Promise<Records>) {
-    this.stack = claim.stack;
-    this.#claim = claim;
+  constructor(options: OwnershipOptions, finder: Finder, loadRecords: () => Promise<Records>) {
+    this.stack = options.stack;
+    this.#options = options;
     this.#finder = finder;
     this.#load = loadRecords;
   }
 
-  /** Starts the list of records now, if the kind will need it. */
+  /** Fetches the records early, if the kind will need it. */
   async prepare(kind: Kind): Promise<void> {
     if (isRecorded(kind)) await this.#records().catch(() => {});
   }
 
   /** The name of the stack that an object belongs to, if any. */
-  async ownerOf(kind: Kind, candidate: Listed): Promise<string | undefined> {
-    const { id, values, row } = candidate;
+  async ownerOf(kind: Kind, listed: Listed): Promise<string | undefined> {
+    const { id, values, row } = listed;
     if (kind.parents) return this.ownerOfParents(kind, values);
     const recorded = isRecorded(kind) ? (await this.#records()).stacksWith(this.#recordOf(kind, id, values)) : [];
     // A record outranks a mark that cannot be changed.
-    const stacks = recorded.length > 0 ? recorded : ((row && kind.mark?.stacksIn(row)) ?? []);
-    return stacks.includes(this.stack) ? this.stack : (stacks[0] ?? tokenOn(candidate)?.stack);
+    const stacks = recorded.length > 0 ? recorded : ((row && markPlaceOf(kind)?.stacksIn(row)) ?? []);
+    return stacks.includes(this.stack) ? this.stack : (stacks[0] ?? tokenOn(listed)?.stack);
   }
 
   /** This stack if one of the parents is its own, or is yet to be created by it. Otherwise any parent's stack. */
@@ -84,7 +83,7 @@ export class Ownership {
 
   /** A child is adopted only with its parent. */
   mayAdopt(kind: Kind, owner: string | undefined): boolean {
-    const { adopts, adoptsFrom } = this.#claim;
+    const { adopts, adoptsFrom } = this.#options;
     return !kind.parents && owner !== this.stack && (owner === undefined ? adopts : owner === adoptsFrom);
   }
 
@@ -110,7 +109,7 @@ export class Ownership {
       const live = new Set(listed.map(({ id, values }) => this.#recordOf(kind, id, values)));
       stale.push(...held.filter((record) => !live.has(record)));
     }
-    return stale.length > 0 || records.hasEmptyPool(this.stack) ? () => records.remove(this.stack, stale) : undefined;
+    return stale.length > 0 || records.hasEmptyEntry(this.stack) ? () => records.remove(this.stack, stale) : undefined;
   }
 
   #records(): Promise<Records> {
@@ -119,7 +118,7 @@ export class Ownership {
   }
 
   #prefixOf({ kind, namedPerUser }: Kind, values: KeyValues): string {
-    const user = namedPerUser ? `${values[namedPerUser.user] || this.#claim.userId}:` : "";
+    const user = namedPerUser ? `${values[namedPerUser.user] || this.#options.userId}:` : "";
     return `${kind.replaceAll(" ", "-")}:${user}`;
   }
 

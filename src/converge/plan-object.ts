@@ -1,40 +1,41 @@
+// Plans one declared object, without writing.
+// 1. If no object matches, plan to create it.
+// 2. Otherwise import the match, and compare the declared arguments with it.
+// 3. Its life cycle and its owner decide whether a difference is an update, a warning or a refusal.
 import type { Account } from "../cloud/account.ts";
 import { CloudError } from "../cloud/errors.ts";
 import { importObject } from "../lifecycle/read.ts";
 import type { Stored } from "../lifecycle/run.ts";
+import type { Kind } from "../schema/kind.ts";
 import { elementsOf } from "../schema/meaning.ts";
 import { isBlank, isUnknown, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { type Comparison, compare, compareWithNothing, describeChanges } from "./compare.ts";
 import { check, configOf } from "./config.ts";
-import type { Declared } from "./declaration.ts";
-import { strayDefaultRules } from "./default-rules.ts";
-import { type Finding, type Found, isSound, NOTHING, Refusal, withDiagnostics } from "./finding.ts";
+import type { DeclaredObject } from "./declaration.ts";
+import { unwantedDefaultChildren } from "./default-children.ts";
 import type { Edges } from "./graph.ts";
 import { type Attribute, Named } from "./handles.ts";
-import type { Kind } from "./kinds.ts";
 import type { Match, Search } from "./locate.ts";
 import { describeStack, UNNAMED } from "./marks.ts";
+import { type ExistingObject, isOk, NO_CHANGE, type ObjectResult, Refusal, withDiagnostics } from "./result.ts";
 import { tokenOn } from "./tokens.ts";
 
 /** What the objects of one run share. */
 export interface PlanContext extends Search {
-  /** It refuses writes. */
+  /** An account that refuses to write. */
   readonly reader: Account;
-  readonly findings: ReadonlyMap<Declared, Finding>;
+  readonly results: ReadonlyMap<DeclaredObject, ObjectResult>;
   readonly dependants: Edges;
   readonly destroying: boolean;
 }
 
-/** The device owners of ports that a service made, or has taken over. */
-const SERVICE_OWNER = /^(network:|neutron:|manila:|octavia$)/i;
-
 function attributeValue(
-  { findings, destroying }: PlanContext,
-  declared: Declared,
+  { results, destroying }: PlanContext,
+  declared: DeclaredObject,
   { owner, field, index }: Attribute<unknown>,
 ): Value {
   const source = declared.references.get(owner);
-  const values = source && findings.get(source)?.values;
+  const values = source && results.get(source)?.values;
   const whole = values?.[field];
   const value = index === undefined || isUnknown(whole) ? whole : (elementsOf(whole)[index] as Value | undefined);
   if (value !== undefined && value !== null && value !== "") return value;
@@ -44,9 +45,9 @@ function attributeValue(
   throw source?.lifecycle === "warn-if-insufficient-access" ? new CloudError(message) : new Refusal(message);
 }
 
-export async function resolvedConfig(context: PlanContext, declared: Declared): Promise<Values> {
+export async function resolvedConfig(context: PlanContext, declared: DeclaredObject): Promise<Values> {
   const ids = new Map<Named, Value>();
-  // What an object once used may be gone by the time that it is destroyed.
+  // During a destroy, an object that is referred to by name may already be gone.
   const unlessDestroying = (error: unknown): Value => {
     if (context.destroying && error instanceof Refusal) return UNKNOWN;
     throw error;
@@ -57,99 +58,117 @@ export async function resolvedConfig(context: PlanContext, declared: Declared): 
   );
 }
 
-function refuseServicePort({ dependants }: PlanContext, declared: Declared, config: Values, { state }: Stored): void {
-  if (config.device_owner || !SERVICE_OWNER.test(String(state.device_owner))) return;
-  const takers = ["router interface", "load balancer"];
-  if ([...(dependants.get(declared) ?? [])].some(({ kind }) => takers.includes(kind.kind))) return;
-  throw new Refusal(`The port ${state.id} has this name, but belongs to ${state.device_owner}.`);
+/** Refuses an object that a service manages, unless the stack's own declarations are the cause of that. */
+function refuseManaged(
+  { dependants }: PlanContext,
+  declared: DeclaredObject,
+  config: Values,
+  existing: ExistingObject,
+  { state }: Stored,
+): void {
+  const { kind, managerField } = declared.kind;
+  if (!managerField || config[managerField] || !declared.definition.managedBy?.(existing)) return;
+  if ([...(dependants.get(declared) ?? [])].some((dependant) => dependant.kind.takesOver === kind)) return;
+  throw new Refusal(`The ${kind} ${state.id} has this name, but belongs to ${state[managerField]}.`);
 }
 
-function refuseImmutable({ kind }: Declared, id: string, { changes }: Comparison, fields: readonly string[]): void {
+function refuseImmutable(
+  { kind }: DeclaredObject,
+  id: string,
+  { changes }: Comparison,
+  fields: readonly string[],
+): void {
   if (fields.length === 0) return;
   const details = describeChanges(changes.filter(({ field }) => fields.includes(field)));
   const problem = `The ${kind.kind} ${id} cannot take the declared ${fields.join(", ")}, and is never replaced`;
   throw new Refusal(`${problem}${details && `: ${details}`}.`);
 }
 
-function toDelete(context: PlanContext, declared: Declared, config: Values, found: Finding, stored: Stored): Finding {
+function toDelete(
+  context: PlanContext,
+  declared: DeclaredObject,
+  config: Values,
+  result: ObjectResult,
+  stored: Stored,
+): ObjectResult {
   const { fields } = declared.definition;
   const comparison = compare(declared, config, stored, context.reader.connection.env);
-  // A namesake under another parent is somebody else's. An optional reference, such as a volume's image, is no parent.
+  // An object of this name under another parent is not the declared one. An optional reference is not a parent.
   const isParent = (name: string): boolean =>
     fields[name]?.spec.ref !== undefined && fields[name].spec.mode !== "optional";
   refuseImmutable(declared, String(stored.state.id), comparison, comparison.immutable.filter(isParent));
-  // How to delete it, such as `force_delete`, is told only by the declaration.
-  const told = Object.fromEntries(comparison.unchecked.map((name) => [name, config[name] ?? null]));
-  const state = { ...comparison.stored?.state, ...told };
-  return { ...found, action: "delete", status: "planned", stored: { ...stored, state } };
+  // The cloud does not store options such as `force_delete`, so they come from the declaration.
+  const declaredOnly = Object.fromEntries(comparison.unchecked.map((name) => [name, config[name] ?? null]));
+  const state = { ...comparison.stored?.state, ...declaredOnly };
+  return { ...result, action: "delete", status: "planned", stored: { ...stored, state } };
 }
 
-function toAwait(found: Finding, { state }: Stored, status: string): Finding {
+function toAwait(result: ObjectResult, { state }: Stored, status: string): ObjectResult {
   const values = mapValues(state, (value) => (isBlank(value) ? UNKNOWN : value));
   const changes = [{ field: "status", before: status, after: "settled", sensitive: false }];
-  return { ...found, action: "update", status: "planned", changes, values };
+  return { ...result, action: "update", status: "planned", changes, values };
 }
 
-function toValidate({ lifecycle }: Declared, found: Finding, { changes, unchecked }: Comparison): Finding {
-  const compared = { ...found, changes, unchecked };
+function toValidate(
+  { lifecycle }: DeclaredObject,
+  result: ObjectResult,
+  { changes, unchecked }: Comparison,
+): ObjectResult {
+  const compared = { ...result, changes, unchecked };
   if (changes.length === 0) return compared;
   const difference = `It differs from its declaration: ${describeChanges(changes)}.`;
   if (lifecycle === "exists-and-validates") return { ...compared, status: "refused", error: difference };
-  return { ...compared, warnings: [...found.warnings, difference] };
+  return { ...compared, warnings: [...result.warnings, difference] };
 }
 
 async function toUpdate(
   context: PlanContext,
-  declared: Declared,
+  declared: DeclaredObject,
   id: string,
-  found: Finding,
+  result: ObjectResult,
   comparison: Comparison,
-): Promise<Finding> {
+): Promise<ObjectResult> {
   refuseImmutable(declared, id, comparison, comparison.immutable);
   const { changes, unchecked, change, stored } = comparison;
-  const strayRules = await strayDefaultRules(
-    context,
-    declared,
-    id,
-    change.config,
-    context.dependants.get(declared) ?? [],
-  );
-  const stray =
-    strayRules.length > 0 ? [{ field: "default_rules", before: strayRules, after: [], sensitive: false }] : [];
+  const dependants = context.dependants.get(declared) ?? [];
+  const unwantedChildren = await unwantedDefaultChildren(context, declared, id, change.config, dependants);
+  const field = declared.kind.defaultChildren?.label;
+  const before = unwantedChildren.map((child) => child.id);
+  const deletions = field && before.length > 0 ? [{ field, before, after: [], sensitive: false }] : [];
   return {
-    ...found,
-    ...(changes.length + stray.length > 0 && { action: "update", status: "planned" }),
+    ...result,
+    ...(changes.length + deletions.length > 0 && { action: "update", status: "planned" }),
     ...(changes.length > 0 && { change, stored, values: change.planned }),
-    changes: [...changes, ...stray],
-    warnings: [...found.warnings, ...comparison.warnings],
+    changes: [...changes, ...deletions],
+    warnings: [...result.warnings, ...comparison.warnings],
     unchecked,
-    strayRules,
+    unwantedChildren,
   };
 }
 
-/** An object that is not the stack's is used only as it is. */
-function unlessWritten({ kind }: Declared, { id, owner }: Found, finding: Finding): Finding {
-  if (finding.action === "none") return finding;
+/** An object that the stack does not own may be used, but not changed. */
+function refuseIfChanged({ kind }: DeclaredObject, { id, owner }: ExistingObject, result: ObjectResult): ObjectResult {
+  if (result.action === "none") return result;
   const subject = `The ${kind.kind} ${id}`;
-  const difference = `differs from its declaration: ${describeChanges(finding.changes)}.`;
+  const difference = `differs from its declaration: ${describeChanges(result.changes)}.`;
   const error =
     owner === undefined
       ? `${subject} lacks this stack's mark, and ${difference} To make it the stack's own, ${adoptAdvice(kind)}.`
       : `${subject} belongs to ${describeStack(owner)}, and ${difference}`;
-  return { ...finding, action: "none", status: "refused", error };
+  return { ...result, action: "none", status: "refused", error };
 }
 
 const adoptAdvice = ({ parents }: Kind): string =>
   `${parents ? `declare the object in its ${parents.join(" or ")} and ` : ""}run with --adopt`;
 
-function toMark({ ownership }: PlanContext, { id, owner }: Found, finding: Finding): Finding {
+function toMark({ ownership }: PlanContext, { id, owner }: ExistingObject, result: ObjectResult): ObjectResult {
   ownership.adopted.add(id);
   const before = owner === ownership.stack ? "(unfinished)" : (owner ?? null);
-  const changes = [{ field: "stack", before, after: ownership.stack, sensitive: false }, ...finding.changes];
-  return { ...finding, action: "update", status: "planned", changes, needsMark: true };
+  const changes = [{ field: "stack", before, after: ownership.stack, sensitive: false }, ...result.changes];
+  return { ...result, action: "update", status: "planned", changes, needsMark: true };
 }
 
-/** A stack that has gained or lost its name would otherwise make everything twice without a word. */
+/** Warns a stack that may have gained or lost its name, since it would create all its objects a second time. */
 function renameWarnings({ ownership }: PlanContext, others: readonly string[]): string[] {
   const former = others.find((other) => other === UNNAMED || ownership.stack === UNNAMED);
   if (former === undefined) return [];
@@ -158,13 +177,13 @@ function renameWarnings({ ownership }: PlanContext, others: readonly string[]): 
 
 async function whenAbsent(
   context: PlanContext,
-  declared: Declared,
+  declared: DeclaredObject,
   config: Values,
   warnings: string[],
-): Promise<Finding> {
+): Promise<ObjectResult> {
   const { kind, lifecycle, mayWrite } = declared;
   const { ownership } = context;
-  if (context.destroying || lifecycle === "ignore") return NOTHING;
+  if (context.destroying || lifecycle === "ignore") return NO_CHANGE;
   if (!mayWrite) throw new Refusal(`It does not exist, and its life cycle is ${lifecycle}.`);
   const { changes, change, ...comparison } = compareWithNothing(declared, config, context.reader.connection.env);
   if (kind.parents && (await ownership.ownerOfParents(kind, config)) !== ownership.stack) {
@@ -173,40 +192,40 @@ async function whenAbsent(
     );
   }
   const planned = { action: "create", status: "planned", changes, change, values: change.planned } as const;
-  return { ...NOTHING, ...planned, warnings: [...warnings, ...comparison.warnings] };
+  return { ...NO_CHANGE, ...planned, warnings: [...warnings, ...comparison.warnings] };
 }
 
 /** Reads the object that was found, if any, and decides what it needs. */
 export async function planObject(
   context: PlanContext,
-  declared: Declared,
+  declared: DeclaredObject,
   config: Values,
   match: Match,
-): Promise<Finding> {
+): Promise<ObjectResult> {
   const { definition, kind, lifecycle, mayWrite } = declared;
-  const { found: candidate, others } = match;
+  const { found: existing, others } = match;
   const warnings = check(declared, config);
-  if (!candidate) return whenAbsent(context, declared, config, [...warnings, ...renameWarnings(context, others)]);
-  const { id, importId = id, known, failure, pending, owner } = candidate;
+  if (!existing) return whenAbsent(context, declared, config, [...warnings, ...renameWarnings(context, others)]);
+  const { id, importId = id, known, failure, pending, owner } = existing;
   const { state, privateState, diagnostics } = await importObject(definition, context.reader, importId, known);
   const stored = state && { state, privateState };
   const mark = context.ownership.markFor(owner);
-  const found = withDiagnostics(
+  const result = withDiagnostics(
     declared,
-    { ...NOTHING, warnings, candidate, mark, stored, values: state },
+    { ...NO_CHANGE, warnings, existing, mark, stored, values: state },
     diagnostics,
   );
-  if (!stored || !isSound(found) || lifecycle === "ignore") return found;
-  if (mayWrite) refuseServicePort(context, declared, config, stored);
+  if (!stored || !isOk(result) || lifecycle === "ignore") return result;
+  if (mayWrite) refuseManaged(context, declared, config, existing, stored);
   const isOwn = mayWrite && mark === "own";
-  if (context.destroying) return isOwn ? toDelete(context, declared, config, found, stored) : found;
+  if (context.destroying) return isOwn ? toDelete(context, declared, config, result, stored) : result;
   const adopts = mayWrite && context.ownership.mayAdopt(kind, owner);
-  if (failure) return { ...found, status: "failed", error: failure, warnings };
-  const marking = (finding: Finding): Finding =>
-    adopts || tokenOn(candidate) ? toMark(context, candidate, finding) : finding;
-  if (pending && (isOwn || adopts)) return marking(toAwait(found, stored, pending.status));
+  if (failure) return { ...result, status: "failed", error: failure, warnings };
+  const marking = (planned: ObjectResult): ObjectResult =>
+    adopts || tokenOn(existing) ? toMark(context, existing, planned) : planned;
+  if (pending && (isOwn || adopts)) return marking(toAwait(result, stored, pending.status));
   const comparison = compare(declared, config, stored, context.reader.connection.env);
-  if (!mayWrite) return toValidate(declared, found, comparison);
-  const wanted = await toUpdate(context, declared, id, found, comparison);
-  return isOwn || adopts ? marking(wanted) : unlessWritten(declared, candidate, wanted);
+  if (!mayWrite) return toValidate(declared, result, comparison);
+  const wanted = await toUpdate(context, declared, id, result, comparison);
+  return isOwn || adopts ? marking(wanted) : refuseIfChanged(declared, existing, wanted);
 }

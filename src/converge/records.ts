@@ -1,18 +1,13 @@
-// Which stack owns the objects that have no place for a mark. Each record is a tag on a bookkeeping pool, so that it
+// Which stack owns the objects that have no place for a mark. Each record is a tag on an entry of the store, so that it
 // is added and removed by one request that is safe to repeat.
 
 import type { Cloud } from "../cloud/cloud.ts";
-import { elementsOf } from "../schema/meaning.ts";
-import { subnetPools } from "../services/network/api.ts";
-import { changeTags } from "../services/network/tags.ts";
-import { createPool, listPools, listPoolsIfOffered } from "./bookkeeping.ts";
+import { store } from "../services/converge.ts";
 import { markOf, stackInMark } from "./marks.ts";
 
 const NAME = "stackwright records";
-/** Neutron's limit on the tags of one object. */
-const MOST_PER_POOL = 50;
 
-interface Pool {
+interface Entry {
   readonly id: string;
   readonly stack: string | undefined;
   readonly records: Set<string>;
@@ -21,76 +16,76 @@ interface Pool {
 /** The records of every stack in the project. Only the holder of a stack's lock may change that stack's. */
 export class Records {
   readonly #begin: () => Cloud;
-  readonly #pools: Set<Pool>;
+  readonly #entries: Set<Entry>;
   #latestWrite: Promise<unknown> = Promise.resolve();
 
   /** `begin` gives the cloud for each later write. */
   static async load(reader: Cloud, begin: () => Cloud): Promise<Records> {
-    const pools = (await listPoolsIfOffered(reader, NAME)).map(({ id, description, tags }) => ({
+    const entries = (await store.listIfOffered(reader, NAME)).map(({ id, description, tags }) => ({
       id,
       stack: stackInMark(description),
-      records: new Set(elementsOf(tags).map(String)),
+      records: new Set(tags),
     }));
-    return new Records(pools, begin);
+    return new Records(entries, begin);
   }
 
-  private constructor(pools: readonly Pool[], begin: () => Cloud) {
-    this.#pools = new Set(pools);
+  private constructor(entries: readonly Entry[], begin: () => Cloud) {
+    this.#entries = new Set(entries);
     this.#begin = begin;
   }
 
   stacksWith(record: string): string[] {
-    return [...this.#pools].flatMap(({ stack, records }) => (stack && records.has(record) ? stack : []));
+    return [...this.#entries].flatMap(({ stack, records }) => (stack && records.has(record) ? stack : []));
   }
 
   of(stack: string): string[] {
-    return this.#poolsOf(stack).flatMap(({ records }) => [...records]);
+    return this.#entriesOf(stack).flatMap(({ records }) => [...records]);
   }
 
-  /** A run that was killed between creating a pool and its first record leaves one. */
-  hasEmptyPool(stack: string): boolean {
-    return this.#poolsOf(stack).some(({ records }) => records.size === 0);
+  /** A run that was killed between creating an entry and its first record leaves one. */
+  hasEmptyEntry(stack: string): boolean {
+    return this.#entriesOf(stack).some(({ records }) => records.size === 0);
   }
 
   add(stack: string, record: string): Promise<void> {
-    return this.#inTurn(async (cloud) => {
+    return this.#enqueue(async (cloud) => {
       if (this.stacksWith(record).includes(stack)) return;
-      const roomy = this.#poolsOf(stack).find(({ records }) => records.size < MOST_PER_POOL);
-      const pool = roomy ?? (await this.#create(cloud, stack));
-      await changeTags(cloud, subnetPools, pool.id, [], [record]);
-      pool.records.add(record);
+      const withRoom = this.#entriesOf(stack).find(({ records }) => records.size < store.maxTags);
+      const entry = withRoom ?? (await this.#create(cloud, stack));
+      await store.changeTags(cloud, entry.id, [], [record]);
+      entry.records.add(record);
     });
   }
 
-  /** A pool goes with its last record. */
+  /** An entry is deleted with its last record. */
   remove(stack: string, unwanted: readonly string[]): Promise<void> {
-    return this.#inTurn(async (cloud) => {
-      for (const pool of this.#poolsOf(stack)) {
-        const dropped = unwanted.filter((record) => pool.records.has(record));
-        if (dropped.length === pool.records.size) {
-          await cloud.delete(subnetPools, pool.id);
-          this.#pools.delete(pool);
-        } else if (dropped.length > 0) await changeTags(cloud, subnetPools, pool.id, dropped, []);
-        for (const record of dropped) pool.records.delete(record);
+    return this.#enqueue(async (cloud) => {
+      for (const entry of this.#entriesOf(stack)) {
+        const dropped = unwanted.filter((record) => entry.records.has(record));
+        if (dropped.length === entry.records.size) {
+          await store.delete(cloud, entry.id);
+          this.#entries.delete(entry);
+        } else if (dropped.length > 0) await store.changeTags(cloud, entry.id, dropped, []);
+        for (const record of dropped) entry.records.delete(record);
       }
     });
   }
 
-  async #create(cloud: Cloud, stack: string): Promise<Pool> {
-    const pool = { id: await createPool(cloud, NAME, markOf(stack)), stack, records: new Set<string>() };
-    const known = [...this.#pools.add(pool)].map(({ id }) => id);
-    for (const { id, description, tags } of await listPools(cloud, NAME)) {
-      const isTwin = stackInMark(description) === stack && !known.includes(id) && elementsOf(tags).length === 0;
-      if (isTwin) await cloud.delete(subnetPools, id);
+  async #create(cloud: Cloud, stack: string): Promise<Entry> {
+    const entry = { id: await store.create(cloud, NAME, markOf(stack)), stack, records: new Set<string>() };
+    const known = [...this.#entries.add(entry)].map(({ id }) => id);
+    for (const { id, description, tags } of await store.list(cloud, NAME)) {
+      const isDuplicate = stackInMark(description) === stack && !known.includes(id) && tags.length === 0;
+      if (isDuplicate) await store.delete(cloud, id);
     }
-    return pool;
+    return entry;
   }
 
-  #poolsOf(stack: string): Pool[] {
-    return [...this.#pools].filter((pool) => pool.stack === stack);
+  #entriesOf(stack: string): Entry[] {
+    return [...this.#entries].filter((entry) => entry.stack === stack);
   }
 
-  #inTurn(write: (cloud: Cloud) => Promise<void>): Promise<void> {
+  #enqueue(write: (cloud: Cloud) => Promise<void>): Promise<void> {
     const done = this.#latestWrite.then(() => write(this.#begin()));
     this.#latestWrite = done.catch(() => {});
     return done;

@@ -63,7 +63,7 @@ export interface Report {
   readonly ok: boolean;
   /** Some object has an action other than `none`. */
   readonly changed: boolean;
-  /** In the order of declaration, and then the rules that are no longer declared. A destroy reverses it. */
+  /** In the order of declaration, and then those to delete as no longer declared. A destroy reverses the order. */
   readonly objects: readonly ObjectReport[];
   /** The addresses of the existing objects that front each service. */
   readonly services: Readonly<Record<string, readonly string[]>>;

@@ -1,9 +1,9 @@
 import { elementsOf } from "../schema/meaning.ts";
 import { isBlank, mapValues, type Values } from "../schema/values.ts";
 import { toJson } from "./compare.ts";
-import { type Declared, isSecret } from "./declaration.ts";
-import { type Finding, isSound, NOTHING } from "./finding.ts";
+import { type DeclaredObject, isSecret } from "./declaration.ts";
 import type { ObjectReport, Report } from "./report.ts";
+import { isOk, NO_CHANGE, type ObjectResult } from "./result.ts";
 
 function tagMapOf(state: Values): Record<string, string> {
   const tags = elementsOf(state.all_tags ?? state.tags).map(String);
@@ -11,11 +11,11 @@ function tagMapOf(state: Values): Record<string, string> {
   return Object.fromEntries(pairs.flatMap((pair) => (pair ? [[pair[1], toJson(pair[2], pair[1])]] : [])));
 }
 
-export function objectReport(declared: Declared, finding: Finding): ObjectReport {
+export function objectReport(declared: DeclaredObject, result: ObjectResult): ObjectReport {
   const { definition, kind, handle, lifecycle } = declared;
-  const { action, status, changes, unchecked, warnings, error, stored, candidate, mark } = finding;
+  const { action, status, changes, unchecked, warnings, error, stored, existing, mark } = result;
   const state = stored?.state ?? {};
-  const id = stored ? String(state.id) : candidate?.id;
+  const id = stored ? String(state.id) : existing?.id;
   const entries = Object.entries(state).filter(([name]) => name !== "timeouts");
   const open = entries.filter(([name]) => !isSecret(declared, name));
   const secret = entries.filter(([name, value]) => {
@@ -41,12 +41,15 @@ export function objectReport(declared: Declared, finding: Finding): ObjectReport
   };
 }
 
-function servicesOf(objects: readonly Declared[], findings: ReadonlyMap<Declared, Finding>): Report["services"] {
+function servicesOf(
+  objects: readonly DeclaredObject[],
+  results: ReadonlyMap<DeclaredObject, ObjectResult>,
+): Report["services"] {
   const services = new Map<string, Set<string>>();
   for (const declared of objects) {
     const { kind, options } = declared;
     if (!kind.addresses || !Array.isArray(options.services)) continue;
-    const addresses = [findings.get(declared)?.stored?.state[kind.addresses]].flat();
+    const addresses = [results.get(declared)?.stored?.state[kind.addresses]].flat();
     for (const service of options.services) {
       const known = services.get(service) ?? new Set<string>();
       for (const address of addresses) if (typeof address === "string" && address) known.add(address);
@@ -58,15 +61,15 @@ function servicesOf(objects: readonly Declared[], findings: ReadonlyMap<Declared
 
 export function report(
   operation: Report["operation"],
-  objects: readonly Declared[],
-  findings: ReadonlyMap<Declared, Finding>,
+  objects: readonly DeclaredObject[],
+  results: ReadonlyMap<DeclaredObject, ObjectResult>,
 ): Report {
-  const reports = objects.map((each) => objectReport(each, findings.get(each) ?? NOTHING));
+  const reports = objects.map((each) => objectReport(each, results.get(each) ?? NO_CHANGE));
   return {
     operation,
-    ok: [...findings.values()].every(isSound),
+    ok: [...results.values()].every(isOk),
     changed: reports.some(({ action }) => action !== "none"),
     objects: operation.endsWith("destroy") ? reports.reverse() : reports,
-    services: servicesOf(objects, findings),
+    services: servicesOf(objects, results),
   };
 }

@@ -2,27 +2,27 @@ import { Account } from "../cloud/account.ts";
 import type { Connection } from "../cloud/connection.ts";
 import { unlessFailed } from "../cloud/errors.ts";
 import { holdsUnknown } from "../schema/values.ts";
-import { type ApplyContext, converge, remove } from "./apply-object.ts";
-import type { Declared } from "./declaration.ts";
-import { Finder, identityOf, keysOf } from "./finder.ts";
-import { type Finding, isSound, NOTHING, Refusal, withError } from "./finding.ts";
+import { type ApplyContext, applyObject, deleteObject } from "./apply-object.ts";
+import type { DeclaredObject } from "./declaration.ts";
+import { Finder, keysOf, objectKeyOf } from "./finder.ts";
 import { type Edges, edgesOf, reversed, walk } from "./graph.ts";
-import { findLeftovers, prunedInside } from "./leftovers.ts";
 import { declaredTexts, locate } from "./locate.ts";
 import { markOf } from "./marks.ts";
 import type { RunOptions } from "./options.ts";
-import { type Claim, Ownership } from "./ownership.ts";
+import { Ownership, type OwnershipOptions } from "./ownership.ts";
 import { type PlanContext, planObject, resolvedConfig } from "./plan-object.ts";
+import { planPruning, prunedInside } from "./prune.ts";
 import { Records } from "./records.ts";
 import type { ProgressEvent, Report } from "./report.ts";
 import { objectReport, report } from "./reporting.ts";
-import { claim, validateStack } from "./validate-stack.ts";
+import { isOk, NO_CHANGE, type ObjectResult, Refusal, withError } from "./result.ts";
+import { refuseDuplicate, validateStack } from "./validate-stack.ts";
 
 const RECORDS_TIMEOUT_MS = 5 * 60_000;
 /** An object that has just been made still gets its record after an interrupt, if that takes no longer than this. */
 const LAST_RECORD_MS = 10_000;
 
-export interface Setting extends Pick<RunOptions, "signal" | "onEvent">, Claim {
+export interface RunSettings extends Pick<RunOptions, "signal" | "onEvent">, OwnershipOptions {
   readonly operation: Report["operation"];
   readonly connection: Connection;
   readonly projectId: string | undefined;
@@ -41,22 +41,22 @@ function delayed(signal: AbortSignal, delayMs: number): AbortSignal {
 
 /** One plan of a stack, and the writes that may follow it. */
 export class StackRun {
-  readonly #findings: Map<Declared, Finding>;
-  /** The declarations, and after the plan the leftovers too. */
-  readonly #objects: Declared[];
-  readonly #edges: Map<Declared, ReadonlySet<Declared>>;
+  readonly #results: Map<DeclaredObject, ObjectResult>;
+  /** The declarations, and after the plan also the objects to prune. */
+  readonly #objects: DeclaredObject[];
+  readonly #edges: Map<DeclaredObject, ReadonlySet<DeclaredObject>>;
   readonly #context: ApplyContext;
-  readonly #options: Setting;
-  /** Who declared each key, and each object that was found. */
-  readonly #declarers = new Map<string, Declared>();
+  readonly #settings: RunSettings;
+  /** The declaration of each key and of each existing object, to detect duplicates. */
+  readonly #declarations = new Map<string, DeclaredObject>();
   #cleanup: (() => Promise<void>) | undefined;
 
-  constructor(objects: readonly Declared[], setting: Setting) {
-    const { connection, projectId, signal, operation, stack } = setting;
-    this.#findings = validateStack(objects);
+  constructor(objects: readonly DeclaredObject[], settings: RunSettings) {
+    const { connection, projectId, signal, operation, stack } = settings;
+    this.#results = validateStack(objects);
     this.#objects = [...objects];
     this.#edges = new Map(edgesOf(objects));
-    this.#options = setting;
+    this.#settings = settings;
     const lists = (): Pick<PlanContext, "reader" | "finder"> => {
       const reader = new Account(connection, signal, { readOnly: true });
       return { reader, finder: new Finder(reader, projectId) };
@@ -68,60 +68,60 @@ export class StackRun {
     const context: PlanContext = {
       reader,
       finder,
-      findings: this.#findings,
+      results: this.#results,
       dependants: reversed(this.#edges),
       destroying: operation.endsWith("destroy"),
       texts: declaredTexts(objects),
-      ownership: new Ownership(setting, finder, loadRecords),
+      ownership: new Ownership(settings, finder, loadRecords),
     };
     const writer = new Account(connection, signal, { tokenPrefix: markOf(stack) });
-    this.#context = { ...context, writer, afresh: () => ({ ...context, ...lists() }) };
+    this.#context = { ...context, writer, withFreshLists: () => ({ ...context, ...lists() }) };
   }
 
   get isRefused(): boolean {
-    return [...this.#findings.values()].some(({ status }) => status === "refused");
+    return [...this.#results.values()].some(({ status }) => status === "refused");
   }
 
   get hasWork(): boolean {
-    const isPlanned = [...this.#findings.values()].some(({ status }) => status === "planned");
+    const isPlanned = [...this.#results.values()].some(({ status }) => status === "planned");
     return isPlanned || (this.#context.destroying && this.#cleanup !== undefined);
   }
 
   report(): Report {
-    return report(this.#options.operation, this.#objects, this.#findings);
+    return report(this.#settings.operation, this.#objects, this.#results);
   }
 
   async plan(): Promise<void> {
     const { finder, ownership } = this.#context;
-    const prepare = ({ kind, definition }: Declared): Promise<unknown> =>
+    const prepare = ({ kind, definition }: DeclaredObject): Promise<unknown> =>
       Promise.all([
         finder.prepare(definition),
         ...[kind, ...prunedInside(kind)].map((each) => ownership.prepare(each)),
       ]);
-    const sought = this.#objects.filter((each) => each.lifecycle !== "ignore" && !this.#findings.has(each));
-    const visit = async (declared: Declared): Promise<void> => {
-      const finding =
-        this.#findings.get(declared) ??
-        this.#heldBack(declared, this.#edges, NOTHING) ??
-        (await this.#plan(declared).catch((error: unknown) => withError(declared, NOTHING, error)));
-      this.#record("planned", declared, finding);
+    const sought = this.#objects.filter((each) => each.lifecycle !== "ignore" && !this.#results.has(each));
+    const visit = async (declared: DeclaredObject): Promise<void> => {
+      const result =
+        this.#results.get(declared) ??
+        this.#skipIfBlocked(declared, this.#edges, NO_CHANGE) ??
+        (await this.#plan(declared).catch((error: unknown) => withError(declared, NO_CHANGE, error)));
+      this.#setResult("planned", declared, result);
     };
     const lists = new Map(sought.map((each) => [each, prepare(each)]));
-    await walk(this.#objects, this.#edges, this.#options.parallelism, visit, lists);
-    for (const [leftover, finding] of await findLeftovers(this.#context)) {
-      this.#objects.push(leftover);
-      this.#edges.set(leftover, new Set(leftover.needs));
-      this.#record("planned", leftover, finding);
+    await walk(this.#objects, this.#edges, this.#settings.parallelism, visit, lists);
+    for (const [pruned, result] of await planPruning(this.#context)) {
+      this.#objects.push(pruned);
+      this.#edges.set(pruned, new Set(pruned.dependencies));
+      this.#setResult("planned", pruned, result);
     }
     this.#cleanup = await ownership.cleanup();
   }
 
   async write(): Promise<void> {
-    // A record that stays is removed by a later run.
-    if (this.#cleanup && !this.#options.signal?.aborted) await unlessFailed(this.#cleanup());
+    // If this fails, a later run removes the stale records.
+    if (this.#cleanup && !this.#settings.signal?.aborted) await unlessFailed(this.#cleanup());
     await this.#visitPlanned((declared, planned) => {
-      this.#record("started", declared, planned);
-      return (planned.action === "delete" ? remove : converge)(this.#context, declared, planned);
+      this.#setResult("started", declared, planned);
+      return (planned.action === "delete" ? deleteObject : applyObject)(this.#context, declared, planned);
     });
   }
 
@@ -130,49 +130,55 @@ export class StackRun {
     return this.#visitPlanned(() => Promise.reject(error));
   }
 
-  #visitPlanned(work: (declared: Declared, planned: Finding) => Promise<Finding>): Promise<void> {
+  #visitPlanned(work: (declared: DeclaredObject, planned: ObjectResult) => Promise<ObjectResult>): Promise<void> {
     const edges = this.#context.destroying ? reversed(this.#edges) : this.#edges;
-    return walk(this.#objects, edges, this.#options.parallelism, async (declared) => {
-      const planned = this.#findings.get(declared) ?? NOTHING;
-      const held = isSound(planned) && this.#heldBack(declared, edges, planned);
-      if (held) return this.#record("finished", declared, held);
+    return walk(this.#objects, edges, this.#settings.parallelism, async (declared) => {
+      const planned = this.#results.get(declared) ?? NO_CHANGE;
+      const held = isOk(planned) && this.#skipIfBlocked(declared, edges, planned);
+      if (held) return this.#setResult("finished", declared, held);
       if (planned.status !== "planned") return;
       const done = await work(declared, planned).catch((error: unknown) => withError(declared, planned, error));
-      // It is too late to refuse the run.
-      this.#record("finished", declared, done.status === "refused" ? { ...done, status: "failed" } : done);
+      // Other objects may have been written by now, so a refusal counts as a failure.
+      this.#setResult("finished", declared, done.status === "refused" ? { ...done, status: "failed" } : done);
     });
   }
 
-  async #plan(declared: Declared): Promise<Finding> {
-    if (declared.lifecycle !== "ignore" || this.#context.dependants.has(declared)) return this.#look(declared);
-    if (!declared.kind.prunedIn) return NOTHING;
-    // It is looked up only so that it does not count as a leftover.
-    return this.#look(declared).catch((error: unknown) => (error instanceof Refusal ? NOTHING : Promise.reject(error)));
+  async #plan(declared: DeclaredObject): Promise<ObjectResult> {
+    if (declared.lifecycle !== "ignore" || this.#context.dependants.has(declared)) return this.#findAndPlan(declared);
+    if (!declared.kind.prunedIn) return NO_CHANGE;
+    // It is looked up only so that it is not pruned.
+    return this.#findAndPlan(declared).catch((error: unknown) =>
+      error instanceof Refusal ? NO_CHANGE : Promise.reject(error),
+    );
   }
 
-  async #look(declared: Declared): Promise<Finding> {
+  async #findAndPlan(declared: DeclaredObject): Promise<ObjectResult> {
     const { definition } = declared;
     const config = await resolvedConfig(this.#context, declared);
     const match = await locate(this.#context, declared, config);
     const { found } = match;
     if (found) {
-      claim(this.#declarers, JSON.stringify([definition.type, found.importId ?? found.id, found.known]), declared);
+      refuseDuplicate(
+        this.#declarations,
+        JSON.stringify([definition.type, found.importId ?? found.id, found.known]),
+        declared,
+      );
     } else if (!keysOf(definition, config)[0].names.some((name) => holdsUnknown(config[name]))) {
-      claim(this.#declarers, identityOf(definition, config), declared);
+      refuseDuplicate(this.#declarations, objectKeyOf(definition, config), declared);
     }
     return planObject(this.#context, declared, config, match);
   }
 
-  #heldBack(declared: Declared, edges: Edges, finding: Finding): Finding | undefined {
-    const obstacle = [...(edges.get(declared) ?? [])].find((each) => !isSound(this.#findings.get(each) ?? NOTHING));
-    const interrupted = this.#options.signal?.aborted && (finding === NOTHING || finding.status === "planned");
-    if (interrupted) return { ...finding, status: "skipped", error: "The run was interrupted." };
-    return obstacle && { ...finding, status: "skipped", error: `It waits for ${obstacle.handle.label}.` };
+  #skipIfBlocked(declared: DeclaredObject, edges: Edges, result: ObjectResult): ObjectResult | undefined {
+    const obstacle = [...(edges.get(declared) ?? [])].find((each) => !isOk(this.#results.get(each) ?? NO_CHANGE));
+    const interrupted = this.#settings.signal?.aborted && (result === NO_CHANGE || result.status === "planned");
+    if (interrupted) return { ...result, status: "skipped", error: "The run was interrupted." };
+    return obstacle && { ...result, status: "skipped", error: `It waits for ${obstacle.handle.label}.` };
   }
 
-  #record(type: ProgressEvent["type"], declared: Declared, finding: Finding): void {
-    this.#findings.set(declared, finding);
+  #setResult(type: ProgressEvent["type"], declared: DeclaredObject, result: ObjectResult): void {
+    this.#results.set(declared, result);
     // Events end up in logs, so only the report holds secrets.
-    this.#options.onEvent?.({ type, object: { ...objectReport(declared, finding), secrets: {} } });
+    this.#settings.onEvent?.({ type, object: { ...objectReport(declared, result), secrets: {} } });
   }
 }

@@ -32,3 +32,7 @@ net.attr("cidr");
 stack.add(network, { name: "net" }, { services: ["a"] });
 // @ts-expect-error no such life cycle
 stack.add(network, { name: "net" }, { lifecycle: "replace" });
+// @ts-expect-error a floating IP has no name
+named(floatingIp, "address");
+// @ts-expect-error a name gives a handle of its own kind
+stack.add(port, { network_id: named(member, "web") });

@@ -10,7 +10,7 @@ export interface Token {
   readonly stack: string;
   /** The key of the row that holds it. */
   readonly key: string;
-  /** Takes it out of a key that is no argument of the type. */
+  /** Removes it with a request of its own, for a key that is not an argument of the type. */
   remove(cloud: Cloud): Promise<unknown>;
 }
 

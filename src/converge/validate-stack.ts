@@ -1,11 +1,11 @@
 import { UNKNOWN } from "../schema/values.ts";
 import { check, configOf, type Resolve } from "./config.ts";
-import type { Declared } from "./declaration.ts";
-import { identityOf } from "./finder.ts";
-import { type Finding, NOTHING, Refusal, withError } from "./finding.ts";
+import type { DeclaredObject } from "./declaration.ts";
+import { objectKeyOf } from "./finder.ts";
 import { Named } from "./handles.ts";
+import { NO_CHANGE, type ObjectResult, Refusal, withError } from "./result.ts";
 
-function unknownIfReadable({ references }: Declared): Resolve {
+function unknownIfReadable({ references }: DeclaredObject): Resolve {
   return (reference) => {
     if (reference instanceof Named) return UNKNOWN;
     const spec = references.get(reference.owner)?.definition.fields[reference.field]?.spec;
@@ -15,26 +15,27 @@ function unknownIfReadable({ references }: Declared): Resolve {
 }
 
 /** The declarations that are wrong whatever the cloud holds. */
-export function validateStack(objects: readonly Declared[]): Map<Declared, Finding> {
+export function validateStack(objects: readonly DeclaredObject[]): Map<DeclaredObject, ObjectResult> {
   const positions = new Map<unknown, number>(objects.map(({ handle }, position) => [handle, position]));
   const symbolic: Resolve = (to) =>
     JSON.stringify(to instanceof Named ? [to.kind, to.name] : [positions.get(to.owner), to.field, to.index]);
-  const owners = new Map<string, Declared>();
-  const refused = new Map<Declared, Finding>();
+  const declarations = new Map<string, DeclaredObject>();
+  const refused = new Map<DeclaredObject, ObjectResult>();
   for (const declared of objects) {
     try {
       if (declared.problems.length > 0) throw new Refusal(declared.problems.join("\n"));
       check(declared, configOf(declared, unknownIfReadable(declared)));
-      claim(owners, identityOf(declared.definition, configOf(declared, symbolic)), declared);
+      refuseDuplicate(declarations, objectKeyOf(declared.definition, configOf(declared, symbolic)), declared);
     } catch (error) {
-      refused.set(declared, withError(declared, NOTHING, error));
+      refused.set(declared, withError(declared, NO_CHANGE, error));
     }
   }
   return refused;
 }
 
-export function claim<Key>(owners: Map<Key, Declared>, key: Key, declared: Declared): void {
-  const other = owners.get(key);
+/** Notes the declaration of a key, and throws if the key already has one. */
+export function refuseDuplicate<Key>(declarations: Map<Key, DeclaredObject>, key: Key, declared: DeclaredObject): void {
+  const other = declarations.get(key);
   if (other) throw new Refusal(`It is the same object as ${other.handle.label}, which is declared too.`);
-  owners.set(key, declared);
+  declarations.set(key, declared);
 }

@@ -2,25 +2,31 @@ import { CloudError } from "../cloud/errors.ts";
 import { type Diagnostic, failure } from "../lifecycle/diagnostic.ts";
 import type { Stored } from "../lifecycle/run.ts";
 import type { Change } from "../lifecycle/write.ts";
+import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Listed } from "../schema/listing.ts";
 import type { Values } from "../schema/values.ts";
-import type { Declared } from "./declaration.ts";
+import type { DeclaredObject } from "./declaration.ts";
 import type { Action, FieldChange, ObjectReport, Status } from "./report.ts";
 
 /** An existing object, with the name of the stack that it belongs to. */
-export interface Found extends Listed {
+export interface ExistingObject extends Listed {
   readonly owner: string | undefined;
 }
 
-/** What a run knows of one declared object. */
-export interface Finding {
+export interface ObjectId {
+  readonly definition: ResourceDefinition;
+  readonly id: string;
+}
+
+/** The result of planning or applying one declared object. */
+export interface ObjectResult {
   readonly action: Action;
   readonly status: Status;
   readonly changes: readonly FieldChange[];
   readonly unchecked: readonly string[];
   readonly warnings: readonly string[];
   readonly error?: string;
-  readonly candidate?: Found | undefined;
+  readonly existing?: ExistingObject | undefined;
   readonly mark?: ObjectReport["mark"];
   /** The object is to get the stack's mark, before any other write. */
   readonly needsMark?: boolean;
@@ -28,15 +34,15 @@ export interface Finding {
   readonly stored?: Stored | undefined;
   /** What its handle resolves to. */
   readonly values?: Values | undefined;
-  /** What to hand to the engine. */
+  /** The create or update to carry out. */
   readonly change?: Change | undefined;
-  /** The ids of the default rules that a group should not have. */
-  readonly strayRules?: readonly string[];
+  /** The objects that the cloud created with it, and that are to be deleted. */
+  readonly unwantedChildren?: readonly ObjectId[];
 }
 
-export const NOTHING: Finding = { action: "none", status: "done", changes: [], unchecked: [], warnings: [] };
+export const NO_CHANGE: ObjectResult = { action: "none", status: "done", changes: [], unchecked: [], warnings: [] };
 
-export const isSound = ({ status }: Finding): boolean => status === "planned" || status === "done";
+export const isOk = ({ status }: ObjectResult): boolean => status === "planned" || status === "done";
 
 const detailsOf = (diagnostics: readonly Diagnostic[], severity: Diagnostic["severity"]): string[] =>
   diagnostics.filter((each) => each.severity === severity).map(({ detail }) => detail);
@@ -50,30 +56,30 @@ export class Refusal extends CloudError {
   }
 }
 
-/** The finding after an operation that had this to say. */
+/** Adds the warnings and errors of an operation to a result. */
 export function withDiagnostics(
-  { lifecycle }: Declared,
-  finding: Finding,
+  { lifecycle }: DeclaredObject,
+  result: ObjectResult,
   diagnostics: readonly Diagnostic[],
-): Finding {
-  const warnings = [...new Set([...finding.warnings, ...detailsOf(diagnostics, "warning")])];
+): ObjectResult {
+  const warnings = [...new Set([...result.warnings, ...detailsOf(diagnostics, "warning")])];
   const errors = diagnostics.filter(({ severity }) => severity === "error");
-  if (errors.length === 0) return { ...finding, warnings };
+  if (errors.length === 0) return { ...result, warnings };
   const error = detailsOf(errors, "error").join("\n");
   if (lifecycle === "warn-if-insufficient-access" && errors.every(({ forbidden }) => forbidden)) {
-    const values = finding.stored?.state;
+    const values = result.stored?.state;
     return {
-      ...finding,
+      ...result,
       action: "none",
       status: "done",
       values,
       warnings: [...warnings, `Insufficient access: ${error}`],
     };
   }
-  return { ...finding, status: "failed", warnings, error };
+  return { ...result, status: "failed", warnings, error };
 }
 
-export function withError(declared: Declared, finding: Finding, error: unknown): Finding {
-  if (error instanceof Refusal) return { ...finding, status: "refused", error: error.message };
-  return withDiagnostics(declared, finding, [failure("", error)]);
+export function withError(declared: DeclaredObject, result: ObjectResult, error: unknown): ObjectResult {
+  if (error instanceof Refusal) return { ...result, status: "refused", error: error.message };
+  return withDiagnostics(declared, result, [failure("", error)]);
 }

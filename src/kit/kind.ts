@@ -1,0 +1,27 @@
+import type { Resource } from "../schema/definition.ts";
+import type { Name } from "../schema/inferred.ts";
+import type { Kind, KindOptions, MarkField } from "../schema/kind.ts";
+import type { Fields } from "../schema/spec.ts";
+
+const USUAL_MARK_FIELDS: readonly MarkField[] = ["metadata", "tags"];
+
+/**
+ * Lets a stack declare a resource. The kind takes the collection's name. Unless the options give `mark` or `parents`,
+ * the stack's mark goes in its `metadata` argument, or failing that in its `tags`.
+ */
+export function kind<K extends string, F extends Fields>(
+  collection: { readonly name: K },
+  resource: Resource<F>,
+  options: KindOptions<Name<NoInfer<F>>> & { readonly addresses: string },
+): Kind<K, F> & { readonly addresses: string };
+export function kind<K extends string, F extends Fields>(
+  collection: { readonly name: K },
+  resource: Resource<F>,
+  options?: KindOptions<Name<NoInfer<F>>>,
+): Kind<K, F>;
+export function kind({ name }: { readonly name: string }, resource: Resource, options: KindOptions<string> = {}): Kind {
+  const { fields } = resource;
+  const isArgument = (field: string): boolean => field in fields && fields[field]?.spec.mode !== "computed";
+  const mark = options.parents ? undefined : USUAL_MARK_FIELDS.find(isArgument);
+  return { kind: name, resource, mark, ...options };
+}
