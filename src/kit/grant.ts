@@ -7,8 +7,11 @@ import type { RestClient } from "../cloud/rest/client.ts";
 import type { Service } from "../cloud/services.ts";
 import { type Declaration, type Resource, resource } from "../schema/definition.ts";
 import type { Name, Seen, State } from "../schema/inferred.ts";
+import type { ListOp } from "../schema/listing.ts";
 import type { Fields } from "../schema/spec.ts";
 import { createLink } from "./links.ts";
+
+type Ends<F extends Fields> = Partial<Record<Name<F>, string | undefined>>;
 
 interface GrantDeclaration<F extends Fields> extends Declaration<F> {
   /** What messages call it, such as "role assignment". */
@@ -16,6 +19,10 @@ interface GrantDeclaration<F extends Fields> extends Declaration<F> {
   readonly service: Service;
   /** Its id is these fields, joined by slashes. One that is unset leaves its place empty. */
   readonly idParts: readonly Name<NoInfer<F>>[];
+  /** The ends of every such link that the login can see. Others than those of `op.projectId` may be left out. */
+  all(op: ListOp): Promise<Ends<NoInfer<F>>[]>;
+  /** The field that names the project which it is given to or on. */
+  readonly project?: Name<NoInfer<F>>;
   /** Here and in `revoke`, the service's "not found" means that it is not there. */
   exists(cloud: RestClient, ends: State<NoInfer<F>>): Promise<boolean>;
   /** It must not repeat a request whose outcome is unknown. */
@@ -25,15 +32,18 @@ interface GrantDeclaration<F extends Fields> extends Declaration<F> {
 
 /** Every field must be text, `forceNew` and part of the id. */
 export function grant<F extends Fields>(type: string, declaration: GrantDeclaration<F>): Resource<F> {
-  const { doc, fields, rules = {}, name, service, idParts, give, revoke } = declaration;
+  const { doc, fields, rules = {}, name, service, idParts, project, give, revoke } = declaration;
   const format = idParts.map((part) => `<${part.replaceAll("_", " ")}>`).join("/");
   const exists = async (cloud: RestClient, ends: State<F>): Promise<boolean> =>
     (await unlessGone(declaration.exists(cloud, ends))) ?? false;
 
+  const idOf = (ends: Ends<F> | State<F>): string => idParts.map((part) => ends[part] ?? "").join("/");
+  const isRequired = (part: string): boolean => fields[part]?.spec.mode === "required";
+
   function parse(id: string): State<F> | undefined {
     const texts = id.split("/");
     const ends = Object.fromEntries(idParts.map((part, index) => [part, texts[index] || undefined])) as State<F>;
-    const complete = idParts.every((part) => ends[part] || fields[part]?.spec.mode !== "required");
+    const complete = idParts.every((part) => ends[part] || !isRequired(part));
     const sound = Object.values<(want: State<F>) => unknown>(rules).every((rule) => !rule(ends));
     return texts.length === idParts.length && complete && sound ? ends : undefined;
   }
@@ -49,8 +59,15 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
     fields,
     rules,
     identity: { format, parse: (id) => parse(id) && { id } },
+    keys: { by: [idParts.filter(isRequired)], also: idParts.filter((part) => !isRequired(part)) },
+    async *list(op) {
+      for (const ends of await declaration.all(op)) {
+        const values = Object.fromEntries(idParts.map((part) => [part, ends[part] ?? null]));
+        yield { id: idOf(ends), values, projectId: project && ends[project] };
+      }
+    },
     async create({ cloud, want }) {
-      const id = idParts.map((part) => want[part] ?? "").join("/");
+      const id = idOf(want);
       const ends = endsOf(id);
       // "Not found" is the expected answer here, so use a client that does not retry it as replica lag.
       const plain = cloud.withTimeout(cloud.deadline.at - Date.now(), cloud.deadline.signal);

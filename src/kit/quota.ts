@@ -8,6 +8,7 @@ import type { Seen } from "../schema/inferred.ts";
 import type { Fields } from "../schema/spec.ts";
 import { pickFields } from "./lookup.ts";
 import { plainBody, plainChanges, plainValues } from "./plain.ts";
+import { wantedProject } from "./rest-listing.ts";
 import { between } from "./text-fields.ts";
 
 type Values = Readonly<Record<string, unknown>>;
@@ -50,6 +51,12 @@ export function quotaResource(type: string, subject: string, quota: Quota): Reso
     fields: { project_id: string("The project to limit.").required().forceNew(), ...quota.limits },
     timeouts: { create: "10m", update: "10m", delete: "10m" },
     identity: { format: "<project id>/<region>" },
+    keys: { by: [["project_id"]], parent: "project_id" },
+    // Every project has limits, so the list is those of the one project that is asked for.
+    async *list(op) {
+      const projectId = op.parent ?? (await wantedProject(op));
+      if (projectId) yield { id: quotaId(op.cloud, projectId), values: { project_id: projectId }, projectId };
+    },
     async create({ cloud, want }) {
       const project = String(want.project_id);
       await setLimits(quota, cloud, project, { ...plainBody(quota.limits, want), ...quota.body?.(want, () => true) });

@@ -11,10 +11,14 @@ import { plainValues } from "./plain.ts";
 const LISTS_AT_ONCE = 8;
 
 export interface RestListOptions<R extends Row, F extends Fields> extends KeyOptions<F> {
+  /** The service lists another project's objects only to a request in its name. They then import with `project_id`. */
+  readonly actsForProject?: boolean;
   /** Every row, where the collection's own list is slower or does not serve. */
   rows?(op: ListOp): Promise<R[]>;
   /** The values of key fields that are no plain key of the row. */
   values?(row: R): KeyValues;
+  /** Whether other projects may use it, where the collection's `sharedKeys` cannot tell. */
+  shared?(row: R): boolean;
   /** What an import would leave out. */
   known?(row: R): Listed["known"];
   /** For a change that does not end by itself. */
@@ -24,13 +28,24 @@ export interface RestListOptions<R extends Row, F extends Fields> extends KeyOpt
 /** The collection's rows as they were when the account first asked, without those of deleted objects. */
 export function listedOnce<R extends Row>({ cloud, projectId }: ListOp, collection: Collection<R>): Promise<R[]> {
   const query = { ...collection.listQuery, project_id: collection.bulk?.needsProject ? projectId : undefined };
-  return cloud.once(JSON.stringify(["list", collection.service, collection.path, query]), async () =>
-    (await cloud.list(collection, query)).filter((row) => !isGone(collection, row)),
+  return cloud.once(
+    JSON.stringify(["list", collection.service, collection.path, collection.actsFor, query]),
+    async () => (await cloud.list(collection, query)).filter((row) => !isGone(collection, row)),
   );
 }
 
+/** The project whose objects are wanted, by default the login's. */
+export async function wantedProject({ cloud, projectId }: ListOp): Promise<string | undefined> {
+  return projectId ?? (await cloud.connection.identity(cloud.deadline.signal)).projectId;
+}
+
+/** The wanted project, unless it is the login's. */
+async function otherProject({ cloud, projectId }: ListOp): Promise<string | undefined> {
+  return projectId && projectId !== (await wantedProject({ cloud })) ? projectId : undefined;
+}
+
 /** The ids of the parents whose children are wanted. */
-export async function parentIds(op: ListOp, parents: Collection): Promise<string[]> {
+async function parentIds(op: ListOp, parents: Collection): Promise<string[]> {
   if (op.parent !== undefined) return [op.parent];
   const isWanted = (row: Row): boolean => !op.projectId || (ownerOf(parents, row) ?? op.projectId) === op.projectId;
   return (await listedOnce(op, parents)).filter(isWanted).map(({ id }) => id);
@@ -50,7 +65,7 @@ export async function rowsByParent<R extends Row>(
   return Promise.all((await parentIds(op, parents)).map((id) => limit(rowsOf, id)));
 }
 
-export function childRows<R extends Row>(op: ListOp, children: ChildCollection<R>): Promise<[string, R[]][]> {
+function childRows<R extends Row>(op: ListOp, children: ChildCollection<R>): Promise<[string, R[]][]> {
   return rowsByParent(op, children.parent, (id) => under(children, id));
 }
 
@@ -78,14 +93,20 @@ export interface RestListing extends RestListOptions<Row, Fields> {
 }
 
 export async function* listRest(listing: RestListing, op: ListOp): AsyncIterable<Listed> {
-  const { collection, fields } = listing;
+  const { fields } = listing;
+  const actsFor = listing.actsForProject ? await otherProject(op) : undefined;
+  const usual = listing.collection;
+  const collection =
+    "path" in usual ? { ...usual, actsFor } : { ...usual, actsFor, parent: { ...usual.parent, actsFor } };
+  const project = actsFor ? { project_id: actsFor } : {};
   const describe = (rowCollection: Collection, row: Row, place: KeyValues): Listed => {
     const found = listedRow(rowCollection, row, { ...plainValues(fields, row), ...place, ...listing.values?.(row) });
     return {
       ...found,
-      ...listing.idsOf(row.id, found.values),
+      ...listing.idsOf(row.id, { ...found.values, ...project }),
       collection: rowCollection,
       known: listing.known?.(row) ?? {},
+      shared: listing.shared?.(row) ?? found.shared ?? false,
       pending: listing.pending?.(row) ?? found.pending,
     };
   };
@@ -93,7 +114,14 @@ export async function* listRest(listing: RestListing, op: ListOp): AsyncIterable
     for (const row of await (listing.rows?.(op) ?? listedOnce(op, collection))) yield describe(collection, row, {});
     return;
   }
-  for (const [id, rows] of await childRows(op, collection)) {
+  // A project may keep children in a parent that another has shared with it.
+  const scope = listing.actsForProject ? { ...op, projectId: undefined } : op;
+  for (const [id, rows] of await childRows(scope, collection)) {
     for (const row of rows) yield describe(under(collection, id), row, { [collection.parentField]: id });
   }
+}
+
+/** Each parent's id with each of its children's, for children that only link the parent to another object. */
+export async function linkedIds(op: ListOp, links: ChildCollection): Promise<[parent: string, other: string][]> {
+  return (await childRows(op, links)).flatMap(([parent, rows]) => rows.map(({ id }): [string, string] => [parent, id]));
 }

@@ -2,7 +2,6 @@ import type { ChildCollection, Collection } from "../cloud/rest/collection.ts";
 import { checkDuration } from "./duration.ts";
 import { block, string } from "./field.ts";
 import type { Absent, Identity } from "./identity.ts";
-import { BY_ID } from "./identity.ts";
 import type { Seen } from "./inferred.ts";
 import type { Keys, List, Listed } from "./listing.ts";
 import type { FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
@@ -94,16 +93,13 @@ function timeoutsField(timeouts: Timeouts | undefined): Fields {
 /** Defines a resource by writing its operations. For a plain REST object, use `restResource`. */
 export function resource<F extends Fields>(
   type: string,
-  declaration: ResourceDeclaration<F> & Partial<Discoverable<NoInfer<F>>> & Operations<NoInfer<F>>,
+  declaration: ResourceDeclaration<F> & Discoverable<NoInfer<F>> & Operations<NoInfer<F>>,
 ): Resource<F> {
   const fields = { id, region, ...declaration.fields, ...timeoutsField(declaration.timeouts) };
   // The life cycle builds every operation's values from these same fields, so the types can be dropped here.
   return {
     fields: declaration.fields,
     definition: {
-      identity: BY_ID,
-      list: { none: "It has no list." },
-      keys: { by: [] },
       ...declaration,
       kind: "resource",
       type,

@@ -1,8 +1,10 @@
 // The checks that every scenario gets. Most are soft, so one run reports all that is wrong and still cleans up.
+
 import { isDeepStrictEqual } from "node:util";
 import type { ExpectStatic } from "vitest";
 import { resources } from "../../src/services/index.ts";
-import type { Json } from "./http.ts";
+import type { Env, Json } from "./http.ts";
+import { findListed, projectOf } from "./listed.ts";
 import { objectType } from "./objects/index.ts";
 import { fetchObject, instanceNamed, type ScenarioContext } from "./scenario-context.ts";
 import type { Step } from "./step.ts";
@@ -20,6 +22,8 @@ export class Judge {
   readonly #workspace: Workspace;
   readonly #context: ScenarioContext;
   readonly #typesSeen = new Set<string>();
+  /** By address, as the last lists gave them. */
+  readonly #importIds = new Map<string, string>();
 
   constructor(expect: ExpectStatic, workspace: Workspace, context: ScenarioContext) {
     this.#expect = expect;
@@ -109,10 +113,26 @@ export class Judge {
     await this.#plansOnly(`after ${label}`, await this.#workspace.plan(), {});
   }
 
+  /** Each managed object must be in its type's list once, but for the `unlisted`, which must not be. */
+  async lists(label: string, env: Env, unlisted: string[] = []): Promise<void> {
+    const { soft } = this.#expect;
+    this.#importIds.clear();
+    for (const [instance, entries] of await findListed(env, this.#managed())) {
+      const { address, name } = instance;
+      soft(entries.length, `${label}: times that ${address} is listed`).toBe(unlisted.includes(name) ? 0 : 1);
+      const [entry] = entries;
+      if (!entry) continue;
+      const project = projectOf(instance);
+      if (project && entry.projectId) soft(entry.projectId, `${label}: the project of ${address}`).toBe(project);
+      this.#importIds.set(address, entry.importId ?? entry.id);
+    }
+  }
+
+  /** It follows `lists`, which gives the ids. */
   async imports(label: string, importIds: Record<string, (state: Json) => string> = {}): Promise<void> {
     const ids = this.#managed().map(({ address, name, attributes }) => [
       address,
-      importIds[name]?.(attributes) ?? attributes.id,
+      importIds[name]?.(attributes) ?? this.#importIds.get(address) ?? attributes.id,
     ]);
     const expected = Object.fromEntries(ids.map(([address]) => [address, "import"]));
     await this.#workspace.planImport(Object.fromEntries(ids), async (run) => {

@@ -14,7 +14,9 @@ interface Scenario<Given> {
   /** Prepares what the configuration takes for granted. The result joins the context of every step. */
   given?(context: ScenarioContext): Promise<Given>;
   steps: Step<ScenarioContext & Given>[];
-  /** Import ids by resource name, where the import id is not the resource's id. */
+  /** Resources that the service does not list to the scenario's login. */
+  unlisted?: string[];
+  /** By resource name, an import id of another accepted form than the one that the type's list gives. */
   importIds?: Record<string, (state: Json) => string>;
   /** False only where another scenario checks the same import, or the type has none. */
   import?: false;
@@ -42,6 +44,7 @@ async function play<Given>(
   base: ScenarioContext,
   workspace: Workspace,
   judge: Judge,
+  env: Env,
 ): Promise<void> {
   const context = { ...base, ...(await definition.given?.(base)) } as ScenarioContext & Given;
   let configuration = "";
@@ -66,10 +69,13 @@ async function play<Given>(
     await judge.applies(label, step);
     await judge.checks(label, () => check?.(context));
     if (!step.unchanged) await judge.settles(label);
-    if (step.import) await judge.imports(label, definition.importIds);
+    if (!step.import) continue;
+    await judge.lists(label, env, definition.unlisted);
+    await judge.imports(label, definition.importIds);
   }
 
   if (!configuration) return;
+  await judge.lists("the last step", env, definition.unlisted);
   if (definition.import !== false) await judge.imports("the last step", definition.importIds);
   const { recover = ["subject"] } = definition;
   if (recover.length === 0) return;
@@ -96,7 +102,7 @@ function register<Given>(title: string, definition: Scenario<Given>, rig: Rig): 
     const judge = new rig.Judge(expect, workspace, base);
     onTestFinished(() => judge.findsNoStrays());
     try {
-      await play(definition, base, workspace, judge);
+      await play(definition, base, workspace, judge, cloud.env(user));
     } catch (error) {
       judge.failures.push(error);
     }

@@ -16,6 +16,7 @@ const ONE_AT_A_TIME = { TF_CLI_ARGS_apply: "-parallelism=1", TF_CLI_ARGS_destroy
 /** Leaves out the phases that bring no new kind of write. */
 class WritesOnly extends Judge {
   override async settles(): Promise<void> {}
+  override async lists(): Promise<void> {}
   override async imports(): Promise<void> {}
   override async recovers(): Promise<void> {}
 }

@@ -84,6 +84,8 @@ export const floatingIpAssociate = resource("openstack_compute_floatingip_associ
       return wellFormed ? { id: `${address}/${server}/${fixedIp}` } : undefined;
     },
   },
+  list: { none: "It describes a floating IP's association, which openstack_networking_floatingip_associate_v2 lists." },
+  keys: { by: [] },
   plan(draft) {
     // An import id need not name the address that the configuration does.
     const { fixed_ip } = draft.config;

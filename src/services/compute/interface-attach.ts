@@ -1,5 +1,6 @@
 import { under } from "../../cloud/rest/collection.ts";
 import { canonicalAddress, ipAddress } from "../../kit/addresses.ts";
+import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref } from "../../schema/field.ts";
@@ -21,6 +22,21 @@ export const interfaceAttach = resource("openstack_compute_interface_attach_v2",
   },
   timeouts: { create: "10m", delete: "10m" },
   identity: { format: ID_FORMAT, of: (id, want) => `${want.instance_id}/${id}` },
+  keys: {
+    by: [
+      ["instance_id", "port_id"],
+      ["instance_id", "network_id", "fixed_ip"],
+    ],
+  },
+  // Nova does not tell these NICs from those of a server's `network` blocks, so both are listed.
+  async *list(op) {
+    for (const port of await listedOnce(op, ports)) {
+      const { id: port_id, device_id: instance_id, device_owner, network_id, fixed_ips } = port;
+      if (!instance_id || !device_owner?.startsWith("compute:")) continue;
+      const values = { instance_id, port_id, network_id, fixed_ip: fixed_ips[0]?.ip_address ?? null };
+      yield { ...listedRow(ports, port, values), id: `${instance_id}/${port_id}` };
+    }
+  },
   plan(draft) {
     const { port_id, network_id } = draft.config;
     if (!draft.prior && !port_id && !network_id) draft.refuse("port_id", "or network_id is required");

@@ -5,6 +5,7 @@ import { onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
 import { block, int, string } from "../../schema/field.ts";
+import { BY_ID } from "../../schema/identity.ts";
 import type { Seen } from "../../schema/inferred.ts";
 import type { Fields } from "../../schema/spec.ts";
 import { isBlank, isUnknown, NOT_READ } from "../../schema/values.ts";
@@ -63,6 +64,8 @@ export const serverGroup = resource("openstack_compute_servergroup_v2", {
       policies.some((policy) => policy !== "anti-affinity") &&
       "can only be used with the anti-affinity policy",
   },
+  collection: serverGroups,
+  identity: BY_ID,
   keys: { by: [["name"]] },
   async *list(op) {
     for (const row of await listedOnce(op, serverGroups)) yield listedRow(serverGroups, row, { name: row.name });

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
-import { under } from "../../cloud/rest/collection.ts";
+import { ownerOf, under } from "../../cloud/rest/collection.ts";
 import { HANDOVER_MS } from "../../cloud/rest/deadline.ts";
 import { failureOf } from "../../cloud/rest/status.ts";
 import { listedOnce } from "../../kit/rest-listing.ts";
@@ -74,7 +74,11 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
   async *list(op) {
     for (const server of await listedOnce(op, servers)) {
       for (const { id } of server["os-extended-volumes:volumes_attached"]) {
-        yield { id: `${server.id}/${id}`, values: { instance_id: server.id, volume_id: id } };
+        yield {
+          id: `${server.id}/${id}`,
+          values: { instance_id: server.id, volume_id: id },
+          projectId: ownerOf(servers, server),
+        };
       }
     }
   },

@@ -40,6 +40,10 @@ export const dnsZones = designate("zone", ["zones"], zoneShape, {
   recovery: { token, unique: true, narrowBy: ["name"] },
 });
 
+/** Designate makes a zone's own SOA and NS records, and keeps them. */
+export const isOfZoneItself = ({ name, zone_name, type }: Body): boolean =>
+  name === zone_name && (type === "SOA" || type === "NS");
+
 export const recordSets = childOf(
   dnsZones,
   "zone_id",
@@ -49,7 +53,7 @@ export const recordSets = childOf(
       token,
       key: ["name", "type"],
       unique: true,
-      ignores: ({ name, zone_name, type }) => name === zone_name && (type === "SOA" || type === "NS"),
+      ignores: isOfZoneItself,
       inheritsProject: true,
     },
   }),

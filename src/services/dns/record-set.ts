@@ -2,7 +2,7 @@ import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { int, ref, string } from "../../schema/field.ts";
-import { dnsZones, inProject, recordSets } from "./api.ts";
+import { dnsZones, inProject, isOfZoneItself, recordSets } from "./api.ts";
 import { fullName, records, recordType } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
 
@@ -25,6 +25,7 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets, 
   collectionFor: inProject,
   idHasParent: true,
   timeouts: TIMEOUTS,
+  managedBy: ({ row }) => (row && isOfZoneItself(row) ? "Designate" : undefined),
   identity: {
     format: "[<project id>/]<zone id>/<record set id>",
     of: (id, { zone_id, project_id }: Readonly<Record<string, unknown>>) =>
@@ -39,4 +40,5 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets, 
   .with(owner)
   .with(lifetime)
   .with(valueSpecs)
-  .override(awaitingStatus(["records", "description", "ttl"]));
+  .override(awaitingStatus(["records", "description", "ttl"]))
+  .findBy([["zone_id", "name", "type"]], { actsForProject: true });

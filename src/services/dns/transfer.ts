@@ -1,7 +1,8 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { unlessHidden } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
-import { type Body, type Collection, unwrap } from "../../cloud/rest/collection.ts";
+import { type Body, type Collection, ownerOf, unwrap } from "../../cloud/rest/collection.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { ref, string } from "../../schema/field.ts";
@@ -20,7 +21,12 @@ const offer = restResource("openstack_dns_transfer_request_v2", transferRequests
     ...statusCheck,
   },
   timeouts: TIMEOUTS,
-}).with(valueSpecs);
+})
+  .with(valueSpecs)
+  .findBy([["zone_id"]], {
+    // The list also has other projects' offers to ours, which it shows without their owner.
+    rows: async (op) => (await listedOnce(op, transferRequests)).filter((row) => ownerOf(transferRequests, row)),
+  });
 
 export const transferRequest = offer.override(awaitingStatus(["description"], ["ACTIVE", "COMPLETE"])).override(() => ({
   plan(draft) {
@@ -63,7 +69,9 @@ const accept = restResource("openstack_dns_transfer_accept_v2", transferAccepts,
   },
   collectionFor: acceptOrOffer,
   timeouts: TIMEOUTS,
-}).with(valueSpecs);
+})
+  .with(valueSpecs)
+  .findBy([["zone_transfer_request_id"]]);
 
 export const transferAccept = accept.override(awaitingStatus([], ["COMPLETE"])).override(() => ({
   // An offer can be used once, and only with its key. So an accept that brought the zone to our project is ours.

@@ -19,4 +19,6 @@ export const zoneShare = restResource("openstack_dns_zone_share_v2", zoneShares,
       return id ? { id, known: { zone_id, project_id } } : undefined;
     },
   },
-}).with(owner);
+})
+  .with(owner)
+  .findBy([["zone_id", "target_project_id"]], { actsForProject: true });

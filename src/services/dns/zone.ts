@@ -48,6 +48,7 @@ export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
   timeouts: TIMEOUTS,
   identity: {
     format: "<id>[:<project id>]",
+    of: (id, { project_id }: Readonly<Record<string, unknown>>) => (project_id ? `${id}:${project_id}` : id),
     parse(text) {
       const [id = "", project_id, ...rest] = text.split(":");
       return rest.length === 0 ? { id, known: { project_id } as object } : undefined;
@@ -58,4 +59,5 @@ export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
   .with(contact)
   .with(attributes)
   .with(valueSpecs)
-  .override(awaitingStatus(["email", "description", "ttl", "masters"]));
+  .override(awaitingStatus(["email", "description", "ttl", "masters"]))
+  .findBy([["name"]], { actsForProject: true });

@@ -49,9 +49,16 @@ const userShape = row({
 
 export const users = keystone("user", userShape, named);
 
+export const domains = { ...projects, listQuery: { is_domain: true } };
+
 export const userProjects = childOf(users, "user_id", projects);
 
 export const groups = keystone("group", row({ description: text }), named);
+
+export const groupMembers = childOf(groups, "group_id", users);
+
+/** Only for lists: a row has no id. */
+export const roleAssignments = keystone("role assignment", row({}), {});
 
 export const roles = keystone("role", row({}), named);
 

@@ -5,10 +5,12 @@ import type { Row } from "../../cloud/rest/collection.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { without } from "../../kit/members.ts";
 import { plainBody, plainValues } from "../../kit/plain.ts";
+import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { instant, utcTime } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, bool, string } from "../../schema/field.ts";
+import { BY_ID } from "../../schema/identity.ts";
 import type { Seen } from "../../schema/inferred.ts";
 import { applicationCredentials, credentialAccessRules } from "./api.ts";
 import { currentUserId, description } from "./fields.ts";
@@ -62,6 +64,14 @@ export const applicationCredential = resource("openstack_identity_application_cr
       .auto()
       .forceNew(),
     expires_at: instant("When it stops working.").forceNew(),
+  },
+  identity: BY_ID,
+  keys: { by: [["name"]] },
+  async *list(op) {
+    const own = under(applicationCredentials, await currentUserId(op.cloud));
+    for (const row of await listedOnce(op, own)) {
+      yield { ...listedRow(own, row, { name: row.name }), projectId: String(row.project_id) };
+    }
   },
   async create({ cloud, want, record }) {
     // The form that Keystone gives its own.

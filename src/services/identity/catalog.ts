@@ -14,7 +14,7 @@ export const service = restResource("openstack_identity_service_v3", services, {
     description,
     enabled: bool("Whether the catalog shows it.").default(true),
   },
-});
+}).findBy([["type", "name"]]);
 
 export const serviceLookup = lookup(service, {
   doc: "Finds one service of the catalog.",
@@ -44,16 +44,18 @@ const endpointFields = {
 export const endpoint = restResource("openstack_identity_endpoint_v3", endpoints, {
   doc: "A URL of a service in the catalog.",
   fields: endpointFields,
-}).with(
-  part(endpoints, {
-    // The apply that changes an endpoint may also rename its service.
-    fields: {
-      service_name: serviceName.computed().follows(...Object.keys(endpointFields)),
-      service_type: serviceType.computed().follows(...Object.keys(endpointFields)),
-    },
-    read: (row, { cloud }) => readService(cloud, row.service_id),
-  }),
-);
+})
+  .with(
+    part(endpoints, {
+      // The apply that changes an endpoint may also rename its service.
+      fields: {
+        service_name: serviceName.computed().follows(...Object.keys(endpointFields)),
+        service_type: serviceType.computed().follows(...Object.keys(endpointFields)),
+      },
+      read: (row, { cloud }) => readService(cloud, row.service_id),
+    }),
+  )
+  .findBy([["service_id", "endpoint_region", "interface"]]);
 
 export const endpointLookup = lookup(endpoint, {
   doc: "Finds one endpoint of the catalog.",

@@ -3,6 +3,7 @@ import { CloudError } from "../../cloud/errors.ts";
 import type { Collection } from "../../cloud/rest/collection.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { plainValues } from "../../kit/plain.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
@@ -34,6 +35,14 @@ export const ec2Credential = resource("openstack_identity_ec2_credential_v3", {
       const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
       return id === undefined ? undefined : { id, known: { user_id } };
     },
+  },
+  // A user may have any number of them for one project.
+  keys: { by: [], parent: "user_id" },
+  // The rows hold the secret keys, so they are not passed on.
+  async *list(op) {
+    for (const { id, user_id, tenant_id } of await listedOnce(op, await credentialsOfUser(op.cloud, op.parent))) {
+      yield { id, importId: `${user_id}/${id}`, values: { user_id }, projectId: String(tenant_id) };
+    }
   },
   async create({ cloud, want }) {
     const tenant_id = want.project_id ?? (await cloud.connection.identity(cloud.deadline.signal)).projectId;

@@ -1,8 +1,9 @@
 import { grant } from "../../kit/grant.ts";
 import { lookup } from "../../kit/lookup.ts";
+import { linkedIds } from "../../kit/rest-listing.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { ref, string } from "../../schema/field.ts";
-import { groups, users } from "./api.ts";
+import { groupMembers, groups, users } from "./api.ts";
 import { description, nameFilter, trimmedName } from "./fields.ts";
 import { linkAt } from "./link.ts";
 
@@ -13,7 +14,7 @@ export const group = restResource("openstack_identity_group_v3", groups, {
     description,
     domain_id: string("The domain that it is in.").auto().forceNew(),
   },
-});
+}).findBy([["domain_id", "name"], ["name"]]);
 
 export const groupLookup = lookup(group, {
   doc: "Finds one group.",
@@ -30,5 +31,6 @@ export const membership = grant("openstack_identity_user_membership_v3", {
     group_id: ref(groups, "The group.").required().forceNew(),
   },
   idParts: ["user_id", "group_id"],
+  all: async (op) => (await linkedIds(op, groupMembers)).map(([group_id, user_id]) => ({ group_id, user_id })),
   ...linkAt((ends: { user_id: string; group_id: string }) => ["groups", ends.group_id, "users", ends.user_id]),
 });

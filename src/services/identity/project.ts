@@ -4,13 +4,14 @@ import { under } from "../../cloud/rest/collection.ts";
 import { allTags } from "../../kit/default-tags.ts";
 import { idList } from "../../kit/id-list.ts";
 import { plainValues } from "../../kit/plain.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { matching, onlyMatch, sample, search } from "../../kit/search.ts";
 import { pattern, patternTest } from "../../kit/text-fields.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { bool, ref, string } from "../../schema/field.ts";
 import type { Fields } from "../../schema/spec.ts";
-import { type Project, projects, userProjects } from "./api.ts";
+import { domains, type Project, projects, userProjects } from "./api.ts";
 import { currentUserId, description, nameFilter, trimmedName } from "./fields.ts";
 
 export const project = restResource("openstack_identity_project_v3", projects, {
@@ -29,23 +30,28 @@ export const project = restResource("openstack_identity_project_v3", projects, {
     tags: string("Its tags.").set(),
     all_tags: allTags,
   },
-}).override((base) => ({
-  async create(op) {
-    const { domain_id, parent_id, is_domain } = op.want;
-    // Keystone does not look at the parent for its default, and then refuses the mismatch.
-    const parent = parent_id && !domain_id && !is_domain && (await unlessHidden(op.cloud.get(projects, parent_id)));
-    if (!parent) return base.create(op);
-    return base.create({
-      ...op,
-      want: { ...op.want, domain_id: String(parent.is_domain ? parent.id : parent.domain_id) },
-    });
-  },
-  async delete(op) {
-    // Keystone deletes only a domain that is disabled.
-    if (op.prior.is_domain) await unlessGone(op.cloud.update(projects, op.id, { enabled: false }));
-    await base.delete(op);
-  },
-}));
+})
+  .override((base) => ({
+    async create(op) {
+      const { domain_id, parent_id, is_domain } = op.want;
+      // Keystone does not look at the parent for its default, and then refuses the mismatch.
+      const parent = parent_id && !domain_id && !is_domain && (await unlessHidden(op.cloud.get(projects, parent_id)));
+      if (!parent) return base.create(op);
+      return base.create({
+        ...op,
+        want: { ...op.want, domain_id: String(parent.is_domain ? parent.id : parent.domain_id) },
+      });
+    },
+    async delete(op) {
+      // Keystone deletes only a domain that is disabled.
+      if (op.prior.is_domain) await unlessGone(op.cloud.update(projects, op.id, { enabled: false }));
+      await base.delete(op);
+    },
+  }))
+  .findBy([["domain_id", "name"], ["name"]], {
+    also: ["is_domain"],
+    rows: async (op) => (await Promise.all([listedOnce(op, projects), listedOnce(op, domains)])).flat(),
+  });
 
 const filters = {
   name: nameFilter,

@@ -38,7 +38,8 @@ export const user = restResource("openstack_identity_user_v3", users, {
 })
   .with(password)
   .with(options)
-  .with(extra);
+  .with(extra)
+  .findBy([["domain_id", "name"], ["name"]]);
 
 function checkComparison(text: string): string | undefined {
   const [, time = ""] = /^(?:[lg]te?|n?eq):(.*)$/.exec(text) ?? [];

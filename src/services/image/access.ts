@@ -1,15 +1,18 @@
 import type { Cloud } from "../../cloud/cloud.ts";
-import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
+import { ApiError, CloudError, unlessGone, unlessHidden } from "../../cloud/errors.ts";
 import { releaseWhole, takeOverWhole } from "../../cloud/recovery/takeover.ts";
-import { type Body, under, unwrap } from "../../cloud/rest/collection.ts";
+import { type Body, ownerOf, under, unwrap } from "../../cloud/rest/collection.ts";
 import { plainValues } from "../../kit/plain.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
+import type { Listed, ListOp } from "../../schema/listing.ts";
 import type { Op, ReadOp } from "../../schema/operations.ts";
 import { imageMembers, images } from "./api.ts";
+import { listImages } from "./list-images.ts";
 
 const ID_FORMAT = "<image id>/<member id>";
 
@@ -69,10 +72,26 @@ async function onlyMember(cloud: Cloud, image_id: string): Promise<string> {
   return (await onlyMatch(members.name, await cloud.list(members), { image_id })).id;
 }
 
+const keys = { by: [["image_id", "member_id"]] } as const;
+
+/** A membership is the image's owner's to offer, and the member's to answer. `side` says whose it counts as. */
+async function* listMembers(op: ListOp, side: "owner" | "member"): AsyncIterable<Listed> {
+  for (const image of await listImages(op, { visibility: "shared", member_status: "all" })) {
+    const owner = ownerOf(images, image);
+    if (side === "owner" && op.projectId && owner !== op.projectId) continue;
+    for (const { id } of (await unlessHidden(listedOnce(op, under(imageMembers, image.id)))) ?? []) {
+      const values = { image_id: image.id, member_id: id };
+      yield { id: `${image.id}/${id}`, values, projectId: side === "owner" ? owner : id };
+    }
+  }
+}
+
 export const imageAccess = resource("openstack_images_image_access_v2", {
   doc: "Shares an image with another project. Setting `status` here needs admin; the other project uses `openstack_images_image_access_accept_v2`.",
   fields,
   identity: { format: ID_FORMAT, of: (id, want) => `${want.image_id}/${id}` },
+  keys,
+  list: (op) => listMembers(op, "owner"),
   async create({ cloud, want: { image_id, member_id } }) {
     // The request calls `member` what the row calls `member_id`.
     const { id } = await cloud.create(
@@ -103,6 +122,8 @@ export const imageAccessAccept = resource("openstack_images_image_access_accept_
     status: status.required(),
   },
   identity: { format: "<image id>[/<member id>]" },
+  keys,
+  list: (op) => listMembers(op, "member"),
   async create(op) {
     const { cloud, want } = op;
     const id = `${want.image_id}/${want.member_id ?? (await onlyMember(cloud, want.image_id))}`;

@@ -9,6 +9,7 @@ import type { Draft } from "../../schema/operations.ts";
 import type { Check, Fields } from "../../schema/spec.ts";
 import { NEW_ID } from "../../schema/values.ts";
 import { images } from "./api.ts";
+import { listImages } from "./list-images.ts";
 import { properties, propertyChanges } from "./properties.ts";
 import { source } from "./source.ts";
 
@@ -127,4 +128,8 @@ export const image = restResource("openstack_images_image_v2", images, {
         },
       );
     },
-  }));
+  }))
+  .findBy([["name"]], {
+    rows: (op) => listImages(op),
+    shared: ({ visibility }) => visibility === "public" || visibility === "community",
+  });

@@ -115,6 +115,8 @@ export const allMembers = resource("openstack_lb_members_v2", {
   },
   timeouts: childTimeouts,
   identity: { format: "<pool id>" },
+  list: { none: "It describes a pool's members, which openstack_lb_member_v2 lists." },
+  keys: { by: [] },
   async create(op) {
     const { cloud, want } = op;
     const scope = membersOf(want.pool_id);

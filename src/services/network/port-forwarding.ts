@@ -36,4 +36,6 @@ export const portForwarding = restResource("openstack_networking_portforwarding_
     description,
   },
   timeouts: neutronTimeouts,
-}).with(target);
+})
+  .with(target)
+  .findBy([["floatingip_id", "protocol", "external_port"]]);

@@ -47,6 +47,8 @@ export const portSecurityGroupAssociate = resource("openstack_networking_port_se
   doc: "Keeps security groups on a port that something else created. Destroying it removes only the groups that it added.",
   fields,
   identity: { format: "<port id>" },
+  list: { none: "It describes some of the groups of a port, which openstack_networking_port_v2 lists." },
+  keys: { by: [] },
   plan(draft) {
     const { prior, config } = draft;
     if (!prior || !isUnconfirmed(draft.privateState, "security_group_ids")) return;

@@ -1,4 +1,4 @@
-import { under } from "../../cloud/rest/collection.ts";
+import { type Row, under } from "../../cloud/rest/collection.ts";
 import { pickFields } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -24,12 +24,13 @@ const typeOf = (kind: string): string => `openstack_networking_qos_${kind}_rule_
 const policyId = ref(qosPolicies, "The policy that it belongs to.").required().forceNew().providerOnly();
 
 function ruleResource({ kind, doc, fields }: RuleKind): Resource {
-  return restResource(typeOf(kind), qosRules(kind), {
+  // A policy has one rule of a kind, or one for each direction.
+  return restResource<Row, Fields>(typeOf(kind), qosRules(kind), {
     doc,
     fields: { ...fields, qos_policy_id: policyId },
     timeouts: neutronTimeouts,
     idHasParent: true,
-  });
+  }).findBy([["qos_policy_id", ...("direction" in fields ? ["direction"] : [])]]);
 }
 
 function ruleLookup({ kind, fields, filters }: RuleKind): DataSourceDefinition {

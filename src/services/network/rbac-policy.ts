@@ -17,4 +17,4 @@ export const rbacPolicy = restResource("openstack_networking_rbac_policy_v2", rb
     target_tenant: string("The id of the project that may use it, or `*` for all.").required(),
     project_id: string("The project that owns the policy.").computed(),
   },
-});
+}).findBy([["object_type", "object_id", "action", "target_tenant"]]);

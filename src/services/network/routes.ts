@@ -148,6 +148,8 @@ export const routerRoutes = resource("openstack_networking_router_routes_v2", {
   doc: "Several static routes of a router. Routes that others add are left alone.",
   fields: { router_id: routerId, routes: block("A route to keep on the router.", routeFields).set() },
   identity: { format: "<router id>" },
+  list: { none: "It describes a router's routes, which openstack_networking_router_route_v2 lists." },
+  keys: { by: [] },
   async create(op) {
     const { router_id } = op.want;
     const routes = op.want.routes.map(toRoute);

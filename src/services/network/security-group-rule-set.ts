@@ -146,6 +146,8 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
   fields,
   timeouts: { create: "10m", update: "10m", delete: "10m" },
   identity: { format: "<security group id>" },
+  list: { none: "It describes a group's rules, which openstack_networking_secgroup_rule_v2 lists." },
+  keys: { by: [] },
   plan(draft) {
     const { prior } = draft;
     if (!prior) return warnOfFirstApply(draft);

@@ -33,7 +33,9 @@ export const segment = restResource("openstack_networking_segment_v2", segments,
     segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().whenEmpty({ zero: "unset" }),
     revision_number: revision_number.whenEmpty({ zero: "unset" }),
   },
-}).with(timestamps);
+})
+  .with(timestamps)
+  .findBy([["network_id", "name"]]);
 
 const filters = [
   "name",

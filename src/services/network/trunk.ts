@@ -87,7 +87,8 @@ export const trunk = restResource("openstack_networking_trunk_v2", trunks, {
   timeouts: { create: "5m", delete: "5m" },
 })
   .with(subPorts)
-  .with(neutronTags(trunks));
+  .with(neutronTags(trunks))
+  .findBy([["name"], ["port_id"]]);
 
 export const trunkLookup = lookup(trunk, {
   doc: "Finds one trunk.",

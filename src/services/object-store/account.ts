@@ -1,6 +1,7 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { release, takeOver } from "../../cloud/recovery/takeover.ts";
+import { wantedProject } from "../../kit/rest-listing.ts";
 import { resource } from "../../schema/definition.ts";
 import { type Field, int, string } from "../../schema/field.ts";
 import { accountOf, head, type SwiftHeaders, write } from "./api.ts";
@@ -43,6 +44,12 @@ export const account = resource("openstack_objectstorage_account_v1", {
     object_count: figure("How many objects it has."),
   },
   identity: { format: "<project id>" },
+  keys: { by: [["project_id"]], parent: "project_id" },
+  // Every project has an account, so the list is that of the one project that is asked for.
+  async *list(op) {
+    const projectId = op.parent ?? (await wantedProject(op));
+    if (projectId) yield { id: projectId, values: { project_id: projectId }, projectId };
+  },
   plan: (draft) => planMetadata("account", draft),
   async create(op) {
     const { cloud, want, warn } = op;

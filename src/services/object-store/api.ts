@@ -80,6 +80,19 @@ export async function entriesOf(cloud: Cloud, container: string, limit: number, 
   return parseReply(v.array(entry), reply?.body ?? [], "the object list");
 }
 
+/** The names of the account's containers, or of a container's objects, page by page. */
+export async function* namesIn(cloud: Cloud, place: Place): AsyncIterable<string> {
+  let marker: string | undefined;
+  do {
+    const query = { format: "json", marker };
+    const reply = await unlessGone(cloud.request({ service, method: "GET", ...place, query }));
+    const names = parseReply(v.array(entry), reply?.body ?? [], "a list of names").map(({ name }) => name);
+    if (marker !== undefined && names.includes(marker)) throw new CloudError("The pages of Swift's list do not end.");
+    yield* names;
+    marker = names.at(-1);
+  } while (marker !== undefined);
+}
+
 export async function accountOf(cloud: Cloud, projectId: string): Promise<Place> {
   const version = /\/(v[\d.]+)\/AUTH_[^/]+$/.exec(await cloud.connection.endpoint(service, cloud.region))?.[1];
   if (version) return { path: [version, `AUTH_${projectId}`], unversioned: true };

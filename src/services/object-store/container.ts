@@ -10,7 +10,7 @@ import type { State } from "../../schema/inferred.ts";
 import type { CreateOp, DeleteOp, UpdateOp } from "../../schema/operations.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { cleanAcl } from "./acl.ts";
-import { at, containers, entriesOf, head, type SwiftHeaders, write } from "./api.ts";
+import { at, containers, entriesOf, head, namesIn, type SwiftHeaders, write } from "./api.ts";
 import { removeIfEmpty, removeWithContents } from "./container-removal.ts";
 import { metadataChanges, metadataField, planMetadata, readMetadata } from "./metadata.ts";
 import { containerName, headerText, pathInHeader, pathOfHeader } from "./text.ts";
@@ -154,6 +154,10 @@ export const container = resource("openstack_objectstorage_container_v1", {
   doc: "A container of objects. One that exists already is taken over with a warning, unless it holds objects that would be put at risk.",
   fields,
   identity: { format: "<name>" },
+  keys: { by: [["name"]] },
+  async *list({ cloud }) {
+    for await (const name of namesIn(cloud, at())) yield { id: name, values: { name } };
+  },
   isNamedInProject: true,
   upgrades: [(stored) => ({ ...stored, versioning: false, versioning_legacy: stored.versioning ?? [] })],
   plan: (draft) => planMetadata("container", draft),

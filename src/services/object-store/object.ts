@@ -8,7 +8,7 @@ import { resource } from "../../schema/definition.ts";
 import type { Known, State } from "../../schema/inferred.ts";
 import type { CreateOp, DeleteOp, UpdateOp } from "../../schema/operations.ts";
 import { NOT_READ, UNKNOWN } from "../../schema/values.ts";
-import { at, containers, head, type Place, type SwiftHeaders, storedObjects, write } from "./api.ts";
+import { at, containers, head, namesIn, type Place, type SwiftHeaders, storedObjects, write } from "./api.ts";
 import { droppedKeys, metadataChanges, metadataIn, planMetadata, readMetadata } from "./metadata.ts";
 import { type Data, dataOf, splitPath } from "./object-data.ts";
 import { DATA, fields, type ObjectFields, ORIGINS } from "./object-fields.ts";
@@ -141,6 +141,14 @@ export const object = resource("openstack_objectstorage_object_v1", {
       const parts = splitPath(text);
       return parts && { id: parts.join("/"), known: { container_name: parts[0], name: parts[1] } };
     },
+  },
+  keys: { by: [["container_name", "name"]], parent: "container_name" },
+  async *list({ cloud, parent }) {
+    for await (const container_name of parent === undefined ? namesIn(cloud, at()) : [parent]) {
+      for await (const name of namesIn(cloud, at(container_name))) {
+        yield { id: `${container_name}/${name}`, values: { container_name, name } };
+      }
+    }
   },
   plan(draft) {
     planMetadata("object", draft);

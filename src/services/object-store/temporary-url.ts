@@ -54,6 +54,8 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
     url: string("The URL.").computed().sensitive(),
   },
   identity: { none: "It is a signature, and no object in the cloud." },
+  list: { none: "The cloud keeps no record of the URLs that were signed." },
+  keys: { by: [] },
   async create({ cloud, want, record, privateState }) {
     const { split = "/v1/", digest = "sha1" } = want;
     const base = await cloud.connection.endpoint("object-store", cloud.region);

@@ -19,7 +19,7 @@ export const managedVolumeTypes: Collection<v.InferOutput<typeof typeShape>, "vo
 };
 
 /** The projects that may use a private type. For a public one the list is "not found". */
-export const volumeTypeProjects = childOf(volumeTypes, "volume_type_id", {
+export const volumeTypeProjects = childOf(managedVolumeTypes, "volume_type_id", {
   name: "volume type access",
   service: "volume",
   path: ["os-volume-type-access"],

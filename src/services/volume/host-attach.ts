@@ -3,10 +3,11 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, ConflictError } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import type { RestClient } from "../../cloud/rest/client.ts";
-import { type Body, parseReply } from "../../cloud/rest/collection.ts";
+import { type Body, ownerOf, parseReply } from "../../cloud/rest/collection.ts";
 import { anyObject, maybeText } from "../../cloud/rest/shapes.ts";
 import { createLink } from "../../kit/links.ts";
 import { asText, plainBody, plainValues } from "../../kit/plain.ts";
+import { listedOnce } from "../../kit/rest-listing.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref, string } from "../../schema/field.ts";
@@ -106,6 +107,20 @@ export const hostAttach = resource("openstack_blockstorage_volume_attach_v3", {
   fields,
   timeouts: { create: "10m", delete: "10m" },
   identity: { none: "Cinder tells the connection details only when it attaches the volume." },
+  // Only an administrator is shown the host, and not as it was written.
+  keys: { by: [] },
+  async *list(op) {
+    for (const volume of await listedOnce(op, volumes)) {
+      for (const { attachment_id, server_id } of volume.attachments) {
+        if (server_id || !attachment_id) continue;
+        yield {
+          id: `${volume.id}/${attachment_id}`,
+          values: { volume_id: volume.id },
+          projectId: ownerOf(volumes, volume),
+        };
+      }
+    }
+  },
   async create({ cloud, want }) {
     return `${want.volume_id}/${await cloud.lock(volumes, want.volume_id, () => attach(cloud, want))}`;
   },

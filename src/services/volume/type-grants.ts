@@ -2,6 +2,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body } from "../../cloud/rest/collection.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { grant } from "../../kit/grant.ts";
+import { linkedIds } from "../../kit/rest-listing.ts";
 import { ref, string } from "../../schema/field.ts";
 import { managedVolumeTypes, qosAssociations, qosSpecs, volumeTypeProjects } from "./admin-api.ts";
 
@@ -17,6 +18,9 @@ export const volumeTypeAccess = grant("openstack_blockstorage_volume_type_access
     project_id: string("The project.").required().forceNew(),
   },
   idParts: ["volume_type_id", "project_id"],
+  project: "project_id",
+  all: async (op) =>
+    (await linkedIds(op, volumeTypeProjects)).map(([volume_type_id, project_id]) => ({ volume_type_id, project_id })),
   exists: async (cloud, { volume_type_id, project_id }) =>
     (await cloud.list(under(volumeTypeProjects, volume_type_id))).some(({ id }) => id === project_id),
   give: (cloud, ends) => act(cloud, ends.volume_type_id, { addProjectAccess: { project: ends.project_id } }),
@@ -32,6 +36,8 @@ export const qosAssociation = grant("openstack_blockstorage_qos_association_v3",
     volume_type_id: ref(managedVolumeTypes, "The volume type.").required().forceNew(),
   },
   idParts: ["qos_id", "volume_type_id"],
+  all: async (op) =>
+    (await linkedIds(op, qosAssociations)).map(([qos_id, volume_type_id]) => ({ qos_id, volume_type_id })),
   exists: async (cloud, { qos_id, volume_type_id }) =>
     (await cloud.list(under(qosAssociations, qos_id))).some(({ id }) => id === volume_type_id),
   // Cinder takes both changes as a GET.

@@ -105,9 +105,4 @@ scenario("zones with their records, shares, transfers and quota", {
       },
     },
   ],
-  importIds: {
-    theirs: ({ id, project_id }) => `${id}:${project_id}`,
-    subject: ({ id, project_id }) => `${project_id}/${id}`,
-    share: ({ id, zone_id, project_id }) => `${zone_id}/${id}/${project_id}`,
-  },
 });

@@ -95,5 +95,6 @@ scenario("a service with its endpoint and limits, and application credentials", 
       },
     },
   ],
+  unlisted: ["limit"], // Keystone lists it only to a login in its project
   recover: ["endpoint", "limit", "generated"],
 });

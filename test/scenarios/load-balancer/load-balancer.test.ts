@@ -49,7 +49,6 @@ const byAddress = ({ members }) => members.toSorted((a, b) => a.address.localeCo
 
 scenario("a load balancer with pools and members", {
   needs: ["load-balancer"],
-  importIds: { subject: ({ pool_id, id }) => `${pool_id}/${id}` },
   steps: [
     {
       hcl: ({ name }) =>

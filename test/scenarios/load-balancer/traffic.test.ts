@@ -108,5 +108,4 @@ scenario("a listener with a health monitor, an L7 policy and a rule", {
       },
     },
   ],
-  importIds: { subject: ({ l7policy_id, id }) => `${l7policy_id}/${id}` },
 });

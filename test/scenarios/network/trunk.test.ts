@@ -97,6 +97,5 @@ scenario("a trunk, a port forwarding and a segment", {
       },
     },
   ],
-  importIds: { forwarding: ({ id, floatingip_id }) => `${floatingip_id}/${id}` },
   recover: [],
 });

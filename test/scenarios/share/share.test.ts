@@ -60,7 +60,6 @@ const serverPorts = async ({ http, id }) =>
 
 scenario("a share grows in place, and its stack is destroyed with a group on the server's ports", {
   needs: ["share"],
-  importIds: { rule: ({ share_id, id }) => `${share_id}/${id}` },
   recover: ["rule", "subject"],
   steps: [
     {

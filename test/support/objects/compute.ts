@@ -1,7 +1,5 @@
-import { serverGroups } from "../../../src/services/compute/api.ts";
 import type { Json } from "../http.ts";
 import type { Exceptions } from "./object-type.ts";
-import { restObject } from "./rest.ts";
 
 const WITH_OWNER = { "openstack-api-version": "compute 2.10" };
 const keypairPath = ({ id, user_id }: Json): string =>
@@ -14,7 +12,6 @@ export const compute: Exceptions = {
     list: async (http) => (await http.get("os-keypairs")).keypairs.map((entry: Json) => entry.keypair),
   },
   openstack_compute_servergroup_v2: {
-    ...restObject(serverGroups),
     fetch: async (http, { id }) =>
       (await http.find(`os-server-groups/${id}`, { "openstack-api-version": "compute 2.64" }))?.server_group,
   },
