@@ -1,18 +1,14 @@
 // What a project holds, by plain HTTP, and how to empty it.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client, Row, Service } from "./client.ts";
+import type { Client, Row } from "./client.ts";
+import { type Place, placeOf, withQuery } from "./places.ts";
 import { sideBySide } from "./side-by-side.ts";
 
-interface Kind {
-  service: Service;
-  path: string;
-  /** The key of the list's reply. */
-  key: string;
+interface Kind extends Omit<Place, "id"> {
   remove?(client: Client, row: Row): Promise<unknown>;
 }
 
-const neutron = (key: string): Kind => ({ service: "network", path: key.replaceAll("_", "-"), key });
-const octavia = (key: string): Kind => ({ service: "load-balancer", path: `lbaas/${key}`, key });
 const goesWithItsOwner = async (): Promise<void> => {};
 
 export const isRouterInterface = (port: Row): boolean => port.device_owner === "network:router_interface";
@@ -23,33 +19,33 @@ async function removePort(client: Client, port: Row): Promise<unknown> {
   return client.send("network", "PUT", `routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
 }
 
-/** In an order in which they can be deleted. */
+/** The types that the storm and the benchmark create in a project, in an order in which they can be deleted. */
 const KINDS: Kind[] = [
   {
-    ...octavia("loadbalancers"),
+    ...placeOf("lb_loadbalancer"),
     remove: (client, { id }) => client.send("load-balancer", "DELETE", `lbaas/loadbalancers/${id}?cascade=true`),
   },
-  { ...octavia("listeners"), remove: goesWithItsOwner },
-  { ...octavia("pools"), remove: goesWithItsOwner },
-  { service: "compute", path: "servers", key: "servers" },
-  { service: "compute", path: "os-server-groups", key: "server_groups" },
-  { service: "compute", path: "os-keypairs", key: "keypairs" },
-  { service: "volumev3", path: "volumes", key: "volumes" },
-  neutron("floatingips"),
-  { ...neutron("ports"), remove: removePort },
-  neutron("routers"),
-  neutron("subnets"),
-  neutron("networks"),
-  { ...neutron("security_group_rules"), remove: goesWithItsOwner },
-  neutron("security_groups"),
+  { ...placeOf("lb_listener"), remove: goesWithItsOwner },
+  { ...placeOf("lb_pool"), remove: goesWithItsOwner },
+  placeOf("compute_instance"),
+  placeOf("compute_servergroup"),
+  { service: "compute", path: "os-keypairs", listPath: "os-keypairs", query: {}, key: "keypairs" },
+  placeOf("blockstorage_volume"),
+  placeOf("networking_floatingip"),
+  { ...placeOf("networking_port"), remove: removePort },
+  placeOf("networking_router"),
+  placeOf("networking_subnet"),
+  placeOf("networking_network"),
+  { ...placeOf("networking_secgroup_rule"), remove: goesWithItsOwner },
+  placeOf("networking_secgroup"),
 ];
 
 const CLEARING_PASSES = 90;
 const DELETES_AT_ONCE = 6;
 
-async function rowsOf(client: Client, { service, path, key }: Kind): Promise<Row[]> {
-  const query = service === "network" ? `?project_id=${client.projectId}` : "";
-  return client.list(service, path + (key === "volumes" || key === "servers" ? "/detail" : query), key);
+async function rowsOf(client: Client, { service, listPath, query, key }: Kind): Promise<Row[]> {
+  const own = service === "network" && { project_id: client.projectId };
+  return client.list(service, withQuery(listPath, { ...query, ...own }), key);
 }
 
 /** The project's objects by the API's plural, without the default group, which Neutron makes and keeps. */

@@ -1,8 +1,10 @@
 // Finds and removes one run's objects, using the lists in services-kinds.ts.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import type { Client, Service } from "../rig/client.ts";
 import type { Instance } from "../rig/engine.ts";
+import { shortType } from "../rig/places.ts";
 import type { CloudObject, Inventory } from "./compare.ts";
 import { type Fields, KINDS, type Kind } from "./services-kinds.ts";
 
@@ -68,7 +70,7 @@ export async function servicesInventory(run: Run, stateCount: number): Promise<I
     fields: kind.keepsToken ? {} : row,
   });
   function keysOf({ type, attributes }: Instance): string[] {
-    const kind = kinds.get(type.replace(/^openstack_|_v\d$/g, ""));
+    const kind = kinds.get(shortType(type));
     if (!kind || kind.listedByCore) return [];
     return [[kind.type, ...(kind.held?.map((name) => attributes[name]) ?? [lastPart(attributes.id)])].join(" ")];
   }

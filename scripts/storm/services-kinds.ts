@@ -1,5 +1,7 @@
-// Where plain HTTP finds the objects of scripts/storm/services, in an order in which they can be deleted.
+// How to tell a run's objects of scripts/storm/services from others', in an order in which they can be deleted.
+
 import type { Service } from "../rig/client.ts";
+import { type Place, placeOf, withQuery } from "../rig/places.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -31,38 +33,39 @@ export interface Kind {
 }
 
 const own = (type: string, path: string, key: string, more: Partial<Kind> = {}): Kind => ({ type, path, key, ...more });
-const named = (type: string, path: string, key: string, more: Partial<Kind> = {}): Kind =>
-  own(type, path, key, { namedBy: "name", ...more });
+/** A plain REST type, whose collection tells where it lives. `filter` narrows its list. */
+function rest(type: string, more: Partial<Kind> = {}, filter: Place["query"] = {}): Kind {
+  const { path, query, key, id } = placeOf(type);
+  return own(type, withQuery(path, { ...query, ...filter }), key, { id, ...more });
+}
+const named = (type: string, more: Partial<Kind> = {}): Kind => rest(type, { namedBy: "name", ...more });
 const link = (type: string, path: string, key: string, id: string, held: string[]): Kind =>
   own(type, path, key, { id, held, follows: true });
-const neutron = (type: string, path: string, key: string, more: Partial<Kind> = {}): Kind =>
-  own(`networking_${type}`, `${path}?project_id=$project`, key, more);
-const qosRule = (rule: string): Kind =>
-  own(`networking_qos_${rule}_rule`, `qos/policies/$parent/${rule}_rules`, `${rule}_rules`);
-const keystone = (kind: string, more: Partial<Kind> = {}): Kind =>
-  named(`identity_${kind}`, `${kind}s`, `${kind}s`, more);
-const barbican = (kind: string, more: Partial<Kind> = {}): Kind =>
-  own(`keymanager_${kind}`, `${kind}s?limit=100`, `${kind}s`, { id: `${kind}_ref`, ...more });
+const neutron = (type: string, more: Partial<Kind> = {}): Kind =>
+  rest(`networking_${type}`, more, { project_id: "$project" });
+const qosRule = (rule: string): Kind => rest(`networking_qos_${rule}_rule`);
+const keystone = (kind: string, more: Partial<Kind> = {}): Kind => named(`identity_${kind}`, more);
+const barbican = (kind: string, more: Partial<Kind> = {}): Kind => rest(`keymanager_${kind}`, more);
 
 export const KINDS: Partial<Record<Service, Kind[]>> = {
   network: [
-    neutron("trunk", "trunks", "trunks"),
-    neutron("rbac_policy", "rbac-policies", "rbac_policies"),
-    neutron("address_group", "address-groups", "address_groups"),
-    neutron("subnetpool", "subnetpools", "subnetpools"),
-    neutron("addressscope", "address-scopes", "address_scopes"),
-    neutron("qos_policy", "qos/policies", "policies", {
+    neutron("trunk"),
+    neutron("rbac_policy"),
+    neutron("address_group"),
+    neutron("subnetpool"),
+    neutron("addressscope"),
+    neutron("qos_policy", {
       below: ["bandwidth_limit", "dscp_marking", "minimum_bandwidth"].map(qosRule),
     }),
-    neutron("floatingip", "floatingips", "floatingips", {
+    neutron("floatingip", {
       listedByCore: true,
-      below: [own("networking_portforwarding", "floatingips/$parent/port_forwardings", "port_forwardings")],
+      below: [rest("networking_portforwarding")],
     }),
-    named("networking_segment", "segments", "segments"),
+    named("networking_segment"),
   ],
   compute: [
-    named("compute_aggregate", "os-aggregates", "aggregates"),
-    named("compute_flavor", "flavors?is_public=None", "flavors", {
+    named("compute_aggregate"),
+    named("compute_flavor", {
       below: [
         link("compute_flavor_access", "flavors/$parent/os-flavor-access", "flavor_access", "tenant_id", [
           "flavor_id",
@@ -73,7 +76,7 @@ export const KINDS: Partial<Record<Service, Kind[]>> = {
   ],
   volumev3: [
     own("blockstorage_volume_attach", "attachments", "attachments"),
-    named("blockstorage_volume_type", "types?is_public=None", "volume_types", {
+    named("blockstorage_volume_type", {
       below: [
         link(
           "blockstorage_volume_type_access",
@@ -84,7 +87,7 @@ export const KINDS: Partial<Record<Service, Kind[]>> = {
         ),
       ],
     }),
-    named("blockstorage_qos", "qos-specs", "qos_specs", {
+    named("blockstorage_qos", {
       below: [
         link("blockstorage_qos_association", "qos-specs/$parent/associations", "qos_associations", "id", [
           "qos_id",
@@ -94,17 +97,20 @@ export const KINDS: Partial<Record<Service, Kind[]>> = {
     }),
   ],
   image: [
-    own("images_image", "images?owner=$project", "images", {
-      below: [link("images_image_access", "images/$parent/members", "members", "member_id", ["image_id", "member_id"])],
-    }),
+    rest(
+      "images_image",
+      {
+        below: [
+          link("images_image_access", "images/$parent/members", "members", "member_id", ["image_id", "member_id"]),
+        ],
+      },
+      { owner: "$project" },
+    ),
   ],
   dns: [
-    own("dns_transfer_request", "zones/tasks/transfer_requests", "transfer_requests", { namedBy: "description" }),
-    own("dns_zone", "zones", "zones", {
-      below: [
-        own("dns_zone_share", "zones/$parent/shares", "shared_zones"),
-        own("dns_recordset", "zones/$parent/recordsets?type=A", "recordsets", { follows: true }),
-      ],
+    rest("dns_transfer_request", { namedBy: "description" }),
+    rest("dns_zone", {
+      below: [rest("dns_zone_share"), rest("dns_recordset", { follows: true }, { type: "A" })],
     }),
   ],
   "key-manager": [
