@@ -5,6 +5,7 @@ import { isBlank } from "../schema/values.ts";
 import { claiming, without } from "./members.ts";
 import { type Part, part } from "./part.ts";
 import { asText } from "./plain.ts";
+import { removeKeys } from "./url-keys.ts";
 
 type Metadata = Record<string, string>;
 type MetadataFields = {
@@ -49,5 +50,20 @@ export function ownMetadata<R extends Row & { metadata: Metadata }>(
       metadata: ownPairs(all, known.metadata, importing),
       all_metadata: all,
     }),
+  });
+}
+
+/** `ownMetadata` for a service that serves it at `<object>/metadata`, where a POST merges and a PUT replaces. */
+export function metadataSubresource<R extends Row & { metadata: Metadata }>(
+  collection: Collection<R>,
+): Part<R, MetadataFields> {
+  return ownMetadata(collection, async (cloud, id, dropped, wanted) => {
+    await removeKeys(dropped, {
+      remove: (key) => cloud.call(collection, [id, "metadata", key], { method: "DELETE" }),
+      read: async () => (await cloud.fetch(collection, id))?.metadata,
+      replace: (metadata) => cloud.call(collection, [id, "metadata"], { method: "PUT", body: { metadata } }),
+    });
+    if (isBlank(wanted)) return;
+    await cloud.call(collection, [id, "metadata"], { method: "POST", body: { metadata: wanted }, repeatable: true });
   });
 }

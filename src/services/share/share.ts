@@ -3,14 +3,12 @@ import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { parseReply } from "../../cloud/rest/collection.ts";
 import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";
-import { ownMetadata } from "../../kit/metadata.ts";
+import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
-import { removeKeys } from "../../kit/url-keys.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
-import { isBlank } from "../../schema/values.ts";
 import { actOnShare, explained, restingShare } from "./activity.ts";
 import { exportLocationList, shareNetworks, shareSnapshots, shares, shareTypes, shareZones } from "./api.ts";
 import { description, name, projectId, timeouts } from "./fields.ts";
@@ -52,15 +50,7 @@ const capacity = part(shares, {
   read: ({ size }) => ({ size }),
 });
 
-const metadata = ownMetadata(shares, async (cloud, id, dropped, wanted) => {
-  await removeKeys(dropped, {
-    remove: (key) => cloud.call(shares, [id, "metadata", key], { method: "DELETE" }),
-    read: async () => (await cloud.fetch(shares, id))?.metadata,
-    replace: (metadata) => cloud.call(shares, [id, "metadata"], { method: "PUT", body: { metadata } }),
-  });
-  if (isBlank(wanted)) return;
-  await cloud.call(shares, [id, "metadata"], { method: "POST", body: { metadata: wanted }, repeatable: true });
-});
+const metadata = metadataSubresource(shares);
 
 const exportLocations = part(shares, {
   fields: {

@@ -56,9 +56,17 @@ export const volumes = cinder("volume", "volume", volumeShape, {
   recovery: { token: tokenIn("description", { unset: null }) },
 });
 
-export const snapshots = cinder("snapshot", "snapshot", row({ name: maybeText, created_at: v.string() }), {
+const snapshotShape = row({
+  name: maybeText,
+  volume_id: v.string(),
+  created_at: v.string(),
+  metadata: v.nullish(textMap, {}),
+});
+
+export const snapshots = cinder("snapshot", "snapshot", snapshotShape, {
   listPath: ["snapshots", "detail"],
   ownerKeys: ["os-extended-snapshot-attributes:project_id"],
+  recovery: { token: tokenIn("description", { unset: null }) },
 });
 
 export const volumeTypes = cinder("volume type", "volume_type", row({ name: v.string() }), { path: ["types"] });

@@ -1,3 +1,4 @@
+import { lookup } from "../../kit/lookup.ts";
 import { without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -43,3 +44,11 @@ export const volumeType = restResource("openstack_blockstorage_volume_type_v3", 
 })
   .with(visibility)
   .with(extraSpecs);
+
+export const volumeTypeLookup = lookup(volumeType, {
+  doc: "Finds one volume type. Only an administrator finds private types of other projects, and sees all `extra_specs`.",
+  filters: ["name", "is_public"],
+  outputs: ["name", "description", "is_public", "extra_specs"],
+  fields: { qos_specs_id: string("Its QoS, which only an administrator sees.").computed() },
+  query: () => ({ ...managedVolumeTypes.listQuery }),
+});

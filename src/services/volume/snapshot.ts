@@ -1,0 +1,38 @@
+import { metadataSubresource } from "../../kit/metadata.ts";
+import { part } from "../../kit/part.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { bool, int, ref, string } from "../../schema/field.ts";
+import { NOT_READ } from "../../schema/values.ts";
+import { snapshots, volumes } from "./api.ts";
+import { volumeNeeds } from "./prerequisites.ts";
+
+/** Cinder drops the blanks around a name or a description. */
+const trim = (text: string): string => text.trim();
+
+const source = part(snapshots, {
+  fields: {
+    volume_id: ref(volumes, "The volume to copy.").required().forceNew().waitsUntilKnown(),
+    force: bool("Takes it even while the volume is attached. Only the create uses it.").providerOnly(),
+  },
+  // An unknown id may turn out the same. If the plan makes a volume, it probably is that volume's.
+  plan(draft) {
+    const isNewVolume = draft.changed("volume_id") && draft.planCreates("openstack_blockstorage_volume_v3");
+    if (draft.prior && isNewVolume) draft.replace("volume_id");
+  },
+  createBody: ({ want }) => ({ volume_id: want.volume_id, force: want.force || undefined }),
+  read: (row) => ({ volume_id: row.volume_id, force: NOT_READ }),
+});
+
+export const snapshot = restResource("openstack_blockstorage_snapshot_v3", snapshots, {
+  doc: "A copy of a volume at one moment. The volume cannot be deleted while it has one.",
+  fields: {
+    name: string("Its name.").canonical(trim),
+    description: string("Its description.").canonical(trim),
+    size: int("Its size in GB.").computed(),
+  },
+  prerequisites: (planned) => volumeNeeds.volume("volume_id", planned.volume_id),
+  ready: ["available"],
+  timeouts: { create: "10m", delete: "10m" },
+})
+  .with(source)
+  .with(metadataSubresource(snapshots));
