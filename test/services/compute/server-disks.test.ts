@@ -143,7 +143,10 @@ test("an imported boot volume that Nova made plans nothing, is replaced for anot
   const d = await driver();
   const imported = await d.import(SERVER, (await d.create(SERVER, onVolume({}))).id);
   await imported.settles(onVolume({}));
-  const other = await (await driver({ user: "admin" })).create("blockstorage_volume_type_v3", { name: "other" });
+  const other = await (await driver({ user: "admin" })).create("blockstorage_volume_type_v3", {
+    name: "other",
+    is_public: true,
+  });
   expect((await imported.plan(onVolume({ volume_type: other.state.name }))).action).toBe("replace");
   await imported.updates(onVolume({ volume_size: 3 }));
   expect(await sizeOf((await volumesOf(imported.id))[0].id)).toBe(3);
