@@ -135,6 +135,14 @@ resource "openstack_compute_instance_v2" "db" {
     delete_on_termination = true
   }
 }
+resource "openstack_blockstorage_volume_v3" "archive" {
+  name = "archive"
+  size = 1
+}
+resource "openstack_blockstorage_snapshot_v3" "archive" {
+  name      = "first"
+  volume_id = openstack_blockstorage_volume_v3.archive.id
+}
 resource "openstack_blockstorage_volume_v3" "root" {
   name     = "root"
   size     = 1

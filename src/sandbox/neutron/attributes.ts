@@ -1,3 +1,4 @@
+import { notModelled } from "../core/errors.ts";
 import { dig, type Json } from "../core/json.ts";
 import type { Caller } from "../core/service.ts";
 import { BadValue, type Check, text } from "./checks.ts";
@@ -85,4 +86,16 @@ export function enforceAdminOnly(
     if (admin && (verb === "update" || value !== dig(admin, "unless")))
       throw disallowed(`${verb}_${schema.singular}`, key);
   }
+}
+
+interface Labels {
+  name?: string;
+  description?: string;
+}
+
+/** The changes of an update, for a collection in which only the name and the description can change here. */
+export function labelsOnly(what: string, { name, description, ...rest }: Labels): Labels {
+  const [other] = Object.keys(rest);
+  if (other) throw notModelled(`Updating ${what}'s ${other}`);
+  return { ...(name !== undefined && { name }), ...(description !== undefined && { description }) };
 }

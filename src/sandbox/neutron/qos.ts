@@ -1,4 +1,4 @@
-import { type Attributes, NAMED } from "./attributes.ts";
+import { type Attributes, labelsOnly, NAMED } from "./attributes.ts";
 import { bool, nullable, uuid } from "./checks.ts";
 import { collection } from "./collection.ts";
 import { conflict } from "./errors.ts";
@@ -27,6 +27,7 @@ export const qosPolicies = collection({
     }
     return db.policies.add({ name: "", shared: false, is_default: false, ...input });
   },
+  update: ({ db }, { id }, changes) => void db.policies.change(id, labelsOnly("a QoS policy", changes)),
   remove({ db }, { id }) {
     for (const kind of [db.networks, db.ports, db.floatingIps, db.routers]) {
       const user = kind.rows.first("qos", id);

@@ -1,6 +1,6 @@
-import { ApiError, notModelled } from "../core/errors.ts";
+import { ApiError } from "../core/errors.ts";
 import { block, formatAddress, networkOf, overlaps, width } from "../core/ip.ts";
-import { type Attributes, NAMED } from "./attributes.ts";
+import { type Attributes, labelsOnly, NAMED } from "./attributes.ts";
 import { bool, cidr, natural, uniqueList } from "./checks.ts";
 import { collection } from "./collection.ts";
 import { invalidInput, refused } from "./errors.ts";
@@ -96,14 +96,7 @@ export const subnetPools = collection({
     };
     return db.subnetPools.add({ shared: false, is_default: false, ...input, ...derived });
   },
-  update({ db }, { id }, { name, description, ...rest }) {
-    const [other] = Object.keys(rest);
-    if (other) throw notModelled(`Updating a subnet pool's ${other}`);
-    db.subnetPools.change(id, {
-      ...(name !== undefined && { name }),
-      ...(description !== undefined && { description }),
-    });
-  },
+  update: ({ db }, { id }, changes) => void db.subnetPools.change(id, labelsOnly("a subnet pool", changes)),
   remove({ db }, { id }) {
     if (db.subnets.rows.first("subnetpool_id", id)) {
       throw refused("SubnetPoolDeleteError", "Unable to delete subnet pool: Subnet pool has existing allocations.");

@@ -33,6 +33,7 @@ export const snapshot = restResource("openstack_blockstorage_snapshot_v3", snaps
   prerequisites: (planned) => volumeNeeds.volume("volume_id", planned.volume_id),
   ready: ["available"],
   timeouts: { create: "10m", delete: "10m" },
+  adopt: { file: "volumes" },
 })
   .with(source)
   .with(metadataSubresource(snapshots));
