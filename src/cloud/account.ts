@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Cloud } from "./cloud.ts";
 import type { Connection } from "./connection.ts";
 import { CreateLog } from "./recovery/create-log.ts";
@@ -39,6 +40,8 @@ export class Account {
     this.readOnly = readOnly;
     this.connection = connection;
     this.#signal = signal;
+    // Every waiting operation listens to it, and Node warns of a leak from the eleventh on.
+    if (signal) setMaxListeners(0, signal);
   }
 
   /**

@@ -22,7 +22,7 @@ interface Wording<Where extends unknown[]> {
   schemaOrder?: boolean;
 }
 
-interface Checks<W extends unknown[]> {
+export interface Checks<W extends unknown[]> {
   object: Validator<Json, W>;
   array: Validator<unknown[], W>;
   oneOf<const T>(...allowed: T[]): Validator<T, W>;

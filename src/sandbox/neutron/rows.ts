@@ -150,6 +150,8 @@ export interface SubnetPool extends Standard {
   min_prefixlen: number;
   max_prefixlen: number;
   default_prefixlen: number;
+  /** Kept, but not enforced. */
+  default_quota?: number;
   shared: boolean;
   is_default: boolean;
 }

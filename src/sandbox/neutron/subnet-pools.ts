@@ -46,6 +46,7 @@ const attributes = {
   min_prefixlen: { check: natural },
   max_prefixlen: { check: natural },
   default_prefixlen: { check: natural },
+  default_quota: { check: natural },
   shared: { check: bool, admin: { unless: false } },
   is_default: { check: bool, admin: { unless: false } },
 } satisfies Attributes;
@@ -61,7 +62,7 @@ export const subnetPools = collection({
   // Neutron spells the lengths as text.
   view: (_, pool) => ({
     ...pool,
-    default_quota: null,
+    default_quota: pool.default_quota ?? null,
     address_scope_id: null,
     min_prefixlen: String(pool.min_prefixlen),
     max_prefixlen: String(pool.max_prefixlen),
