@@ -43,7 +43,11 @@ function inputNotes(name: string, spec: Spec, siblings: Fields, { managed }: Sco
     spec.writeOnly && "It stays out of plans and state, and needs OpenTofu 1.11 or Terraform 1.11.",
     spec.requires && `Needs ${spec.requires.map(code).join(", ")}.`,
     conflicts.length > 0 && `Conflicts with ${conflicts.map(code).join(", ")}.`,
-    managed && spec.forceNew && "**A change replaces the object.**",
+    managed &&
+      spec.forceNew &&
+      (spec.replacesOnRequest
+        ? "**A change needs a new object, and is refused until you taint this one.**"
+        : "**A change replaces the object.**"),
   ];
 }
 

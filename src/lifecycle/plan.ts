@@ -8,6 +8,7 @@ import { isZero, mapValues, UNKNOWN, type Value, type Values } from "../schema/v
 import { aboutArgument, type Diagnostic } from "./diagnostic.ts";
 import { present, presentPending, toValue } from "./present.ts";
 import { isUndecided, needsReplacement, propose } from "./propose.ts";
+import { doubtfulZero } from "./validate.ts";
 
 export interface PlanRequest {
   readonly config: Values;
@@ -141,6 +142,25 @@ function stillHidden(fields: Fields, { prior, privateState }: PlanRequest): stri
   });
 }
 
+const ON_REQUEST =
+  "cannot take this value in place. To delete the object and make a new one, run `tofu taint` on it and plan again";
+
+/** Refuses a replacement if none of its causes shows that the user wants one. */
+function refuseUnaskedReplacement(draft: PlanDraft, fields: Fields, request: PlanRequest): void {
+  const objection = (name: string, spec: Spec): string | undefined => {
+    if (spec.replacesOnRequest && draft.deletesFirst) return ON_REQUEST;
+    const [found, member] = doubtfulZero(spec, request.config[name], request.prior?.[name], [name]) ?? [];
+    const subject = member ? `has an empty ${member}` : "is empty";
+    return found ? `${subject}, which would replace the object. If you mean that, omit it or write null` : undefined;
+  };
+  const causes = Object.entries(fields).filter(([name]) => draft.replacing.has(name));
+  const objections = causes.flatMap(([name, { spec }]) => {
+    const text = objection(name, spec);
+    return text ? [{ name, text }] : [];
+  });
+  if (objections.length === causes.length) for (const { name, text } of objections) draft.refuse(name, text);
+}
+
 export const ONLY_RECORDED = "is only recorded in the state, and nothing is sent for it";
 const NOT_CHECKED = "The cloud does not show all of it, so check that the object has this value. A later change counts";
 
@@ -168,6 +188,7 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
     if (needsReplacement(spec, values[name], prior[name])) draft.replace(name);
     else if (isUndecided(spec, values[name], prior[name])) draft.postpone(name);
   }
+  refuseUnaskedReplacement(draft, fields, request);
   if (draft.replacing.size === 0) for (const name of draft.postponed) draft.warn(name, POSTPONED);
   const followers = Object.entries(fields).filter(
     ([name, { spec }]) => spec.follows?.some(isSent) && !draft.changed(name) && !isStated(spec, config[name]),

@@ -72,7 +72,8 @@ export function propose(spec: Spec, config: Value, prior: Value | undefined): Va
 
 /** Whether only the apply can tell if the field replaces the object. */
 export function isUndecided(spec: Spec, planned: unknown, prior: unknown): boolean {
-  return spec.waitsUntilKnown === true && planned === UNKNOWN && !isBlank(prior);
+  const waits = spec.waitsUntilKnown || (spec.forceNew && spec.replacesOnRequest);
+  return waits === true && planned === UNKNOWN && !isBlank(prior);
 }
 
 /** Whether a change reaches a field that cannot change in place. What is left to the cloud never does. */

@@ -1,6 +1,6 @@
 import type { Declaration } from "../schema/definition.ts";
-import { isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
-import type { Fields, Spec } from "../schema/spec.ts";
+import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { holdsUnknown, isRecord, isUnknown, isZero, mapValues, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic, hasErrors, type Path } from "./diagnostic.ts";
 import { presentPending } from "./present.ts";
@@ -54,6 +54,34 @@ function* validateFields(fields: Fields, config: Values, parent: Path): Generato
     const missing = spec.requires?.find((other) => config[other] === null || config[other] === "");
     if (missing) yield aboutArgument("error", path, `needs ${missing} to be set`);
   }
+}
+
+/**
+ * The first `""` or `0` in a value that stands for unset, though the field would refuse it as a value. It is more often
+ * a variable that was left empty than a wish, so it must not replace an object.
+ */
+export function doubtfulZero(
+  spec: Spec,
+  value: Value | undefined,
+  prior: Value | undefined,
+  path: Path,
+): Path | undefined {
+  if (value === "" || value === 0) {
+    if (isStated(spec, value) || isZero(prior) || isCloudChosen(spec) || spec.empty?.omitted === "keeps")
+      return undefined;
+    const isRefused = spec.choices
+      ? !spec.choices.includes(value)
+      : spec.checks?.some((check) => check(value as never));
+    return isRefused ? path : undefined;
+  }
+  const members = Object.entries(nestedFields(spec) ?? {});
+  const found = elementsOf(value).flatMap((block, index) =>
+    members.map(([name, member]) => {
+      const had = membersOf(elementsOf(prior)[index])[name];
+      return doubtfulZero(member.spec, membersOf(block)[name], had, [...path, name]);
+    }),
+  );
+  return found.find(Boolean);
 }
 
 class NotKnownYet extends Error {}

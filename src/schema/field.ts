@@ -61,6 +61,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ forceNewUpstream: true });
   }
 
+  /** For a change that needs a new object where upstream keeps the old one: the plan is refused until it is tainted. */
+  replacesOnRequest(): Field<T, M, A> {
+    return this.#with({ replacesOnRequest: true });
+  }
+
   /** With `forceNew`: a value that is merely unknown plans an update, since it may turn out the same. */
   waitsUntilKnown(): Field<T, M, A> {
     return this.#with({ waitsUntilKnown: true });

@@ -35,6 +35,7 @@ export interface Spec {
   readonly env?: string;
   readonly forceNew?: boolean;
   readonly forceNewUpstream?: boolean;
+  readonly replacesOnRequest?: boolean;
   readonly waitsUntilKnown?: boolean;
   readonly sensitive?: boolean;
   readonly writeOnly?: boolean;

@@ -18,5 +18,5 @@ export const microversionNeeds: Readonly<Partial<Record<Service, readonly Microv
 /** In the order of docs/differences.md: changes made by hand that are set back, then edits that act differently. */
 export const resourceEffects: readonly SwitchEffect[] = [
   ...[network, compute, keyManager, objectStore, share, volume].flatMap(({ setBack }) => setBack),
-  ...[compute, network, objectStore, loadBalancer].flatMap(({ afterEdit }) => afterEdit),
+  ...[compute, network, loadBalancer].flatMap(({ afterEdit }) => afterEdit),
 ];

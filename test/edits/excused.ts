@@ -1,8 +1,9 @@
-// Differences that are deliberate and safe. A deletion is never excused.
+// Differences that are deliberate and safe, and outcomes that the cloud forces on any provider.
+// A deletion is never excused.
 interface Excuse {
   /** Quoted from docs/differences.md. */
   row: string;
-  /** Matches the ids of the edits. */
+  /** Matches the ids of the cases, which end in their origin. */
   edits: RegExp;
   failure: RegExp;
 }
@@ -22,5 +23,26 @@ export const EXCUSED: Excuse[] = [
     row: "If it then differs, the apply stops with the object whole, and the next plan replaces it.",
     edits: /^(compute_instance_v2|blockstorage_volume_v3):unknown:(image_id|image_name|block_device.uuid):other/,
     failure: /changed the planned action from Update to DeleteThenCreate/,
+  },
+  {
+    row: "An unknown network or address of a NIC is planned like an unknown image",
+    edits: /^compute_instance_v2:unknown:network.(uuid|name|fixed_ip_v4):other/,
+    failure: /changed the planned action from Update to DeleteThenCreate/,
+  },
+  {
+    row: "Neutron deletes a ready-made port with its router interface, so the next plan creates that port again.",
+    edits: /^networking_router_interface_v2:\w+:port_id/,
+    failure: /^networking_port_v2.main is in the state but not in the cloud|would create networking_port_v2.main$/,
+  },
+  {
+    row: "If that port is deleted in the same apply, the next one attaches a new NIC in place",
+    edits: /^compute_instance_v2:drop:network.port@/,
+    failure:
+      /subject.(network|security_groups) is .*, but the cloud has \[\]$|would update compute_instance_v2.subject$/,
+  },
+  {
+    row: "A target that does not fit the action is refused in the plan.",
+    edits: /^lb_l7policy_v2:(remove|empty|drop):redirect_(pool_id|url|prefix)@/,
+    failure: /is refused: .* is required for the action/,
   },
 ];

@@ -1,7 +1,7 @@
 // The four ways in which an edit goes worse with ours than with upstream.
 import { fieldsOf, HELPER, typeOf } from "./configuration.ts";
 import { EXCUSED } from "./excused.ts";
-import type { Case } from "./generate.ts";
+import { type Case, caseId } from "./generate.ts";
 import { mismatches, shown } from "./mismatches.ts";
 import type { Outcome, Step } from "./play.ts";
 
@@ -90,7 +90,7 @@ function* allFailures(played: Played): Generator<Failure> {
 
 export function judge(played: Played): { failures: Failure[]; excused: Failure[] } {
   const isExcused = ({ rule, text }: Failure): boolean =>
-    rule !== "deletes" && EXCUSED.some((it) => it.edits.test(played.edit.id) && it.failure.test(text));
+    rule !== "deletes" && EXCUSED.some((it) => it.edits.test(caseId(played.edit)) && it.failure.test(text));
   const found = [...allFailures(played)];
   return { failures: found.filter((each) => !isExcused(each)), excused: found.filter(isExcused) };
 }

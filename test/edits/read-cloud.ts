@@ -32,6 +32,7 @@ async function addedGroups(http: Http, id: string): Promise<Json> {
 
 /** The fields that the resource states. It only adds to a list, so the list's other members are left out. */
 async function managedFields(http: Http, state: Json): Promise<Json> {
+  if (state.port_ids?.length === 0) return {};
   const port = await addedGroups(http, state.ports[0]?.id);
   if (!port) return undefined;
   const isPair = (asked: Json, pair: Json): boolean =>

@@ -24,8 +24,14 @@ const SINGLE = "objectstorage_account_v1";
 
 const hash = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex").slice(0, 24);
 
+/** These crash upstream. Each is played alone, since finding it by halving its batch takes minutes. */
+const CRASHES = /^lb_pool_v2:(remove|empty|drop):(loadbalancer|listener)_id$/;
+
 /** One blocked case makes its whole batch wait, so the kinds that often block are kept together. */
-const groupOf = (edit: Case): string => [isForRealCloud(edit), edit.origin, /replace|drop/.test(edit.kind)].join();
+const groupOf = (edit: Case): string =>
+  CRASHES.test(edit.id)
+    ? edit.id + edit.origin
+    : [isForRealCloud(edit), edit.origin, /replace|drop/.test(edit.kind)].join();
 
 function batchesOf(cases: Case[]): Case[][] {
   const size = (batch: Case[]): number => batch.flatMap((it) => Object.keys({ ...it.before, ...it.after })).length;

@@ -1,5 +1,6 @@
 // One run deletes an object under one address, and makes its like under another. The engine orders neither first.
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { RestClient } from "../../src/cloud/rest/client.ts";
 import { net, SERVER, vm } from "../services/compute/nics.ts";
 import {
   ASSOCIATION,
@@ -20,7 +21,7 @@ import {
   show,
 } from "../services/network/networking.ts";
 import { uniqueName } from "../support/cloud.ts";
-import { driver } from "../support/driver.ts";
+import { driver, type Instance } from "../support/driver.ts";
 import { createsFirst, movesLate } from "./same-run.ts";
 
 const d = await driver();
@@ -38,6 +39,11 @@ async function newPool(): Promise<string> {
   const loadbalancer_id = (await d.create("lb_loadbalancer_v2", { vip_subnet_id: subnet_id })).id;
   return (await d.create("lb_pool_v2", { loadbalancer_id, protocol: "TCP", lb_method: "ROUND_ROBIN" })).id;
 }
+async function newShare(): Promise<string> {
+  const network = { neutron_net_id: network_id, neutron_subnet_id: subnet_id };
+  const share_network_id = (await d.create("sharedfilesystem_sharenetwork_v2", network)).id;
+  return (await d.create("sharedfilesystem_share_v2", { name: "s", share_proto: "NFS", size: 1, share_network_id })).id;
+}
 const member = (n: number) => ({ address: `10.0.0.${n}`, protocol_port: 80 });
 
 test.each([
@@ -49,9 +55,46 @@ test.each([
   ["networking_router_interface_v2", async () => ({ router_id, subnet_id: (await net(d, 8)).subnet_id })],
   ["compute_keypair_v2", async () => ({ name: uniqueName() })],
   [ROUTE, async () => ({ router_id, ...route(1) })],
+  [
+    "sharedfilesystem_share_access_v2",
+    async () => ({
+      share_id: await newShare(),
+      access_type: "ip",
+      access_to: "10.0.0.9",
+      access_level: "rw",
+    }),
+  ],
+  [
+    "compute_volume_attach_v2",
+    async () => ({
+      instance_id: (await d.create(SERVER, vm([{ uuid: network_id }]))).id,
+      volume_id: (await d.create("blockstorage_volume_v3", { size: 1 })).id,
+    }),
+  ],
   [SUBNET_ROUTE, async () => ({ subnet_id, ...route(1) })],
 ])("a %s that is refused as a duplicate is made once the run has deleted the other", async (type, config) => {
   await createsFirst(d, type, await config());
+});
+
+test("a route that is made again just after its delete stays", async () => {
+  const config = { subnet_id: (await lan(d)).subnet_id, ...route(1) };
+  const old = await d.create(SUBNET_ROUTE, config);
+  // The delete looks at the subnet once more. That request waits here until the new route is there.
+  const { fetch } = RestClient.prototype;
+  let next: Promise<Instance> | undefined;
+  d.mark();
+  const fetches = vi.spyOn(RestClient.prototype, "fetch").mockImplementation(async function (
+    this: RestClient,
+    ...given
+  ) {
+    if (!next && d.writes().length > 0) {
+      next = d.create(SUBNET_ROUTE, config);
+      await next;
+    }
+    return fetch.apply(this, given);
+  });
+  await old.tryDestroy({ refresh: false }).finally(() => fetches.mockRestore());
+  await (await next).settles(config);
 });
 
 test("a plain duplicate is tried twice, and fails with the service's words", async () => {

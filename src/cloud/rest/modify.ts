@@ -13,14 +13,25 @@ export type Change<R extends Row> = (row: R) => Body | undefined | Promise<Body 
 const membersOf = (value: unknown): Set<string> =>
   new Set(Array.isArray(value) ? value.map((each) => JSON.stringify(each)) : []);
 
-/** For each member that a write added to a list or took from it, whether a later row still shows that. */
-function effectsOf(keys: readonly string[], before: Row, after: Row): ((row: Row) => boolean)[] {
+/** A member that a write added to a list, or took from it. */
+interface Effect {
+  readonly member: string;
+  holds(row: Row): boolean;
+}
+
+function effectsOf(keys: readonly string[], before: Row, after: Row): Effect[] {
   return keys.flatMap((key) => {
     const [old, made] = [membersOf(before[key]), membersOf(after[key])];
     const moved = [...old, ...made].filter((each) => old.has(each) !== made.has(each));
-    return moved.map((each) => (row: Row) => membersOf(row[key]).has(each) === made.has(each));
+    return moved.map((each) => ({
+      member: JSON.stringify([after.id, key, each]),
+      holds: (row: Row): boolean => membersOf(row[key]).has(each) === made.has(each),
+    }));
   });
 }
+
+/** By connection, the last effect on each member. What this run has since reversed on purpose is not made anew. */
+const lastEffects = new WeakMap<object, Map<string, Effect>>();
 
 /**
  * When two writes deadlock in its database, Neutron repeats the losing one without its `If-Match`, and so overwrites
@@ -34,8 +45,14 @@ export async function modify<R extends Row>(
   repeatable: boolean,
 ): Promise<void> {
   const { deadline, connection } = cloud;
-  const write = async (): Promise<{ effects: ((row: Row) => boolean)[]; tookMs: number } | undefined> => {
+  const last = lastEffects.get(connection) ?? new Map<string, Effect>();
+  lastEffects.set(connection, last);
+  let effects: Effect[] = [];
+  const stands = (row: Row): boolean => effects.every((each) => last.get(each.member) !== each || each.holds(row));
+  /** Gives how long the write took, if it must be looked at again. */
+  const write = async (): Promise<number | undefined> => {
     const row = await cloud.show(collection, id);
+    if (effects.length > 0 && stands(row)) return undefined;
     const body = await change(row);
     if (!body) return undefined;
     const revision = row.revision_number;
@@ -43,13 +60,15 @@ export async function modify<R extends Row>(
     const started = performance.now();
     await cloud.update(collection, id, body, { headers, repeatable });
     const written = headers && cloud.seen(collection, id);
-    return written && { effects: effectsOf(Object.keys(body), row, written), tookMs: performance.now() - started };
+    effects = written ? effectsOf(Object.keys(body), row, written) : [];
+    for (const effect of effects) last.set(effect.member, effect);
+    return effects.length > 0 ? performance.now() - started : undefined;
   };
   await deadline.until(`the change to the ${collection.name} ${id} to stay as written`, async () => {
-    const done = await cloud.lock(collection, id, () => deadline.retry((error) => error.status === 412, write));
-    if (!done?.effects.length) return true;
-    const later = pause(connection.scaled(RIVAL_PAUSE_MS) + 1.5 * done.tookMs, deadline.signal);
+    const tookMs = await cloud.lock(collection, id, () => deadline.retry((error) => error.status === 412, write));
+    if (tookMs === undefined) return true;
+    const later = pause(connection.scaled(RIVAL_PAUSE_MS) + 1.5 * tookMs, deadline.signal);
     const row = await unlessFailed(later.then(() => cloud.fetch(collection, id)));
-    return !row || done.effects.every((holds) => holds(row)) || undefined;
+    return !row || stands(row) || undefined;
   });
 }

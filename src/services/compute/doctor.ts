@@ -24,6 +24,6 @@ export const afterEdit: readonly SwitchEffect[] = [
     type: "openstack_compute_instance_v2",
     arguments: ["image_id", "image_name", "personality"],
     when: (stated) => String(stated.get("rebuild_on_image_change")) !== "true",
-    text: "An edit to a server's image or personality replaces the server. Set rebuild_on_image_change to rebuild it.",
+    text: "An edit to a server's image or personality paths replaces the server. Set rebuild_on_image_change to rebuild it.",
   },
 ];

@@ -52,8 +52,8 @@ const limitFields = {
   domain_id: string("The domain that it limits.").auto().forceNew(),
   service_id: serviceId.forceNew(),
   resource_name: resourceName.forceNew(),
-  resource_limit: int("The most that may be used, or -1 for no limit.").required(),
-  description,
+  resource_limit: int("The most that may be used, or -1 for no limit.").required().replacesOnRequest(),
+  description: description.replacesOnRequest(),
 };
 
 function explainConflict(error: unknown): never {
@@ -64,7 +64,7 @@ function explainConflict(error: unknown): never {
 }
 
 export const limit = restResource("openstack_identity_limit_v3", limits, {
-  doc: "Overrides a registered limit for one project or domain. Lowering it to 0, or removing its description, replaces it.",
+  doc: "Overrides a registered limit for one project or domain. Lowering it to 0, or removing its description, needs a new limit, and is refused until you taint this one.",
   fields: limitFields,
 })
   .override((base) => ({

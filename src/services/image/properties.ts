@@ -3,7 +3,7 @@ import { part } from "../../kit/part.ts";
 import { string } from "../../schema/field.ts";
 import type { UpdateOp } from "../../schema/operations.ts";
 import { type PrivateState, privateEntry } from "../../schema/private-state.ts";
-import { isUnknown } from "../../schema/values.ts";
+import { isBlank, isUnknown, UNKNOWN } from "../../schema/values.ts";
 import { type Image, images } from "./api.ts";
 
 type Properties = Record<string, string>;
@@ -32,6 +32,7 @@ const fields = {
   )
     .map()
     .auto()
+    .whenEmpty({ zero: "clears" })
     .check((map) => {
       const taken = Object.keys(map).find((key) => CORE_KEYS.has(key));
       return taken && `cannot hold ${taken}, which is an attribute of the image itself`;
@@ -54,8 +55,11 @@ export const properties = part(images, {
   plan(draft) {
     const { prior, privateState } = draft;
     const configured = draft.config.properties;
+    const isEmptied = isBlank(draft.planned("properties"));
+    // Glance adds keys of its own to a new image.
+    if (!prior && isEmptied) draft.set("properties", UNKNOWN);
     if (!prior || isUnknown(configured)) return;
-    if (Object.keys(configured).length === 0 && !configuredKeys.get(privateState)) return;
+    if (isBlank(configured) && !isEmptied && !configuredKeys.get(privateState)) return;
     const own = ownKeys(privateState, prior.properties);
     const others = Object.entries(prior.properties).filter(([key]) => !own.includes(key));
     draft.set("properties", { ...Object.fromEntries(others), ...configured });

@@ -45,16 +45,18 @@ async function childrenOf(cloud: Cloud, id: string): Promise<string[]> {
 export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBalancers, {
   doc: "A load balancer. One in status ERROR is deleted together with all its listeners and pools, as Octavia allows nothing else.",
   fields,
-  rules: {
-    vip_subnet_id: (want) =>
-      !(want.vip_subnet_id || want.vip_network_id || want.vip_port_id) &&
-      "is required, unless vip_network_id or vip_port_id is set",
-  },
   ready: ["ACTIVE"],
   timeouts: { create: "10m", update: "10m", delete: "5m" },
 })
   .with(vipGroups)
   .override((base) => ({
+    plan(draft) {
+      base.plan(draft);
+      const { vip_subnet_id, vip_network_id, vip_port_id } = draft.config;
+      // One that exists keeps its VIP when all three are omitted.
+      if (draft.prior || vip_subnet_id || vip_network_id || vip_port_id) return;
+      draft.refuse("vip_subnet_id", "is required, unless vip_network_id or vip_port_id is set");
+    },
     async finish(op) {
       const { cloud, id } = op;
       await base.finish(op);

@@ -9,6 +9,7 @@ import { description, name } from "../network/common.ts";
 import { listeners, loadBalancers, type Pool, pools } from "./api.ts";
 import { ALPN_PROTOCOLS, adminStateUp, childTimeouts, secrets, TLS_VERSIONS, tags, tenantId } from "./fields.ts";
 import { inTurn, queued, rootOfListener, rootOfPool } from "./queue.ts";
+import { choicesOf, withDefault } from "./tls-choices.ts";
 
 /** The load balancer of a pool that was imported under its listener. */
 const importedRoot = privateEntry("root", v.string());
@@ -58,6 +59,11 @@ const persistence = part(pools, {
   },
   read: (row) => ({ persistence: row.session_persistence ? [row.session_persistence] : [] }),
 });
+
+const tlsVersions = withDefault(
+  "tls_versions",
+  choicesOf("The TLS versions offered to the members.", TLS_VERSIONS).follows("tls_enabled"),
+);
 
 /** Octavia refuses an empty list. Null clears it in an update, and stands for the default in a create. */
 const alpn = part(pools, {
@@ -110,16 +116,12 @@ export const pool = queued(
       ca_tls_container_ref: ref(secrets, "The CA that checks the members' certificates, as a key manager URL."),
       crl_container_ref: ref(secrets, "That CA's revocation list, as a key manager URL."),
       tls_ciphers: string("OpenSSL ciphers, separated by colons.").auto().follows("tls_enabled"),
-      tls_versions: string("The TLS versions offered to the members.")
-        .oneOf(...TLS_VERSIONS)
-        .set()
-        .auto()
-        .follows("tls_enabled"),
     },
     timeouts: childTimeouts,
   })
     .with(parent)
     .with(persistence)
+    .with(tlsVersions)
     .with(alpn),
   // A pool may remain after its listener is deleted, so an existing pool's own row gives the load balancer.
   (cloud, { loadbalancer_id, listener_id }, id) =>

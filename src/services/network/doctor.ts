@@ -14,9 +14,4 @@ export const afterEdit: readonly SwitchEffect[] = [
     arguments: ["subnet_id"],
     text: "An edit to a floating IP's subnet_id replaces it, so the address changes.",
   },
-  {
-    type: "openstack_networking_subnetpool_v2",
-    arguments: ["shared"],
-    text: "An edit to a subnet pool's shared replaces the pool.",
-  },
 ];

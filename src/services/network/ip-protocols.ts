@@ -33,7 +33,7 @@ function protocolNumber(protocol: string): number | undefined {
 }
 
 /** Neutron stores it as no protocol. */
-const isAny = (protocol: string): boolean => protocol.toLowerCase() === "any";
+const isAny = (protocol: string): boolean => ["any", ""].includes(protocol.toLowerCase());
 
 export function checkProtocol(protocol: string): string | undefined {
   return protocolNumber(protocol) === undefined && !isAny(protocol)

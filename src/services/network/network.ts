@@ -44,6 +44,13 @@ const providerSegments = part(networks, {
 });
 
 const transparentVlan = bool("Whether it carries VLAN-tagged frames.").api("vlan_transparent");
+const vlanTransparency = part(networks, {
+  fields: { transparent_vlan: transparentVlan.auto().forceNew() },
+  // A cloud without the extension refuses the key even when it is false.
+  createBody: ({ want }) => (want.transparent_vlan ? { vlan_transparent: true } : undefined),
+  read: (row) => ({ transparent_vlan: "vlan_transparent" in row ? row.vlan_transparent === true : NOT_READ }),
+});
+
 const zoneHint = string("The availability zones to place its DHCP agents in.");
 
 export const network = restResource("openstack_networking_network_v2", networks, {
@@ -56,8 +63,6 @@ export const network = restResource("openstack_networking_network_v2", networks,
     shared: bool("Whether every project may use it.").auto(),
     external: bool("Whether routers can use it as their gateway.").api("router:external").auto(),
     availability_zone_hints: zoneHint.set().auto().forceNew(),
-    // A cloud without the extension refuses the key even when it is false.
-    transparent_vlan: transparentVlan.auto().forceNew().whenEmpty({ zero: "unset" }),
     port_security_enabled: bool("Whether its new ports have port security.").auto(),
     mtu: int("The largest packet, in bytes.").auto().whenEmpty({ zero: "unset" }),
     dns_domain: dnsDomain,
@@ -67,6 +72,7 @@ export const network = restResource("openstack_networking_network_v2", networks,
   timeouts: neutronTimeouts,
   blockers: ({ cloud, id }) => blockingPorts(cloud, { network_id: id }, (port) => port.network_id === id),
 })
+  .with(vlanTransparency)
   .with(providerSegments)
   .with(neutronTags(networks))
   .with(valueSpecs);

@@ -18,6 +18,15 @@ const timestamps = part(segments, {
   read: (row) => ({ created_at: goTime(row.created_at), updated_at: goTime(row.updated_at) }),
 });
 
+/** For a VLAN, Neutron picks one if none is given. To show that would plan a replacement on every run. */
+const physicalNetwork = part(segments, {
+  fields: { physical_network: string("The physical network that carries it.").forceNew() },
+  createBody: ({ want }) => ({ physical_network: want.physical_network }),
+  read: ({ physical_network }, { known, importing }) => ({
+    physical_network: (importing || known.physical_network) && physical_network ? String(physical_network) : undefined,
+  }),
+});
+
 export const segment = restResource("openstack_networking_segment_v2", segments, {
   doc: "One layer 2 segment of a network, as in a routed provider network. It needs admin.",
   fields: {
@@ -29,11 +38,11 @@ export const segment = restResource("openstack_networking_segment_v2", segments,
       .oneOf("flat", "geneve", "gre", "local", "vlan", "vxlan")
       .required()
       .forceNew(),
-    physical_network: string("The physical network that carries it.").forceNew(),
     segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().whenEmpty({ zero: "unset" }),
     revision_number: revision_number.whenEmpty({ zero: "unset" }),
   },
 })
+  .with(physicalNetwork)
   .with(timestamps)
   .findBy([["network_id", "name"]]);
 

@@ -63,7 +63,7 @@ export const subnetPool = restResource("openstack_networking_subnetpool_v2", sub
     ...changeable,
     project_id: tenantId,
     // An RBAC policy also makes it true, which must not replace the pool.
-    shared: bool("Whether every project may use it.").whenEmpty({ omitted: "keeps" }).forceNew(),
+    shared: bool("Whether every project may use it.").whenEmpty({ omitted: "keeps" }).forceNew().replacesOnRequest(),
     ...revision(...Object.keys(changeable), "prefixes", "tags", "all_tags"),
   },
   timeouts: neutronTimeouts,

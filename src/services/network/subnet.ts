@@ -33,7 +33,7 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
     network_id: ref(networks, "The network that it is on.").required().forceNew(),
     ...addressingInputs,
     prefix_length: int("The size to take from the subnet pool.")
-      .check(between(1, 128))
+      .check(between(0, 128))
       .api("prefixlen")
       .notReadBack()
       .whenEmpty({ zero: "unset" })

@@ -16,7 +16,7 @@ import { metadataChanges, metadataField, planMetadata, readMetadata } from "./me
 import { containerName, headerText, pathInHeader, pathOfHeader } from "./text.ts";
 
 const fields = {
-  name: containerName("Its name."),
+  name: containerName("Its name.").replacesOnRequest(),
   container_read: headerText("Who may read its objects, such as `.r:*,.rlistings` for everybody.")
     .canonical(cleanAcl)
     .whenEmpty({ stored: "null" }),

@@ -9,12 +9,3 @@ export const setBack: readonly SwitchEffect[] = [
     text: "A container's access lists, sync target and legacy versioning are put back if they were changed by hand.",
   },
 ];
-
-export const afterEdit: readonly SwitchEffect[] = [
-  {
-    type: "openstack_objectstorage_container_v1",
-    arguments: ["force_destroy"],
-    when: (stated) => String(stated.get("force_destroy")) !== "false",
-    text: "An edit to a container's name replaces it, and with force_destroy that deletes its objects.",
-  },
-];

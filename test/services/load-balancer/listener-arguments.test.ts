@@ -118,3 +118,24 @@ test.each([
   const { errors } = await (await driver()).resource(type).tryPlan(config);
   expect(errors).toEqual([expect.stringMatching(message)]);
 });
+
+test.each([
+  ["lb_listener_v2", "tls_versions", ["TLSv1.3"], ["TLSv1.2", "TLSv1.3"]],
+  ["lb_listener_v2", "alpn_protocols", ["h2"], ["h2", "http/1.0", "http/1.1"]],
+  ["lb_pool_v2", "tls_versions", ["TLSv1.3"], ["TLSv1.2", "TLSv1.3"]],
+])("%s: an empty %s restores the default, and settles", async (type, name, own, usual) => {
+  const { d, configs } = await traffic();
+  const { loadbalancer_id } = configs.lb_listener_v2;
+  const certificate = "https://keys.example/v1/secrets/own";
+  const base =
+    type === "lb_pool_v2"
+      ? { loadbalancer_id, protocol: "HTTP", lb_method: "ROUND_ROBIN", tls_enabled: true }
+      : { ...configs.lb_listener_v2, protocol: "TERMINATED_HTTPS", default_tls_container_ref: certificate };
+  const empty = { ...base, [name]: [] };
+  const it = await d.create(type, empty);
+  await it.settles(empty);
+  await it.updates({ ...base, [name]: own });
+  await it.settles(base);
+  await it.updates(empty);
+  expect((await d.import(type, it.id)).state[name].toSorted()).toEqual(usual);
+});

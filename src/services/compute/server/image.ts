@@ -5,6 +5,7 @@ import { part } from "../../../kit/part.ts";
 import { findOne } from "../../../kit/search.ts";
 import { block, bool, ref, string } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
+import { elementsOf, membersOf } from "../../../schema/meaning.ts";
 import type { Draft, UpdateOp } from "../../../schema/operations.ts";
 import { holdsUnknown, isBlank, isKnown, NEW_ID, NOT_READ, UNKNOWN } from "../../../schema/values.ts";
 import { type Image, images, nameFilter } from "../../image/api.ts";
@@ -35,10 +36,13 @@ const fields = {
     "When the image or `personality` changes, rebuild the server instead of replacing it. " +
       "It keeps its id, addresses and volumes, but **its root disk is erased**, and `prevent_destroy` does not stop that.",
   ),
-  personality: block("Files to put on the root disk. A change counts as a change of image.", {
-    file: string("Absolute path.").required(),
-    content: string("The file's text.").required(),
-  }).set(),
+  personality: block(
+    "Files to put on the root disk. A change of their paths counts as a change of image. New content alone is only recorded, unless `rebuild_on_image_change` is true.",
+    {
+      file: string("Absolute path.").required(),
+      content: string("The file's text.").required(),
+    },
+  ).set(),
 };
 const uses = { ...blockDeviceFields, ...adminPassword.fields };
 type Fields = typeof fields & typeof uses;
@@ -92,14 +96,27 @@ function changedImage(draft: Draft<Fields>, prior: State<Fields>): "image_id" | 
   return name;
 }
 
+/** Upstream ignores new content under the same paths, so its states may differ from their configurations in that. */
+function hasSamePaths(draft: Draft<Fields>, prior: State<Fields>): boolean {
+  const paths = (files: unknown): unknown[] => elementsOf(files).map((each) => membersOf(each).file);
+  const [asked, had] = [paths(draft.planned("personality")), paths(prior.personality)];
+  return asked.length === had.length && had.every((path) => asked.includes(path));
+}
+
 function planChange(draft: Draft<Fields>, prior: State<Fields>): void {
   const onVolume = prior.image_id === NO_IMAGE || prior.block_device.some(isBootVolume);
   const image = onVolume ? undefined : changedImage(draft, prior);
   if (!image) draft.keep("image_id", "image_name");
-  const cause = image ?? (draft.changed("personality") ? "personality" : undefined);
-  if (!cause) return;
   // After an import, the plan does not hold the flag yet.
-  if (draft.config.rebuild_on_image_change === true && !onVolume) {
+  const rebuilds = draft.config.rebuild_on_image_change === true && !onVolume;
+  const newFiles = draft.changed("personality") && (rebuilds || !hasSamePaths(draft, prior));
+  if (draft.changed("personality") && !newFiles && !image) {
+    draft.recordOnly("personality");
+    draft.warn("personality", "has new content, which only a new server gets. To build one, apply with -replace");
+  }
+  const cause = image ?? (newFiles ? "personality" : undefined);
+  if (!cause) return;
+  if (rebuilds) {
     draft.warn(cause, "changes, so the server will be rebuilt in place. Everything on its root disk will be erased");
     const other = image === "image_id" ? "image_name" : "image_id";
     if (image && draft.config[other] === undefined) draft.set(other, UNKNOWN);
@@ -107,7 +124,7 @@ function planChange(draft: Draft<Fields>, prior: State<Fields>): void {
   }
   const isCertain = (name: "image_id" | "image_name" | "personality"): boolean =>
     draft.config[name] === NEW_ID || !holdsUnknown(draft.config[name]);
-  const certain = ([cause, "personality"] as const).find((name) => draft.changed(name) && isCertain(name));
+  const certain = (newFiles ? ([cause, "personality"] as const) : ([cause] as const)).find(isCertain);
   if (certain) draft.replace(certain);
   else draft.postpone(cause);
   if (certain === "image_name") {

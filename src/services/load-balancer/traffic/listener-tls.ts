@@ -2,6 +2,7 @@ import { part } from "../../../kit/part.ts";
 import { bool, int, ref, string } from "../../../schema/field.ts";
 import { listeners } from "../api.ts";
 import { ALPN_PROTOCOLS, secrets, TLS_VERSIONS } from "../fields.ts";
+import { choicesOf, withDefault } from "../tls-choices.ts";
 
 export const tlsFields = {
   default_tls_container_ref: ref(secrets, "The key manager URL of the certificate for `TERMINATED_HTTPS`."),
@@ -9,19 +10,14 @@ export const tlsFields = {
   client_ca_tls_container_ref: ref(secrets, "The key manager URL of the CA for client certificates."),
   client_crl_container_ref: ref(secrets, "The key manager URL of that CA's revocation list."),
   tls_ciphers: string("The ciphers to accept, in OpenSSL's notation.").auto(),
-  tls_versions: string("The TLS versions to accept.")
-    .oneOf(...TLS_VERSIONS)
-    .set()
-    .auto(),
-  alpn_protocols: string("The protocols to offer by ALPN.")
-    .oneOf(...ALPN_PROTOCOLS)
-    .set()
-    .auto(),
   hsts_include_subdomains: bool("Whether HSTS covers subdomains.")
     .whenEmpty({ zero: "unset" })
     .requires("hsts_max_age"),
   hsts_preload: bool("Whether HSTS asks for preloading.").whenEmpty({ zero: "unset" }).requires("hsts_max_age"),
 };
+
+export const tlsVersions = withDefault("tls_versions", choicesOf("The TLS versions to accept.", TLS_VERSIONS));
+export const alpn = withDefault("alpn_protocols", choicesOf("The protocols to offer by ALPN.", ALPN_PROTOCOLS));
 
 const authentication = {
   client_authentication: string("Whether clients must show a certificate.")

@@ -7,7 +7,7 @@ import { type Field, int, ref, string } from "../../../schema/field.ts";
 import { listeners, loadBalancers, pools } from "../api.ts";
 import { adminStateUp, childTimeouts, tags, tenantId } from "../fields.ts";
 import { queued } from "../queue.ts";
-import { clientAuthentication, hsts, tlsFields } from "./listener-tls.ts";
+import { alpn, clientAuthentication, hsts, tlsFields, tlsVersions } from "./listener-tls.ts";
 
 const MAX_INT = 2 ** 31 - 1;
 
@@ -50,6 +50,8 @@ export const listener = queued(
   })
     .with(parent)
     .with(clientAuthentication)
+    .with(tlsVersions)
+    .with(alpn)
     .with(hsts),
   (_cloud, { loadbalancer_id }) => loadbalancer_id,
 ).findBy(

@@ -24,12 +24,18 @@ type PendingDevice = Extract<PendingDevices, unknown[]>[number];
 
 const FIXED = ["source_type", "uuid", "volume_type", "boot_index", "guest_format", "device_type", "disk_bus"] as const;
 
-const awaitsImage = (device: PendingDevice): boolean =>
-  !isUnknown(device) && device.source_type === "image" && device.uuid === UNKNOWN;
+/** The unknown members that may well turn out the same: an image, and the first place in the boot order. */
+function awaited(next: PendingDevice, last: BlockDevice | undefined): string[] {
+  if (isUnknown(next)) return [];
+  return [
+    ...(next.source_type === "image" && next.uuid === UNKNOWN ? ["uuid"] : []),
+    ...(next.boot_index === UNKNOWN && !last?.boot_index ? ["boot_index"] : []),
+  ];
+}
 
 function changesInPlace(next: PendingDevice, last: BlockDevice | undefined): boolean {
   if (!last || isUnknown(next)) return false;
-  const fixed = FIXED.filter((name) => name !== "uuid" || !awaitsImage(next));
+  const fixed = FIXED.filter((name) => !awaited(next, last).includes(name));
   if (fixed.some((name) => (next[name] || undefined) !== (last[name] || undefined))) return false;
   const destination = next.destination_type;
   if (destination !== last.destination_type && destination !== (isVolume(last) ? "volume" : "local")) return false;
@@ -92,7 +98,8 @@ export const disks = part(servers, {
       devices.length === prior.block_device.length &&
       devices.every((device, index) => changesInPlace(device, prior.block_device[index]));
     if (!inPlace) draft.replace("block_device");
-    else if (devices.some(awaitsImage)) draft.postpone("block_device");
+    else if (devices.some((device, index) => awaited(device, prior.block_device[index]).length > 0))
+      draft.postpone("block_device");
   },
   createBody: ({ want: { block_device } }) =>
     block_device.length > 0 ? { block_device_mapping_v2: block_device.map(deviceBody) } : undefined,

@@ -19,12 +19,6 @@ export { securityGroups } from "./groups.ts";
 export const networking = part(servers, {
   fields: nicFields,
   uses: groupFields,
-  rules: {
-    network({ network }) {
-      const index = network.findIndex((each) => !each.port && !each.uuid && !each.name);
-      return index >= 0 && `needs uuid, name or port in every block, but block ${index + 1} has none`;
-    },
-  },
   plan: planNics,
   createBody: requestNics,
   afterCreate: bindNics,

@@ -88,6 +88,15 @@ const listOf = (nics: readonly Candidate[]): string => nics.map(({ block }) => b
 
 const isKnownBlock = (block: PendingBlock | Unknown): block is PendingBlock => !isUnknown(block);
 
+const namesNothing = ({ port, uuid, name }: PendingBlock): boolean => !port && !uuid && !name;
+
+/** A block that names no network or port keeps that of the NIC at its position, as any omitted value does. */
+function orNicInPlace(block: PendingBlock, nic: Candidate | undefined): PendingBlock {
+  if (!nic || !namesNothing(block)) return block;
+  const { port, uuid, name } = nic.block;
+  return { ...block, ...(nic.origin === "given" ? { port } : { uuid, name }) };
+}
+
 /**
  * The port that Nova made for a NIC blocks the delete of its subnet, and the engine deletes before it updates. No
  * provider can tell whether a plan holds that delete, so a server that gives up such a port is replaced. A block that
@@ -123,15 +132,21 @@ function replaceIfPortGoes(
 /** Pairs the configured blocks with the NICs in the state by their content, and not by their position. */
 export function planNics(draft: Draft<NicFields>): void {
   const { prior } = draft;
-  const { network: asked } = draft.config;
-  if (!prior) return;
-  const nics = recall(prior.network, draft.privateState);
-  if (isUnknown(asked) || !asked.every(isKnownBlock)) {
+  const { network: configured } = draft.config;
+  const nics = recall(prior?.network ?? [], draft.privateState);
+  if (isUnknown(configured) || !configured.every(isKnownBlock)) {
+    if (!prior) return;
     for (const name of ["network", "access_ip_v4", "access_ip_v6"] as const) draft.set(name, UNKNOWN);
     replaceIfPortGoes(draft, nics, UNKNOWN);
     return;
   }
-  if (asked.length === 0) return;
+  const asked = configured.map((block, index) => orNicInPlace(block, nics[index]));
+  const nameless = asked.findIndex(namesNothing);
+  if (nameless >= 0) {
+    draft.refuse("network", `needs uuid, name or port in every block, but block ${nameless + 1} has none`);
+    return;
+  }
+  if (!prior || asked.length === 0) return;
 
   const paired = pairKnownBlocks(asked, nics);
   const planned = asked.map((block, index) => {
