@@ -56,7 +56,7 @@ const configuration = ({ name, project }, changed) => `
   data "openstack_dns_zone_v2" "anywhere" {
     name         = openstack_dns_zone_v2.theirs.name
     all_projects = "true"
-    depends_on   = [openstack_dns_zone_v2.theirs]
+    depends_on   = [openstack_dns_recordset_v2.subject] # The zone is PENDING while it gains a record set.
   }
   data "openstack_dns_zone_share_v2" "found" {
     project_id = "${project}"

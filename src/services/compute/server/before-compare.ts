@@ -6,7 +6,7 @@ import { type BlockDevice, blockDeviceFields } from "./disks/block-device.ts";
 import { deletionFlags } from "./disks/imported.ts";
 import { type Block, nicFields } from "./nics/fields.ts";
 import { pairBlocks } from "./nics/matching.ts";
-import { recall } from "./nics/private-state.ts";
+import { storedNics } from "./nics/private-state.ts";
 
 /** A block without `delete_on_termination` takes the value that its disk has. Blocks are matched by volume. */
 export function keepDeletionFlags({ declared, current, privateState, present }: ArgumentPair): AdjustedPair {
@@ -28,7 +28,7 @@ export function keepDeletionFlags({ declared, current, privateState, present }: 
 export function keepUndeclaredNics({ declared, current, privateState, present }: ArgumentPair): AdjustedPair {
   if (isBlank(declared)) return {};
   const blocks = (network: Value): Block[] => present(nicFields, { network }).network as Block[];
-  const nics = recall(blocks(current), privateState);
+  const nics = storedNics(blocks(current), privateState);
   const all = elementsOf(current).map(membersOf);
   const matched = pairBlocks(blocks(declared), nics).flatMap((nic) => (nic && all[nics.indexOf(nic)]) ?? []);
   const warning = matched.length < all.length ? "has no block for a NIC, which stays on the server" : undefined;

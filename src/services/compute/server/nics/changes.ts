@@ -12,7 +12,7 @@ import type { GroupFields, NicFields } from "./fields.ts";
 import { secureNewPort } from "./groups.ts";
 import { type Candidate, holds, keyOf, locateBlocks, originOf, pairBlocks, pinsOf, type Wish } from "./matching.ts";
 import { follow, type Tracked, track } from "./observe.ts";
-import { recall, remember } from "./private-state.ts";
+import { remember, storedNics } from "./private-state.ts";
 
 type Change = UpdateOp<NicFields & GroupFields>;
 
@@ -97,7 +97,7 @@ async function attach({ cloud, id }: Change, wish: Wish): Promise<Tracked> {
 /** Attaches and detaches until the server has a NIC for each block. The state is recorded after each step. */
 export async function changeNics(op: Change): Promise<void> {
   const { cloud, id, want, prior, privateState } = op;
-  const before = follow(recall(prior.network, privateState), await liveNics(cloud, id));
+  const before = follow(storedNics(prior.network, privateState), await liveNics(cloud, id));
   const isOurs = ({ origin }: Tracked): boolean => origin !== "found";
   const planned = pairBlocks(want.network, before);
   // Everything is resolved before the first write, so a misspelt name costs no NIC.
@@ -152,7 +152,7 @@ export async function detachPorts({
   privateState,
   warn,
 }: DeleteOp<Pick<NicFields, "network">>): Promise<void> {
-  for (const { block, origin } of recall(prior.network, privateState)) {
+  for (const { block, origin } of storedNics(prior.network, privateState)) {
     if (origin !== "given" || !block.port) continue;
     try {
       await detachInterface(cloud, id, block.port);

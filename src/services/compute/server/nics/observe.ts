@@ -4,7 +4,7 @@ import type { Server } from "../../api.ts";
 import { type LiveNic, nicsOf } from "./directory.ts";
 import type { Block, NicFields } from "./fields.ts";
 import { accessAddress, type Candidate, describe, locateBlocks, type Origin, type Wish } from "./matching.ts";
-import { nicEntry, recall, remember } from "./private-state.ts";
+import { nicEntry, remember, storedNics } from "./private-state.ts";
 
 export interface Tracked extends Candidate {
   readonly live: LiveNic;
@@ -42,7 +42,7 @@ async function observe(server: Server, { cloud, privateState, known, importing }
   const declared = nicEntry.get(privateState)?.declared ?? known.network.length > 0;
   const nics =
     declared || known.network.length > 0
-      ? follow(recall(known.network, privateState), live)
+      ? follow(storedNics(known.network, privateState), live)
       : live.map((nic) => track(nic, {}, importing ? guessOrigin(nic, server) : "found"));
   if (server.status !== "BUILD") remember(privateState, nics, declared);
   return nics;

@@ -12,7 +12,7 @@ import {
   pairBlocks,
   type Wish,
 } from "./matching.ts";
-import { nicEntry, recall } from "./private-state.ts";
+import { nicEntry, storedNics } from "./private-state.ts";
 
 type PendingBlock = { [K in keyof Block]: Block[K] | Unknown };
 
@@ -133,7 +133,7 @@ function replaceIfPortGoes(
 export function planNics(draft: Draft<NicFields>): void {
   const { prior } = draft;
   const { network: configured } = draft.config;
-  const nics = recall(prior?.network ?? [], draft.privateState);
+  const nics = storedNics(prior?.network ?? [], draft.privateState);
   if (isUnknown(configured) || !configured.every(isKnownBlock)) {
     if (!prior) return;
     for (const name of ["network", "access_ip_v4", "access_ip_v6"] as const) draft.set(name, UNKNOWN);

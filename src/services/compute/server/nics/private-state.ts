@@ -15,7 +15,7 @@ type Note = v.InferOutput<typeof note>;
 export const nicEntry = privateEntry("nics", v.object({ declared: v.boolean(), notes: v.record(v.string(), note) }));
 
 /** The NICs in the state. Without a note, the state is upstream's, which holds `port` only if it was configured. */
-export function recall(blocks: readonly Block[], privateState: Readonly<PrivateState>): Candidate[] {
+export function storedNics(blocks: readonly Block[], privateState: Readonly<PrivateState>): Candidate[] {
   const notes = nicEntry.get(privateState)?.notes;
   return blocks.map((block) => ({
     block,
