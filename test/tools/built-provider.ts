@@ -20,9 +20,10 @@ export async function startApply(hcl: string, variables: Record<string, string> 
     TF_CLI_CONFIG_FILE: join(folder, "cli.tfrc"),
     ...variables,
   };
-  const savedIds = (): string[] =>
+  const saved = () =>
     JSON.parse(readFileSync(join(folder, "terraform.tfstate"), "utf8")).resources.flatMap(({ instances }) =>
-      instances.map(({ attributes }) => attributes.id),
+      instances.map(({ attributes }) => attributes),
     );
-  return { ...start(await enginePath(), ["apply", "-auto-approve", "-json"], folder, env), savedIds };
+  const savedIds = (): string[] => saved().map(({ id }) => id);
+  return { ...start(await enginePath(), ["apply", "-auto-approve", "-json"], folder, env), saved, savedIds };
 }

@@ -42,15 +42,7 @@ test("a trace of the engine and the provider holds no secret", async () => {
     (login, index) => `provider "openstack" {\nalias = "p${index}"\n${login}\n}
       resource "openstack_networking_network_v2" "n${index}" { provider = openstack.p${index} }\n`,
   );
-  let privateKey = "";
-  onTestFinished(
-    cloud.sandbox.inject({
-      method: "POST",
-      path: /keypairs$/,
-      after: (_, reply) => (privateKey = reply.keypair.private_key),
-    }),
-  );
-  const { finished } = await startApply(
+  const { finished, saved } = await startApply(
     `${logins.join("")}
     variable "data" { sensitive = true }
     resource "openstack_compute_keypair_v2" "a" { name = "a" }
@@ -68,6 +60,7 @@ test("a trace of the engine and the provider holds no secret", async () => {
   const output = (await finished).output.replace(/^ +- \.user_data: planned value .*$/gm, "");
   expect(output).toMatch(/POST http\S+servers 400/);
   expect(output.match(/Login to \S+ failed/g).length).toBeGreaterThanOrEqual(3);
+  const privateKey = saved().find(({ id }) => id === "a").private_key;
   for (const check of checks) check(output, key.split("\n")[1], privateKey.split("\n")[2]);
 });
 
