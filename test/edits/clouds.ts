@@ -30,15 +30,16 @@ async function connect(env: Cloud["env"], isReal: boolean): Promise<Cloud> {
 
 export async function withCloud<T>(isReal: boolean, use: (cloud: Cloud) => Promise<T>): Promise<T> {
   if (isReal) {
-    let result: T | undefined;
-    await withDevcloudProject(async (project) => {
-      result = await withAdminOf(project, async ({ env }) => use(await connect(env, true)));
-    }).catch((error) => {
-      // A project that cannot be emptied must not cost the run its outcomes.
-      if (result === undefined) throw error;
-      console.warn(error);
+    // A project that is slow to empty, or cannot be, must not hold back the outcomes. The process still waits for it.
+    return new Promise((resolve, reject) => {
+      const inProject = withDevcloudProject((project) =>
+        withAdminOf(project, async ({ env }) => resolve(await use(await connect(env, true)))),
+      );
+      inProject.catch((error) => {
+        console.warn(error);
+        reject(error);
+      });
     });
-    return result;
   }
   const sandbox = await startSandbox({ transitionMs: 10 });
   try {

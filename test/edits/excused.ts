@@ -45,4 +45,14 @@ export const EXCUSED: Excuse[] = [
     edits: /^lb_l7policy_v2:(remove|empty|drop):redirect_(pool_id|url|prefix)@/,
     failure: /is refused: .* is required for the action/,
   },
+  {
+    row: "Nova cannot move an attached volume, so an edit to `device` only warns",
+    edits: /^compute_volume_attach_v2:(set|change|unknown):device/,
+    failure: /device is .*, but the cloud has/,
+  },
+  {
+    row: "`bit_length = 0` means unset, and keeps the secret",
+    edits: /^keymanager_secret_v1:empty:bit_length/,
+    failure: /bit_length is 0, but the cloud has/,
+  },
 ];

@@ -93,6 +93,7 @@ const RENAMED: Record<string, (found: Json) => Json> = {
   networking_router_interface_v2: (port) => ({ router_id: port.device_id, subnet_id: port.fixed_ips[0]?.subnet_id }),
   networking_subnet_v2: (subnet) => ({ allocation_pool: subnet.allocation_pools, no_gateway: !subnet.gateway_ip }),
   networking_trunk_v2: (trunk) => ({ sub_port: trunk.sub_ports }),
+  sharedfilesystem_share_v2: (share) => ({ share_type: share.share_type_name }),
   lb_monitor_v2: (monitor) => ({ http_version: monitor.http_version?.toFixed(1) ?? null }),
   lb_pool_v2: (pool) => ({ persistence: pool.session_persistence ? [pool.session_persistence] : [] }),
   images_image_v2: (image) => ({ properties: { ...image } }),

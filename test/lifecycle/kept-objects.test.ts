@@ -99,3 +99,10 @@ test("an imported image keeps its properties if they are omitted, and loses them
   await image.updates({ ...config, properties: {} });
   expect(await glance.get(`images/${id}`)).not.toHaveProperty("team");
 });
+
+test("a config drive that an imported server lacks is not merely recorded", async () => {
+  const d = await driver();
+  const server = await d.import(SERVER, (await d.create(SERVER, small)).id);
+  await server.settles(small);
+  expect((await server.plan({ ...small, config_drive: true })).action).toBe("replace");
+});

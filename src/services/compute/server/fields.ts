@@ -4,8 +4,6 @@ import { block, bool, string } from "../../../schema/field.ts";
 export const serverFields = {
   name: string("Display name.").required(),
   key_pair: string("Name of the key pair whose public key the server gets.").api("key_name").forceNew(),
-  // Not read back: a cloud can force a drive on every server.
-  config_drive: bool("Whether to offer the metadata on a drive as well.").notReadBack().forceNew(),
   stop_before_destroy: bool("Shut the guest down before deleting the server.").providerOnly().default(false),
   force_delete: bool("Delete it at once, on clouds that keep deleted servers for a while.")
     .providerOnly()

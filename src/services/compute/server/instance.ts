@@ -5,6 +5,7 @@ import type { CreateOp } from "../../../schema/operations.ts";
 import { isBlank, UNKNOWN } from "../../../schema/values.ts";
 import { servers } from "../api.ts";
 import { explainPortInUse, onceNetworkHasSubnet } from "../server-interfaces.ts";
+import { configDrive } from "./config-drive.ts";
 import { deviceMicroversion } from "./disks/block-device.ts";
 import { disks } from "./disks/index.ts";
 import { serverFields } from "./fields.ts";
@@ -36,6 +37,7 @@ const assembled = restResource("openstack_compute_instance_v2", servers, {
   .with(image)
   .with(adminPassword)
   .with(userData)
+  .with(configDrive)
   .with(placement)
   .with(schedulerHints)
   .with(power)
