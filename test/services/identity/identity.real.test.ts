@@ -94,7 +94,7 @@ test("a run goes on after it has revoked its own token", async (context) => {
   }
 });
 
-test("a limit can be lowered to 0", async (context) => {
+test("a limit goes to 0 only as a new limit", async (context) => {
   const { make, name, http } = await asAdmin(context);
   const service = await make("service", { name, type: name });
   const project = await make("project", { name });
@@ -103,8 +103,11 @@ test("a limit can be lowered to 0", async (context) => {
   await make("registered_limit", { ...kind, default_limit: 10 });
   const config = { ...kind, project_id: project.state.id };
   const limit = await make("limit", { ...config, resource_limit: 5 });
-  await limit.apply({ ...config, resource_limit: 0 });
-  expect((await http.get(`limits/${limit.state.id}`)).limit.resource_limit).toBe(0);
+  await expect(limit.apply({ ...config, resource_limit: 0 })).rejects.toThrow(/resource_limit.*tofu taint/);
+  expect((await http.get(`limits/${limit.state.id}`)).limit.resource_limit).toBe(5);
+  await limit.destroy();
+  const next = await make("limit", { ...config, resource_limit: 0 });
+  expect((await http.get(`limits/${next.state.id}`)).limit.resource_limit).toBe(0);
 });
 
 test("a domain's limit settles under either argument", async (context) => {
@@ -121,17 +124,20 @@ test("a domain's limit settles under either argument", async (context) => {
   }
 });
 
-test("another project's limit is found after a lost reply only with system scope", async (context) => {
+test("another project's limit is named after a lost reply only with system scope", async (context) => {
   const { make, name } = await asAdmin(context);
   if (process.env.STACKWRIGHT_TEST_CLOUD) context.skip("needs the local cloud");
   const kind = { service_id: (await make("service", { name, type: name })).id, resource_name: "widgets" };
   await make("registered_limit", { ...kind, default_limit: 10 });
   const config = { ...kind, project_id: (await make("project", { name })).id, resource_limit: 5 };
   const env = { OS_PROJECT_NAME: undefined, OS_PROJECT_DOMAIN_NAME: undefined, OS_SYSTEM_SCOPE: "all" };
-  const limit = (await driver({ user: "admin", env })).resource("identity_limit_v3");
-  onTestFinished(() => limit.destroy());
+  const system = await driver({ user: "admin", env });
   loseNextReply();
-  await (await limit.apply(config)).settles(config);
+  // Its service and project are older than this run, so nothing proves that the limit is the run's own.
+  const { message } = await system.create("identity_limit_v3", config).catch((error) => error);
+  const limit = await system.import("identity_limit_v3", /tofu import \S+ (\w+)/.exec(message)[1]);
+  onTestFinished(() => limit.destroy());
+  await limit.settles(config);
   await expect(make("limit", config)).rejects.toThrow(/system scope.*import it/);
 });
 
