@@ -69,13 +69,18 @@ async function update({ fields, parts }: Assembly, collection: Collection, op: U
   const touched = parts.filter((part) => op.changed(...Object.keys(part.fields)));
   const plain = plainChanges(fields, op.want, op.changed);
   const unlessEmpty = (body: Body): Body | undefined => (Object.keys(body).length > 0 ? body : undefined);
-  if (touched.some((part) => part.updateBody)) {
-    await cloud.modify(collection, id, async (row) =>
-      unlessEmpty(await merge(plain, touched, (part) => part.updateBody?.(op, row))),
-    );
-  } else if (unlessEmpty(plain)) {
-    await cloud.update(collection, id, plain);
-  }
+  const write = async (): Promise<void> => {
+    if (touched.some((part) => part.updateBody)) {
+      await cloud.modify(collection, id, async (row) =>
+        unlessEmpty(await merge(plain, touched, (part) => part.updateBody?.(op, row))),
+      );
+    } else if (unlessEmpty(plain)) {
+      await cloud.update(collection, id, plain);
+    }
+  };
+  // Where names are unique, this run may be about to free the new one.
+  const mayCollide = collection.recovery?.unique && collection.synchronous && "name" in plain;
+  await (mayCollide ? cloud.retryConflict(write) : write());
   for (const part of touched) await part.update?.(op);
 }
 

@@ -14,6 +14,7 @@ import { NOT_READ } from "../../schema/values.ts";
 import { volumes } from "../volume/api.ts";
 import { detach, isBusy, serversOf } from "../volume/attachments.ts";
 import { servers, volumeAttachments } from "./api.ts";
+import { atNewest } from "./key-pair-api.ts";
 
 const MULTIATTACH = "2.60";
 
@@ -29,7 +30,10 @@ const fields = {
   multiattach: bool("Allows a volume that several servers can share. It needs microversion 2.60.")
     .notReadBack()
     .forceNewUpstream(),
-  tag: string("A tag for the device in the server's metadata. It needs microversion 2.49.").notReadBack().forceNew(),
+  tag: string("A tag for the device in the server's metadata. It needs microversion 2.49.")
+    .notReadBack()
+    .partlyRead()
+    .forceNew(),
   vendor_options: block("Adjustments for particular clouds.", {
     ignore_volume_confirmation: bool("Does not ask Cinder whether the volume is attached.").default(false),
   })
@@ -115,16 +119,19 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
       );
     }
   },
-  async read({ cloud, id, privateState }) {
+  async read({ cloud, id, privateState, importing }) {
     const [serverId, volumeId] = splitId(id, ID_FORMAT);
-    const attachment = await cloud.get(under(volumeAttachments, serverId), volumeId);
+    const attachment = await atNewest(under(volumeAttachments, serverId), importing ? ["2.70"] : [], (attachments) =>
+      cloud.get(attachments, volumeId),
+    );
     if (!attachment) return undefined;
     return {
       instance_id: attachment.serverId,
       volume_id: attachment.volumeId,
       device: deviceNamed.get(privateState) ? NOT_READ : attachment.device,
       multiattach: NOT_READ,
-      tag: NOT_READ,
+      // Nova shows it only from 2.70 on, and it never changes, so only an import asks.
+      tag: attachment.tag === undefined ? NOT_READ : attachment.tag,
       vendor_options: NOT_READ,
     };
   },

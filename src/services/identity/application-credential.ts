@@ -62,7 +62,8 @@ export const applicationCredential = resource("openstack_identity_application_cr
       .canonical(lowerCase)
       .set()
       .auto()
-      .forceNew(),
+      .forceNew()
+      .waitsUntilKnown(),
     expires_at: instant("When it stops working.").forceNew(),
   },
   identity: BY_ID,

@@ -1,8 +1,10 @@
 // What only a real Keystone shows, and a scenario cannot: lost replies, refusals and others' changes.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Connection } from "../../../src/cloud/connection.ts";
 import { OutcomeUnknownError } from "../../../src/cloud/errors.ts";
+import { UNKNOWN } from "../../../src/schema/values.ts";
 import { createsFirst } from "../../lifecycle/same-run.ts";
 import { driver } from "../../support/driver.ts";
 import { logIn } from "../../support/http.ts";
@@ -208,4 +210,19 @@ test("a project is in its parent's domain, and a grant waits for the run to dele
     project_id: child.id,
   });
   await createsFirst(admin, "identity_project_v3", { name: "twin", parent_id: parent.id });
+});
+
+test("a rename waits for the same run to free the name", async (context) => {
+  const { make, name } = await asAdmin(context);
+  const [leaving, staying] = [await make("group", { name }), await make("group", { name: `${name}-next` })];
+  const renamed = staying.apply({ name });
+  await sleep(1000);
+  await leaving.destroy();
+  expect((await renamed).state.name).toBe(name);
+});
+
+test("roles that are merely unknown keep an application credential", async (context) => {
+  const { make, name } = await asAdmin(context);
+  const credential = await make("application_credential", { name, roles: ["reader"] });
+  expect((await credential.plan({ name, roles: UNKNOWN })).action).toBe("update");
 });

@@ -170,3 +170,13 @@ test("an attachment to a host sends its connector, and keeps all that Cinder tel
     { "os-detach": { attachment_id: "one" } },
   ]);
 });
+
+test("an imported attachment is replaced for a new tag, and kept if its tag is omitted", async () => {
+  const d = await driver();
+  const [instance_id, volume_id] = [await newServer(), (await d.create(VOLUME, { size: 1 })).id];
+  const config = { instance_id, volume_id };
+  const imported = await d.import(ATTACH, (await d.create(ATTACH, { ...config, tag: "logs" })).id);
+  expect((await imported.plan({ ...config, tag: "data" })).action).toBe("replace");
+  expect((await imported.plan({ ...config, tag: "logs" })).action).toBe("none");
+  expect((await imported.plan(config)).action).not.toBe("replace");
+});
