@@ -31,8 +31,10 @@ test.each([
   expect(unexpectedInconsistencies(report(kind, problem), state)).toHaveLength(count);
 });
 
-test("only an import may leave a configured argument null", () => {
-  const log = report("invalid plan", ".flag: planned value cty.NullVal(cty.Bool) does not match config value cty.True");
-  expect(unexpectedInconsistencies(log, state, true)).toEqual([]);
-  expect(unexpectedInconsistencies(log, state)).toHaveLength(1);
+test("only an import may leave a configured argument null, and only one with two spellings", () => {
+  const log = (name) =>
+    report("invalid plan", `.${name}: planned value cty.NullVal(cty.Bool) does not match config value cty.True`);
+  expect(unexpectedInconsistencies(log("no_fixed_ip"), state, true)).toEqual([]);
+  expect(unexpectedInconsistencies(log("no_fixed_ip"), state)).toHaveLength(1);
+  expect(unexpectedInconsistencies(log("flag"), state, true)).toHaveLength(1);
 });

@@ -34,7 +34,7 @@ describe("an attachment", () => {
     const made = await Promise.all(configs.map((config) => d.create(ATTACH, config)));
     expect(d.writes().at(-1).headers["openstack-api-version"]).toBe("compute 2.60");
     expect((await show(it.id)).attachments).toHaveLength(2);
-    await d.records(await d.import(ATTACH, made[0].id), configs[0], "multiattach", "tag");
+    await d.records(await d.import(ATTACH, made[0].id), configs[0], "multiattach");
     await expect(d.import(ATTACH, it.id)).rejects.toThrow("<server id>/<volume id>");
   });
 
