@@ -71,8 +71,13 @@ test("an offer that another project took is not mistaken for a lost accept", asy
   await expect(member.create("dns_transfer_accept_v2", config)).rejects.toThrow("has been used");
 });
 
-test("Barbican's objects are found after a lost reply", async (context) => {
+test("after a lost reply Barbican's secret is named, and its other objects are found", async (context) => {
   const { create, posts, http, name } = await losingReplies(context, "key-manager");
+  // A secret has no place for a token, so nothing proves that it is ours.
+  const { message } = await create("keymanager_secret_v1", { name }).catch((error) => error);
+  const [, lookAlike] = /tofu import \S+ (\S+)/.exec(message);
+  expect((await http.get(`secrets/${lookAlike}`)).name).toBe(name);
+  await http.delete(`secrets/${lookAlike}`);
   const secret = await create("keymanager_secret_v1", {
     name,
     payload: "value",
@@ -86,5 +91,5 @@ test("Barbican's objects are found after a lost reply", async (context) => {
   const order = await create("keymanager_order_v1", { type: "key", meta });
   await http.delete(`secrets/${order.state.secret_ref.split("/").at(-1)}`);
   expect(await http.get(`secrets/${secret.id}/payload`, { accept: "text/plain" })).toBe("value");
-  expect(["v1/secrets", "containers", "orders"].map(posts)).toEqual([1, 1, 1]);
+  expect(["v1/secrets", "containers", "orders"].map(posts)).toEqual([2, 1, 1]);
 });
