@@ -234,3 +234,13 @@ test("a replica's denial of a parent is outwaited only if this run has just made
   d.inject(denial);
   expect((await (await driver()).resource(PORT).tryApply(config)).errors.join()).toContain("NetworkNotFound");
 });
+
+test("a router that this run made proves its interface on an older subnet", async () => {
+  const [earlier, d] = [await driver(), await driver()];
+  const network_id = (await earlier.create("networking_network_v2", {})).id;
+  const subnet_id = (await earlier.create("networking_subnet_v2", { network_id, cidr: "10.44.0.0/24" })).id;
+  const router_id = (await d.create("networking_router_v2", {})).id;
+  d.inject({ path: /add_router_interface$/, times: 1, loseReply: "reset" });
+  const made = await d.create("networking_router_interface_v2", { router_id, subnet_id });
+  await made.settles({ router_id, subnet_id });
+});

@@ -48,9 +48,9 @@ const addedShape = v.object({ port_id: v.string() });
 /** Gives the port's id. */
 async function addInterface(cloud: Cloud, routerId: string, body: Body): Promise<string> {
   const subnetId = body.subnet_id as string | undefined;
-  const recovery = { parentId: routerId, parents: ["subnet_id", "port_id"], key: [], unique: true, listsFirst: true };
+  const recovery = { parents: ["subnet_id", "port_id"], key: [], unique: true, listsFirst: true };
   const { id } = await cloud.createBy({
-    collection: { ...ports, name: "router interface", path: ["routers", routerId], recovery },
+    collection: { ...ports, name: "router interface", path: ["routers", routerId], parentId: routerId, recovery },
     body,
     rows: async (through) =>
       (await through.list(ports, { device_id: routerId }))
