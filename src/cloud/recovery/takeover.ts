@@ -20,6 +20,9 @@ function scopeOf({ cloud: { takeovers, region } }: Op, name: string): Scope {
   return scope;
 }
 
+/** The items that this run has taken within `scope`, for a caller that orders its operations itself. */
+export const takenIn = (op: Op, scope: string): Set<string> => scopeOf(op, scope).taken;
+
 /** Creates run in parallel, and so do deletes, but each waits for the earlier operations of the other kind. */
 function after<T>({ cloud }: Op, others: Running, own: Running, work: () => Promise<T>): Promise<T> {
   const result = cloud.deadline.waitFor("earlier changes to the same object", Promise.allSettled(others)).then(work);

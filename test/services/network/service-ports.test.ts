@@ -323,3 +323,28 @@ describe("changing and undoing", () => {
     expect(await Promise.all(ids.map(groupsOf))).toEqual([[group], []]);
   });
 });
+
+describe("a port that passes to another resource in one run", () => {
+  async function handOver() {
+    const { d, ids, group } = await start();
+    const config = { port_ids: [ids[0]], security_group_ids: [group], tags: ["kept"], description: "kept" };
+    const old = await d.create(MANAGE, { ...config, tags: ["kept", "old"] });
+    await old.refresh();
+    return { d, id: ids[0], config, old, kept: { security_groups: [group], tags: ["kept"], description: "kept" } };
+  }
+
+  test("keeps what the new one states, although the old one's undo comes later", async () => {
+    const { d, id, config, old, kept } = await handOver();
+    const next = await d.create(MANAGE, config);
+    expect((await old.tryDestroy({ refresh: false })).errors).toEqual([]);
+    expect(await settingsOf(id)).toMatchObject(kept);
+    await next.settles(config);
+  });
+
+  test("keeps it when both run at once", async () => {
+    const { d, id, config, old, kept } = await handOver();
+    const [next] = await Promise.all([d.create(MANAGE, config), old.tryDestroy({ refresh: false })]);
+    expect(await settingsOf(id)).toMatchObject(kept);
+    await next.settles(config);
+  });
+});

@@ -30,7 +30,7 @@ function toPair(member: string): { ip_address: string; mac_address: string | und
   return { ip_address, mac_address };
 }
 
-function membersOf(
+export function membersOf(
   port: Port,
   want: Settings,
   name: SetName,

@@ -9,7 +9,8 @@ import { changeTags } from "../tags.ts";
 import type { Settings } from "./fields.ts";
 import type { Selection } from "./selection.ts";
 import { type Changes, step } from "./step.ts";
-import type { UndoRecord } from "./undo-record.ts";
+import { inTurn } from "./takeover.ts";
+import type { Claims, UndoRecord } from "./undo-record.ts";
 
 function hiddenGroupError(port: Port, group: string): CloudError {
   const whose =
@@ -61,7 +62,14 @@ export class PortWriter {
     }
   }
 
-  async #bring(listed: Port, want: Settings): Promise<void> {
+  #bring(listed: Port, want: Settings): Promise<void> {
+    return inTurn(this.#cloud, listed, this.#undoRecord.get(listed.id), (port, claims) => {
+      if (claims) this.#undoRecord.set(port.id, claims);
+      return this.#write(port, want);
+    });
+  }
+
+  async #write(listed: Port, want: Settings): Promise<Claims> {
     const [cloud, undoRecord, { id }] = [this.#cloud, this.#undoRecord, listed];
     let next = step(listed, undoRecord.get(id), want);
     if (next.lines.length > 0) {
@@ -80,6 +88,7 @@ export class PortWriter {
       if (tags) await changeTags(cloud, ports, id, without(tagsBefore, tags), without(tags, tagsBefore));
     }
     undoRecord.set(id, next.claims);
+    return next.claims;
   }
 
   /** A group or policy that was deleted while we kept it off the port cannot be put back. */
