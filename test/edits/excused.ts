@@ -35,6 +35,11 @@ export const EXCUSED: Excuse[] = [
     failure: /^networking_port_v2.main is in the state but not in the cloud|would create networking_port_v2.main$/,
   },
   {
+    row: "An omitted `user_id` or `project_id` keeps its value, so Keystone deletes the object with that user or project.",
+    edits: /^identity_(ec2_credential|limit)_v3:drop:(user|project)_id@/,
+    failure: /^identity_\w+.subject is in the state but not in the cloud|would create identity_\w+.subject$/,
+  },
+  {
     row: "If that port is deleted in the same apply, the next one attaches a new NIC in place",
     edits: /^compute_instance_v2:drop:network.port@/,
     failure:
