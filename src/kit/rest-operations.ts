@@ -107,7 +107,11 @@ export function restOperations(assembly: Assembly): RestOperations<Fields> {
       return (await op.cloud.create(collectionWith(op.want), await createBody(assembly, op))).id;
     },
     async finish(op) {
-      if (ready) await waitFor(op.cloud, collectionWith(op.want), op.id, ready);
+      const { cloud, id } = op;
+      const collection = collectionWith(op.want);
+      // Not any sooner: Nova can lose an update to a server that it has not scheduled yet.
+      if (await cloud.waitWhileBuilding(collection, id)) await cloud.creates.removeTokenEarly();
+      if (ready) await waitFor(cloud, collection, id, ready);
       for (const part of parts) await part.afterCreate?.(op);
     },
     async read(op) {

@@ -149,24 +149,26 @@ describe("servers made together", () => {
 
   /** Keeps every server in BUILD until ten lists have shown them all. */
   function slowBuild(d, change = (rows) => rows) {
+    const ids = new Set();
     let rounds = 0;
-    const hold = (server) => Object.assign(server, rounds < 10 && { status: "BUILD" });
-    const rewrite = (reply) => {
-      if (reply.server) return void hold(reply.server);
-      rounds += reply.servers.length === 5 ? 1 : 0;
-      return { servers: change(reply.servers.map(hold)) };
+    const hold = ({ server }) => void Object.assign(server, rounds < 10 && { status: "BUILD" });
+    d.inject({ method: "POST", path: /servers$/, rewrite: ({ server }) => void ids.add(server.id) });
+    d.inject({ method: "GET", path: /servers\/[0-9a-f-]{36}$/, rewrite: hold });
+    const building = () => {
+      rounds += ids.size === 5 ? 1 : 0;
+      return rounds > 10 ? undefined : { servers: change([...ids].map((id) => ({ id }))) };
     };
-    d.inject({ method: "GET", path: /servers\/(detail|[0-9a-f-]{36})$/, rewrite });
+    d.inject({ method: "GET", path: /servers$/, rewrite: building });
     return () => rounds;
   }
 
-  test("share their polls", async () => {
+  test("share their polls, which ask for bare ids", async () => {
     const { d, config } = await project();
     const rounds = slowBuild(d);
     await createMany(d, 5, SERVER, () => config);
     expect(rounds()).toBeGreaterThanOrEqual(10);
     // Polls of their own would make it 50 or more.
-    expect(count(d, "GET servers/ID")).toBeLessThan(25);
+    expect(count(d, "GET servers/ID") + count(d, "GET servers/detail?limit")).toBeLessThan(25);
   });
 
   test("are not given up when a poll's list lacks one", async () => {
@@ -174,5 +176,14 @@ describe("servers made together", () => {
     slowBuild(d, (rows) => rows.slice(1));
     const servers = await createMany(d, 5, SERVER, () => config);
     expect(servers.map(({ state }) => state.power_state)).toEqual(Array(5).fill("active"));
+  });
+
+  test("end where the list ignores its filter, and lose their tokens", async () => {
+    const { d, config } = await project();
+    const servers = [];
+    d.inject({ method: "POST", path: /servers$/, rewrite: ({ server }) => void servers.push({ id: server.id }) });
+    d.inject({ method: "GET", path: /servers$/, rewrite: () => ({ servers }) });
+    expect((await d.create(SERVER, config)).state.power_state).toBe("active");
+    expect(d.writes().at(-1)).toMatchObject({ method: "PUT", body: { server: { description: null } } });
   });
 });

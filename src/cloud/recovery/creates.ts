@@ -1,6 +1,6 @@
 // The creates of one operation, and the token that its new object carries until the operation ends.
 
-import { ApiError, unlessGone } from "../errors.ts";
+import { ApiError, unlessFailed, unlessGone } from "../errors.ts";
 import type { RestClient } from "../rest/client.ts";
 import { anyRow, type Body, type Collection, collectionKey } from "../rest/collection.ts";
 import type { TokenField } from "../rest/recovery-rules.ts";
@@ -96,6 +96,11 @@ export class Creates {
     // A service may have put its own text there, as Cinder can for a volume that comes from a backup.
     if (shown === undefined || carries(shown, token)) await removeFrom(cloud, this.#placed);
     this.#placed = undefined;
+  }
+
+  /** Removes the token ahead of a read that follows anyway. If that fails, `removeToken` tries again at the end. */
+  async removeTokenEarly(): Promise<void> {
+    if (!this.#context.tokenPrefix) await unlessFailed(this.removeToken());
   }
 
   /** Like `removeToken`, by a write that the caller makes. `send` tells whether it made one. */

@@ -29,6 +29,8 @@ export interface Bulk {
   readonly owner?: { readonly key: string; readonly collection: Collection };
   /** One POST makes several objects, all or none, if they agree in this key. */
   readonly createsBy?: string;
+  /** The status of a new object, by which a list of bare ids can be filtered. That list costs far less than a read. */
+  readonly buildStatus?: string;
 }
 
 /** How a service tells the state of an object. */

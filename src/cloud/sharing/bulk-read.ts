@@ -27,6 +27,15 @@ interface Page {
   readonly marker: string | undefined;
 }
 
+/** The ids of the project's objects that have this status. `undefined` if the list fails. */
+export function tryIds(cloud: RestClient, collection: Collection, status: string): Promise<Set<unknown> | undefined> {
+  const read = async (): Promise<Set<unknown>> => {
+    const reply = await withShortTimeout(cloud).call(collection, [], { query: { status } });
+    return new Set(openPage(collection, reply.body).objects.map(({ id }) => id));
+  };
+  return unlessFailed(read());
+}
+
 /** One page of the given ids, or else of the project's objects. `undefined` if the list fails. */
 export function tryPage(cloud: RestClient, collection: Collection, query: Query): Promise<Page | undefined> {
   const read = async (): Promise<Page> => {

@@ -6,7 +6,7 @@ import type { RestClient } from "../rest/client.ts";
 import { type Collection, collectionKey, type Shown } from "../rest/collection.ts";
 import type { Sleep } from "../rest/deadline.ts";
 import { Batches } from "./batches.ts";
-import { tryPage } from "./bulk-read.ts";
+import { tryIds, tryPage } from "./bulk-read.ts";
 
 /** Extra rows in a newest-first list, for the objects that others have made since. */
 const SPARE_ROWS = 10;
@@ -14,6 +14,8 @@ const SPARE_ROWS = 10;
 interface Poll {
   /** `undefined` if the waiter must ask for its object itself. */
   look(): Promise<Shown | undefined>;
+  /** Whether the list of the objects with this status has the object. `undefined` if that list fails. */
+  isListedAs(status: string): Promise<boolean | undefined>;
   readonly rest: Sleep;
 }
 
@@ -45,6 +47,16 @@ export class Polls {
         isShared = false;
         return undefined;
       },
+      isListedAs: (status) =>
+        this.#batches.join(`${key} ${status}`, {
+          item: id,
+          async serve() {
+            const ids = await tryIds(cloud, collection, status);
+            return (each) => ids?.has(each);
+          },
+          quietMs: 0,
+          wait: (earlier) => earlier,
+        }),
       rest: (ms, signal) => (isShared ? this.#rest(key, ms, signal) : pause(ms, signal)),
     };
   }

@@ -10,6 +10,9 @@ import type { Names } from "./names.ts";
 import type { Polls } from "./polls.ts";
 import type { ReadCache } from "./read-cache.ts";
 
+/** A service may ignore the filter of a list, so a wait that uses one reads its object after this many polls. */
+const POLLS_PER_READ = 12;
+
 export interface SharingContext extends RestContext {
   readonly batches: Batches;
   readonly polls: Polls;
@@ -19,6 +22,8 @@ export interface SharingContext extends RestContext {
 /** A client whose reads, waits and creates share requests with those of other operations, where `bulk` allows it. */
 export class SharingClient<Context extends SharingContext = SharingContext> extends RestClient<Context> {
   readonly #readCache: ReadCache | undefined;
+  /** What `nameOf` has read since this operation last wrote. */
+  readonly #referred = new Map<string, Body | undefined>();
 
   constructor(context: Context, region: string | undefined, deadline: Deadline, readCache?: ReadCache) {
     super(context, region, deadline);
@@ -27,7 +32,9 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
 
   override request(call: Call): Promise<ApiReply> {
     const reply = super.request(call);
-    return isWrite(call) ? reply.finally(() => this.context.names.forget(call)) : reply;
+    if (!isWrite(call)) return reply;
+    this.#referred.clear();
+    return reply.finally(() => this.context.names.forget(call));
   }
 
   override async get<R extends Row>(collection: Collection<R>, id: string): Promise<R | undefined> {
@@ -54,6 +61,25 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
     return this.deadline.until(goal, probe, poll.rest);
   }
 
+  /**
+   * Waits cheaply while a new object has the collection's `buildStatus`. It may end early, so a wait for the goal must
+   * follow. It tells whether the object was seen to leave that status.
+   */
+  async waitWhileBuilding(collection: Collection, id: string): Promise<boolean> {
+    const status = collection.bulk?.buildStatus;
+    if (!status) return false;
+    const poll = this.context.polls.of(this, collection, id);
+    let polls = 0;
+    const probe = async (): Promise<boolean | undefined> => {
+      const isBuilding =
+        ++polls % POLLS_PER_READ === 0
+          ? (await this.fetch(collection, id))?.status === status
+          : await poll.isListedAs(status);
+      return isBuilding ? undefined : isBuilding === false && polls > 1;
+    };
+    return this.deadline.until(`the ${collection.name} ${id} to be built; its status is ${status}`, probe, poll.rest);
+  }
+
   override async list<R extends Row>(collection: Collection<R>, query: Query = {}, enough = Infinity): Promise<R[]> {
     const cache = this.#usableCache();
     if (!cache) return super.list(collection, query, enough);
@@ -72,6 +98,19 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
   named<R extends Row>(collection: Collection<R>, name: string, query: Query, fit: (row: R) => boolean): Promise<R[]> {
     const key = JSON.stringify([collectionKey(this.region, collection), name, query]);
     return this.context.names.find(collection, key, async () => (await this.list(collection, query)).filter(fit));
+  }
+
+  /** The name of an object that this operation only refers to. It leaves what the operation has seen in place. */
+  async nameOf(collection: Collection, id: string): Promise<string | undefined> {
+    const key = collectionKey(this.region, collection) + id;
+    const load = async (): Promise<Body | undefined> => {
+      if (this.#usableCache()) return this.get(collection, id);
+      const reply = await unlessGone(this.call(collection, [id]));
+      return reply && shownIn(collection, reply).object;
+    };
+    const object = this.#referred.get(key) ?? (await load());
+    this.#referred.set(key, object);
+    return typeof object?.name === "string" ? object.name : undefined;
   }
 
   /** Joins the operations that bring an item of the same kind at about the same time. `what` is for messages. */

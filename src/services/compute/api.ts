@@ -62,7 +62,8 @@ export const servers: Collection<Server, "server"> = {
     gone: /^(SOFT_)?DELETED$/i,
     taskKey: "OS-EXT-STS:task_state",
   },
-  bulk: { newestFirst: {} },
+  // Nova asks Neutron about every server that it shows in detail.
+  bulk: { newestFirst: {}, buildStatus: "BUILD" },
   recovery: { token: tokenIn("description", { unset: null }) },
   fault: (server) => server.fault?.message ?? undefined,
 };

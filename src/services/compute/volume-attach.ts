@@ -11,7 +11,7 @@ import { block, bool, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { privateEntry } from "../../schema/private-state.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { volumes } from "../volume/api.ts";
+import { type Volume, volumes } from "../volume/api.ts";
 import { detach, isBusy, serversOf } from "../volume/attachments.ts";
 import { servers, volumeAttachments } from "./api.ts";
 import { atNewest } from "./key-pair-api.ts";
@@ -53,16 +53,30 @@ type Attached = Promise<{ device?: string | null }>;
 /** How each create's wait ended, by the operation's cloud. */
 const waits = new WeakMap<Cloud, Attached>();
 
+/** Nova can drop an attachment and leave its volume reserved, so it is asked after this many polls of Cinder. */
+const POLLS_PER_CHECK = 8;
+
+/** The volume once Cinder has stopped working on it, or after some polls. */
+async function attachingVolume(cloud: Cloud, id: string, goal: string): Promise<Volume> {
+  let polls = 0;
+  return cloud.watch(volumes, id, goal, (volume) => {
+    if (!volume) throw new CloudError(`The volume ${id} disappeared while it was being attached.`);
+    return /^(reserved|attaching)$/.test(volume.status) && ++polls < POLLS_PER_CHECK ? undefined : volume;
+  });
+}
+
 /** Nova shows an attachment from the start and drops it if it fails; only Cinder tells when it is complete. */
 function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Attached {
   const { instance_id, volume_id, vendor_options } = want;
-  return cloud.deadline.until(`the volume ${volume_id} to be attached to the server ${instance_id}`, async () => {
+  const goal = `the volume ${volume_id} to be attached to the server ${instance_id}`;
+  return cloud.deadline.until(goal, async () => {
+    const asksCinder = !vendor_options[0]?.ignore_volume_confirmation;
+    const volume = asksCinder ? await attachingVolume(cloud, volume_id, goal) : undefined;
     const attachment = await cloud.fetch(under(volumeAttachments, instance_id), volume_id);
     if (!attachment) {
       throw new CloudError(`Nova gave up attaching the volume. See: openstack server event list ${instance_id}`);
     }
-    if (vendor_options[0]?.ignore_volume_confirmation) return attachment;
-    const volume = await cloud.require(volumes, volume_id);
+    if (!volume) return attachment;
     const failure = failureOf(volumes, volume);
     if (failure) throw new CloudError(failure);
     return volume.status === "in-use" && serversOf(volume).includes(instance_id) ? attachment : undefined;

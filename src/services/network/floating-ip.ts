@@ -65,7 +65,7 @@ const origin = part(floatingIps, {
     }
   },
   async read({ floating_network_id: networkId }, { cloud, known, privateState }) {
-    const poolName = (await cloud.get(networks, networkId))?.name || networkId;
+    const poolName = (await cloud.nameOf(networks, networkId)) || networkId;
     poolNames.set(privateState, [networkId, poolName]);
     return { pool: known.pool ?? poolName, subnet_id: NOT_READ, subnet_ids: NOT_READ };
   },

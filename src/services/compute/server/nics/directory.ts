@@ -110,7 +110,7 @@ export async function nicsOf(cloud: Cloud, server: Server): Promise<LiveNic[]> {
   }
   const rows = await portsOf(cloud, server.id);
   const ids = [...new Set(rows.map((port) => port.network_id))];
-  const names = new Map(await Promise.all(ids.map(async (id) => [id, (await cloud.get(networks, id))?.name] as const)));
+  const names = new Map(await Promise.all(ids.map(async (id) => [id, await cloud.nameOf(networks, id)] as const)));
   const nics = rows.map((port) => {
     const nic = nicOf(port, undefined);
     const index = listed.findIndex(({ mac, addresses }) =>

@@ -127,7 +127,7 @@ async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicField
     among.filter((port) => port.security_groups.includes(id));
   const ids = [...new Set(all.flatMap((port) => port.security_groups))];
   const present = await Promise.all(
-    ids.map(async (id) => ({ id, name: (await cloud.get(neutronGroups, id))?.name ?? "" })),
+    ids.map(async (id) => ({ id, name: (await cloud.nameOf(neutronGroups, id)) ?? "" })),
   );
   const isKnown = (each: Group): boolean => known.some((entry) => isNamedBy(entry, each));
   const placements = (id: string): string[] => holders(all, id).map((port) => `${port.id}/${id}`);
