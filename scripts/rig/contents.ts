@@ -1,11 +1,12 @@
 // What a project holds, by plain HTTP, and how to empty it.
 
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Row } from "./client.ts";
-import { type Place, placeOf, withQuery } from "./places.ts";
+import { type Place, placesIn, withQuery } from "./places.ts";
 import { sideBySide } from "./side-by-side.ts";
 
-interface Kind extends Omit<Place, "id"> {
+interface Kind extends Omit<Place, "id" | "collection"> {
   remove?(client: Client, row: Row): Promise<unknown>;
 }
 
@@ -19,26 +20,31 @@ async function removePort(client: Client, port: Row): Promise<unknown> {
   return client.send("network", "PUT", `routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
 }
 
-/** The types that the storm and the benchmark create in a project, in an order in which they can be deleted. */
+/** The storm's types include all that the benchmark creates. */
+const PLACES = placesIn(readFileSync(new URL("../storm/main.tf", import.meta.url), "utf8"));
+
+/** Where a plain delete would fail or take long. */
+function removalOf({ service, key, path }: Place): Kind["remove"] {
+  if (key === "ports") return removePort;
+  if (key === "loadbalancers") return (client, { id }) => client.send(service, "DELETE", `${path}/${id}?cascade=true`);
+  return service === "load-balancer" || key === "security_group_rules" ? goesWithItsOwner : undefined;
+}
+
 const KINDS: Kind[] = [
+  ...PLACES.filter(({ collection }) => "path" in collection).map((place) => ({ ...place, remove: removalOf(place) })),
   {
-    ...placeOf("lb_loadbalancer"),
-    remove: (client, { id }) => client.send("load-balancer", "DELETE", `lbaas/loadbalancers/${id}?cascade=true`),
+    type: "compute_keypair",
+    service: "compute",
+    path: "os-keypairs",
+    listPath: "os-keypairs",
+    query: {},
+    key: "keypairs",
   },
-  { ...placeOf("lb_listener"), remove: goesWithItsOwner },
-  { ...placeOf("lb_pool"), remove: goesWithItsOwner },
-  placeOf("compute_instance"),
-  placeOf("compute_servergroup"),
-  { service: "compute", path: "os-keypairs", listPath: "os-keypairs", query: {}, key: "keypairs" },
-  placeOf("blockstorage_volume"),
-  placeOf("networking_floatingip"),
-  { ...placeOf("networking_port"), remove: removePort },
-  placeOf("networking_router"),
-  placeOf("networking_subnet"),
-  placeOf("networking_network"),
-  { ...placeOf("networking_secgroup_rule"), remove: goesWithItsOwner },
-  placeOf("networking_secgroup"),
 ];
+
+/** Whether `contentsOf` lists the objects of a type, which is given without "openstack_" and its version. */
+export const isListed = (type: string): boolean =>
+  type === "networking_router_interface" || [...PLACES, ...KINDS].some((each) => each.type === type);
 
 const CLEARING_PASSES = 90;
 const DELETES_AT_ONCE = 6;

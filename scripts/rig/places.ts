@@ -1,8 +1,12 @@
 // Where plain HTTP lists a REST type's objects. Only the collection's data comes from the product.
+import type { ChildCollection, Collection } from "../../src/cloud/rest/collection.ts";
 import { resources } from "../../src/services/index.ts";
 import type { Service } from "./client.ts";
 
 export interface Place {
+  /** The resource's type, without "openstack_" and its version. */
+  type: string;
+  collection: Collection | ChildCollection;
   service: Service;
   /** An object's id follows it. In a child's path, `$parent` stands for its parent's id. */
   path: string;
@@ -19,12 +23,12 @@ export interface Place {
 /** A type's name without "openstack_" and its version. */
 export const shortType = (type: string): string => type.replace(/^openstack_|_v\d$/g, "");
 
-export function placeOf(type: string): Place {
-  const collection = [...resources.values()].find((each) => shortType(each.type) === type)?.collection;
-  if (!collection) throw new Error(`${type} is no plain REST type.`);
+function placeOf(type: string, collection: Place["collection"]): Place {
   const { service, listPath, listQuery, pagedByOffset, listEnvelope, idKey = "id" } = collection;
   const path = "path" in collection ? collection.path : [...collection.parent.path, "$parent", ...collection.subpath];
   return {
+    type: shortType(type),
+    collection,
     service: (service === "volume" ? "volumev3" : service) as Service,
     path: path.join("/"),
     listPath: (listPath ?? path).join("/"),
@@ -32,6 +36,15 @@ export function placeOf(type: string): Place {
     key: listEnvelope,
     id: idKey,
   };
+}
+
+/** The REST types of a configuration, the last declared first, which is roughly an order for deleting them. */
+export function placesIn(configuration: string): Place[] {
+  const types = new Set([...configuration.matchAll(/^resource "(\w+)"/gm)].map(([, type = ""]) => type));
+  return [...types].reverse().flatMap((type) => {
+    const collection = resources.get(type)?.collection;
+    return collection ? placeOf(type, collection) : [];
+  });
 }
 
 export function withQuery(path: string, query: Place["query"]): string {

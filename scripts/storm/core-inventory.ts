@@ -1,13 +1,10 @@
 // The networks, servers, volumes and load balancers of a project, ready to compare with its states.
 import * as v from "valibot";
 import type { Row } from "../rig/client.ts";
-import { isRouterInterface } from "../rig/contents.ts";
+import { isListed, isRouterInterface } from "../rig/contents.ts";
 import type { Instance } from "../rig/engine.ts";
+import { shortType } from "../rig/places.ts";
 import type { CloudObject, Inventory } from "./compare.ts";
-
-/** The types whose objects `contentsOf` lists. */
-const OBJECT_TYPE =
-  /_(network|subnet|port|router|router_interface|floatingip|secgroup|secgroup_rule|instance|keypair|servergroup|volume|lb_[a-z]+)_v\d$/;
 
 const strings = (value: unknown): string[] => v.parse(v.nullish(v.array(v.string()), []), value);
 const records = (value: unknown): Record<string, unknown>[] =>
@@ -45,7 +42,7 @@ function sharedUpdates({ type, attributes: own }: Instance): string[] {
 
 function updatesInState(instance: Instance): string[] {
   const { id, tags } = instance.attributes;
-  if (!OBJECT_TYPE.test(instance.type)) return sharedUpdates(instance);
+  if (!isListed(shortType(instance.type))) return sharedUpdates(instance);
   return strings(tags).map((tag) => `${id} tag ${tag}`);
 }
 
@@ -66,7 +63,7 @@ export function coreInventory(contents: Record<string, Row[]>, allowed: (label: 
   return {
     objects: Object.entries(contents).flatMap(([kind, rows]) => rows.map((row) => toObject(kind, row))),
     updates: Object.values(contents).flat().flatMap(updatesInCloud),
-    keysOf: (instance) => (OBJECT_TYPE.test(instance.type) ? [String(instance.attributes.id)] : []),
+    keysOf: (instance) => (isListed(shortType(instance.type)) ? [String(instance.attributes.id)] : []),
     updatesOf: updatesInState,
   };
 }

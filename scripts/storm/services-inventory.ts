@@ -6,12 +6,13 @@ import type { Client, Service } from "../rig/client.ts";
 import type { Instance } from "../rig/engine.ts";
 import { shortType } from "../rig/places.ts";
 import type { CloudObject, Inventory } from "./compare.ts";
-import { type Fields, KINDS, type Kind } from "./services-kinds.ts";
+import type { Fields, Kind } from "./services-kinds.ts";
 
 interface Run {
   /** The run's administrator. */
   client: Client;
   name: string;
+  kinds: Kind[];
 }
 
 interface Found {
@@ -31,18 +32,20 @@ const lastPart = (id: unknown): string => String(id).replace(/.*\//, "");
 const flattened = (kinds: Kind[]): Kind[] => kinds.flatMap((kind) => [kind, ...flattened(kind.below ?? [])]);
 
 /** Each row of the run, after the rows below it. */
-async function find(run: Run, service: Service, kind: Kind, parent = ""): Promise<Found[]> {
+async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
   const { client, name } = run;
-  const { type, namedBy, held, id: idKey = "id", below = [] } = kind;
+  const { type, service, ownerOf, held, id: idKey = "id", below = [] } = kind;
   const path = kind.path
     .replace("$project", client.projectId)
     .replace("$user", client.userId)
     .replace("$parent", parent);
   const listed = v.parse(rows, (await client.send(service, "GET", path))[kind.key] ?? []);
   const found: Found[] = [];
-  for (const row of listed.filter((each) => !namedBy || String(each[namedBy]).includes(name))) {
+  const isOwn = (row: Fields): boolean =>
+    !ownerOf || ownerOf(row) === client.projectId || JSON.stringify(row).includes(name);
+  for (const row of listed.filter(isOwn)) {
     const id = held ? String(row[idKey]) : lastPart(row[idKey]);
-    for (const inner of below) found.push(...(await find(run, service, inner, id)));
+    for (const inner of below) found.push(...(await find(run, inner, id)));
     const version = row.version_id ? `?version-id=${row.version_id}` : "";
     const address = `${path.replace(/\?.*/, "")}/${encodeURIComponent(id)}${version}`.replace(/^\//, "");
     const key = held ? `${type} ${parent} ${id}` : `${type} ${id}`;
@@ -53,14 +56,11 @@ async function find(run: Run, service: Service, kind: Kind, parent = ""): Promis
 }
 
 async function everything(run: Run): Promise<Found[]> {
-  const lists = Object.entries(KINDS).flatMap(([service, kinds]) =>
-    kinds.map((kind) => find(run, service as Service, kind)),
-  );
-  return (await Promise.all(lists)).flat();
+  return (await Promise.all(run.kinds.map((kind) => find(run, kind)))).flat();
 }
 
 export async function servicesInventory(run: Run, stateCount: number): Promise<Inventory> {
-  const kinds = new Map(flattened(Object.values(KINDS).flat()).map((kind) => [kind.type, kind]));
+  const kinds = new Map(flattened(run.kinds).map((kind) => [kind.type, kind]));
   const toObject = ({ kind, row, key, parent }: Found): CloudObject => ({
     key,
     title: key,

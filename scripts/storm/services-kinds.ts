@@ -1,23 +1,26 @@
-// How to tell a run's objects of scripts/storm/services from others', in an order in which they can be deleted.
+// The lists that hold the objects of scripts/storm/services. Those of REST types follow from their collections.
 
+import { ownerOf } from "../../src/cloud/rest/collection.ts";
 import type { Service } from "../rig/client.ts";
-import { type Place, placeOf, withQuery } from "../rig/places.ts";
+import { isListed } from "../rig/contents.ts";
+import { type Place, placesIn, withQuery } from "../rig/places.ts";
 
 export type Fields = Record<string, unknown>;
 
 export interface Kind {
   /** The resource's type, without "openstack_" and its version. */
   type: string;
+  service: Service;
   /** The list. `$project` and `$user` are the run's, and `$parent` is the id of the row above. */
   path: string;
   /** The key of the list in the reply. */
   key: string;
-  /** The list holds others' objects too: the run's are those that have its name in this field. */
-  namedBy?: string;
+  /** Where the list holds others' objects too: the row's project. The run's rows have its project or its name. */
+  ownerOf?(row: Fields): string | undefined;
   /** Leaves out what a service makes for itself. */
   counts?(row: Fields): boolean;
   /** The core inventory has these rows. They are here for the lists below them. */
-  listedByCore?: true;
+  listedByCore?: boolean;
   /** The row's key for its id, or for a reference that ends in it. The default is `id`. */
   id?: string;
   /** The arguments that name the rows above and the row, where the resource's id does not end in the row's. */
@@ -25,124 +28,123 @@ export interface Kind {
   /** Its metadata is in the headers of a HEAD, not in the list. */
   hasHeaders?: true;
   /** It can never be changed, so its create token stays, in a field that no provider shows. */
-  keepsToken?: true;
+  keepsToken?: boolean | undefined;
   /** The lists below each row. */
   below?: Kind[];
   /** It cannot be deleted at its list's path, but goes with another object. */
-  follows?: true;
+  follows?: boolean;
 }
 
-const own = (type: string, path: string, key: string, more: Partial<Kind> = {}): Kind => ({ type, path, key, ...more });
-/** A plain REST type, whose collection tells where it lives. `filter` narrows its list. */
-function rest(type: string, more: Partial<Kind> = {}, filter: Place["query"] = {}): Kind {
-  const { path, query, key, id } = placeOf(type);
-  return own(type, withQuery(path, { ...query, ...filter }), key, { id, ...more });
-}
-const named = (type: string, more: Partial<Kind> = {}): Kind => rest(type, { namedBy: "name", ...more });
-const link = (type: string, path: string, key: string, id: string, held: string[]): Kind =>
-  own(type, path, key, { id, held, follows: true });
-const neutron = (type: string, more: Partial<Kind> = {}): Kind =>
-  rest(`networking_${type}`, more, { project_id: "$project" });
-const qosRule = (rule: string): Kind => rest(`networking_qos_${rule}_rule`);
-const keystone = (kind: string, more: Partial<Kind> = {}): Kind => named(`identity_${kind}`, more);
-const barbican = (kind: string, more: Partial<Kind> = {}): Kind => rest(`keymanager_${kind}`, more);
+/** `parent` is the type of the rows above it. */
+type Listing = Kind & { parent?: string | undefined };
 
-export const KINDS: Partial<Record<Service, Kind[]>> = {
-  network: [
-    neutron("trunk"),
-    neutron("rbac_policy"),
-    neutron("address_group"),
-    neutron("subnetpool"),
-    neutron("addressscope"),
-    neutron("qos_policy", {
-      below: ["bandwidth_limit", "dscp_marking", "minimum_bandwidth"].map(qosRule),
-    }),
-    neutron("floatingip", {
-      listedByCore: true,
-      below: [rest("networking_portforwarding")],
-    }),
-    named("networking_segment"),
-  ],
-  compute: [
-    named("compute_aggregate"),
-    named("compute_flavor", {
-      below: [
-        link("compute_flavor_access", "flavors/$parent/os-flavor-access", "flavor_access", "tenant_id", [
-          "flavor_id",
-          "tenant_id",
-        ]),
-      ],
-    }),
-  ],
-  volumev3: [
-    own("blockstorage_volume_attach", "attachments", "attachments"),
-    named("blockstorage_volume_type", {
-      below: [
-        link(
-          "blockstorage_volume_type_access",
-          "types/$parent/os-volume-type-access",
-          "volume_type_access",
-          "project_id",
-          ["volume_type_id", "project_id"],
-        ),
-      ],
-    }),
-    named("blockstorage_qos", {
-      below: [
-        link("blockstorage_qos_association", "qos-specs/$parent/associations", "qos_associations", "id", [
-          "qos_id",
-          "volume_type_id",
-        ]),
-      ],
-    }),
-  ],
-  image: [
-    rest(
-      "images_image",
-      {
-        below: [
-          link("images_image_access", "images/$parent/members", "members", "member_id", ["image_id", "member_id"]),
-        ],
-      },
-      { owner: "$project" },
-    ),
-  ],
-  dns: [
-    rest("dns_transfer_request", { namedBy: "description" }),
-    rest("dns_zone", {
-      below: [rest("dns_zone_share"), rest("dns_recordset", { follows: true }, { type: "A" })],
-    }),
-  ],
-  "key-manager": [
-    barbican("order", { keepsToken: true }),
-    barbican("container"),
-    barbican("secret", { counts: ({ name }) => !String(name).endsWith("-ordered") }),
-  ],
-  "object-store": [
-    own("objectstorage_container", "?format=json", "rows", {
-      id: "name",
-      hasHeaders: true,
-      below: [
-        own("objectstorage_object", "$parent?format=json&versions", "rows", {
-          id: "name",
-          held: ["container_name", "name"],
-        }),
-      ],
-    }),
-  ],
-  identity: [
-    keystone("limit", { namedBy: "description" }),
-    keystone("registered_limit", { namedBy: "description" }),
-    keystone("endpoint"),
-    keystone("service"),
-    own("identity_application_credential", "users/$user/application_credentials", "application_credentials"),
-    keystone("user", {
-      below: [own("identity_ec2_credential", "users/$parent/credentials/OS-EC2", "credentials", { id: "access" })],
-    }),
-    keystone("group", {
-      below: [link("identity_user_membership", "groups/$parent/users", "users", "id", ["group_id", "user_id"])],
-    }),
-    keystone("role"),
-    keystone("project"),
-  ],
-};
+/** A row that only joins its parent to something else. */
+const link = (type: string, parent: string, list: Pick<Kind, "service" | "path" | "key" | "id" | "held">): Listing => ({
+  ...list,
+  type,
+  parent,
+  follows: true,
+});
+
+/** The lists that no collection describes. */
+const IRREGULAR: Listing[] = [
+  link("compute_flavor_access", "compute_flavor", {
+    service: "compute",
+    path: "flavors/$parent/os-flavor-access",
+    key: "flavor_access",
+    id: "tenant_id",
+    held: ["flavor_id", "tenant_id"],
+  }),
+  link("blockstorage_volume_type_access", "blockstorage_volume_type", {
+    service: "volumev3",
+    path: "types/$parent/os-volume-type-access",
+    key: "volume_type_access",
+    id: "project_id",
+    held: ["volume_type_id", "project_id"],
+  }),
+  link("blockstorage_qos_association", "blockstorage_qos", {
+    service: "volumev3",
+    path: "qos-specs/$parent/associations",
+    key: "qos_associations",
+    held: ["qos_id", "volume_type_id"],
+  }),
+  link("images_image_access", "images_image", {
+    service: "image",
+    path: "images/$parent/members",
+    key: "members",
+    id: "member_id",
+    held: ["image_id", "member_id"],
+  }),
+  link("identity_user_membership", "identity_group", {
+    service: "identity",
+    path: "groups/$parent/users",
+    key: "users",
+    held: ["group_id", "user_id"],
+  }),
+  { type: "blockstorage_volume_attach", service: "volumev3", path: "attachments", key: "attachments" },
+  {
+    type: "objectstorage_container",
+    service: "object-store",
+    path: "?format=json",
+    key: "rows",
+    id: "name",
+    hasHeaders: true,
+  },
+  {
+    type: "objectstorage_object",
+    parent: "objectstorage_container",
+    service: "object-store",
+    path: "$parent?format=json&versions",
+    key: "rows",
+    id: "name",
+    held: ["container_name", "name"],
+  },
+  {
+    type: "identity_application_credential",
+    service: "identity",
+    path: "users/$user/application_credentials",
+    key: "application_credentials",
+  },
+  {
+    type: "identity_ec2_credential",
+    parent: "identity_user",
+    service: "identity",
+    path: "users/$parent/credentials/OS-EC2",
+    key: "credentials",
+    id: "access",
+  },
+];
+
+/** Designate makes each zone's NS and SOA records, and a Barbican order makes a secret. */
+const isAskedFor = ({ type, name }: Fields): boolean =>
+  type !== "NS" && type !== "SOA" && !String(name).endsWith("-ordered");
+
+function restListing({ type, service, collection, path, query, key, id }: Place, places: Place[]): Listing {
+  const above = "parent" in collection ? collection.parent : undefined;
+  const token = collection.recovery?.token;
+  // Barbican lists only the login's project, and its rows name none.
+  const isShared = !above && service !== "key-manager";
+  return {
+    type,
+    service,
+    key,
+    id,
+    path: withQuery(path, service === "image" ? { ...query, owner: "$project" } : query),
+    parent: above && places.find((each) => each.collection.name === above.name)?.type,
+    ...(isShared && { ownerOf: (row: Fields) => ownerOf(collection, row) }),
+    counts: isAskedFor,
+    listedByCore: isListed(type),
+    keepsToken: token && !token.restore && !token.remove,
+    follows: key === "recordsets",
+  };
+}
+
+/** The lists of a configuration's objects, each with those below it. */
+export function kindsIn(configuration: string): Kind[] {
+  // An accepted transfer cannot be deleted, and outlives its zone.
+  const places = placesIn(configuration).filter(({ key }) => key !== "transfer_accepts");
+  const all = [...places.map((place) => restListing(place, places)), ...IRREGULAR];
+  const below = (parent: string | undefined): Kind[] =>
+    all.filter((each) => each.parent === parent).map((each) => ({ ...each, below: below(each.type) }));
+  return below(undefined).filter((kind) => !kind.listedByCore || kind.below?.length);
+}

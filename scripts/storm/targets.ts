@@ -7,6 +7,7 @@ import { type Project, withAdminOf } from "../rig/project.ts";
 import type { Inventory } from "./compare.ts";
 import { coreInventory } from "./core-inventory.ts";
 import { clearServices, servicesInventory } from "./services-inventory.ts";
+import { kindsIn } from "./services-kinds.ts";
 
 /** The values of `var.state`, in the order in which the states are destroyed. */
 export const STATES = ["first", "last"];
@@ -35,11 +36,12 @@ export const withCore: WithTarget = ({ env, client }, use) =>
 
 export const withServices: WithTarget = (project, use) =>
   withAdminOf(project, async ({ env, client }) => {
-    const run = { client, name: `storm-${client.projectId}` };
     const files = readdirSync(join(import.meta.dirname, "services")).map((file) => read("services", file));
+    const configuration = files.join("\n");
+    const run = { client, name: `storm-${client.projectId}`, kinds: kindsIn(configuration) };
     try {
       return await use({
-        configuration: files.join("\n"),
+        configuration,
         env: { ...env, TF_VAR_name: run.name, TF_VAR_project_id: client.projectId },
         inventories: async () => [
           coreInventory(await contentsOf(project.client), () => STATES.length),
