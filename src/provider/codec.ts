@@ -11,6 +11,8 @@ import type { DynamicValue } from "./wire/generated/tfplugin6.ts";
 const PROTO = "__proto__";
 const PROTO_PLACEHOLDER = "\ud800";
 const decoder = new Decoder({
+  // The library's own decoding drops the byte order mark of a long text, which would change its hash.
+  rawStrings: true,
   keyDecoder: {
     canBeCached: (length: number): boolean => length === PROTO.length,
     decode(bytes: Uint8Array, start: number, length: number): string {
@@ -32,8 +34,9 @@ const NEW_ID_ON_WIRE = new ExtData(REFINED, Buffer.concat([Buffer.of(0x81, PREFI
 const isNewId = ({ type, data }: ExtData): boolean =>
   type === REFINED && membersOf(new Decoder().decode(data as Uint8Array))[PREFIX] === CHOSEN_ID_PREFIX;
 
-function conformValue(spec: Spec, raw: unknown, name: string): Value {
+function conformValue(spec: Spec, given: unknown, name: string): Value {
   const { shape } = spec;
+  const raw = given instanceof Uint8Array ? Buffer.from(given).toString() : given;
   // Any extension is an unknown value; newer engines attach what they do know of it.
   if (raw instanceof ExtData) return isNewId(raw) ? NEW_ID : UNKNOWN;
   if (raw === null || raw === undefined) return null;

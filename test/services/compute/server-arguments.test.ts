@@ -34,6 +34,26 @@ test.each([SCRIPT, ENCODED])("user data is encoded once and stored as a hash: %j
   expect((await server.plan({ ...small, user_data: "#other" })).action).toBe("replace");
 });
 
+test("user data keeps its byte order mark, and a hash that was stored without it keeps the server", async () => {
+  const d = await driver();
+  const text = `#ps1\n${"Write-Host hello\n".repeat(20)}`;
+  const config = { ...small, user_data: `\uFEFF${text}` };
+  const server = await d.create(SERVER, config);
+  expect(server.state.user_data).toBe(sha1(config.user_data));
+  expect(Buffer.from(bootRequest(d).body.server.user_data, "base64").toString()).toBe(config.user_data);
+  await d.open(SERVER, { ...server.state, user_data: sha1(text) }).settles(config);
+});
+
+test("an import that sees that there is no user data counts the first as an edit", async () => {
+  const admin = await driver({ user: "admin" });
+  const config = { name: "web", flavor_name: "m1.tiny", image_name: "cirros", network_mode: "none" };
+  const plans = async (made) => {
+    const imported = await admin.import(SERVER, (await admin.create(SERVER, made)).id);
+    return (await imported.plan({ ...config, user_data: SCRIPT })).action;
+  };
+  expect([await plans(config), await plans({ ...config, user_data: SCRIPT })]).toEqual(["replace", "update"]);
+});
+
 test("empty user data is stored as upstream stores it, and equals none", async () => {
   const d = await driver();
   const server = await d.create(SERVER, { ...small, user_data: "" });

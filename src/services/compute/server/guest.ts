@@ -17,6 +17,8 @@ function isBase64(text: string): boolean {
   return unwrapped.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(unwrapped);
 }
 
+const SHOWN_DATA = "OS-EXT-SRV-ATTR:user_data";
+
 const encoded = (text: string): string => (isBase64(text) ? text : Buffer.from(text).toString("base64"));
 
 export const userData = part(servers, {
@@ -33,10 +35,13 @@ export const userData = part(servers, {
     const text = draft.config.user_data;
     if (typeof text !== "string") return;
     const otherSpelling = isBase64(text) ? Buffer.from(text, "base64") : encoded(text);
-    if (draft.prior?.user_data === sha1(otherSpelling)) draft.keep("user_data");
+    // A stored hash may be of the text without its byte order mark.
+    const spellings = [otherSpelling, text.replace(/^\uFEFF/, "")];
+    if (spellings.some((each) => draft.prior?.user_data === sha1(each))) draft.keep("user_data");
   },
   createBody: ({ want }) => ({ user_data: want.user_data ? encoded(want.user_data) : undefined }),
-  read: () => ({ user_data: NOT_READ }),
+  // An administrator is shown the data. Where there is none, the first that a configuration sets is a real edit.
+  read: (server, { importing }) => ({ user_data: importing && server[SHOWN_DATA] === null ? null : NOT_READ }),
 });
 
 const passwordFields = {
