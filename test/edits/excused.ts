@@ -40,6 +40,16 @@ export const EXCUSED: Excuse[] = [
     failure: /^identity_\w+.subject is in the state but not in the cloud|would create identity_\w+.subject$/,
   },
   {
+    row: "After an [import](architecture.md#import), a value that the cloud hides is recorded by one update that sends nothing.",
+    edits: /^compute_instance_v2:set:network_mode@imported/,
+    failure: /subject.(network|security_groups) is omitted, but the cloud has/,
+  },
+  {
+    row: "What a port had before, also at an import, stays unless `enforce` is set",
+    edits: /^networking_port_manage_v2:empty:qos_policy_id@imported/,
+    failure: /qos_policy_id is "", but the cloud has/,
+  },
+  {
     row: "If that port is deleted in the same apply, the next one attaches a new NIC in place",
     edits: /^compute_instance_v2:drop:network.port@/,
     failure:

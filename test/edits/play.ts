@@ -155,8 +155,11 @@ class Batch {
       // This type undoes only what it changed, which after an import is nothing.
       if (typeOf(address) === "networking_port_manage_v2" && outcome.steps.import) continue;
       const old = outcome.before[address];
-      const isBack = objects.some(([other, { id }]) => typeOf(other) === typeOf(address) && id === old.id);
-      const { service, fetch } = objectType(`openstack_${typeOf(address)}`);
+      const type = typeOf(address);
+      const isBack = objects.some(
+        ([other, now]) => typeOf(other) === type && importId(type, now) === importId(type, old),
+      );
+      const { service, fetch } = objectType(`openstack_${type}`);
       // The parent of a deleted object may be gone too, and services answer that in many ways.
       if (!isBack && (await fetch(this.#cloud.http(service), old).catch(() => undefined))) {
         outcome.leftBehind.push(address);
