@@ -21,12 +21,21 @@ interface ServiceFacts {
   projectInUrl?: true;
   /** Which error body the service writes; see http/faults.ts. */
   faults: "keystone" | "neutron" | "named" | "wsme" | "flat" | "page";
+  /** Whether a refusal is worth a few quick tries and no more, whatever its status says. */
+  isBriefFault?(reply: { method: string; status: number; type: string | undefined }): boolean;
   microversionHeaders?: (version: string) => Record<string, string>;
 }
 
 export const SERVICES: Readonly<Record<Service, ServiceFacts>> = {
   identity: { title: "Keystone", faults: "keystone", types: ["identity"], version: "v3" },
-  network: { title: "Neutron", faults: "neutron", types: ["network"], version: "v2.0" },
+  network: {
+    title: "Neutron",
+    faults: "neutron",
+    types: ["network"],
+    version: "v2.0",
+    // These come as 503, and only an operator can end them.
+    isBriefFault: ({ type }) => /^(NoNetworkAvailable|FlavorDisabled|ServiceProfileDisabled)$/.test(type ?? ""),
+  },
   compute: {
     title: "Nova",
     faults: "named",
@@ -67,6 +76,13 @@ export const SERVICES: Readonly<Record<Service, ServiceFacts>> = {
     }),
   },
   dns: { title: "Designate", faults: "flat", types: ["dns"], version: "v2" },
-  "object-store": { title: "Swift", faults: "page", projectInUrl: true, types: ["object-store"] },
+  "object-store": {
+    title: "Swift",
+    faults: "page",
+    projectInUrl: true,
+    types: ["object-store"],
+    // A project's first requests to Ceph race to make its account, and those that lose get 409.
+    isBriefFault: ({ method, status }) => status === 409 && (method === "HEAD" || method === "GET"),
+  },
   "key-manager": { title: "Barbican", faults: "flat", types: ["key-manager"], version: "v1" },
 };

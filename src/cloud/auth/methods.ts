@@ -92,10 +92,12 @@ const METHODS: readonly LoginMethod[] = [
   { authTypes: ["v3oidcaccesstoken"], prepare: accessTokenLogin },
 ];
 
-function methodNamed({ value, source }: Setting): LoginMethod {
+function methodNamed({ value, source }: Setting, { layers }: Credentials): Pick<LoginMethod, "prepare"> {
   const method = METHODS.find(({ authTypes }) => authTypes.includes(value));
   if (method) return method;
   if (value.startsWith("v2")) refuseIdentityV2(source);
+  // People who log in by Kerberos or SAML get a token with another tool, and leave its auth type set.
+  if (first(layers, "token")) return { prepare: tokenLogin };
   const known = METHODS.map(({ authTypes }) => authTypes[0]).join(", ");
   throw new CloudError(`The auth type "${value}" in ${source} is not supported. Use one of: ${known}.`);
 }
@@ -117,7 +119,7 @@ export function prepareLogin(credentials: Credentials): Login {
   for (const layer of credentials.layers) {
     const authType = layer.get("auth_type") ?? authTypeOfUser(layer, credentials);
     if (authType) {
-      const login = methodNamed(authType).prepare(credentials);
+      const login = methodNamed(authType, credentials).prepare(credentials);
       return { ...login, parts: [`auth type "${authType.value}" from ${authType.source}`, ...login.parts] };
     }
     const method = methodSelectedIn(layer);

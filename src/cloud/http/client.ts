@@ -10,6 +10,7 @@ import { decodeSuccess, OversizedReplyError, readWhole, statusText, type WholeRe
 import {
   type FailureKind,
   isOverload,
+  isThrottled,
   judgeStatus,
   longestPause,
   Retries,
@@ -27,6 +28,7 @@ import { pause } from "./waiting.ts";
 const DEFAULT_DEADLINE_MS = 300_000;
 /** How long a write in flight may continue after an interrupt, in multiples of `quietMs`. */
 const INTERRUPT_GRACE = 3;
+const RULES = "An application credential gets this answer to any request that its access rules leave out";
 const GONE = "the service answers no request at all";
 
 interface ClientOptions extends RetrySettings {
@@ -67,6 +69,8 @@ export class HttpClient {
   readonly #options: ClientOptions;
   readonly #throttles = new Map<string, Throttle>();
   readonly #services = new Map<string, Liveness>();
+  /** The services whose successes come without a request id, as behind a proxy that strips it. */
+  readonly #withoutIds = new Set<string>();
   readonly #closing = new AbortController();
   #hasWritten = false;
 
@@ -148,7 +152,7 @@ export class HttpClient {
     const headers = requestHeaders(call, token, this.#options.noCacheHeader);
     const exchange = (): Promise<WholeReply> =>
       withinOrigin(call, (url) => this.#once({ ...call, url }, headers, requestState));
-    const pushedBack = ({ status }: WholeReply): boolean => status === 429 || status === 503;
+    const pushedBack = ({ status }: WholeReply): boolean => isThrottled(status) || status === 503;
     let reply: WholeReply;
     try {
       // An upload bypasses the throttle, since it could occupy a slot for hours.
@@ -164,7 +168,10 @@ export class HttpClient {
   async #unanswered(call: Call, requestState: RequestState, error: NetworkError): Promise<Failure> {
     const { liveness, unansweredSince = Date.now() } = requestState;
     const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
-    if (error.stalled) requestState.stalls++;
+    if (error.stalled) {
+      requestState.stalls++;
+      liveness.reached();
+    }
     const probe = this.#probe(call);
     // Once one request has given up on a service, the others fail without the same wait.
     const asks = probe && !error.lasting && !liveness.givenUp;
@@ -199,9 +206,18 @@ export class HttpClient {
     aborter.onInterrupt(stop, graceMs);
     requestState.unansweredSince ??= Date.now();
     const probe = this.#probe(call);
-    if (probe) aborter.when(liveness.watch(requestState.unansweredSince, probe, aborter.done), GONE);
+    let isConnected = false;
+    const onConnected = (): void => {
+      isConnected = true;
+    };
+    if (probe)
+      aborter.when(
+        liveness.watch(requestState.unansweredSince, probe, () => isConnected, aborter.done),
+        GONE,
+      );
     try {
-      const download = await this.#transport.send({ method, url, headers, body, stallMs, signal: aborter.signal });
+      const { signal } = aborter;
+      const download = await this.#transport.send({ method, url, headers, body, stallMs, signal, onConnected });
       liveness.heard();
       requestState.unansweredSince = undefined;
       const reply = await readWhole(download, method);
@@ -220,8 +236,11 @@ export class HttpClient {
   #interpret(call: Call, headers: Record<string, string>, reply: WholeReply): ApiReply | Failure {
     const { service, method } = call;
     const { status, requestId } = reply;
+    const place = `${service} ${call.url.origin}`;
     // Most services list their versions under "300 Multiple Choices".
     if ((status >= 200 && status < 300) || (status === 300 && call.unversioned)) {
+      if (requestId) this.#withoutIds.delete(place);
+      else if (SERVICES[service].faults === "page" && !call.unversioned) this.#withoutIds.add(place);
       const decoded = decodeSuccess(reply, { service, method, accept: headers.accept ?? "" });
       const type = reply.headers["content-type"] ?? "no content type";
       const reason = `${statusText(status)} with a body that is not valid JSON (${type}, ${reply.bytes.length} bytes)`;
@@ -229,23 +248,30 @@ export class HttpClient {
     }
     const scrub = (text: string): string => this.secrets.scrub(text, secretsIn([call.body, headers]));
     const text = new TextDecoder().decode(reply.bytes);
-    const fault = readFault(service, { method, status, text, requestId }, scrub);
+    const isMarked = requestId !== undefined || this.#withoutIds.has(place);
+    const fault = readFault(service, { method, status, text, isMarked }, scrub);
     const target = redirectTarget(status, reply.headers.location, call.url);
     const origin = fault.fromService ? "" : ` (not in the form of ${SERVICES[service].title}'s own errors)`;
     const reason = target
       ? `${statusText(status)}: a redirect to ${scrub(withoutCredentials(target))} was not followed. If that is the right address, configure it`
       : `${statusText(status)}${fault.type ? ` (${fault.type})` : ""}${origin}${fault.detail ? `: ${fault.detail}` : ""}`;
+    const isOwnRefusal = fault.inOwnForm && requestId !== undefined;
+    const isBrief = SERVICES[service].isBriefFault?.({ method, status, type: fault.type });
     return {
-      reason,
+      reason:
+        status === 401 && call.tokens && service !== "identity" ? `${reason.replace(/\.$/, "")}. ${RULES}` : reason,
       reply,
       fault,
-      ...judgeStatus(status, fault.fromService, fault.inOwnForm && requestId !== undefined),
+      ...(isBrief
+        ? { failureKind: "strange", uncertain: false }
+        : judgeStatus(status, fault.fromService, isOwnRefusal)),
     };
   }
 }
 
 function explain({ method, url }: Call, { reason, reply }: Failure, tries: number): string {
-  const retryAfter = reply?.status === 429 || reply?.status === 503 ? reply.headers["retry-after"] : undefined;
+  const retryAfter =
+    reply && (isThrottled(reply.status) || reply.status === 503) ? reply.headers["retry-after"] : undefined;
   const notes = [
     reply?.requestId && `request id ${reply.requestId}`,
     retryAfter && `Retry-After: ${retryAfter}`,

@@ -66,7 +66,8 @@ interface ErrorReply {
   method: string;
   status: number;
   text: string;
-  requestId: string | undefined;
+  /** It has a request id, or comes from a service whose replies never do. */
+  isMarked: boolean;
 }
 
 /** `scrub` sees the text before it is reshaped or cut, so that no part of a secret survives either. */
@@ -82,7 +83,7 @@ export function readFault(service: Service, reply: ErrorReply, scrub: (text: str
   // A HEAD reply has no body, and Swift and Glance may send pages: only the request id tells them from a proxy.
   const bodiless = reply.method === "HEAD" || faults === "page" || (service === "image" && body === undefined);
   // Shared middleware refuses in other shapes, but a 404 in another shape means that the route is wrong.
-  const fromService = Boolean(own || (said && reply.status !== 404) || (bodiless && reply.requestId));
+  const fromService = Boolean(own || (said && reply.status !== 404) || (bodiless && reply.isMarked));
   const text = scrub(said?.detail ?? reply.text);
   const detail = (said ? text : text.replace(/<[^<>]*>/g, " ")).replace(/\s+/g, " ").trim();
   const most = fromService ? 2000 : 300;

@@ -20,6 +20,7 @@ export type Probe = (limitMs: number) => Promise<unknown>;
 export class Liveness {
   readonly #options: LivenessOptions;
   #heardAt = 0;
+  #isReached = false;
   #verdict: { reason: string; at: number } | undefined;
   #probing: Promise<void> | undefined;
 
@@ -28,7 +29,12 @@ export class Liveness {
   }
 
   get everHeard(): boolean {
-    return this.#heardAt > 0;
+    return this.#heardAt > 0 || this.#isReached;
+  }
+
+  /** Notes that the service has held a request for a long time. So its address is right, and it is only slow. */
+  reached(): void {
+    this.#isReached = true;
   }
 
   /** A request has given up on the service, and no reply has come from it since. */
@@ -60,10 +66,11 @@ export class Liveness {
   }
 
   /** Resolves if the service turns out to be gone while a request waits. Rejects when `done` ends the watch. */
-  async watch(since: number, probe: Probe, done: AbortSignal): Promise<void> {
+  async watch(since: number, probe: Probe, isConnected: () => boolean, done: AbortSignal): Promise<void> {
     const { quietMs } = this.#options;
     await pause(Math.max(since + quietMs - Date.now(), quietMs / 10), done);
     for (;;) {
+      if (isConnected()) this.reached();
       if (!this.#excused && Date.now() - this.#heardAt >= quietMs) await this.#ask(probe);
       if (!this.#excused && this.#silentTooLong(since)) return;
       await pause(quietMs, done);

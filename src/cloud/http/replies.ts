@@ -56,7 +56,9 @@ export function decodeSuccess(
   const isRead = request.method === "GET";
   const empty = text.trim() === "" && !(isRead && reply.status === 200);
   // Swift and some actions acknowledge a write with a line of prose.
-  const prose = !isRead && reply.requestId !== undefined && !reply.headers["content-type"]?.includes("json");
-  const acknowledged = prose && (request.service === "object-store" || reply.status === 202);
+  const prose = !isRead && !reply.headers["content-type"]?.includes("json");
+  const isSwift = request.service === "object-store";
+  // A proxy's own page would come with 200.
+  const acknowledged = prose && (reply.requestId ? isSwift || reply.status === 202 : isSwift && reply.status !== 200);
   return empty || acknowledged ? { ...reply, body: undefined } : undefined;
 }

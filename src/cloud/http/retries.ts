@@ -6,7 +6,7 @@ const TRIES = {
   passing: Infinity,
   /** A 500 that lasts a minute is a fault in the service, which waiting will not mend. */
   serverError: 10,
-  /** A proxy's 404, or a success that cannot be read. */
+  /** A proxy's 404, a success that cannot be read, or a refusal that clears at once or never. */
   strange: 5,
   /** The host has never answered. */
   unreachable: 6,
@@ -62,6 +62,9 @@ export class Retries {
   }
 }
 
+/** Swift and Ceph throttle with 498. */
+export const isThrottled = (status: number): boolean => status === 429 || status === 498;
+
 export const isOverload = (status: number): boolean => status === 408 || status === 503;
 
 /** What a status says about trying again, and about whether the request may have taken effect. */
@@ -70,7 +73,7 @@ export function judgeStatus(
   fromService: boolean,
   isOwnRefusal = false,
 ): { failureKind?: FailureKind; uncertain: boolean } {
-  if (status === 429) return { failureKind: "passing", uncertain: false };
+  if (isThrottled(status)) return { failureKind: "passing", uncertain: false };
   // A gateway may say this after it has passed the request on.
   if (isOverload(status)) return { failureKind: "passing", uncertain: !isOwnRefusal };
   if (status === 404 && !fromService) return { failureKind: "strange", uncertain: false };

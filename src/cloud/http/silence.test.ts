@@ -42,11 +42,21 @@ test("a stalled read is sent again within a short timeout", async () => {
 test("a service that never answers is probed without the token, and waited for once", async () => {
   const { send, api } = await scripted({ quietMs: 300, backoffMs: 1000 }, stall);
   expect((await send(GET)).message).toContain("answers no request at all");
-  expect(api.seen.map(({ url, headers }) => [url, "x-auth-token" in headers])).toEqual([
-    ["/v2.0/ports", true],
-    ["/", false],
+  expect([...new Set(api.seen.map(({ url, headers }) => `${url} ${"x-auth-token" in headers}`))]).toEqual([
+    "/v2.0/ports true",
+    "/ false",
   ]);
+  expect(api.seen.filter(({ url }) => url !== "/")).toHaveLength(1);
   expect((await send(GET)).message).toContain("was not sent");
+});
+
+test("a first request that stalls is waited for as long as any other", async () => {
+  const held = [];
+  const { send } = await scripted({ quietMs: 300 }, (response, { url }) => {
+    if (held.push(response) === 3) ok(held[0]);
+    else if (url === "/") setImmediate(() => reset(response));
+  });
+  expect(await send(GET)).toMatchObject({ status: 200 });
 });
 
 test("a slow service that answers probes is waited for", async () => {

@@ -1,6 +1,8 @@
-import { connect } from "node:net";
+import { once } from "node:events";
+import net, { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { issueChain } from "../../../test/support/certificates.ts";
 import { reply, scriptedCloud, serve } from "../../../test/support/scripted-cloud.ts";
 import { createIdentity } from "../../provider/wire/certificate.ts";
 import { proxyFor } from "./proxy.ts";
@@ -20,6 +22,15 @@ describe("TLS", () => {
     expect((await (await cloud.open(args)).request(GET)).status).toBe(200);
   });
 
+  test.each(["intermediate", "server"])("accepts the %s certificate as the only one to trust", async (trusted) => {
+    const chain = issueChain();
+    const cloud = await scriptedCloud({ cert: chain.server + chain.intermediate, key: chain.key });
+    expect((await (await cloud.open({ cacert_file: chain[trusted] })).request(GET)).status).toBe(200);
+    await expect((await cloud.open({ cacert_file: issueChain()[trusted] })).request(GET)).rejects.toThrow(
+      "cacert_file",
+    );
+  });
+
   test("presents a client certificate", async () => {
     const client = createIdentity();
     const cloud = await scriptedCloud({ cert, key, ca: client.cert, requestCert: true });
@@ -28,6 +39,13 @@ describe("TLS", () => {
     expect((await connection.request(GET)).status).toBe(200);
     await expect(cloud.open({ cert, key: client.key })).rejects.toThrow("does not match");
   });
+});
+
+test("each address of a distant host gets more than Node's 250 ms to connect", async () => {
+  const connecting = vi.spyOn(net, "connect");
+  onTestFinished(() => connecting.mockRestore());
+  await (await (await scriptedCloud()).open()).request(GET);
+  expect(connecting.mock.calls[0][0].autoSelectFamilyAttemptTimeout).toBeGreaterThanOrEqual(2000);
 });
 
 describe("proxies", () => {
@@ -57,6 +75,25 @@ describe("proxies", () => {
     const { message } = await connection.identity().catch((error) => error);
     expect(message).toMatch(/407.*through the proxy 127/);
     expect(message + cloud.log).not.toContain("hunter2");
+  });
+
+  test("SOCKS is spoken to a socks5:// proxy", async () => {
+    const cloud = await scriptedCloud({ cert, key });
+    const ports = [];
+    const proxy = createServer(async (socket) => {
+      socket.on("error", () => {});
+      await once(socket, "data");
+      socket.write(Buffer.of(5, 0));
+      const [request] = await once(socket, "data");
+      ports.push(request.readUInt16BE(request.length - 2));
+      socket.write(Buffer.of(5, 0, 0, 1, 127, 0, 0, 1, 0, 0));
+      socket.pipe(connect(ports.at(-1), "127.0.0.1").on("error", () => {})).pipe(socket);
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void proxy.close());
+    await once(proxy, "listening");
+    const env = { HTTPS_PROXY: `socks5://127.0.0.1:${proxy.address().port}` };
+    expect((await (await cloud.open({ cacert_file: cert }, { env })).request(GET)).status).toBe(200);
+    expect(ports).toEqual([cloud.keystone, cloud.api].map(({ url }) => Number(new URL(url).port)));
   });
 
   test("HTTP is forwarded", async () => {

@@ -9,6 +9,8 @@ import { machineAuthorities } from "./trust.ts";
 import { unlessAborted } from "./waiting.ts";
 
 export const CONNECT_TIMEOUT_MS = 10_000;
+/** Node.js gives up each of a host's addresses but the last after 250 ms, which a distant host cannot meet. */
+const ADDRESS_TIMEOUT_MS = 2500;
 
 export interface Outgoing {
   method: ApiRequest["method"];
@@ -18,6 +20,7 @@ export interface Outgoing {
   /** How long the peer may stay silent. */
   stallMs: number;
   signal: AbortSignal | undefined;
+  onConnected?(): void;
 }
 
 /** As the reason of an abort, it makes the request fail as unanswered rather than as interrupted. */
@@ -62,7 +65,7 @@ export class Transport {
     this.#audience = audience;
   }
 
-  async send({ url, stallMs, signal, ...request }: Outgoing): Promise<Download> {
+  async send({ url, stallMs, signal, onConnected, ...request }: Outgoing): Promise<Download> {
     if (this.#closed || signal?.aborted) throw new InterruptedError();
     const proxy = proxyFor(url, this.#env);
     const dispatcher = await this.#dispatcher(url, proxy);
@@ -74,9 +77,10 @@ export class Transport {
     const release = (): void => signal?.removeEventListener("abort", abort);
     signal?.addEventListener("abort", abort);
     if (signal?.aborted) abort();
-    const watched = onConnected(dispatcher, () => {
+    const watched = watchConnection(dispatcher, () => {
       connected = true;
       clearTimeout(timer);
+      onConnected?.();
     });
     try {
       const target = { origin: url.origin, path: url.pathname + url.search };
@@ -109,7 +113,11 @@ export class Transport {
 
   async #open(secure: boolean, proxy: URL | undefined): Promise<Dispatcher> {
     const { Agent, ProxyAgent } = await import("undici");
-    const common = { timeout: CONNECT_TIMEOUT_MS, rejectUnauthorized: this.#tls.verify };
+    const common = {
+      timeout: CONNECT_TIMEOUT_MS,
+      autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS,
+      rejectUnauthorized: this.#tls.verify,
+    };
     const connect = { ...common, secureContext: secure ? await this.#context(this.#audience) : undefined };
     if (!proxy) return new Agent({ connect });
     const secureContext = proxy.protocol === "https:" ? await this.#context("anyone") : undefined;
@@ -118,21 +126,23 @@ export class Transport {
       uri: proxy.href,
       proxyTunnel: false,
       requestTls: connect,
-      proxyTls: { ...common, secureContext },
+      // With this option, undici would speak TLS to a SOCKS proxy.
+      ...(proxy.protocol !== "socks5:" && { proxyTls: { ...common, secureContext } }),
     });
   }
 
   /** Only the configured CA is trusted for the cloud, and only the cloud is sent the client certificate. */
   async #context(audience: "cloud" | "anyone"): Promise<SecureContext> {
     const { ca, client } = this.#tls;
-    if (audience === "cloud")
-      return createSecureContext({ ...client, ca: ca ?? (await machineAuthorities(this.#env)) });
-    return createSecureContext({ ca: [...(await machineAuthorities(this.#env)), ...(ca ? [ca] : [])] });
+    const trusted = audience === "cloud" && ca ? [] : await machineAuthorities(this.#env);
+    // As for other clients, an intermediate CA or the server's own certificate is enough.
+    const trust = { ca: [...trusted, ...(ca ? [ca] : [])], allowPartialTrustChain: true };
+    return createSecureContext({ ...(audience === "cloud" && client), ...trust });
   }
 }
 
 /** Calls back when a request gets its connection, just before its first byte is written. */
-function onConnected(dispatcher: Dispatcher, callback: () => void): Dispatcher {
+function watchConnection(dispatcher: Dispatcher, callback: () => void): Dispatcher {
   return dispatcher.compose((dispatch) => (options, handler) => {
     const start = handler.onRequestStart?.bind(handler);
     handler.onRequestStart = (controller, context): void => {

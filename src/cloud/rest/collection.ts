@@ -78,6 +78,8 @@ export interface CollectionFacts<R extends Row = Row, Name extends string = stri
   readonly updateMethod?: "PUT" | "PATCH";
   /** For services that give no dependable link to the next page. */
   readonly pagedByOffset?: boolean;
+  /** Without a `limit`, the list stops at the service's largest page and does not say so. */
+  readonly needsLimit?: boolean;
   /** The reply to a create or update equals the next read, and the object is gone once a delete is answered. */
   readonly synchronous?: boolean;
   readonly recovery?: Recovery;

@@ -4,7 +4,7 @@ import { ApiError, CloudError } from "../errors.ts";
 import { anyObject, type Body, type Collection, parseReply, type Row, toRow } from "./collection.ts";
 
 const MAX_PAGES = 10_000;
-const OFFSET_PAGE_SIZE = 1000;
+const PAGE_SIZE = 1000;
 const MAX_RESTARTS = 3;
 /** Each object that is made meanwhile can push one that was seen onto the next page by offset. */
 const MAX_SHIFTS = 20;
@@ -16,7 +16,8 @@ const linkMap = v.object({ next: v.string() });
 type FetchPage = (query: Query) => Promise<unknown>;
 
 function nextLink(collection: Collection, page: Body): string | undefined {
-  const links = page[`${collection.listEnvelope}_links`];
+  // Cinder names the links of its volume types in the singular.
+  const links = page[`${collection.listEnvelope}_links`] ?? page[`${collection.envelope}_links`];
   if (v.is(linkList, links)) return links.find((link) => link.rel === "next")?.href;
   return [page.links, page].find((holder) => v.is(linkMap, holder))?.next;
 }
@@ -35,14 +36,16 @@ export function nextMarker(collection: Collection, page: Body): string | undefin
 export function openPage(collection: Collection, reply: unknown): { page: Body; objects: Body[] } {
   const what = `the ${collection.name} list`;
   const page = parseReply(anyObject, reply, what);
-  if (page.truncated === true) throw new CloudError(`The service cut ${what} short. Use a narrower filter.`);
+  if (page.truncated === true && !nextLink(collection, page))
+    throw new CloudError(`The service cut ${what} short. Use a narrower filter.`);
   return { page, objects: parseReply(objects, page[collection.listEnvelope], what) };
 }
 
 async function readPages<R extends Row>(collection: Collection<R>, fetchPage: FetchPage, enough: number): Promise<R[]> {
   const rows = new Map<string, R>();
   const visited = new Set<string>();
-  let position: Query = collection.pagedByOffset ? { limit: OFFSET_PAGE_SIZE } : {};
+  const size = collection.pagedByOffset || collection.needsLimit ? { limit: PAGE_SIZE } : {};
+  let position: Query = size;
   let offset = 0;
   let shifts = 0;
   while (visited.size < MAX_PAGES) {
@@ -54,7 +57,7 @@ async function readPages<R extends Row>(collection: Collection<R>, fetchPage: Fe
     if (visited.has(marker) && !(collection.pagedByOffset && shifts++ < MAX_SHIFTS)) break;
     visited.add(marker);
     offset += found.length;
-    position = collection.pagedByOffset ? { limit: OFFSET_PAGE_SIZE, offset } : { marker };
+    position = { ...size, ...(collection.pagedByOffset ? { offset } : { marker }) };
   }
   throw new CloudError(`The pages of the ${collection.name} list do not end: gave up after ${visited.size + 1}.`);
 }

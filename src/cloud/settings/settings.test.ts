@@ -218,3 +218,11 @@ describe("clouds.yaml", () => {
     expect([route("volume").interface, route("network").interface]).toEqual(["internal", "admin"]);
   });
 });
+
+test("a token is used beside an auth type that only another tool can serve", async () => {
+  const { identity } = await resolve(
+    {},
+    { OS_AUTH_URL: C[0], OS_PROJECT_ID: "pc", OS_AUTH_TYPE: "v3fedkerb", OS_TOKEN: "t1" },
+  );
+  expect(identity).toEqual({ methods: ["token"], token: { id: "t1" } });
+});

@@ -34,11 +34,18 @@ function keystone<R extends Row, Name extends string>(
 const token = tokenIn("description");
 const named = { token, unique: true, narrowBy: ["name", "domain_id"] };
 
+const paged = { needsLimit: true };
+
 const projectShape = row({ name: v.string(), description: text });
 export type Project = v.InferOutput<typeof projectShape>;
 
 /** A domain is a project too, which only a list with `is_domain` shows. */
-export const projects = keystone("project", projectShape, { ...named, narrowBy: [...named.narrowBy, "is_domain"] });
+export const projects = keystone(
+  "project",
+  projectShape,
+  { ...named, narrowBy: [...named.narrowBy, "is_domain"] },
+  paged,
+);
 
 const userShape = row({
   description: text,
@@ -47,13 +54,13 @@ const userShape = row({
   options: v.nullish(v.looseObject({ multi_factor_auth_rules: v.nullish(v.array(texts)) }), {}),
 });
 
-export const users = keystone("user", userShape, named);
+export const users = keystone("user", userShape, named, paged);
 
 export const domains = { ...projects, listQuery: { is_domain: true } };
 
 export const userProjects = childOf(users, "user_id", projects);
 
-export const groups = keystone("group", row({ description: text }), named);
+export const groups = keystone("group", row({ description: text }), named, paged);
 
 export const groupMembers = childOf(groups, "group_id", users);
 
