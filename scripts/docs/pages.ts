@@ -72,12 +72,14 @@ function importSection({ type, identity }: ResourceDefinition): string[] {
 function typePage(kind: typeof RESOURCE, { type, doc }: { type: string; doc: string }, body: () => string[]): Page {
   const example = `examples/${kind.folder}/${type}/${kind.file}`;
   const render = (): string =>
-    document({ subcategory: subcategory(type), page_title: `${type} ${kind.title} - Stackwright`, description: doc }, [
-      `# ${type} (${kind.title})`,
-      prose(doc),
-      ...exampleSection(example, `${kind.keyword} "${type}"`),
-      ...body(),
-    ]);
+    document(
+      {
+        subcategory: subcategory(type),
+        page_title: `${type} ${kind.title} - Stackwright`,
+        description: doc.replace(/\n.*/s, ""),
+      },
+      [`# ${type} (${kind.title})`, prose(doc), ...exampleSection(example, `${kind.keyword} "${type}"`), ...body()],
+    );
   return { type, path: `docs/${kind.folder}/${type.slice(PREFIX.length)}.md`, example, render };
 }
 

@@ -51,3 +51,6 @@ export function pattern(doc: string): Field<string> {
       }
     });
 }
+
+/** For a service, or an HTTP header, that drops the blanks around a value. */
+export const trimmed = (text: string): string => text.trim();

@@ -1,8 +1,8 @@
 // Swift has no JSON objects: what it knows of an account, a container or an object travels in headers.
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
-import type { Query } from "../../cloud/connection.ts";
-import { CloudError, unlessGone } from "../../cloud/errors.ts";
+import type { ApiReply, Query } from "../../cloud/connection.ts";
+import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import type { Call, RestClient } from "../../cloud/rest/client.ts";
 import { anyRow, type Collection, parseReply } from "../../cloud/rest/collection.ts";
 
@@ -49,7 +49,15 @@ export const storedObjects: Collection = { ...containers, name: "object", recove
 /** `undefined` if there is no such thing. Replicas may lag, so the newest is asked for. */
 export async function head(cloud: RestClient, place: Place, query?: Query): Promise<SwiftHeaders | undefined> {
   const headers = { "x-newest": "true" };
-  const reply = await unlessGone(cloud.request({ service, method: "HEAD", ...place, query, headers }));
+  const ask = (): Promise<ApiReply | undefined> =>
+    unlessGone(cloud.request({ service, method: "HEAD", ...place, query, headers }));
+  const reply = await ask().catch(async (error: unknown) => {
+    if (!(error instanceof ApiError && error.status === 404) || place.path.length === 0) throw error;
+    // Only a request id tells Swift's 404 from a proxy's. The account's reply shows whether the ids are stripped.
+    const account = await cloud.request({ service, method: "HEAD", path: [] });
+    if (account.requestId) throw error;
+    return ask();
+  });
   return reply && recode(reply.headers, "latin1", "utf8");
 }
 

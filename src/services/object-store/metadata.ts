@@ -1,10 +1,12 @@
 // The metadata of an account, a container or an object. Keys that the configuration never had are left alone.
 
+import { trimmed } from "../../kit/text-fields.ts";
 import { type Field, string } from "../../schema/field.ts";
 import type { Draft } from "../../schema/operations.ts";
 import { holdsUnknown, isRecord } from "../../schema/values.ts";
 import type { SwiftHeaders } from "./api.ts";
-import { fitsHeader, trimmed } from "./text.ts";
+import { NOTE_KEY } from "./segments.ts";
+import { fitsHeader } from "./text.ts";
 
 type Metadata = Record<string, string>;
 type MetadataField = Field<Metadata, "optional", Readonly<Metadata>>;
@@ -46,7 +48,9 @@ export function metadataIn(owner: Owner, headers: SwiftHeaders): Map<string, str
 /** Our keys, as we spell them. An import takes all but the keys for temporary URLs, which its plan would print. */
 export function readMetadata(owner: Owner, headers: SwiftHeaders, known: Metadata, importing: boolean): Metadata {
   const all = metadataIn(owner, headers);
-  const keys = importing ? [...all.keys()].filter((key) => !isSigningKey(key)).map(titled) : Object.keys(known);
+  const keys = importing
+    ? [...all.keys()].filter((key) => !isSigningKey(key) && key !== NOTE_KEY).map(titled)
+    : Object.keys(known);
   // Swift stores no empty value.
   const kept = keys.filter((key) => all.has(folded(key)) || !known[key]?.trim());
   return Object.fromEntries(kept.map((key) => [key, all.get(folded(key)) ?? ""]));

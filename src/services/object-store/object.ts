@@ -5,20 +5,22 @@ import { releaseWhole, takeOverWhole } from "../../cloud/recovery/takeover.ts";
 import type { RestClient } from "../../cloud/rest/client.ts";
 import { timeText } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
-import type { Known, State } from "../../schema/inferred.ts";
+import type { State } from "../../schema/inferred.ts";
 import type { CreateOp, DeleteOp, UpdateOp } from "../../schema/operations.ts";
 import { NOT_READ, UNKNOWN } from "../../schema/values.ts";
 import { at, containers, head, namesIn, type Place, type SwiftHeaders, storedObjects, write } from "./api.ts";
 import { droppedKeys, metadataChanges, metadataIn, planMetadata, readMetadata } from "./metadata.ts";
-import { type Data, dataOf, splitPath } from "./object-data.ts";
+import { type Data, dataOf, etagOf, splitPath } from "./object-data.ts";
 import { DATA, fields, type ObjectFields, ORIGINS } from "./object-fields.ts";
+import { keepsVersions, withSegments } from "./segment-upkeep.ts";
+import { type Home, isSegment, NOTE_KEY } from "./segments.ts";
 import { pathOfHeader } from "./text.ts";
 
 type Want = State<ObjectFields>;
 
-const placeOf = (known: Known<ObjectFields>): Place => at(known.container_name ?? "", known.name ?? "");
+const placeOf = (known: Partial<Home>): Place => at(known.container_name ?? "", known.name ?? "");
 
-const scopeOf = ({ container_name, name }: Want): string => `the object ${container_name}/${name}`;
+const scopeOf = ({ container_name, name }: Home): string => `the object ${container_name}/${name}`;
 
 /** Tells one version of an object from the next. */
 const stampOf = (object: SwiftHeaders | undefined): string | undefined =>
@@ -31,8 +33,9 @@ interface Upload {
 
 /** It is not repeated blindly: where a container keeps versions, that would leave one too many. */
 function upload(cloud: Cloud, place: Place, data: Data, headers: SwiftHeaders, before?: SwiftHeaders): Upload {
+  const options = { query: data.segmented && { "multipart-manifest": "put" }, upload: data.upload, repeatable: false };
   return {
-    send: () => write(cloud, "PUT", place, { ...headers, ...data.headers }, { upload: data.upload, repeatable: false }),
+    send: () => write(cloud, "PUT", place, { ...headers, ...data.headers }, options),
     async tookEffect(through = cloud) {
       const now = await head(through, place);
       return now !== undefined && stampOf(now) !== stampOf(before) && data.isIn(now);
@@ -54,13 +57,9 @@ function settingsOf(want: Want, had: SwiftHeaders = {}): SwiftHeaders {
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value));
 }
 
-function keepsVersions(container: SwiftHeaders): boolean {
-  const enabled = container["x-versions-enabled"]?.toLowerCase() === "true";
-  return enabled || Boolean(container["x-versions-location"] || container["x-history-location"]);
-}
-
 /** Swift's create is also its update. An object that is there is replaced only if its data is not lost. */
-async function create({ cloud, want, warn }: CreateOp<ObjectFields>): Promise<string> {
+async function create(op: CreateOp<ObjectFields>): Promise<string> {
+  const { cloud, want, warn } = op;
   const id = `${want.container_name}/${want.name}`;
   const place = placeOf(want);
   const data = await dataOf(cloud, want);
@@ -82,15 +81,17 @@ async function create({ cloud, want, warn }: CreateOp<ObjectFields>): Promise<st
     { ...settingsOf(want), ...metadata, ...unlessRivalled },
     before,
   );
-  await cloud.createBy({
-    collection: storedObjects,
-    body: { id },
-    isAbsent: true,
-    // One that was there has been taken over above.
-    ownsParent: before !== undefined || cloud.made(containers, want.container_name),
-    send: () => send().then(() => ({ id })),
-    rows: async (through) => ((await tookEffect(through)) ? [{ id }] : []),
-  });
+  await withSegments(op, want, before, data.segmented, () =>
+    cloud.createBy({
+      collection: storedObjects,
+      body: { id },
+      isAbsent: true,
+      // One that was there has been taken over above.
+      ownsParent: before !== undefined || cloud.made(containers, want.container_name),
+      send: () => send().then(() => ({ id })),
+      rows: async (through) => ((await tookEffect(through)) ? [{ id }] : []),
+    }),
+  );
   cloud.expect(want.name);
   return id;
 }
@@ -113,26 +114,40 @@ async function update(op: UpdateOp<ObjectFields>): Promise<void> {
   // With nothing to send the data stays, unless `content` was emptied.
   if (changed(...DATA) && (ORIGINS.some((name) => want[name]) || changed("content"))) {
     const settings = settingsOf(want, want.copy_from ? {} : had);
-    return exactlyOnce(cloud, upload(cloud, place, await dataOf(cloud, want), { ...kept, ...settings }, before));
+    const data = await dataOf(cloud, want);
+    const { [`x-object-meta-${NOTE_KEY}`]: _, ...others } = kept;
+    const put = upload(cloud, place, data, { ...others, ...settings }, before);
+    return withSegments(op, want, before, data.segmented, () => exactlyOnce(cloud, put));
   }
   const timer = changed("delete_after") ? want.delete_after : undefined;
   const settings = settingsOf({ ...want, delete_after: timer, detect_content_type: false }, had);
-  await write(cloud, "POST", place, { ...kept, ...settings, "x-object-manifest": before?.["x-object-manifest"] });
+  const ends = before?.["x-delete-at"] && !settings["x-delete-at"] && !settings["x-delete-after"];
+  // Ceph keeps an expiry that a request merely leaves out.
+  const headers = { ...kept, ...settings, ...(ends && { "x-remove-delete-at": "x" }) };
+  await withSegments(op, want, before, undefined, () =>
+    write(cloud, "POST", place, { ...headers, "x-object-manifest": before?.["x-object-manifest"] }),
+  );
 }
 
 /** Where a delete restores the previous version, a repeated one would take that too. */
-async function remove({ cloud, prior }: DeleteOp<ObjectFields>): Promise<void> {
+async function remove(op: DeleteOp<ObjectFields>): Promise<void> {
+  const { cloud, prior } = op;
   const place = placeOf(prior);
   const before = await head(cloud, place);
   // An expired object shows as gone, but its container holds it until it is deleted.
-  await exactlyOnce(cloud, {
-    send: () => unlessGone(write(cloud, "DELETE", place, {}, { repeatable: !before })),
-    tookEffect: async () => stampOf(await head(cloud, place)) !== stampOf(before),
-  });
+  await withSegments(op, prior, before, undefined, () =>
+    exactlyOnce(cloud, {
+      send: () => unlessGone(write(cloud, "DELETE", place, {}, { repeatable: !before })),
+      tookEffect: async () => stampOf(await head(cloud, place)) !== stampOf(before),
+    }),
+  );
 }
 
 export const object = resource("openstack_objectstorage_object_v1", {
-  doc: "An object in a container. One that exists already with other data is refused, unless its container keeps versions.",
+  doc:
+    "An object in a container. One that exists already with other data is refused, unless its container keeps versions.\n\n" +
+    "Data above 5 GiB, or above the bytes in `STACKWRIGHT_SWIFT_MAX_BYTES`, goes up in at most 1,000 segments. They lie in the same container, below `.stackwright-segments/`. " +
+    "They expire and are deleted with the object, except where the container keeps versions: an old version still needs them.",
   fields,
   isNamedInProject: true,
   identity: {
@@ -146,7 +161,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
   async *list({ cloud, parent }) {
     for await (const container_name of parent === undefined ? namesIn(cloud, at()) : [parent]) {
       for await (const name of namesIn(cloud, at(container_name))) {
-        yield { id: `${container_name}/${name}`, values: { container_name, name } };
+        if (!isSegment(name)) yield { id: `${container_name}/${name}`, values: { container_name, name } };
       }
     }
   },
@@ -168,7 +183,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
       source: known.source,
       copy_from: known.copy_from,
       object_manifest: pathOfHeader(headers["x-object-manifest"], known.object_manifest),
-      etag: headers.etag,
+      etag: etagOf(headers),
       content_type: headers["content-type"],
       content_disposition: headers["content-disposition"],
       content_encoding: headers["content-encoding"],

@@ -1,5 +1,6 @@
 // Names and header values, as Swift takes them.
 import { unescape as percentDecode } from "node:querystring";
+import { trimmed } from "../../kit/text-fields.ts";
 import { type Field, string } from "../../schema/field.ts";
 import type { Check } from "../../schema/spec.ts";
 
@@ -15,9 +16,6 @@ export const containerName = (doc: string): Field<string, "required"> =>
   objectName(doc).check((name) => (name.includes("/") ? "must not hold a slash" : undefined));
 
 export const fitsHeader = (text: string): boolean => !/[^\t -~\u0080-\uffff]/.test(text);
-
-/** HTTP drops the blanks around a value. */
-export const trimmed = (text: string): string => text.trim();
 
 export const headerText = (doc: string): Field<string> =>
   string(doc)
