@@ -27,6 +27,8 @@ export interface Fault {
   reset?: boolean;
   /** Performs the request, then resets the connection or sends this status or reply instead. */
   loseReply?: "reset" | number | Reply;
+  /** Accepts the request, and gives up its background work: after the transitional status, all is as it was. */
+  drop?: boolean;
   /** Holds the request for so many milliseconds, or until the fault is removed. If the client leaves, it is dropped. */
   stall?: number | true;
   before?(request: LoggedRequest): unknown;
@@ -45,6 +47,8 @@ interface Armed {
 /** Undefined stands for a reset connection. */
 type Outcome = Promise<Response | undefined>;
 
+type Perform = (drop?: boolean) => Outcome;
+
 export class Faults {
   readonly #armed = new Set<Armed>();
 
@@ -57,9 +61,11 @@ export class Faults {
     };
   }
 
-  run(request: LoggedRequest, socket: Socket, perform: () => Outcome): Outcome {
-    const chain = [...this.#armed].reduceRight(
-      (next, armed) => (): Outcome => (strikes(armed, request) ? strike(armed, request, socket, next) : next()),
+  run(request: LoggedRequest, socket: Socket, perform: Perform): Outcome {
+    const chain = [...this.#armed].reduceRight<Perform>(
+      (next, armed): Perform =>
+        (drop) =>
+          strikes(armed, request) ? strike(armed, request, socket, () => next(drop || armed.fault.drop)) : next(drop),
       perform,
     );
     return chain();

@@ -53,7 +53,11 @@ export function router<S extends object>(
       const { parent = "", id = "", item = "" }: Record<string, string> = c.req.param();
       const url = new URL(c.req.url);
       const call = { caller, version, parent, id, item, body: c.get("body"), url, query: url.searchParams, header };
-      const answer = store.transaction(() => handle({ ...call, pageSize, ...service }));
+      const answer = store.transaction(() => {
+        const result = handle({ ...call, pageSize, ...service });
+        if (c.get("drop")) c.set("drop", store.giveUp());
+        return result;
+      });
       const [status, body] = typeof answer === "number" ? [answer] : Array.isArray(answer) ? answer : [200, answer];
       const init = { status: status as ContentfulStatusCode, headers: microversions?.replyHeaders(version) };
       return body ? c.json(body, init) : c.body(null, init);

@@ -46,11 +46,12 @@ export function buildApp(services: Service[], tokens: Tokens, faults: Faults, lo
       };
       record(log, request);
       const { socket } = c.env.incoming;
-      const response = await faults.run(request, socket, async () => {
+      const response = await faults.run(request, socket, async (drop) => {
+        c.set("drop", drop === true);
         c.set("caller", tokens.caller(request.headers["x-auth-token"]));
         c.set("body", structuredClone(request.body));
         await next();
-        request.accepted = c.res.ok;
+        request.accepted = c.res.ok && !c.get("drop");
         return c.res;
       });
       // Otherwise Hono would copy the performed request's headers onto a fault's reply.

@@ -19,6 +19,8 @@ export interface Env {
     caller: Caller | undefined;
     /** The parsed JSON; undefined if there is none or it is malformed. */
     body: unknown;
+    /** A fault gives up the background work of the request. The router unsets it if there is none. */
+    drop: boolean;
   };
 }
 

@@ -24,6 +24,8 @@ export class Store {
   /** When the running request began. Its steps fall due together, so that no reply shows only some of them done. */
   #began: number | undefined;
 
+  readonly #unschedule = (): void => void this.#pending.pop();
+
   constructor(transitionMs: number) {
     this.#transitionMs = transitionMs;
   }
@@ -79,7 +81,17 @@ export class Store {
   /** Ends a transitional status. The step runs before the first request after its time, so no timer is left running. */
   later(step: () => void): void {
     this.#pending.push({ due: (this.#began ?? performance.now()) + this.#transitionMs, step });
-    this.#undo?.push(() => this.#pending.pop());
+    this.#undo?.push(this.#unschedule);
+  }
+
+  /** Has the running request undone when its background work would end. Returns false if it has started none. */
+  giveUp(): boolean {
+    const due = (this.#began ?? 0) + this.#transitionMs;
+    const first = this.#pending.findIndex((each) => each.due === due);
+    if (first < 0) return false;
+    const undo = (this.#undo ?? []).filter((step) => step !== this.#unschedule).reverse();
+    this.#pending.splice(first, Infinity, { due, step: () => undo.forEach((step) => void step()) });
+    return true;
   }
 
   /** Returns whether the object is in this store. */

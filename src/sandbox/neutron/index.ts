@@ -30,7 +30,8 @@ const COLLECTIONS = [
   addressGroups,
 ];
 
-const EXTENSIONS = `address-group allowed-address-pairs binding default-subnetpools dns-domain-ports dns-integration dvr
+const EXTENSIONS = `address-group address-scope allowed-address-pairs binding default-subnetpools dns-domain-ports
+  dns-integration dvr floating-ip-port-forwarding trunk
   empty-string-filtering ext-gw-mode external-net extra_dhcp_opt extraroute extraroute-atomic filter-validation
   fip-port-details ip-substring-filtering ip_allocation l2_adjacency l3-flavors l3-ha l3-port-ip-change-not-allowed
   multi-provider net-mtu net-mtu-writable network_availability_zone pagination port-security
