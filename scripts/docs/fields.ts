@@ -41,6 +41,7 @@ function inputNotes(name: string, spec: Spec, siblings: Fields, { managed }: Sco
     spec.default !== undefined && `Defaults to ${literal(spec.default)}.`,
     spec.env && `If it is omitted, the environment variable ${code(spec.env)} gives it.`,
     spec.writeOnly && "It stays out of plans and state, and needs OpenTofu 1.11 or Terraform 1.11.",
+    ...(managed ? (spec.needs ?? []) : []).map(({ feature }) => `It needs ${feature.name}.`),
     spec.requires && `Needs ${spec.requires.map(code).join(", ")}.`,
     conflicts.length > 0 && `Conflicts with ${conflicts.map(code).join(", ")}.`,
     managed &&

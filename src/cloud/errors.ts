@@ -116,12 +116,17 @@ export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
   }
 }
 
+/** Whether the login may not make the request. Access rules refuse with 401, and Neutron's policies with a 404. */
+function isHidden(error: unknown): error is ApiError {
+  return error instanceof ApiError && ([401, 403].includes(error.status) || error.type === "HTTPNotFound");
+}
+
 /** Like `unlessGone`, for an optional read that a policy may forbid. */
 export async function unlessHidden<T>(work: Promise<T>): Promise<T | undefined> {
   try {
     return await unlessGone(work);
   } catch (error) {
-    if (error instanceof ApiError && error.status === 403) return undefined;
+    if (isHidden(error)) return undefined;
     throw error;
   }
 }

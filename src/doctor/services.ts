@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Connection, Identity } from "../cloud/connection.ts";
 import { ApiError, CloudError } from "../cloud/errors.ts";
-import { highestMicroversion } from "../cloud/rest/collection.ts";
+import { isAtLeast } from "../cloud/rest/versions.ts";
 import { SERVICES, type Service } from "../cloud/services.ts";
 import { microversionNeeds } from "../services/doctor.ts";
 import { serviceOfType } from "../services/index.ts";
@@ -33,8 +33,6 @@ async function askVersions(connection: Connection, service: Service, limitMs: nu
   }
 }
 
-const isAtMost = (one: string, other: string): boolean => highestMicroversion([one, other]) === other;
-
 function judgeVersions(service: Service, place: string, reply: unknown, usage: Usage): Finding {
   const needs = microversionNeeds[service];
   if (!needs) {
@@ -44,7 +42,7 @@ function judgeVersions(service: Service, place: string, reply: unknown, usage: U
   if (!offered) return finding("warning", `${place} does not show its microversions, so they were not checked.`);
   const listed = `${place}, microversions ${offered.min_version} to ${offered.version}`;
   const unmet = needs.filter(
-    ({ version }) => !isAtMost(offered.min_version, version) || !isAtMost(version, offered.version),
+    ({ version }) => !isAtLeast(version, offered.min_version) || !isAtLeast(offered.version, version),
   );
   if (unmet.length === 0) return finding("ok", listed);
   const broken = usage.types.filter((type) => unmet.some(({ types }) => types?.test(type)));

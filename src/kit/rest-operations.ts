@@ -1,6 +1,8 @@
+import { deleteAndWait } from "../cloud/rest/background.ts";
+import type { RestClient } from "../cloud/rest/client.ts";
 import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
 import { type ChildCollection, under } from "../cloud/rest/collection.ts";
-import { failureOf, waitFor, waitUntilGone } from "../cloud/rest/status.ts";
+import { failureOf, waitFor } from "../cloud/rest/status.ts";
 import type { Discoverable, ResourceDeclaration } from "../schema/definition.ts";
 import type { Known, Seen } from "../schema/inferred.ts";
 import type { CreateOp, DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
@@ -18,6 +20,8 @@ export interface RestDeclaration<R extends Row, F extends Fields>
   readonly idHasParent?: boolean;
   /** The statuses that end the wait after a create. */
   readonly ready?: readonly string[];
+  /** The service's own account of why it gave up a delete, as a sentence. */
+  reasonFor?(cloud: RestClient, id: string): Promise<string | undefined>;
   /** Describes what keeps the object from being deleted. */
   blockers?(op: DeleteOp<NoInfer<F>>): Promise<string[]>;
 }
@@ -86,13 +90,15 @@ async function update({ fields, parts }: Assembly, collection: Collection, op: U
 
 async function remove(assembly: Assembly, collection: Collection, op: DeleteOp<Fields>): Promise<void> {
   const { cloud, id } = op;
-  await removeOnceFree(
-    cloud,
-    collection.name,
-    () => cloud.delete(collection, id),
-    () => assembly.blockers?.(op),
-  );
-  if (!collection.synchronous) await waitUntilGone(cloud, collection, id);
+  const send = (): Promise<void> =>
+    removeOnceFree(
+      cloud,
+      collection.name,
+      () => cloud.delete(collection, id),
+      () => assembly.blockers?.(op),
+    );
+  if (collection.synchronous) return send();
+  await deleteAndWait(cloud, collection, id, { send, reason: async () => assembly.reasonFor?.(cloud, id) });
 }
 
 export function restOperations(assembly: Assembly): RestOperations<Fields> {

@@ -1,11 +1,14 @@
-// The read-only phase after a plan: looks up what a new object needs, before its predecessor is deleted.
+// The read-only phase after a plan: looks up what a change needs, before anything is deleted for it.
+
 import type { Account } from "../cloud/account.ts";
 import type { Cloud } from "../cloud/cloud.ts";
 import { ApiError, CloudError, NoMatchError } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
+import type { FeatureUse } from "../schema/feature.ts";
 import type { Prerequisite } from "../schema/operations.ts";
 import { isUnknown, mapValues, type Values } from "../schema/values.ts";
 import type { Diagnostic } from "./diagnostic.ts";
+import { missingFeatures } from "./features.ts";
 import { presentPending } from "./present.ts";
 
 const LIMIT_MS = { replacement: 20_000, create: 5000 };
@@ -34,6 +37,8 @@ export class PlannedChanges {
 export interface CheckRequest {
   readonly config: Values;
   readonly planned: Values;
+  readonly features: readonly FeatureUse[];
+  readonly isNew: boolean;
   /** The new object takes the place of one that is deleted first. */
   readonly isReplacement: boolean;
 }
@@ -83,15 +88,23 @@ export async function check(
   definition: ResourceDefinition,
   account: Account,
   changes: PlannedChanges,
-  { config, planned, isReplacement }: CheckRequest,
+  { config, planned, features, isNew, isReplacement }: CheckRequest,
 ): Promise<Diagnostic[]> {
   // An apply plans each create again. No check is needed then, since the create itself follows and reports any problem.
-  if (isUnknown(config.region) || (account.connection.hasWritten && !isReplacement)) return [];
-  const values = mapValues(definition.fields, ({ spec }, name) => presentPending(spec, planned[name]));
-  const needs = definition.prerequisites?.(values) ?? [];
+  if (isUnknown(config.region) || (account.connection.hasWritten && isNew && !isReplacement)) return [];
+  const values = (): Record<string, unknown> =>
+    mapValues(definition.fields, ({ spec }, name) => presentPending(spec, planned[name]));
+  const needs = (isNew && definition.prerequisites?.(values())) || [];
+  if (needs.length + features.length === 0) return [];
   const limitMs = LIMIT_MS[isReplacement ? "replacement" : "create"];
   const whole = account.begin(typeof config.region === "string" && config.region ? config.region : undefined, limitMs);
   const cloud = whole.withTimeout(limitMs, whole.deadline.signal);
-  const problems = await Promise.all(needs.map((need) => problemWith(definition, cloud, need, changes)));
-  return needs.flatMap((need, index) => (problems[index] ? diagnose(need, problems[index], isReplacement) : []));
+  const [missing, problems] = await Promise.all([
+    missingFeatures(cloud, definition.type, features),
+    Promise.all(needs.map((need) => problemWith(definition, cloud, need, changes))),
+  ]);
+  return [
+    ...missing,
+    ...needs.flatMap((need, index) => (problems[index] ? diagnose(need, problems[index], isReplacement) : [])),
+  ];
 }

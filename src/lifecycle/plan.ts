@@ -1,4 +1,5 @@
 import type { ResourceDefinition } from "../schema/definition.ts";
+import type { Feature, FeatureUse } from "../schema/feature.ts";
 import { hiddenArguments, isUnconfirmed } from "../schema/imported.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Draft } from "../schema/operations.ts";
@@ -6,6 +7,7 @@ import type { PrivateState } from "../schema/private-state.ts";
 import type { Fields, Spec } from "../schema/spec.ts";
 import { isZero, mapValues, UNKNOWN, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic } from "./diagnostic.ts";
+import { featuresOf } from "./features.ts";
 import { present, presentPending, toValue } from "./present.ts";
 import { isUndecided, needsReplacement, propose } from "./propose.ts";
 import { doubtfulZero } from "./validate.ts";
@@ -31,6 +33,8 @@ export interface Plan {
   readonly replace: string[];
   /** The fields whose change goes into the state alone. */
   readonly recorded: string[];
+  /** What the cloud must have for the change. */
+  readonly features: FeatureUse[];
   readonly diagnostics: Diagnostic[];
 }
 
@@ -43,6 +47,7 @@ class PlanDraft implements Draft<Fields> {
   readonly replacing = new Set<string>();
   readonly postponed = new Set<string>();
   readonly recording = new Set<string>();
+  readonly features: FeatureUse[] = [];
   readonly diagnostics: Diagnostic[] = [];
   readonly privateState: Readonly<PrivateState>;
   readonly env: NodeJS.ProcessEnv;
@@ -100,6 +105,10 @@ class PlanDraft implements Draft<Fields> {
 
   postpone(name: string): void {
     this.postponed.add(name);
+  }
+
+  needs(argument: string, feature: Feature, what: string): void {
+    this.features.push({ argument, feature, what });
   }
 
   warn(name: string, message: string): void {
@@ -174,15 +183,22 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
   const hidden = new Map(stillHidden(fields, request).map((name) => [name, values[name] ?? null]));
   draft.keep(...hidden.keys());
   definition.plan?.(draft);
-  if (!prior) return { planned: values, replace: [], recorded: [], diagnostics };
+  const isSent = (name: string): boolean => !draft.recording.has(name) && draft.changed(name);
+  const features = (): FeatureUse[] => [
+    ...(definition.needs && !prior ? [{ feature: definition.needs }] : []),
+    ...draft.features,
+    ...Object.entries(fields).flatMap(([name, { spec }]) =>
+      !prior || isSent(name) ? featuresOf(name, spec, config[name]) : [],
+    ),
+  ];
+  if (!prior) return { planned: values, replace: [], recorded: [], features: features(), diagnostics };
 
   for (const [name, value] of hidden) {
     values[name] = value;
     draft.recordOnly(name);
   }
   const changed = Object.entries(fields).filter(([name]) => draft.changed(name));
-  if (changed.length === 0) return { planned: prior, replace: [], recorded: [], diagnostics };
-  const isSent = (name: string): boolean => !draft.recording.has(name) && draft.changed(name);
+  if (changed.length === 0) return { planned: prior, replace: [], recorded: [], features: [], diagnostics };
   for (const [name, { spec }] of changed) {
     if (!isSent(name)) continue;
     if (needsReplacement(spec, values[name], prior[name])) draft.replace(name);
@@ -199,5 +215,5 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
     const isUnchecked = hidden.has(name) || isUnconfirmed(request.privateState, name);
     draft.warn(name, isUnchecked ? `${ONLY_RECORDED}. ${NOT_CHECKED}` : ONLY_RECORDED);
   }
-  return { planned: values, replace: [...draft.replacing], recorded, diagnostics };
+  return { planned: values, replace: [...draft.replacing], recorded, features: features(), diagnostics };
 }

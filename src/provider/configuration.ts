@@ -44,10 +44,10 @@ export class Configuration {
     return warnings;
   }
 
-  /** Records a planned change. For a new object, it also runs the checks that read the cloud. */
-  async check(definition: ResourceDefinition, request: CheckRequest, isNew: boolean): Promise<Diagnostic[]> {
-    this.changes.note(definition.type, request.planned, isNew);
-    return isNew && this.#readOnlyAccount ? check(definition, this.#readOnlyAccount, this.changes, request) : [];
+  /** Records a planned change. It also runs the checks that read the cloud. */
+  async check(definition: ResourceDefinition, request: CheckRequest): Promise<Diagnostic[]> {
+    this.changes.note(definition.type, request.planned, request.isNew);
+    return this.#readOnlyAccount ? check(definition, this.#readOnlyAccount, this.changes, request) : [];
   }
 
   /** The definition with this provider block's default tags. */

@@ -163,7 +163,7 @@ export class Provider implements ProviderService {
       if (!config) return { ...base, diagnostics: [] };
       const prior = decode(fields, request.priorState);
       const privateState = prior ? decodePrivate(request.priorPrivate) : {};
-      const { planned, replace, diagnostics } = plan(definition, {
+      const { planned, replace, features, diagnostics } = plan(definition, {
         config,
         prior,
         privateState,
@@ -171,8 +171,9 @@ export class Provider implements ProviderService {
         earlier: this.#configuration.changes,
       });
       if (planned !== prior && !hasErrors(diagnostics)) {
-        const isReplacement = request.priorPrivate.length > 0;
-        diagnostics.push(...(await this.#configuration.check(definition, { config, planned, isReplacement }, !prior)));
+        const isReplacement = !prior && request.priorPrivate.length > 0;
+        const change = { config, planned, features, isNew: !prior, isReplacement };
+        diagnostics.push(...(await this.#configuration.check(definition, change)));
       }
       return {
         ...base,

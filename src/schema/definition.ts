@@ -1,5 +1,6 @@
 import type { ChildCollection, Collection } from "../cloud/rest/collection.ts";
 import { checkDuration } from "./duration.ts";
+import type { Feature } from "./feature.ts";
 import { block, string } from "./field.ts";
 import type { Absent, Identity } from "./identity.ts";
 import type { Seen } from "./inferred.ts";
@@ -31,6 +32,8 @@ export interface AdoptOptions {
 
 export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly timeouts?: Timeouts;
+  /** A plan that creates one is refused if the cloud lacks this. */
+  readonly needs?: Feature;
   /** Where its objects live, if each is one object of a REST collection. `restResource` sets it. */
   readonly collection?: Collection | ChildCollection;
   /** The steps from each earlier version of upstream's state to the next. Their number is the state's version. */

@@ -1,4 +1,5 @@
 import type { Collection, Row } from "../cloud/rest/collection.ts";
+import type { Feature } from "./feature.ts";
 import type { Args, Handle, State } from "./inferred.ts";
 import type { AnyField, Check, Emptiness, Fields, Mode, Spec } from "./spec.ts";
 import type { Value } from "./values.ts";
@@ -139,6 +140,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
 
   requires(...siblings: string[]): Field<T, M, A> {
     return this.#with({ requires: siblings });
+  }
+
+  /** A plan that sends a value is refused if the cloud lacks the feature. By default any value but zero counts. */
+  needs(feature: Feature, when?: (value: T) => boolean): Field<T, M, A> {
+    return this.#with({ needs: [...(this.spec.needs ?? []), { feature, when }] });
   }
 
   /** Choices are compared in canonical form. */

@@ -1,4 +1,5 @@
 import type { Cloud } from "../cloud/cloud.ts";
+import type { Feature } from "./feature.ts";
 import type { Known, Name, Pending, Seen, State } from "./inferred.ts";
 import type { PrivateState } from "./private-state.ts";
 import type { Fields } from "./spec.ts";
@@ -65,6 +66,8 @@ export interface Draft<F extends Fields> {
   replace(name: Name<F>): void;
   /** Says that this field, which is unknown, would replace the object if it turned out to differ. */
   postpone(name: Name<F>): void;
+  /** Refuses the plan if the cloud lacks the feature. `what` follows the field's name in the message. */
+  needs(name: Name<F>, feature: Feature, what: string): void;
   warn(name: Name<F>, message: string): void;
   refuse(name: Name<F>, message: string): void;
 }

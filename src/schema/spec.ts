@@ -1,3 +1,4 @@
+import type { Feature } from "./feature.ts";
 import type { Value } from "./values.ts";
 
 /** `auto`: the user may set it, otherwise the cloud picks. `computed`: only the cloud sets it. */
@@ -53,6 +54,7 @@ export interface Spec {
   readonly follows?: readonly string[];
   readonly conflicts?: readonly string[];
   readonly requires?: readonly string[];
+  readonly needs?: readonly { readonly feature: Feature; readonly when: ((value: never) => boolean) | undefined }[];
   readonly choices?: readonly (string | number)[];
   readonly checks?: readonly Check<never>[];
   readonly canonical?: (text: string) => string;

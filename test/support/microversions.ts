@@ -4,7 +4,7 @@ import type { LoggedRequest } from "../../src/sandbox/index.ts";
 import { microversionNeeds } from "../../src/services/doctor.ts";
 
 /** The provider also works on a cloud that lacks these. */
-const WITH_FALLBACK: Partial<Record<Service, string[]>> = { compute: ["2.1", "2.47", "2.61", "2.70"] };
+const WITH_FALLBACK: Partial<Record<Service, string[]>> = { compute: ["2.1", "2.47", "2.61", "2.70"], volume: ["3.5"] };
 
 export function isDeclaredMicroversion(service: Service, version: string): boolean {
   const needed = microversionNeeds[service]?.map((need) => need.version) ?? [];

@@ -56,9 +56,14 @@ export function denial({ service }: LoggedRequest): Fault {
 
 export const isLogin = ({ service }: LoggedRequest): boolean => service === "identity";
 
+/** A delete, an action or an attachment. A create or an update that a service gives up ends in an error status. */
+const mayBeDropped = ({ method, path }: LoggedRequest): boolean =>
+  method === "DELETE" || (method === "POST" && /\/(action|os-volume_attachments)$/.test(path));
+
 /** The faults to try on a request. A refused login is final, so it is not among them. */
 export function faultsFor(request: LoggedRequest): [string, Fault][] {
-  return Object.entries(FAULTS).filter(([, { respond }]) => !(isLogin(request) && respond?.status === 401));
+  const all = { ...FAULTS, ...(mayBeDropped(request) && { "accepted, then dropped": { drop: true } }) };
+  return Object.entries(all).filter(([, { respond }]) => !(isLogin(request) && respond?.status === 401));
 }
 
 export function shapeOf({ method, path, body }: LoggedRequest): string {

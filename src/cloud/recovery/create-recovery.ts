@@ -12,9 +12,10 @@ import {
   UnusableReplyError,
   unlessFailed,
 } from "../errors.ts";
+import { deleteAndWait } from "../rest/background.ts";
 import type { RestClient } from "../rest/client.ts";
 import { type Body, type Collection, idOf, type Row } from "../rest/collection.ts";
-import { waitUntilGone, waitWhile } from "../rest/status.ts";
+import { waitWhile } from "../rest/status.ts";
 import type { CreateLog } from "./create-log.ts";
 import type { Creation, Proof, ProofContext } from "./proof.ts";
 
@@ -36,12 +37,9 @@ async function deleteDuplicate(cloud: RestClient, collection: Collection, id: st
   if (collection.synchronous) return cloud.delete(collection, id);
   await waitWhile(cloud, collection, id, (status) => collection.status?.pending?.test(status) ?? false);
   const limitMs = cloud.connection.scaled(BUSY_DUPLICATE_MS);
-  await cloud.deadline.retry(
-    ({ status }) => status === 409,
-    () => cloud.delete(collection, id),
-    limitMs,
-  );
-  await waitUntilGone(cloud, collection, id);
+  const remove = (): Promise<void> => cloud.delete(collection, id);
+  const send = (): Promise<void> => cloud.deadline.retry(({ status }) => status === 409, remove, limitMs);
+  await deleteAndWait(cloud, collection, id, { send });
 }
 
 export class CreateRecovery {

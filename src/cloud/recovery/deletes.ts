@@ -9,9 +9,9 @@ const IDLE_WAIT_MS = 5000;
 /** How long a conflict is retried while a delete is under way. */
 const BUSY_WAIT_MS = 300_000;
 
-/** Neutron, Nova and Manila report some duplicates as bad requests. */
+/** Neutron, Nova, Manila and Designate report some duplicates as bad requests. */
 const TAKEN =
-  /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated|attached to instance\b)|share access .+ exists/i;
+  /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated|attached to instance\b)|share access .+ exists|may not share a name/i;
 
 function isConflict(error: unknown): boolean {
   if (!(error instanceof ApiError)) return error instanceof ConflictError;

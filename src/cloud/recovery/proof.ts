@@ -66,10 +66,10 @@ async function rowsFor(cloud: RestClient, creation: Creation, body: Body): Promi
   if (creation.rows) return [...(await creation.rows(cloud))];
   const { collection } = creation;
   const { recovery = {} } = collection;
-  const filters = recovery.narrowBy ?? [];
+  const { narrowBy: filters = [], filterText = String } = recovery;
   const query = {
     ...collection.listQuery,
-    ...Object.fromEntries(filters.flatMap((key) => (body[key] ? [[key, String(body[key])]] : []))),
+    ...Object.fromEntries(filters.flatMap((key) => (body[key] ? [[key, filterText(String(body[key]))]] : []))),
     ...(recovery.narrowByProject && { project_id: await projectOf(cloud, creation) }),
   };
   const microversion = microversionFor(

@@ -43,6 +43,8 @@ export interface Recovery {
   ignores?(row: Body): boolean;
   /** Keys of the request that its lists are filtered by, where a whole list is too long or leaves some objects out. */
   readonly narrowBy?: readonly string[];
+  /** Spells the value of such a filter, where the service does not take it as it is. */
+  filterText?(value: string): string;
   /** Its lists are also filtered by the new object's project. */
   readonly narrowByProject?: boolean;
   /** The object belongs to its parent's project, whoever makes it. */

@@ -2,7 +2,7 @@ import { CloudError } from "../errors.ts";
 import type { RestClient } from "./client.ts";
 import type { Collection, CollectionFacts, Row } from "./collection.ts";
 
-function statusOf({ status }: CollectionFacts, row: Row): string {
+export function statusOf({ status }: CollectionFacts, row: Row): string {
   return String(row[status?.key ?? "status"] ?? "unknown");
 }
 
@@ -67,20 +67,4 @@ export async function waitWhile<R extends Row>(
     return !row || !isBusy(statusOf(collection, row)) || undefined;
   });
   return row;
-}
-
-/** Waits until a deleted object is gone. It may keep any status meanwhile, except one that says the delete failed. */
-export async function waitUntilGone<R extends Row>(
-  cloud: RestClient,
-  collection: Collection<R>,
-  id: string,
-): Promise<void> {
-  let status: string | undefined;
-  const describe = (): string => `the ${collection.name} ${id} to be deleted; its status is ${status}`;
-  await cloud.watch(collection, id, describe, (row) => {
-    if (!row) return true;
-    status = statusOf(collection, row);
-    if (collection.status?.deleteFailed?.test(status)) throw new CloudError(failureOf(collection, row));
-    return isGone(collection, row) || undefined;
-  });
 }

@@ -1,5 +1,5 @@
 import { type ApiReply, isWrite, type Query } from "../connection.ts";
-import { unlessGone } from "../errors.ts";
+import { unlessGone, unlessHidden } from "../errors.ts";
 import { type Call, type CallOptions, RestClient, type RestContext } from "../rest/client.ts";
 import { type Body, type Collection, collectionKey, type Row, type Shown, shownIn, toRow } from "../rest/collection.ts";
 import type { Deadline } from "../rest/deadline.ts";
@@ -22,8 +22,7 @@ export interface SharingContext extends RestContext {
 /** A client whose reads, waits and creates share requests with those of other operations, where `bulk` allows it. */
 export class SharingClient<Context extends SharingContext = SharingContext> extends RestClient<Context> {
   readonly #readCache: ReadCache | undefined;
-  /** What `nameOf` has read since this operation last wrote. */
-  readonly #referred = new Map<string, Body | undefined>();
+  readonly #sinceLastWrite = new Map<string, Promise<unknown>>();
 
   constructor(context: Context, region: string | undefined, deadline: Deadline, readCache?: ReadCache) {
     super(context, region, deadline);
@@ -33,7 +32,7 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
   override request(call: Call): Promise<ApiReply> {
     const reply = super.request(call);
     if (!isWrite(call)) return reply;
-    this.#referred.clear();
+    this.#sinceLastWrite.clear();
     return reply.finally(() => this.context.names.forget(call));
   }
 
@@ -100,16 +99,22 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
     return this.context.names.find(collection, key, async () => (await this.list(collection, query)).filter(fit));
   }
 
-  /** The name of an object that this operation only refers to. It leaves what the operation has seen in place. */
+  /** Loads something once for this operation, and again after each of its writes. It must not be used to poll. */
+  untilNextWrite<T>(key: string, load: () => Promise<T>): Promise<T> {
+    const loaded = (this.#sinceLastWrite.get(key) as Promise<T> | undefined) ?? load();
+    this.#sinceLastWrite.set(key, loaded);
+    return loaded;
+  }
+
+  /** The name of an object that this operation only refers to, unless that is hidden. It leaves what the operation has seen in place. */
   async nameOf(collection: Collection, id: string): Promise<string | undefined> {
     const key = collectionKey(this.region, collection) + id;
     const load = async (): Promise<Body | undefined> => {
-      if (this.#usableCache()) return this.get(collection, id);
-      const reply = await unlessGone(this.call(collection, [id]));
+      if (this.#usableCache()) return unlessHidden(this.get(collection, id));
+      const reply = await unlessHidden(this.call(collection, [id]));
       return reply && shownIn(collection, reply).object;
     };
-    const object = this.#referred.get(key) ?? (await load());
-    this.#referred.set(key, object);
+    const object = await this.untilNextWrite(key, load);
     return typeof object?.name === "string" ? object.name : undefined;
   }
 

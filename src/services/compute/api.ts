@@ -167,6 +167,9 @@ export const volumeAttachments = childOf(servers, "instance_id", {
   recovery: { parents: ["volumeId"], key: ["volumeId"], unique: true, listsFirst: true },
 });
 
+/** A guest that is busy or still booting may ignore several requests to give up a device. */
+export const DETACH_TRIES = 5;
+
 /** Whether Nova refuses only because a task is under way. A refusal for a lock or a stable status is final. */
 export function isServerBusy({ status, detail }: ApiError): boolean {
   return status === 409 && /task_state|vm_state building|is not ready/i.test(detail);

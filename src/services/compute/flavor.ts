@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type Collection, parseReply } from "../../cloud/rest/collection.ts";
 import { textMap } from "../../cloud/rest/shapes.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { between } from "../../kit/text-fields.ts";
@@ -34,7 +35,7 @@ async function setExtraSpecs(cloud: Cloud, id: string, extra_specs: Record<strin
 export const flavorFields = {
   flavor_id: string("Its id.").api("id"),
   name: string("Its name."),
-  description: string("Its description. It needs Nova 2.55."),
+  description: string("Its description.").needs(apiVersion("compute", "2.55")),
   ram: int("Memory, in MiB.").check(between(1, MAX_SIZE)),
   vcpus: int("The number of virtual CPUs.").check(between(1, MAX_SIZE)),
   disk: int("The root disk, in GiB.").check(between(0, MAX_SIZE)),

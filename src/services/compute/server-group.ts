@@ -1,4 +1,5 @@
 import type { Collection } from "../../cloud/rest/collection.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { onlyMatch } from "../../kit/search.ts";
@@ -18,7 +19,7 @@ const WITH_RULES = ["2.64"];
 
 const policy = string("Where its servers run, relative to each other. Give exactly one.");
 const mostPerHost = int("How many of its servers may share a host. Nova's default is 1.");
-const RULES_DOC = "Limits for the `anti-affinity` policy. They need Nova 2.64.";
+const RULES_DOC = "Limits for the `anti-affinity` policy.";
 
 const shown = {
   name: string("Its name.").required(),
@@ -49,7 +50,8 @@ export const serverGroup = resource("openstack_compute_servergroup_v2", {
     rules: block(RULES_DOC, {
       max_server_per_host: mostPerHost
         .whenEmpty({ zero: "unset" })
-        .check((most) => (most < 1 ? "must be at least 1" : undefined)),
+        .check((most) => (most < 1 ? "must be at least 1" : undefined))
+        .needs(apiVersion("compute", "2.64")),
     })
       .list()
       .items({ max: 1 })

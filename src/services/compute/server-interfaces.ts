@@ -1,8 +1,10 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError, ConflictError, unlessFailed, unlessGone } from "../../cloud/errors.ts";
+import { untilCarriedOut } from "../../cloud/rest/background.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { type Port, ports } from "../network/api.ts";
-import { isServerBusy, serverInterfaces, servers } from "./api.ts";
+import { DETACH_TRIES, isServerBusy, serverInterfaces, servers } from "./api.ts";
+import { whereToLook } from "./server/events.ts";
 
 /** How long a subnet that is made, or a port that is freed, in the same apply may take. */
 const NEIGHBOUR_WAIT_MS = 30_000;
@@ -62,11 +64,18 @@ export function attachInterface(cloud: Cloud, serverId: string, request: Interfa
 /** Nova deletes a port that it made, and frees any other. A port that has left this server is not touched. */
 export function detachInterface(cloud: Cloud, serverId: string, portId: string): Promise<void> {
   const interfaces = under(serverInterfaces, serverId);
-  const isGone = async (): Promise<true | undefined> =>
-    (await unlessGone(cloud.list(interfaces)))?.some(({ id }) => id === portId) ? undefined : true;
+  const isAttached = async (): Promise<boolean | undefined> =>
+    (await unlessGone(cloud.list(interfaces)))?.some(({ id }) => id === portId);
+  const goal = `the port ${portId} to leave the server ${serverId}`;
   return cloud.lock(servers, serverId, async () => {
-    if (await isGone()) return;
-    await cloud.deadline.retry(isServerBusy, () => cloud.delete(interfaces, portId));
-    await cloud.deadline.until(`the port ${portId} to leave the server ${serverId}`, isGone);
+    if (!(await isAttached())) return;
+    await untilCarriedOut(cloud, {
+      send: () => cloud.deadline.retry(isServerBusy, () => cloud.delete(interfaces, portId)),
+      wait: (judge) => cloud.deadline.until(goal, async () => judge((await isAttached()) ? "unknown" : "done")),
+      tries: DETACH_TRIES,
+      failure: async () =>
+        `The server ${serverId} did not release the port ${portId}, although Nova accepted ${DETACH_TRIES} ` +
+        `requests. ${await whereToLook(cloud, serverId)}`,
+    });
   });
 }

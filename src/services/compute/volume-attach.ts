@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError } from "../../cloud/errors.ts";
+import type { Created } from "../../cloud/recovery/create-recovery.ts";
 import { ownerOf, under } from "../../cloud/rest/collection.ts";
 import { HANDOVER_MS } from "../../cloud/rest/deadline.ts";
 import { failureOf } from "../../cloud/rest/status.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { listedOnce } from "../../kit/rest-listing.ts";
 import { splitId } from "../../kit/two-part-id.ts";
 import { resource } from "../../schema/definition.ts";
@@ -15,6 +17,7 @@ import { type Volume, volumes } from "../volume/api.ts";
 import { detach, isBusy, serversOf } from "../volume/attachments.ts";
 import { servers, volumeAttachments } from "./api.ts";
 import { atNewest } from "./key-pair-api.ts";
+import { whereToLook } from "./server/events.ts";
 
 const MULTIATTACH = "2.60";
 
@@ -27,10 +30,12 @@ const fields = {
   device: string(
     "The device to ask for, such as `/dev/vdc`. Most hypervisors pick their own, which the volume's `attachment` shows.",
   ).auto(),
-  multiattach: bool("Allows a volume that several servers can share. It needs microversion 2.60.")
+  multiattach: bool("Allows a volume that several servers can share.")
+    .needs(apiVersion("compute", "2.60"))
     .notReadBack()
     .forceNewUpstream(),
-  tag: string("A tag for the device in the server's metadata. It needs microversion 2.49.")
+  tag: string("A tag for the device in the server's metadata.")
+    .needs(apiVersion("compute", "2.49"))
     .notReadBack()
     .partlyRead()
     .forceNew(),
@@ -47,6 +52,8 @@ const ID_FORMAT = "<server id>/<volume id>";
 
 const isTaken = ({ status, detail }: ApiError): boolean =>
   status === 400 && /already attached to instances/.test(detail);
+
+class GivenUpError extends CloudError {}
 
 type Attached = Promise<{ device?: string | null }>;
 
@@ -73,9 +80,8 @@ function waitUntilAttached(cloud: Cloud, want: State<typeof fields>): Attached {
     const asksCinder = !vendor_options[0]?.ignore_volume_confirmation;
     const volume = asksCinder ? await attachingVolume(cloud, volume_id, goal) : undefined;
     const attachment = await cloud.fetch(under(volumeAttachments, instance_id), volume_id);
-    if (!attachment) {
-      throw new CloudError(`Nova gave up attaching the volume. See: openstack server event list ${instance_id}`);
-    }
+    if (!attachment)
+      throw new GivenUpError(`Nova gave up attaching the volume. ${await whereToLook(cloud, instance_id)}`);
     if (!volume) return attachment;
     const failure = failureOf(volumes, volume);
     if (failure) throw new CloudError(failure);
@@ -111,14 +117,18 @@ export const volumeAttach = resource("openstack_compute_volume_attach_v2", {
     const { instance_id, volume_id, device, tag, multiattach } = want;
     if (device) deviceNamed.set(privateState, true);
     const options = { microversion: multiattach ? MULTIATTACH : undefined };
+    const body = { volumeId: volume_id, device, tag };
+    const send = (): Promise<Created> =>
+      cloud.deadline.retry(isBusy, () => cloud.create(under(volumeAttachments, instance_id), body, options));
     const attach = (): Promise<string> =>
       cloud.lock(servers, instance_id, async () => {
-        const body = { volumeId: volume_id, device, tag };
-        const { id } = await cloud.deadline.retry(isBusy, () =>
-          cloud.create(under(volumeAttachments, instance_id), body, options),
-        );
+        const { id } = await send();
         // The lock must span the wait. A failure in it is for `finish` to report, once the id is saved.
-        const wait = waitUntilAttached(cloud, want);
+        const wait = waitUntilAttached(cloud, want).catch(async (error: unknown) => {
+          if (!(error instanceof GivenUpError)) throw error;
+          await send();
+          return waitUntilAttached(cloud, want);
+        });
         waits.set(cloud, wait);
         await Promise.allSettled([wait]);
         return `${instance_id}/${id}`;

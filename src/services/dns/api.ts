@@ -4,7 +4,13 @@ import type { Collection, Row } from "../../cloud/rest/collection.ts";
 import { type Body, childOf, type StatusRules } from "../../cloud/rest/collection.ts";
 import { anyObject, maybeText, row } from "../../cloud/rest/shapes.ts";
 
-const status: StatusRules = { key: "status", pending: /^PENDING$/, failed: /^ERROR$/, gone: /^DELETED$/ };
+const status: StatusRules = {
+  key: "status",
+  pending: /^PENDING$/,
+  failed: /^ERROR$/,
+  gone: /^DELETED$/,
+  deleteFailed: /^ERROR$/,
+};
 
 function designate<R extends Row, Name extends string>(
   name: Name,

@@ -1,6 +1,7 @@
 // What Designate's types have in common.
+import { deleteAndWait } from "../../cloud/rest/background.ts";
 import type { Row } from "../../cloud/rest/collection.ts";
-import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";
+import { waitFor } from "../../cloud/rest/status.ts";
 import type { Part } from "../../kit/part.ts";
 import type { RestOperations } from "../../kit/rest-operations.ts";
 import { bool, string } from "../../schema/field.ts";
@@ -24,6 +25,9 @@ export const owner: Part<Row, typeof ownerFields> = {
   read: ({ project_id }) => ({ project_id: typeof project_id === "string" ? project_id : NOT_READ }),
 };
 
+/** An update leaves a secondary zone PENDING until its next transfer, which may be hours away. */
+const isSecondary = (values: object): boolean => "type" in values && values.type === "SECONDARY";
+
 type Checked = typeof statusCheck;
 
 /**
@@ -38,15 +42,18 @@ export function awaitingStatus<F extends Checked>(
     if (!want.disable_status_check) await waitFor(cloud, collectionOf({ ...want, id } as Known<F>), id, ready);
   };
   return (base) => ({
-    finish: (op) => settle(base, op),
+    async finish(op) {
+      // Every write makes it PENDING anew, so the token goes before the wait.
+      if (!isSecondary(op.want)) await op.cloud.creates.removeTokenEarly();
+      await settle(base, op);
+    },
     async update(op) {
       await base.update(op);
-      if (op.changed(...(written as Name<F>[]))) await settle(base, op);
+      if (op.changed(...(written as Name<F>[])) && !isSecondary(op.want)) await settle(base, op);
     },
     async delete({ cloud, id, prior }) {
       const collection = base.collectionOf(prior as Known<F>);
-      await cloud.delete(collection, id);
-      if (!prior.disable_status_check) await waitUntilGone(cloud, collection, id);
+      await (prior.disable_status_check ? cloud.delete(collection, id) : deleteAndWait(cloud, collection, id));
     },
   });
 }

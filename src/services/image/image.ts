@@ -1,13 +1,14 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body, Row } from "../../cloud/rest/collection.ts";
 import { allTags } from "../../kit/default-tags.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { plainBody, plainChanges } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { bool, int, string } from "../../schema/field.ts";
 import type { Draft } from "../../schema/operations.ts";
 import type { Check, Fields } from "../../schema/spec.ts";
-import { NEW_ID } from "../../schema/values.ts";
+import { NEW_ID, NOT_READ } from "../../schema/values.ts";
 import { images } from "./api.ts";
 import { listImages } from "./list-images.ts";
 import { properties, propertyChanges } from "./properties.ts";
@@ -36,7 +37,7 @@ const fields = {
   min_disk_gb: int("The smallest disk that it boots on, in GiB.").api("min_disk").default(0).check(notNegative),
   min_ram_mb: int("The least memory that it boots with, in MiB.").api("min_ram").default(0).check(notNegative),
   protected: bool("Whether the cloud refuses to delete it.").default(false),
-  hidden: bool("Whether lists leave it out.").api("os_hidden").default(false),
+  hidden: bool("Whether lists leave it out.").api("os_hidden").needs(apiVersion("image", "2.7")).default(false),
   visibility: string("Who may use it.").default("private").oneOf("public", "private", "shared", "community"),
   tags: string("Its tags.").set(),
   all_tags: allTags,
@@ -101,8 +102,15 @@ export const image = restResource("openstack_images_image_v2", images, {
     },
     async create(op) {
       await source.createBody?.(op);
+      // Glance before 2.7 refuses the key.
+      const os_hidden = op.want.hidden || undefined;
       // Protection comes last, or an image whose upload failed could not be replaced.
-      const body = { ...(await properties.createBody?.(op)), ...plainBody(fields, op.want), protected: false };
+      const body = {
+        ...(await properties.createBody?.(op)),
+        ...plainBody(fields, op.want),
+        protected: false,
+        os_hidden,
+      };
       const { image_id } = op.want;
       const rows = async (cloud: Cloud): Promise<Row[]> => [(await cloud.fetch(images, image_id ?? "")) ?? []].flat();
       return (await op.cloud.create(images, body, { rows })).id;
@@ -110,6 +118,11 @@ export const image = restResource("openstack_images_image_v2", images, {
     async finish(op) {
       await base.finish(op);
       if (op.want.protected) await patch(op.cloud, op.id, [change("replace", "protected", true)]);
+    },
+    async read(op) {
+      const seen = await base.read(op);
+      // Glance may convert what it downloads. The formats cannot change after that, so the state keeps those asked for.
+      return seen && op.known.web_download ? { ...seen, disk_format: NOT_READ, container_format: NOT_READ } : seen;
     },
     async update(op) {
       const { cloud, id } = op;

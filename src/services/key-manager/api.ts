@@ -33,7 +33,12 @@ export type Secret = v.InferOutput<typeof secretShape>;
 
 export const secrets = barbican("secret", "secret", secretShape, {
   // Nothing that its create sets can change, so a secret has no place for a token. Some releases name a nameless one by its id.
-  recovery: { narrowBy: ["name"], normal: ({ id, name }): Body => ({ name: name === id ? null : name }) },
+  recovery: {
+    narrowBy: ["name"],
+    // Barbican decodes the filter twice.
+    filterText: encodeURIComponent,
+    normal: ({ id, name }): Body => ({ name: name === id ? null : name }),
+  },
 });
 
 export const secretMetadata = v.object({ metadata: textMap });

@@ -1,9 +1,10 @@
-import { unlessGone } from "../../cloud/errors.ts";
+import { CloudError, OutcomeUnknownError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { idInUrl } from "../../cloud/rest/collection.ts";
-import { without } from "../../kit/members.ts";
+import { intersect, without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { trimmed } from "../../kit/text-fields.ts";
 import { utcTime } from "../../kit/timestamps.ts";
 import { block, string } from "../../schema/field.ts";
 import { acl } from "./acl.ts";
@@ -14,13 +15,15 @@ const type = string("What it holds. `rsa` and `certificate` prescribe the names 
   .required()
   .forceNew();
 
+const REPLACE = "Apply with -replace to make a new container.";
+
 const keyOf = ({ name, secret_ref }: { name?: string | null | undefined; secret_ref: string }): string =>
-  JSON.stringify([name ?? "", idInUrl(secret_ref)]);
+  JSON.stringify([trimmed(name ?? ""), idInUrl(secret_ref)]);
 
 const members = part(secretContainers, {
   fields: {
     secret_refs: block("Its secrets. A change replaces the container unless its type is `generic`.", {
-      name: string("The secret's name in the container, such as `private_key`."),
+      name: string("The secret's name in the container, such as `private_key`.").canonical(trimmed),
       secret_ref: string("The secret's URL.").canonical(idInUrl).required(),
     }).set(),
   },
@@ -31,16 +34,26 @@ const members = part(secretContainers, {
   createBody: ({ want }) => ({ secret_refs: want.secret_refs.length > 0 ? want.secret_refs : undefined }),
   async update({ cloud, id, want }) {
     const held = (await cloud.require(secretContainers, id)).secret_refs;
-    for (const { name, secret_ref } of without(held, want.secret_refs as typeof held, keyOf)) {
-      const body = { name: name ?? undefined, secret_ref };
-      await unlessGone(cloud.call(secretContainers, [id, "secrets"], { method: "DELETE", body }));
-    }
-    for (const body of without<(typeof held)[number]>(want.secret_refs, held, keyOf)) {
+    const wanted = want.secret_refs as typeof held;
+    // New members come first, so that a refusal leaves the old ones.
+    for (const body of without(wanted, held, keyOf)) {
       await exactlyOnce(cloud, {
         send: () => cloud.call(secretContainers, [id, "secrets"], { method: "POST", body }),
         tookEffect: async () =>
           (await cloud.fetch(secretContainers, id))?.secret_refs.map(keyOf).includes(keyOf(body)) ?? false,
+      }).catch((error: unknown) => {
+        if (error instanceof OutcomeUnknownError)
+          error.message += `\nBarbican fails so if the container held it before. ${REPLACE}`;
+        throw error;
       });
+    }
+    const leaving = without(held, wanted, keyOf);
+    for (const { name, secret_ref } of leaving) {
+      const body = { name: name ?? undefined, secret_ref };
+      await unlessGone(cloud.call(secretContainers, [id, "secrets"], { method: "DELETE", body }));
+    }
+    if (intersect(leaving, (await cloud.show(secretContainers, id)).secret_refs, keyOf).length > 0) {
+      throw new CloudError(`Barbican cannot take an expired or deleted secret out of a container. ${REPLACE}`);
     }
   },
   read: ({ secret_refs }) => ({ secret_refs }),
@@ -67,7 +80,7 @@ const history = part(secretContainers, {
 export const container = restResource("openstack_keymanager_container_v1", secretContainers, {
   doc: "A group of secrets, such as a certificate with its key.",
   fields: {
-    name: string("Its name.").forceNew(),
+    name: string("Its name.").canonical(trimmed).forceNew(),
     type,
     container_ref: string("Its URL, by which other services name it.").computed(),
     creator_id: string("The user who made it.").computed(),

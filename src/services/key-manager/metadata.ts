@@ -57,7 +57,12 @@ export const metadata = part(secrets, {
     const all = await readMetadata(op.cloud, secret.id);
     if (!all) return { metadata: NOT_READ, all_metadata: NOT_READ };
     const spellings = new Map(Object.keys(op.known.metadata).map((key) => [key.toLowerCase(), key]));
-    const respelt = Object.entries(all).map(([key, value]) => [spellings.get(key) ?? key, value]);
+    const respelt = Object.entries(all).map(([key, value]) => {
+      const name = spellings.get(key) ?? key;
+      const asked = op.known.metadata[name];
+      // Barbican drops the blanks around a value.
+      return [name, asked?.trim() === value ? asked : value];
+    });
     return { ...(await read({ ...secret, metadata: Object.fromEntries(respelt) }, op)), all_metadata: all };
   },
 });

@@ -1,8 +1,5 @@
 import * as v from "valibot";
-import type { Cloud } from "../../cloud/cloud.ts";
-import { unlessFailed } from "../../cloud/errors.ts";
 import { tokenAmong, tokenIn } from "../../cloud/recovery/token.ts";
-import { withShortTimeout } from "../../cloud/rest/client.ts";
 import type { Body, Collection, Row } from "../../cloud/rest/collection.ts";
 import { type ChildCollection, childOf, type StatusRules } from "../../cloud/rest/collection.ts";
 import type { Recovery } from "../../cloud/rest/recovery-rules.ts";
@@ -18,7 +15,13 @@ function withParentIds(object: Body): Body {
 }
 
 /** Octavia's `status` is only an alias on some objects, and absent on the rest. */
-const status: StatusRules = { key: "provisioning_status", pending: /^PENDING_/, failed: /^ERROR$/, gone: /^DELETED$/ };
+const status: StatusRules = {
+  key: "provisioning_status",
+  pending: /^PENDING_/,
+  failed: /^ERROR$/,
+  gone: /^DELETED$/,
+  deleteFailed: /^ERROR$/,
+};
 
 export function octavia<R extends Row, Name extends string>(
   name: Name,
@@ -123,15 +126,3 @@ export const l7Rules = octaviaChild(
     key: ["type", "compare_type", "key", "value"],
   }),
 );
-
-const versionList = v.object({ versions: v.array(v.object({ id: v.string() })) });
-
-/** False too where the service does not tell. */
-export async function hasOctaviaVersion(cloud: Cloud, version: string): Promise<boolean> {
-  const root = await cloud.once("load balancer versions", () =>
-    unlessFailed(
-      withShortTimeout(cloud).request({ service: "load-balancer", method: "GET", path: [], unversioned: true }),
-    ),
-  );
-  return v.is(versionList, root?.body) && root.body.versions.some(({ id }) => id === version);
-}

@@ -1,3 +1,4 @@
+import { apiVersion } from "../../kit/features.ts";
 import { bool, string } from "../../schema/field.ts";
 
 export const adminStateUp = bool("Whether it is enabled.").default(true);
@@ -9,7 +10,8 @@ export const tenantId = string("The project that owns it. Only an administrator 
 /** A plain field: Octavia takes the whole set in the object's own requests. */
 export const tags = string("All its tags, apart from the provider's `default_tags`.")
   .check((tag) => ([...tag].length <= 255 ? undefined : "must be at most 255 characters long"))
-  .set();
+  .set()
+  .needs(apiVersion("load-balancer", "2.5"));
 
 export const childTimeouts = { create: "10m", update: "10m", delete: "10m" };
 

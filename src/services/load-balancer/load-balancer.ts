@@ -1,9 +1,11 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError } from "../../cloud/errors.ts";
+import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { waitFor } from "../../cloud/rest/status.ts";
 import { ipAddress } from "../../kit/addresses.ts";
 import { blockedError } from "../../kit/blockers.ts";
 import { allTags } from "../../kit/default-tags.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
 import { ref, string } from "../../schema/field.ts";
@@ -12,7 +14,7 @@ import { networks, ports, qosPolicies, subnets } from "../network/api.ts";
 import { description, name } from "../network/common.ts";
 import { listeners, loadBalancers, pools } from "./api.ts";
 import { adminStateUp, tags, tenantId } from "./fields.ts";
-import { atRest, inTurn, isBusy, removeTokenInTurn, waitForRemoval } from "./queue.ts";
+import { atRest, inTurn, isBusy, removeTokenInTurn } from "./queue.ts";
 import { keepingGroups, setGroups, vipGroups } from "./security-groups.ts";
 
 const fields = {
@@ -29,7 +31,7 @@ const fields = {
   vip_qos_policy_id: ref(qosPolicies, "The QoS policy of the VIP."),
   flavor_id: string("The load balancer flavor.").auto().forceNew(),
   loadbalancer_provider: string("The driver, such as `amphora` or `ovn`.").api("provider").auto().forceNew(),
-  availability_zone: string("The Octavia availability zone.").forceNew(),
+  availability_zone: string("The Octavia availability zone.").needs(apiVersion("load-balancer", "2.14")).forceNew(),
 };
 
 async function childrenOf(cloud: Cloud, id: string): Promise<string[]> {
@@ -71,16 +73,17 @@ export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBal
       if (op.changed("security_group_ids")) await setGroups(op, id, op.want.security_group_ids);
     },
     async delete({ cloud, id }) {
-      await cloud.deadline
-        .retry(isBusy, async () => {
-          // A healthy one never cascades: it may have children that others manage.
-          const cascade = (await atRest(cloud, id))?.provisioning_status === "ERROR";
-          await cloud.delete(loadBalancers, id, cascade ? { query: { cascade: "true" } } : {});
-        })
-        .catch(async (error: unknown) => {
-          const hasChildren = error instanceof ApiError && error.status === 400;
-          throw hasChildren ? await blockedError(error.message, () => childrenOf(cloud, id)) : error;
-        });
-      await waitForRemoval(cloud, loadBalancers, id);
+      const send = (): Promise<void> =>
+        cloud.deadline
+          .retry(isBusy, async () => {
+            // A healthy one never cascades: it may have children that others manage.
+            const cascade = (await atRest(cloud, id))?.provisioning_status === "ERROR";
+            await cloud.delete(loadBalancers, id, cascade ? { query: { cascade: "true" } } : {});
+          })
+          .catch(async (error: unknown) => {
+            const hasChildren = error instanceof ApiError && error.status === 400;
+            throw hasChildren ? await blockedError(error.message, () => childrenOf(cloud, id)) : error;
+          });
+      await deleteAndWait(cloud, loadBalancers, id, { send });
     },
   }));

@@ -4,7 +4,8 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError, type CloudError, OutcomeUnknownError, unlessFailed } from "../../cloud/errors.ts";
 import type { Body, Row } from "../../cloud/rest/collection.ts";
 import { under } from "../../cloud/rest/collection.ts";
-import { hasOctaviaVersion, loadBalancers, members } from "./api.ts";
+import { isAtLeast, newestVersion } from "../../cloud/rest/versions.ts";
+import { loadBalancers, members } from "./api.ts";
 import { type Endpoint, endpointOf } from "./member-fields.ts";
 import { beginTurn, inTurn, isBusy, rootOfPool } from "./queue.ts";
 
@@ -33,8 +34,9 @@ async function byEndpoint(cloud: Cloud, poolId: string): Promise<Map<string, Row
 async function rootForBatch(cloud: Cloud, poolId: string, size: number): Promise<string | undefined> {
   const root = size > 1 ? await rootOfPool(cloud, poolId) : undefined;
   const provider = root && (await cloud.get(loadBalancers, root))?.provider;
+  const version = AMPHORA.test(String(provider)) && (await newestVersion(cloud, "load-balancer"));
   // Before 2.11, a batch deletes the members that it does not list.
-  return AMPHORA.test(String(provider)) && (await hasOctaviaVersion(cloud, "v2.11")) ? root : undefined;
+  return version && isAtLeast(version, "2.11") ? root : undefined;
 }
 
 /** A batch overwrites a member that exists, so it is sent only right after a list, and never again. */

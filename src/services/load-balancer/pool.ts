@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { allTags } from "../../kit/default-tags.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { block, bool, ref, string } from "../../schema/field.ts";
@@ -71,6 +72,7 @@ const alpn = part(pools, {
     alpn_protocols: string("The ALPN protocols offered to the members. `[]` offers none.")
       .oneOf(...ALPN_PROTOCOLS)
       .set()
+      .needs(apiVersion("load-balancer", "2.24"))
       .auto()
       .whenEmpty({ zero: "value" })
       .follows("tls_enabled"),
@@ -111,11 +113,14 @@ export const pool = queued(
         .oneOf("ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT")
         .api("lb_algorithm")
         .required(),
-      tls_enabled: bool("Whether it speaks TLS to the members."),
+      tls_enabled: bool("Whether it speaks TLS to the members.").needs(apiVersion("load-balancer", "2.8")),
       tls_container_ref: ref(secrets, "The client certificate shown to the members, as a key manager URL."),
       ca_tls_container_ref: ref(secrets, "The CA that checks the members' certificates, as a key manager URL."),
       crl_container_ref: ref(secrets, "That CA's revocation list, as a key manager URL."),
-      tls_ciphers: string("OpenSSL ciphers, separated by colons.").auto().follows("tls_enabled"),
+      tls_ciphers: string("OpenSSL ciphers, separated by colons.")
+        .needs(apiVersion("load-balancer", "2.15"))
+        .auto()
+        .follows("tls_enabled"),
     },
     timeouts: childTimeouts,
   })

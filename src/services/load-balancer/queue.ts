@@ -1,7 +1,8 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type ApiError, CloudError, unlessFailed } from "../../cloud/errors.ts";
+import { deleteAndWait } from "../../cloud/rest/background.ts";
 import type { Collection, Row } from "../../cloud/rest/collection.ts";
-import { failureOf, isGone, waitFor, waitWhile } from "../../cloud/rest/status.ts";
+import { failureOf, waitFor, waitWhile } from "../../cloud/rest/status.ts";
 import type { RestResource } from "../../kit/rest-resource.ts";
 import { namesOf, type State } from "../../schema/inferred.ts";
 import type { Op } from "../../schema/operations.ts";
@@ -109,24 +110,16 @@ export async function unlessBroken(op: Op, what: string, removal: Promise<void>)
 
 const isInUse = (error: ApiError): boolean => error.status === 409 && !isBusy(error);
 
-/** Waits for a deleted object to go. Octavia shows a delete that failed as ERROR. */
-export async function waitForRemoval(cloud: Cloud, collection: Collection, id: string): Promise<void> {
-  await cloud.deadline.until(`the ${collection.name} ${id} to be deleted`, async () => {
-    const row = await cloud.fetch(collection, id);
-    const failure = row && failureOf(collection, row);
-    if (failure) throw new CloudError(`Octavia could not delete it. ${failure}`);
-    return !row || isGone(collection, row) || undefined;
-  });
-}
-
 async function remove(cloud: Cloud, root: Root, collection: Collection, id: string): Promise<void> {
-  try {
-    // What uses the object may be waiting in this same queue, so each attempt takes a new turn.
-    await cloud.deadline.retry(isInUse, () => inTurn(cloud, root, () => cloud.delete(collection, id)));
-  } catch (error) {
-    if (!(error instanceof BrokenError) || (await cloud.fetch(collection, id))) throw error;
-  }
-  await waitForRemoval(cloud, collection, id);
+  const send = async (): Promise<void> => {
+    try {
+      // What uses the object may be waiting in this same queue, so each attempt takes a new turn.
+      await cloud.deadline.retry(isInUse, () => inTurn(cloud, root, () => cloud.delete(collection, id)));
+    } catch (error) {
+      if (!(error instanceof BrokenError) || (await cloud.fetch(collection, id))) throw error;
+    }
+  };
+  await deleteAndWait(cloud, collection, id, { send });
 }
 
 /**

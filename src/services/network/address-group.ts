@@ -2,7 +2,7 @@ import { canonicalPrefix, ipPrefix } from "../../kit/addresses.ts";
 import { intersect, without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
-import { addressGroups } from "./api.ts";
+import { addressGroups, extension } from "./api.ts";
 import { description, name, tenantId } from "./common.ts";
 import { actOnMembers } from "./member-action.ts";
 import { distinctPrefixes } from "./prefix-ranges.ts";
@@ -34,6 +34,7 @@ const members = part(addressGroups, {
 
 export const addressGroup = restResource("openstack_networking_address_group_v2", addressGroups, {
   doc: "A set of addresses that security group rules can name as their remote side.",
+  needs: extension("address-group"),
   fields: { name, description, project_id: tenantId },
   timeouts: { delete: "10m" },
 }).with(members);

@@ -2,13 +2,14 @@ import { lookup } from "../../kit/lookup.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { plainRegion } from "../../schema/definition.ts";
 import { bool, int } from "../../schema/field.ts";
-import { addressScopes } from "./api.ts";
+import { addressScopes, extension } from "./api.ts";
 import { name, neutronTimeouts, tenantId } from "./common.ts";
 
 const ipVersion = int("The IP version of its subnet pools.").oneOf(4, 6);
 
 export const addressScope = restResource("openstack_networking_addressscope_v2", addressScopes, {
   doc: "A space in which the prefixes of subnet pools do not overlap, and are routed without NAT.",
+  needs: extension("address-scope"),
   fields: {
     name: name.required(),
     ip_version: ipVersion.default(4).forceNew(),

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { Cloud } from "../../cloud/cloud.ts";
 import { tokenIn } from "../../cloud/recovery/token.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
 import {
   type Body,
   type Bulk,
@@ -13,6 +13,7 @@ import {
 } from "../../cloud/rest/collection.ts";
 import type { Recovery } from "../../cloud/rest/recovery-rules.ts";
 import { anyObject, maybeFlag, maybeNumber, maybeText, row, texts } from "../../cloud/rest/shapes.ts";
+import type { Feature } from "../../schema/feature.ts";
 import { servers } from "../compute/api.ts";
 
 /** Neutron takes no tags in a create, so the token goes in the description. */
@@ -270,10 +271,15 @@ export function qosRules(kind: string): ChildCollection {
 
 const extensionList = v.object({ extensions: v.array(v.object({ alias: v.string() })) });
 
-export async function hasExtension(cloud: Cloud, alias: string): Promise<boolean> {
+export async function hasExtension(cloud: RestClient, alias: string): Promise<boolean> {
   const { extensions } = await cloud.once("network extensions", async () => {
     const { body } = await cloud.request({ service: "network", method: "GET", path: ["extensions"] });
     return parseReply(extensionList, body, "the network extensions");
   });
   return extensions.some((extension) => extension.alias === alias);
 }
+
+export const extension = (alias: string): Feature => ({
+  name: `Neutron's ${alias} extension`,
+  absence: async (cloud) => ((await hasExtension(cloud, alias)) ? undefined : "which this cloud lacks"),
+});

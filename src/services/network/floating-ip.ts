@@ -13,7 +13,7 @@ import { plainRegion } from "../../schema/definition.ts";
 import { ref, string } from "../../schema/field.ts";
 import { privateEntry } from "../../schema/private-state.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { floatingIps, networks, ports, subnets } from "./api.ts";
+import { extension, floatingIps, networks, ports, subnets } from "./api.ts";
 import { description, dnsDomain, neutronTimeouts, onFirstFreeSubnet, tenantId } from "./common.ts";
 import { bindFloatingIp, onceRouted } from "./floating-ip-binding.ts";
 import { neutronTags } from "./tags.ts";
@@ -101,7 +101,11 @@ export const floatingIp = restResource("openstack_networking_floatingip_v2", flo
   fields: {
     address,
     tenant_id: tenantId,
-    dns_name: string("The host name to publish it under.").canonical(lowerCase).auto().forceNew(),
+    dns_name: string("The host name to publish it under.")
+      .needs(extension("dns-integration"))
+      .canonical(lowerCase)
+      .auto()
+      .forceNew(),
     dns_domain: dnsDomain.forceNew(),
   },
   ready: ["ACTIVE", "DOWN"],

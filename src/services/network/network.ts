@@ -8,7 +8,7 @@ import { valueSpecs } from "../../kit/value-specs.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { isBlank, NOT_READ } from "../../schema/values.ts";
-import { networks, subnets } from "./api.ts";
+import { extension, networks, subnets } from "./api.ts";
 import { blockingPorts, description, dnsDomain, name, neutronTimeouts, qosPolicyId, tenantId } from "./common.ts";
 import { neutronTags } from "./tags.ts";
 
@@ -45,7 +45,7 @@ const providerSegments = part(networks, {
 
 const transparentVlan = bool("Whether it carries VLAN-tagged frames.").api("vlan_transparent");
 const vlanTransparency = part(networks, {
-  fields: { transparent_vlan: transparentVlan.auto().forceNew() },
+  fields: { transparent_vlan: transparentVlan.auto().needs(extension("vlan-transparent")).forceNew() },
   // A cloud without the extension refuses the key even when it is false.
   createBody: ({ want }) => (want.transparent_vlan ? { vlan_transparent: true } : undefined),
   read: (row) => ({ transparent_vlan: "vlan_transparent" in row ? row.vlan_transparent === true : NOT_READ }),

@@ -5,7 +5,7 @@ import { restResource } from "../../kit/rest-resource.ts";
 import { between, lowerCase } from "../../kit/text-fields.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import type { Seen } from "../../schema/inferred.ts";
-import { floatingIps, portForwardings, ports } from "./api.ts";
+import { extension, floatingIps, portForwardings, ports } from "./api.ts";
 import { description, neutronTimeouts } from "./common.ts";
 
 const portNumber = between(1, 65_535);
@@ -25,6 +25,7 @@ const target = part(portForwardings, {
 
 export const portForwarding = restResource("openstack_networking_portforwarding_v2", portForwardings, {
   doc: "Forwards one protocol port of a floating IP to a private address.",
+  needs: extension("floating-ip-port-forwarding"),
   fields: {
     floatingip_id: ref(floatingIps, "A floating IP that is not associated with a port.")
       .required()

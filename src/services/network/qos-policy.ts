@@ -2,13 +2,14 @@ import { lookup } from "../../kit/lookup.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { bool } from "../../schema/field.ts";
-import { qosPolicies } from "./api.ts";
+import { extension, qosPolicies } from "./api.ts";
 import { description, name, neutronTimeouts, tenantId } from "./common.ts";
 import { revision } from "./revision.ts";
 import { neutronTags } from "./tags.ts";
 
 export const qosPolicy = restResource("openstack_networking_qos_policy_v2", qosPolicies, {
   doc: "A set of quality-of-service rules for networks, ports and floating IPs. It usually needs admin.",
+  needs: extension("qos"),
   fields: {
     name,
     description,

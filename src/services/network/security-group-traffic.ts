@@ -5,7 +5,7 @@ import { ipPrefix, ipVersionOf } from "../../kit/addresses.ts";
 import { between } from "../../kit/text-fields.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
-import { addressGroups, securityGroups } from "./api.ts";
+import { addressGroups, extension, securityGroups } from "./api.ts";
 import { canonicalProtocol, checkProtocol, isIcmp } from "./ip-protocols.ts";
 
 export const LAST_PORT = 65535;
@@ -20,7 +20,9 @@ export const traffic = {
   port_range_max: int("The last port, or the ICMP code.").check(between(0, LAST_PORT)),
   remote_ip_prefix: ipPrefix("The addresses at the other end.").conflicts("remote_group_id", "remote_address_group_id"),
   remote_group_id: ref(securityGroups, "The group of the ports at the other end.").conflicts("remote_address_group_id"),
-  remote_address_group_id: ref(addressGroups, "The address group at the other end."),
+  remote_address_group_id: ref(addressGroups, "The address group at the other end.").needs(
+    extension("security-groups-remote-address-group"),
+  ),
 };
 type Traffic = State<typeof traffic>;
 type Ports = Pick<Traffic, "port_range_min" | "port_range_max">;

@@ -3,7 +3,7 @@ import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { bool, ref } from "../../schema/field.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { securityGroupRules, securityGroups } from "./api.ts";
+import { extension, securityGroupRules, securityGroups } from "./api.ts";
 import { blockingPorts, description, name, tenantId } from "./common.ts";
 import { neutronTags } from "./tags.ts";
 
@@ -27,7 +27,9 @@ export const securityGroup = restResource("openstack_networking_secgroup_v2", se
     name: name.required(),
     description: description.auto(),
     tenant_id: tenantId,
-    stateful: bool("Whether replies to allowed traffic are allowed too.").auto(),
+    stateful: bool("Whether replies to allowed traffic are allowed too.")
+      .auto()
+      .needs(extension("stateful-security-group"), () => true),
   },
   timeouts: { delete: "10m" },
   blockers: ({ cloud, id }) =>

@@ -3,7 +3,7 @@ import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { int, ref, string } from "../../schema/field.ts";
-import { networks, segments } from "./api.ts";
+import { extension, networks, segments } from "./api.ts";
 import { description, name } from "./common.ts";
 import { revision } from "./revision.ts";
 
@@ -29,6 +29,7 @@ const physicalNetwork = part(segments, {
 
 export const segment = restResource("openstack_networking_segment_v2", segments, {
   doc: "One layer 2 segment of a network, as in a routed provider network. It needs admin.",
+  needs: extension("segment"),
   fields: {
     name,
     description,

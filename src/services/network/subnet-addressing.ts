@@ -1,6 +1,6 @@
 // A subnet's gateway and allocation pools, which Neutron checks against each other.
 
-import { CloudError } from "../../cloud/errors.ts";
+import { ApiError, CloudError } from "../../cloud/errors.ts";
 import { addressNumber, ipAddress, ipVersionOf, networkCidr, offsetAddress } from "../../kit/addresses.ts";
 import { part } from "../../kit/part.ts";
 import { block, bool, int } from "../../schema/field.ts";
@@ -123,7 +123,13 @@ export const addressing = part(subnets, {
   async afterCreate({ cloud, id, want }) {
     if (!poolsComeLater(want)) return;
     const { cidr } = await cloud.require(subnets, id);
-    await cloud.update(subnets, id, { allocation_pools: statedPools(want, cidr), enable_dhcp: want.enable_dhcp });
+    const body = { allocation_pools: statedPools(want, cidr), enable_dhcp: want.enable_dhcp };
+    await cloud.update(subnets, id, body).catch((error: unknown) => {
+      if (want.no_allocation_pool && want.enable_dhcp && error instanceof ApiError && error.status >= 409) {
+        error.message += `\nWith DHCP on, OVN needs an address from a pool for its metadata port. Set enable_dhcp = false, or give a small allocation_pool.`;
+      }
+      throw error;
+    });
   },
   updateBody({ want, prior, changed }, { cidr, gateway_ip, allocation_pools }) {
     const moves = changed("gateway_ip", "no_gateway");

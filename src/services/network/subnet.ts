@@ -7,7 +7,7 @@ import { between, pattern, patternTest } from "../../kit/text-fields.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
 import { privateEntry } from "../../schema/private-state.ts";
-import { networks, segments, subnetPools, subnets } from "./api.ts";
+import { extension, networks, segments, subnetPools, subnets } from "./api.ts";
 import { blockingPorts, description, name, neutronTimeouts, sorting, sortQuery, tenantId } from "./common.ts";
 import { routeFields } from "./route-fields.ts";
 import { addressing, addressingInputs, pool } from "./subnet-addressing.ts";
@@ -49,16 +49,17 @@ export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
         new Set(servers.map(canonicalAddress)).size < servers.length ? "names a server twice" : undefined,
       ),
     // A cloud without the extension refuses the key even when it is false.
-    dns_publish_fixed_ip: bool("Whether its addresses are published in DNS.").whenEmpty({ zero: "unset" }),
+    dns_publish_fixed_ip: bool("Whether its addresses are published in DNS.")
+      .whenEmpty({ zero: "unset" })
+      .needs(extension("subnet-dns-publish-fixed-ip")),
     ipv6_address_mode: string("How hosts get IPv6 addresses.")
       .oneOf(...ipv6Modes)
       .auto()
       .forceNew(),
     ipv6_ra_mode: raMode,
-    segment_id: ref(
-      segments,
-      "The network segment that it is on. Neutron can set it once, and never clear it.",
-    ).whenEmpty({ omitted: "keeps", stored: "zero" }),
+    segment_id: ref(segments, "The network segment that it is on. Neutron can set it once, and never clear it.")
+      .whenEmpty({ omitted: "keeps", stored: "zero" })
+      .needs(extension("segment")),
     service_types: serviceType.list().unordered().auto().whenEmpty({ zero: "clears" }),
   },
   timeouts: neutronTimeouts,

@@ -7,7 +7,7 @@ import { block, bool, int, ref, string } from "../../schema/field.ts";
 import { isUnconfirmed } from "../../schema/imported.ts";
 import { sameMeaning } from "../../schema/meaning.ts";
 import { isKnown } from "../../schema/values.ts";
-import { ports, type SubPort, trunks } from "./api.ts";
+import { extension, ports, type SubPort, trunks } from "./api.ts";
 import { description, name, tenantId } from "./common.ts";
 import { actOnMembers } from "./member-action.ts";
 import { neutronTags } from "./tags.ts";
@@ -77,6 +77,7 @@ const subPorts = part(trunks, {
 
 export const trunk = restResource("openstack_networking_trunk_v2", trunks, {
   doc: "Carries several networks over one port of a server, as VLANs.",
+  needs: extension("trunk"),
   fields: {
     name,
     description,

@@ -1,9 +1,11 @@
 import type { Cloud } from "../../cloud/cloud.ts";
-import { CloudError, unlessGone } from "../../cloud/errors.ts";
+import { unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
+import { type Progress, untilCarriedOut } from "../../cloud/rest/background.ts";
 import { type Collection, toRow, unwrap } from "../../cloud/rest/collection.ts";
 import { row } from "../../cloud/rest/shapes.ts";
 import { canonicalPrefix, ipVersionOf } from "../../kit/addresses.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { part } from "../../kit/part.ts";
 import { rowsByParent } from "../../kit/rest-listing.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -31,19 +33,24 @@ const client = part(accessRules, {
 });
 
 async function revoke(cloud: Cloud, shareId: string, id: string): Promise<void> {
-  if (!(await restingShare(cloud, shareId))) return;
-  await exactlyOnce(cloud, {
-    send: () => unlessGone(actOnShare(cloud, shareId, { deny_access: { access_id: id } }, accessRules.microversion)),
-    async tookEffect() {
-      const rule = await cloud.fetch(accessRules, id);
-      return !rule || ["queued_to_deny", "denying"].includes(rule.state);
-    },
-  });
-  await cloud.deadline.until(`the access rule ${id} to be revoked`, async () => {
+  const share = await restingShare(cloud, shareId);
+  if (!share) return;
+  // Before this version, Manila refuses to change the rules of a share that has failed.
+  const microversion = share.status === "error" ? "2.74" : accessRules.microversion;
+  const progress = async (): Promise<Progress> => {
     const rule = await cloud.fetch(accessRules, id);
-    if (rule?.state === "error")
-      throw new CloudError(`The access rule ${id} could not be revoked: it is in status error.`);
-    return rule ? undefined : true;
+    return !rule ? "done" : ["queued_to_deny", "denying"].includes(rule.state) ? "working" : "idle";
+  };
+  const deny = { deny_access: { access_id: id } };
+  await untilCarriedOut(cloud, {
+    send: () =>
+      exactlyOnce(cloud, {
+        send: () => unlessGone(actOnShare(cloud, shareId, deny, microversion)),
+        tookEffect: async () => (await progress()) !== "idle",
+      }),
+    wait: (judge) => cloud.deadline.until(`the access rule ${id} to be revoked`, async () => judge(await progress())),
+    failure: async () =>
+      `The access rule ${id} could not be revoked: it is in status ${cloud.seen(accessRules, id)?.state}.`,
   });
 }
 
@@ -57,6 +64,7 @@ async function listRules(op: ListOp): Promise<AccessRule[]> {
 
 export const shareAccess = restResource("openstack_sharedfilesystem_share_access_v2", accessRules, {
   doc: "Lets a client mount a share.",
+  needs: apiVersion("share", "2.45"),
   fields: {
     share_id: ref(shares, "The share.").required().forceNew(),
     access_type: string("How the client is recognized.").oneOf("ip", "user", "cert", "cephx").required().forceNew(),
@@ -86,5 +94,5 @@ export const shareAccess = restResource("openstack_sharedfilesystem_share_access
       return id;
     },
     finish: (op) => explained(op.cloud, op.want.share_id, () => base.finish(op)),
-    delete: ({ cloud, id, prior }) => revoke(cloud, prior.share_id, id),
+    delete: ({ cloud, id, prior }) => explained(cloud, prior.share_id, () => revoke(cloud, prior.share_id, id)),
   }));

@@ -6,7 +6,7 @@ import { waitWhile } from "../../cloud/rest/status.ts";
 import { type Share, shareMessages, shares } from "./api.ts";
 
 /** Statuses that Manila does not leave by itself. */
-const FINAL = /^(available|inactive|unmanaged|awaiting_transfer)$|error/;
+const FINAL = /^(available|inactive|unmanaged|awaiting_transfer|deferred_deleting)$|error/;
 
 /** The share once Manila has stopped working on it, or `undefined` if it is gone by then. */
 export function restingShare(cloud: Cloud, id: string): Promise<Share | undefined> {

@@ -7,7 +7,8 @@ const status: StatusRules = {
   key: "status",
   pending: /^(creating|extending|deleting)$/,
   failed: /^error|_error$/i,
-  gone: /^deleted$/i,
+  // Only an administrator is shown a share whose deletion Manila has put off.
+  gone: /^deleted$|deferred_deleting$/i,
   deleteFailed: /^error_deleting$/,
 };
 

@@ -1,8 +1,9 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
+import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { parseReply } from "../../cloud/rest/collection.ts";
-import { waitFor, waitUntilGone } from "../../cloud/rest/status.ts";
+import { isGone, waitFor } from "../../cloud/rest/status.ts";
 import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
@@ -10,7 +11,15 @@ import { restResource } from "../../kit/rest-resource.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
 import { block, bool, int, ref, string } from "../../schema/field.ts";
 import { actOnShare, explained, restingShare } from "./activity.ts";
-import { exportLocationList, shareNetworks, shareSnapshots, shares, shareTypes, shareZones } from "./api.ts";
+import {
+  exportLocationList,
+  type Share,
+  shareNetworks,
+  shareSnapshots,
+  shares,
+  shareTypes,
+  shareZones,
+} from "./api.ts";
 import { description, name, projectId, timeouts } from "./fields.ts";
 import { placement } from "./placement.ts";
 
@@ -26,14 +35,18 @@ async function resize(cloud: Cloud, id: string, size: number): Promise<void> {
   const before = (await restingShare(cloud, id)) ?? (await cloud.require(shares, id));
   if (before.size === size) return;
   const action = size > before.size ? "extend" : "shrink";
-  await exactlyOnce(cloud, {
-    send: () => actOnShare(cloud, id, { [action]: { new_size: size } }),
-    async tookEffect() {
-      const now = await restingShare(cloud, id);
-      return now?.size === size || now?.status !== before.status;
-    },
-  });
-  const after = await waitFor(cloud, shares, id, ["available"]);
+  const run = async (): Promise<Share> => {
+    await exactlyOnce(cloud, {
+      send: () => actOnShare(cloud, id, { [action]: { new_size: size } }),
+      async tookEffect() {
+        const now = await restingShare(cloud, id);
+        return now?.size === size || now?.status !== before.status;
+      },
+    });
+    return waitFor(cloud, shares, id, ["available"]);
+  };
+  const first = await run();
+  const after = first.size === size ? first : await run();
   // A back end that refuses, as when the data would not fit, makes the share available again.
   if (after.size !== size)
     throw new CloudError(`Manila did not ${action} the share ${id} to ${size} GB: it still has ${after.size} GB.`);
@@ -72,14 +85,14 @@ const exportLocations = part(shares, {
 
 async function isLeaving(cloud: Cloud, id: string): Promise<boolean> {
   const found = await cloud.fetch(shares, id);
-  return !found || found.status === "deleting";
+  return !found || found.status === "deleting" || isGone(shares, found);
 }
 
 /**
  * Manila refuses to delete a busy share, so the delete waits. Snapshots are user data: the error names them, and they
  * stay.
  */
-async function deleteShare(cloud: Cloud, id: string): Promise<void> {
+async function sendDelete(cloud: Cloud, id: string): Promise<void> {
   if (!(await restingShare(cloud, id))) return;
   try {
     await exactlyOnce(cloud, {
@@ -89,15 +102,17 @@ async function deleteShare(cloud: Cloud, id: string): Promise<void> {
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 403)) throw error;
     // Somebody else may have deleted it first.
-    if (await isLeaving(cloud, id)) return waitUntilGone(cloud, shares, id);
+    if (await isLeaving(cloud, id)) return;
     const snapshots = (await cloud.list(shareSnapshots, { share_id: id })).filter((each) => each.share_id === id);
     if (snapshots.length === 0) throw error;
     throw new CloudError(
       `The share has snapshots. Delete them first: ${abridge(snapshots.map(describeRow)).join(", ")}`,
     );
   }
-  await waitUntilGone(cloud, shares, id);
 }
+
+const deleteShare = (cloud: Cloud, id: string): Promise<void> =>
+  explained(cloud, id, () => deleteAndWait(cloud, shares, id, { send: () => sendDelete(cloud, id) }));
 
 export const share = restResource("openstack_sharedfilesystem_share_v2", shares, {
   doc: "A shared file system. One that has snapshots is not deleted.",

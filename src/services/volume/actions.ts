@@ -17,7 +17,8 @@ type Request = { body: object; microversion?: string } | undefined;
 
 /**
  * Runs an action once the volume is idle, and gives the volume when it is idle again. `prepare` gives the request, or
- * `undefined` if there is nothing to do. It runs again when another action came first or the reply was lost.
+ * `undefined` if there is nothing to do. It runs again when another action came first, when the reply was lost, and
+ * once more if Cinder gave the action up.
  */
 export async function actOnVolume(
   cloud: Cloud,
@@ -25,15 +26,19 @@ export async function actOnVolume(
   prepare: (volume: Volume) => Request | Promise<Request>,
 ): Promise<Volume> {
   const needed = async (): Promise<Request> => prepare(await restingVolume(cloud, id));
-  await exactlyOnce(cloud, {
-    async send() {
-      const request = await needed();
-      if (request) await cloud.call(volumes, [id, "action"], { method: "POST", ...request });
-    },
-    tookEffect: async () => !(await needed()),
-    passing: (error) => error.status === 400 && /status must be/i.test(error.detail),
-  });
-  return waitFor(cloud, volumes, id, RESTING);
+  const run = async (): Promise<Volume> => {
+    await exactlyOnce(cloud, {
+      async send() {
+        const request = await needed();
+        if (request) await cloud.call(volumes, [id, "action"], { method: "POST", ...request });
+      },
+      tookEffect: async () => !(await needed()),
+      passing: (error) => error.status === 400 && /status must be/i.test(error.detail),
+    });
+    return waitFor(cloud, volumes, id, RESTING);
+  };
+  const volume = await run();
+  return (await prepare(volume)) ? run() : volume;
 }
 
 /**

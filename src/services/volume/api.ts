@@ -70,3 +70,8 @@ export const snapshots = cinder("snapshot", "snapshot", snapshotShape, {
 });
 
 export const volumeTypes = cinder("volume type", "volume_type", row({ name: v.string() }), { path: ["types"] });
+
+const messageShape = row({ resource_uuid: maybeText, user_message: v.string(), created_at: v.string() });
+
+/** A list takes filters from 3.5 on. */
+export const messages = cinder("message", "message", messageShape, { microversion: "3.5" });

@@ -1,10 +1,14 @@
 import type { Cloud } from "../../cloud/cloud.ts";
-import type { ApiError } from "../../cloud/errors.ts";
+import { type ApiError, unlessHidden } from "../../cloud/errors.ts";
+import { type Progress, untilCarriedOut } from "../../cloud/rest/background.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { part } from "../../kit/part.ts";
 import { block, string } from "../../schema/field.ts";
-import { isServerBusy, servers, volumeAttachments } from "../compute/api.ts";
+import { DETACH_TRIES, isServerBusy, servers, volumeAttachments } from "../compute/api.ts";
+import { whereToLook } from "../compute/server/events.ts";
 import { type Volume, volumes } from "./api.ts";
+
+const USUAL_DETACH_MS = 3000;
 
 export const attachments = part(volumes, {
   fields: {
@@ -52,10 +56,25 @@ export function isBusy(error: ApiError): boolean {
 /** Succeeds if the attachment or the server is already gone. */
 export function detach(cloud: Cloud, serverId: string, volumeId: string): Promise<void> {
   const collection = under(volumeAttachments, serverId);
-  return cloud.lock(servers, serverId, async () => {
-    await cloud.deadline.retry(isBusy, () => cloud.delete(collection, volumeId));
-    await cloud.deadline.until(`the server ${serverId} to release the volume ${volumeId}`, async () =>
-      (await cloud.fetch(collection, volumeId)) ? undefined : true,
-    );
-  });
+  const started = performance.now();
+  const progress = async (): Promise<Progress> => {
+    if (!(await cloud.fetch(collection, volumeId))) return "done";
+    // Most detaches end before Cinder is worth asking.
+    if (performance.now() - started < cloud.connection.scaled(USUAL_DETACH_MS)) return "working";
+    const volume = await unlessHidden(cloud.fetch(volumes, volumeId));
+    if (volume?.status === "detaching") return "working";
+    // A volume that several servers share may stay `in-use` throughout.
+    return volume?.status === "in-use" && serversOf(volume).length < 2 ? "idle" : "unknown";
+  };
+  const goal = `the server ${serverId} to release the volume ${volumeId}`;
+  return cloud.lock(servers, serverId, () =>
+    untilCarriedOut(cloud, {
+      send: () => cloud.deadline.retry(isBusy, () => cloud.delete(collection, volumeId)),
+      wait: (judge) => cloud.deadline.until(goal, async () => judge(await progress())),
+      tries: DETACH_TRIES,
+      failure: async () =>
+        `The server ${serverId} did not release the volume ${volumeId}, although Nova accepted ${DETACH_TRIES} ` +
+        `requests. The guest may still be using it. ${await whereToLook(cloud, serverId)}`,
+    }),
+  );
 }

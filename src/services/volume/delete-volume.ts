@@ -1,9 +1,10 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { ApiError, CloudError } from "../../cloud/errors.ts";
-import { waitUntilGone } from "../../cloud/rest/status.ts";
+import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { abridge, describeRow } from "../../kit/search.ts";
 import { snapshots, volumes } from "./api.ts";
 import { detach, serversOf } from "./attachments.ts";
+import { latestMessage } from "./messages.ts";
 
 /** Statuses that Cinder does not leave by itself. */
 const FINAL = /^(available|error.*|awaiting-transfer)$/;
@@ -46,9 +47,7 @@ export async function deleteVolume(cloud: Cloud, id: string): Promise<void> {
       return undefined;
     }
   };
-  await cloud.deadline.until(
-    () => `Cinder to allow deleting the volume ${id}; its status is ${status}${holders}`,
-    attempt,
-  );
-  await waitUntilGone(cloud, volumes, id);
+  const goal = (): string => `Cinder to allow deleting the volume ${id}; its status is ${status}${holders}`;
+  const send = (): Promise<true> => cloud.deadline.until(goal, attempt);
+  await deleteAndWait(cloud, volumes, id, { send, reason: () => latestMessage(cloud, id) });
 }

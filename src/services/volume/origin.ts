@@ -1,4 +1,5 @@
 import type { Body } from "../../cloud/rest/collection.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { part } from "../../kit/part.ts";
 import { asText, plainBody } from "../../kit/plain.ts";
 import { mergeHints } from "../../kit/scheduler-hints.ts";
@@ -25,7 +26,8 @@ export const origin = part(volumes, {
       .conflicts("backup_id")
       .forceNew()
       .partlyRead(),
-    backup_id: string("The backup to restore. It needs microversion 3.47.")
+    backup_id: string("The backup to restore.")
+      .needs(apiVersion("volume", "3.47"))
       .forceNew()
       .partlyRead()
       .whenEmpty({ stored: "zero" }),

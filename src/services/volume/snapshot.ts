@@ -1,13 +1,12 @@
 import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { trimmed } from "../../kit/text-fields.ts";
 import { bool, int, ref, string } from "../../schema/field.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { snapshots, volumes } from "./api.ts";
+import { latestMessage } from "./messages.ts";
 import { volumeNeeds } from "./prerequisites.ts";
-
-/** Cinder drops the blanks around a name or a description. */
-const trim = (text: string): string => text.trim();
 
 const source = part(snapshots, {
   fields: {
@@ -26,11 +25,12 @@ const source = part(snapshots, {
 export const snapshot = restResource("openstack_blockstorage_snapshot_v3", snapshots, {
   doc: "A copy of a volume at one moment. The volume cannot be deleted while it has one.",
   fields: {
-    name: string("Its name.").canonical(trim),
-    description: string("Its description.").canonical(trim),
+    name: string("Its name.").canonical(trimmed),
+    description: string("Its description.").canonical(trimmed),
     size: int("Its size in GB.").computed(),
   },
   prerequisites: (planned) => volumeNeeds.volume("volume_id", planned.volume_id),
+  reasonFor: latestMessage,
   ready: ["available"],
   timeouts: { create: "10m", delete: "10m" },
   adopt: { file: "volumes" },

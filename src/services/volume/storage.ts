@@ -1,5 +1,6 @@
 import type { Cloud } from "../../cloud/cloud.ts";
-import { CloudError } from "../../cloud/errors.ts";
+import { CloudError, unlessHidden } from "../../cloud/errors.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { part } from "../../kit/part.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { bool, int, string } from "../../schema/field.ts";
@@ -38,6 +39,8 @@ export const capacity = part(volumes, {
       draft.refuse("size", `cannot shrink from ${prior.size} to ${size} GB. ${advice}`);
     } else if (size > prior.size && prior.attachment.length > 0 && !config.enable_online_resize) {
       draft.refuse("size", `cannot grow while the volume is attached. ${NEEDS_ONLINE_RESIZE}`);
+    } else if (size > prior.size && prior.attachment.length > 0) {
+      draft.needs("size", apiVersion("volume", "3.42"), "that grows while the volume is attached");
     }
   },
   async update({ cloud, id, want, changed }) {
@@ -55,7 +58,7 @@ export const capacity = part(volumes, {
 async function hasType(cloud: Cloud, volume: Volume, nameOrId: string): Promise<boolean> {
   if (volume.volume_type === nameOrId) return true;
   if (!UUID.test(nameOrId)) return false;
-  const type = await cloud.once(`volume type ${nameOrId}`, () => cloud.fetch(volumeTypes, nameOrId));
+  const type = await cloud.once(`volume type ${nameOrId}`, () => unlessHidden(cloud.fetch(volumeTypes, nameOrId)));
   return type?.name === volume.volume_type;
 }
 

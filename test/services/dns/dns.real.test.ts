@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createsFirst } from "../../lifecycle/same-run.ts";
 import { setUp } from "../../support/real.ts";
 
 const email = "hostmaster@example.org";
@@ -102,4 +103,16 @@ test("a text without quotes and an address in brackets work, and a name without 
   ] as const) {
     expect((await run.resource(type).tryPlan(config)).errors.join()).toMatch(/ends? with a dot/);
   }
+});
+
+test("a new zone is active, and a name can pass from an A record to a CNAME in one run", async (context) => {
+  const { cloud, run, create, name } = await setUpDns(context);
+  const zone = await create("dns_zone_v2", { name, email });
+  expect(await cloud.http("dns").get(`zones/${zone.id}`)).toMatchObject({ status: "ACTIVE", description: null });
+  const www = { zone_id: zone.id, name: `www.${name}` };
+  const [address, alias] = [
+    { type: "A", records: ["192.0.2.1"] },
+    { type: "CNAME", records: [name] },
+  ];
+  await createsFirst(run, "dns_recordset_v2", { ...www, ...address }, { ...www, ...alias });
 });

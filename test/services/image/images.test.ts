@@ -207,6 +207,19 @@ describe("failures", () => {
     await failsTainted(remote(origin, { web_download: true }), /could not import.*Task failed.*reach the URL/);
   });
 
+  test("a web download that fails between two polls, with no store to blame, is noticed", async () => {
+    const origin = await serve((_, reply) => reply.writeHead(404).end());
+    const queued = showing({ status: "queued", os_glance_failed_import: "" });
+    await failsTainted(remote(origin, { web_download: true }), /could not import/, () => [queued]);
+  });
+
+  test("a web download that the cloud converts settles", async () => {
+    const d = await driver();
+    d.inject(showing({ disk_format: "qcow2" }));
+    const config = remote(await serve((_, reply) => reply.end(DISK)), { web_download: true });
+    await (await d.create(IMAGE, config)).settles(config);
+  });
+
   test.each([false, true])("a URL's credentials stay out of errors (web_download = %s)", async (web_download) => {
     const origin = await serve((_, reply) => reply.writeHead(403).end());
     const url = `${origin.replace("//", "//me:hunter%4022@")}/disk?X-Key=abcdef123456`;

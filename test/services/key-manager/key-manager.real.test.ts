@@ -135,3 +135,15 @@ test.for(["index", "secret", "on_put"])("the metadata key %s can change and go",
   await secret.updates({ metadata: {} });
   expect(secret.state.all_metadata).toEqual({});
 });
+
+test("blanks around a name or a value settle, and a refused member leaves the old one", async (context) => {
+  const { create, http, name } = await setUpKeys(context);
+  const secret = () =>
+    create(SECRET, { name, payload: "x", payload_content_type: "text/plain", metadata: { k: "v\n" } });
+  const [first, second] = [(await secret()).state.secret_ref, (await secret()).state.secret_ref];
+  const holding = (secret_ref) => ({ name: ` ${name} `, type: "generic", secret_refs: [{ name: " a ", secret_ref }] });
+  const container = await create(CONTAINER, holding(first));
+  await container.updates(holding(second));
+  expect((await container.tryApply(holding(first))).errors.join()).toContain("Apply with -replace");
+  expect((await http.get(`containers/${container.id}`)).secret_refs).toMatchObject([{ secret_ref: second }]);
+});

@@ -245,3 +245,24 @@ test("look-ups read every page and check every filter", async ({ onTestFinished 
   expect((await d.data(SHARE, { name: "twin", is_public: true })).id).toBe(shared.id);
   await expect(d.data(SHARE, { export_location_path: "nowhere" })).rejects.toThrow(/No share matches/);
 });
+
+test("a rule of a share that has failed is revoked with the microversion that allows it", async () => {
+  const d = await driver();
+  const share = await d.create(SHARE, shareConfig());
+  const rule = await d.create(ACCESS, ruleConfig(share.id));
+  d.inject({
+    method: "GET",
+    path: /shares\/[^/]+$/,
+    rewrite: ({ share }) => void Object.assign(share, { status: "error" }),
+  });
+  await rule.destroy();
+  expect(d.writes().at(-1).headers["x-openstack-manila-api-version"]).toBe("2.74");
+});
+
+test("a share whose deletion Manila has put off counts as deleted", async () => {
+  const d = await driver();
+  const share = await d.create(SHARE, shareConfig());
+  const after = () => d.sandbox.patch("shares", share.id, { status: "error_deferred_deleting" });
+  d.inject({ method: "DELETE", respond: { status: 202 }, before: after });
+  expect((await share.tryDestroy()).errors).toEqual([]);
+});

@@ -30,15 +30,22 @@ export function endsUp(cloud: Cloud, id: string, isDone: (server: Server) => boo
   };
 }
 
-/** Runs an action to its end. The caller holds the server's lock, and checks that the action had its effect. */
+/**
+ * Runs an action to its end, and once more if Nova gave it up. The caller holds the server's lock, and checks that the
+ * action had its effect.
+ */
 export async function act(
   cloud: Cloud,
   id: string,
   action: Body,
   isDone: (server: Server) => boolean,
 ): Promise<Server> {
-  await serverAction(cloud, id, action, endsUp(cloud, id, isDone));
-  return atRest(cloud, id);
+  const run = async (): Promise<Server> => {
+    await serverAction(cloud, id, action, endsUp(cloud, id, isDone));
+    return atRest(cloud, id);
+  };
+  const server = await run();
+  return isDone(server) ? server : run();
 }
 
 /** A repeatable write below a server, sent once the server is free for it. */

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { ApiError, CloudError, unlessHidden } from "../../../cloud/errors.ts";
+import { untilCarriedOut } from "../../../cloud/rest/background.ts";
 import { parseReply } from "../../../cloud/rest/collection.ts";
 import { waitFor } from "../../../cloud/rest/status.ts";
 import { part } from "../../../kit/part.ts";
@@ -11,6 +12,7 @@ import type { Listed } from "../../../schema/listing.ts";
 import { UNKNOWN } from "../../../schema/values.ts";
 import { type Flavor, flavors, type Server, servers } from "../api.ts";
 import { act, atRest, endsUp, serverAction } from "./activity.ts";
+import { whereToLook } from "./events.ts";
 import { serverFields } from "./fields.ts";
 import { FROZEN, wakeFrom } from "./power.ts";
 
@@ -49,8 +51,15 @@ async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: Stat
 /** The cloud may confirm by itself at any moment, and then refuses our confirmation. */
 async function confirm(cloud: Cloud, id: string): Promise<void> {
   try {
-    const isConfirmed = endsUp(cloud, id, ({ status }) => status !== "VERIFY_RESIZE");
-    await serverAction(cloud, id, { confirmResize: null }, isConfirmed);
+    const action = { confirmResize: null };
+    const isConfirmed = ({ status }: Server): boolean => status !== "VERIFY_RESIZE";
+    const goal = `the resize of the server ${id} to be confirmed`;
+    // A confirmation is no task, so the server shows no sign of it until it has ended.
+    await untilCarriedOut(cloud, {
+      send: () => serverAction(cloud, id, action, endsUp(cloud, id, isConfirmed)),
+      wait: (judge) => cloud.watch(servers, id, goal, (now) => judge(!now || isConfirmed(now) ? "done" : "unknown")),
+      failure: async () => `Nova did not confirm the resize of the server ${id}. ${await whereToLook(cloud, id)}`,
+    });
   } catch (error) {
     if (!(error instanceof ApiError && [400, 409].includes(error.status))) throw error;
   }
@@ -81,7 +90,7 @@ async function resize(cloud: Cloud, id: string, flavorRef: string, confirms: boo
   if (server.flavor.id === flavorRef) return;
   throw new CloudError(
     `Nova did not resize the server to the flavor ${flavorRef}; it still has ${server.flavor.id}. ` +
-      `Often no host has room. For the reason, run: openstack server event list ${id}`,
+      `Often no host has room. ${await whereToLook(cloud, id)}`,
   );
 }
 

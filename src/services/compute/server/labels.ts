@@ -1,5 +1,6 @@
 import { unlessGone } from "../../../cloud/errors.ts";
 import { novaTag } from "../../../kit/default-tags.ts";
+import { apiVersion } from "../../../kit/features.ts";
 import { claiming, intersect, swap, without } from "../../../kit/members.ts";
 import { ownMetadata } from "../../../kit/metadata.ts";
 import { part } from "../../../kit/part.ts";
@@ -25,6 +26,10 @@ export const tags = part(servers, {
   fields: {
     tags: novaTag("The server's tags. Any that others add are left alone.").set(),
     all_tags: string("Every tag on the server.").set().computed().follows("tags"),
+  },
+  plan(draft) {
+    if (!draft.prior && !isBlank(draft.config.tags))
+      draft.needs("tags", apiVersion("compute", "2.52"), "on a new server");
   },
   createBody: ({ want }) => ({ tags: isBlank(want.tags) ? undefined : want.tags }),
   async update({ cloud, id, want, prior, record }) {

@@ -1,3 +1,4 @@
+import { apiVersion } from "../../../kit/features.ts";
 import { part } from "../../../kit/part.ts";
 import { string } from "../../../schema/field.ts";
 import type { ReadOp } from "../../../schema/operations.ts";
@@ -18,6 +19,7 @@ const fields = {
     "Zone to ask for, on clouds that may pick another. Naming a zone that the server is not in replaces it.",
   ).forceNewUpstream(),
   hypervisor_hostname: string("Hypervisor to start on; for administrators. A later migration plans nothing.")
+    .needs(apiVersion("compute", "2.74"))
     .auto()
     .forceNew()
     .follows("flavor_id", "flavor_name", "power_state")

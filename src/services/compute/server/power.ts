@@ -6,6 +6,7 @@ import { lowerCase } from "../../../kit/text-fields.ts";
 import { string } from "../../../schema/field.ts";
 import { servers } from "../api.ts";
 import { act, atRest } from "./activity.ts";
+import { whereToLook } from "./events.ts";
 
 /** The action that brings a server back to ACTIVE, by its status. */
 const ACTION_TO_ACTIVE: Readonly<Record<string, string>> = {
@@ -48,7 +49,8 @@ async function reach(cloud: Cloud, id: string, goal: string): Promise<void> {
       ? ACTION_TO_STATUS[goal].action
       : ACTION_TO_ACTIVE[status];
     if (!action || passed.has(status)) {
-      throw new CloudError(`The server ${id} is in status ${status}, and could not be brought to ${goal}.`);
+      const problem = `The server ${id} is in status ${status}, and could not be brought to ${goal}.`;
+      throw new CloudError(action ? `${problem} ${await whereToLook(cloud, id)}` : problem);
     }
     passed.add(status);
     const from = status;

@@ -1,11 +1,13 @@
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { CloudError, InterruptedError, unlessGone } from "../../../cloud/errors.ts";
-import { waitUntilGone, waitWhile } from "../../../cloud/rest/status.ts";
+import { deleteAndWait } from "../../../cloud/rest/background.ts";
+import { waitWhile } from "../../../cloud/rest/status.ts";
 import type { Op } from "../../../schema/operations.ts";
 import { volumes } from "../../volume/api.ts";
 import { isServerBusy, type Server, servers } from "../api.ts";
 import { writeBelow } from "./activity.ts";
 import { type BlockDevice, isVolume } from "./disks/block-device.ts";
+import { whereToLook } from "./events.ts";
 import { setPower } from "./power.ts";
 
 /** A cloud that lets deleted servers be restored goes on showing them. */
@@ -23,11 +25,13 @@ export async function stopIfRunning({ cloud, warn }: Op, id: string): Promise<vo
 }
 
 export function deleteServer(cloud: Cloud, id: string, force: boolean): Promise<void> {
-  return cloud.lock(servers, id, async () => {
-    if (force) await unlessGone(writeBelow(cloud, id, "POST", ["action"], { forceDelete: null }));
-    else await cloud.deadline.retry(isServerBusy, () => cloud.delete(servers, id));
-    await waitUntilGone(cloud, servers, id);
-  });
+  const send = (): Promise<void> =>
+    force
+      ? unlessGone(writeBelow(cloud, id, "POST", ["action"], { forceDelete: null }))
+      : cloud.deadline.retry(isServerBusy, () => cloud.delete(servers, id));
+  return cloud.lock(servers, id, () =>
+    deleteAndWait(cloud, servers, id, { send, reason: () => whereToLook(cloud, id) }),
+  );
 }
 
 /** Deletes a second server that a repeated create made, with the volumes that Nova made for it and would keep. */

@@ -30,11 +30,12 @@ async function runImport(cloud: Cloud, id: string, uri: string): Promise<void> {
   await cloud.call(images, [id, "import"], { method: "POST", body, repeatable: true }).catch((error: unknown) => {
     if (!(error instanceof ApiError && error.status === 409 && error.resent)) throw error;
   });
-  // An import that fails puts the image back into the status that it started from.
+  // An import that fails puts the image back into the status that it started from. Glance first writes the key below
+  // when the import begins, and leaves it empty if no store is to blame.
   let begun = false;
   const ended = ({ status, os_glance_failed_import }: Image): boolean => {
     begun ||= status !== "queued";
-    return status === "active" || (status === "queued" && (begun || Boolean(os_glance_failed_import)));
+    return status === "active" || (status === "queued" && (begun || os_glance_failed_import !== undefined));
   };
   if ((await waitFor(cloud, images, id, ended)).status === "active") return;
   const reason = await reasonOfFailure(cloud, id);

@@ -1,3 +1,4 @@
+import { apiVersion } from "../../../kit/features.ts";
 import { part } from "../../../kit/part.ts";
 import { bool, int, ref, string } from "../../../schema/field.ts";
 import { listeners } from "../api.ts";
@@ -9,15 +10,23 @@ export const tlsFields = {
   sni_container_refs: ref(secrets, "The key manager URLs of further certificates, chosen by SNI.").list().unordered(),
   client_ca_tls_container_ref: ref(secrets, "The key manager URL of the CA for client certificates."),
   client_crl_container_ref: ref(secrets, "The key manager URL of that CA's revocation list."),
-  tls_ciphers: string("The ciphers to accept, in OpenSSL's notation.").auto(),
+  tls_ciphers: string("The ciphers to accept, in OpenSSL's notation.")
+    .auto()
+    .needs(apiVersion("load-balancer", "2.15")),
   hsts_include_subdomains: bool("Whether HSTS covers subdomains.")
     .whenEmpty({ zero: "unset" })
     .requires("hsts_max_age"),
   hsts_preload: bool("Whether HSTS asks for preloading.").whenEmpty({ zero: "unset" }).requires("hsts_max_age"),
 };
 
-export const tlsVersions = withDefault("tls_versions", choicesOf("The TLS versions to accept.", TLS_VERSIONS));
-export const alpn = withDefault("alpn_protocols", choicesOf("The protocols to offer by ALPN.", ALPN_PROTOCOLS));
+export const tlsVersions = withDefault(
+  "tls_versions",
+  choicesOf("The TLS versions to accept.", TLS_VERSIONS).needs(apiVersion("load-balancer", "2.17")),
+);
+export const alpn = withDefault(
+  "alpn_protocols",
+  choicesOf("The protocols to offer by ALPN.", ALPN_PROTOCOLS).needs(apiVersion("load-balancer", "2.20")),
+);
 
 const authentication = {
   client_authentication: string("Whether clients must show a certificate.")
@@ -35,9 +44,9 @@ export const clientAuthentication = part(listeners, {
 });
 
 const hstsFields = {
-  hsts_max_age: int("For `TERMINATED_HTTPS`, the seconds for which browsers must keep to HTTPS (HSTS).").check((age) =>
-    age < 0 ? "must not be negative" : undefined,
-  ),
+  hsts_max_age: int("For `TERMINATED_HTTPS`, the seconds for which browsers must keep to HTTPS (HSTS).")
+    .needs(apiVersion("load-balancer", "2.27"))
+    .check((age) => (age < 0 ? "must not be negative" : undefined)),
 };
 
 /** Zero tells browsers to forget the rule. Octavia refuses it on other protocols, where it can only mean unset. */

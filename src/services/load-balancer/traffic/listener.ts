@@ -1,5 +1,6 @@
 import { ipPrefix } from "../../../kit/addresses.ts";
 import { allTags } from "../../../kit/default-tags.ts";
+import { apiVersion } from "../../../kit/features.ts";
 import { part } from "../../../kit/part.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
 import { between } from "../../../kit/text-fields.ts";
@@ -39,7 +40,10 @@ export const listener = queued(
       timeout_member_data: milliseconds("that a member may stay idle"),
       timeout_tcp_inspect: milliseconds("to wait for more packets when inspecting content"),
       insert_headers: string('Headers to add to requests, such as `X-Forwarded-For = "true"`.').map(),
-      allowed_cidrs: ipPrefix("The only ranges that may connect. Without any, all may.").list().unordered(),
+      allowed_cidrs: ipPrefix("The only ranges that may connect. Without any, all may.")
+        .list()
+        .needs(apiVersion("load-balancer", "2.12"))
+        .unordered(),
       ...tlsFields,
       admin_state_up: adminStateUp,
       tenant_id: tenantId,

@@ -2,7 +2,7 @@ import { restResource } from "../../../kit/rest-resource.ts";
 import { lowerCase } from "../../../kit/text-fields.ts";
 import { valueSpecs } from "../../../kit/value-specs.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
-import { networks, ports } from "../api.ts";
+import { extension, networks, ports } from "../api.ts";
 import { description, name, neutronTimeouts, qosPolicyId, tenantId } from "../common.ts";
 import { neutronTags } from "../tags.ts";
 import { addressPairs } from "./address-pairs.ts";
@@ -26,7 +26,10 @@ export const port = restResource("openstack_networking_port_v2", ports, {
     device_owner: string("The kind of device that uses it, such as `compute:nova`.").auto().forceNew(),
     device_id: string("The id of the device that uses it.").auto().forceNew(),
     qos_policy_id: qosPolicyId,
-    dns_name: string("Its host name in the cloud's DNS.").canonical(lowerCase).auto(),
+    dns_name: string("Its host name in the cloud's DNS.")
+      .needs(extension("dns-integration"))
+      .canonical(lowerCase)
+      .auto(),
     dns_assignment: string("The host name, address and full name of each of its DNS records.")
       .map()
       .list()

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { ApiError } from "../../../cloud/errors.ts";
 import type { Body } from "../../../cloud/rest/collection.ts";
 import { ipAddress } from "../../../kit/addresses.ts";
 import { part } from "../../../kit/part.ts";
@@ -7,7 +8,7 @@ import type { State } from "../../../schema/inferred.ts";
 import type { FinishOp } from "../../../schema/operations.ts";
 import { privateEntry } from "../../../schema/private-state.ts";
 import { isBlank, NOT_READ } from "../../../schema/values.ts";
-import { type Gateway, networks, qosPolicies, routers, subnets } from "../api.ts";
+import { extension, type Gateway, networks, qosPolicies, routers, subnets } from "../api.ts";
 import { onFirstFreeSubnet } from "../common.ts";
 
 const fields = {
@@ -25,7 +26,10 @@ const fields = {
   enable_snat: bool("Whether it translates outgoing source addresses. It needs a gateway.")
     .auto()
     .follows("external_network_id"),
-  external_qos_policy_id: ref(qosPolicies, "The QoS policy of its gateway.").auto().follows("external_network_id"),
+  external_qos_policy_id: ref(qosPolicies, "The QoS policy of its gateway.")
+    .needs(extension("qos-gateway-ip"))
+    .auto()
+    .follows("external_network_id"),
   external_fixed_ip: block("An address of its gateway, which it must have.", {
     subnet_id: ref(subnets, "The subnet to take it from.").auto(),
     ip_address: ipAddress("The address.").auto(),
@@ -66,9 +70,9 @@ export function onSubnet<W extends Want>(want: W, subnetId: string | undefined):
 
 /**
  * Neutron takes the gateway whole and resets SNAT if it is not named, yet only an administrator may name SNAT or the
- * addresses. So each is sent only when it must change, or would otherwise be reset.
+ * addresses. So the addresses are sent only when they must change, and SNAT that stays on only if `namesSnat`.
  */
-function gatewayBody(want: Want, current: Gateway | null | undefined, newAddresses: boolean): Body {
+function gatewayBody(want: Want, current: Gateway | null | undefined, newAddresses: boolean, namesSnat = false): Body {
   const networkId = want.external_network_id ?? current?.network_id;
   if (!networkId) return { external_gateway_info: {} };
   const snat = want.enable_snat ?? current?.enable_snat ?? undefined;
@@ -76,7 +80,7 @@ function gatewayBody(want: Want, current: Gateway | null | undefined, newAddress
   return {
     external_gateway_info: {
       network_id: networkId,
-      enable_snat: snat && current?.enable_snat ? undefined : snat,
+      enable_snat: snat && current?.enable_snat && !namesSnat ? undefined : snat,
       qos_policy_id: want.external_qos_policy_id ?? current?.qos_policy_id ?? undefined,
       external_fixed_ips: newAddresses && addresses.length > 0 ? addresses : undefined,
     },
@@ -88,10 +92,16 @@ function setGateway(
   newNetwork: boolean,
   newAddresses: boolean,
 ): Promise<void> {
-  return onFirstFreeSubnet(newNetwork ? want.external_subnet_ids : [], (subnetId) =>
+  const write = (subnetId: string | undefined, namesSnat: boolean): Promise<void> =>
     cloud.modify(routers, id, (row) =>
-      gatewayBody(onSubnet(want, subnetId), row.external_gateway_info, newNetwork || newAddresses),
-    ),
+      gatewayBody(onSubnet(want, subnetId), row.external_gateway_info, newNetwork || newAddresses, namesSnat),
+    );
+  // The operator's default for SNAT may be off, so it is left out only for a login that may not name it.
+  return onFirstFreeSubnet(newNetwork ? want.external_subnet_ids : [], (subnetId) =>
+    write(subnetId, true).catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.status === 403)) throw error;
+      return write(subnetId, false);
+    }),
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Body } from "../../../../cloud/rest/collection.ts";
+import { apiVersion } from "../../../../kit/features.ts";
 import { block, bool, int, string } from "../../../../schema/field.ts";
 import type { State } from "../../../../schema/inferred.ts";
 
@@ -7,13 +8,15 @@ const deviceFields = {
   uuid: string("Id of the image, snapshot or volume."),
   destination_type: string("Whether the disk is a volume or lies on the host.").oneOf("local", "volume"),
   volume_size: int("Size in GB. A volume grows in place.").whenEmpty({ zero: "unset" }),
-  volume_type: string("Type of the volume to create."),
+  volume_type: string("Type of the volume to create.").needs(apiVersion("compute", "2.67")),
   boot_index: int("Position in the boot order: 0, the default, for the root disk, and -1 for a disk not to boot."),
   delete_on_termination: bool("Delete the volume with the server. It changes in place.").default(false),
   guest_format: string("File system for a blank local disk, such as `ext4` or `swap`."),
   device_type: string("Kind of device, such as `disk` or `cdrom`."),
   disk_bus: string("Bus, such as `virtio` or `scsi`."),
-  multiattach: bool("Whether the volume is one that several servers can share.").default(false),
+  multiattach: bool("Whether the volume is one that several servers can share.")
+    .needs(apiVersion("compute", "2.60"))
+    .default(false),
 };
 export type BlockDevice = State<typeof deviceFields>;
 

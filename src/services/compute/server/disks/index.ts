@@ -1,5 +1,6 @@
 import { CloudError } from "../../../../cloud/errors.ts";
 import { under } from "../../../../cloud/rest/collection.ts";
+import { apiVersion } from "../../../../kit/features.ts";
 import { part } from "../../../../kit/part.ts";
 import { isUnconfirmed } from "../../../../schema/imported.ts";
 import type { Pending } from "../../../../schema/inferred.ts";
@@ -43,6 +44,11 @@ function changesInPlace(next: PendingDevice, last: BlockDevice | undefined): boo
   if (!isVolume(last)) return size === last.volume_size;
   // A ready-made volume has its own size, so a lower number here takes nothing away.
   return typeof size !== "number" || size >= (last.volume_size ?? 0) || last.source_type === "volume";
+}
+
+function changesDeletion(next: PendingDevice, last: BlockDevice | undefined): boolean {
+  const wanted = isUnknown(next) ? undefined : next.delete_on_termination;
+  return last !== undefined && isVolume(last) && typeof wanted === "boolean" && wanted !== last.delete_on_termination;
 }
 
 async function update({ cloud, id, want, prior, privateState, record }: UpdateOp<Fields>): Promise<void> {
@@ -97,8 +103,10 @@ export const disks = part(servers, {
       !isUnknown(devices) &&
       devices.length === prior.block_device.length &&
       devices.every((device, index) => changesInPlace(device, prior.block_device[index]));
-    if (!inPlace) draft.replace("block_device");
-    else if (devices.some((device, index) => awaited(device, prior.block_device[index]).length > 0))
+    if (!inPlace) return draft.replace("block_device");
+    if (devices.some((device, index) => changesDeletion(device, prior.block_device[index])))
+      draft.needs("block_device", apiVersion("compute", "2.85"), "with a changed delete_on_termination");
+    if (devices.some((device, index) => awaited(device, prior.block_device[index]).length > 0))
       draft.postpone("block_device");
   },
   createBody: ({ want: { block_device } }) =>

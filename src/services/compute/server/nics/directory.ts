@@ -1,7 +1,7 @@
 // Where NICs and networks are looked up: Neutron, or else Nova alone.
 import type * as v from "valibot";
 import type { Cloud } from "../../../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../../../cloud/errors.ts";
+import { ApiError, CloudError, unlessHidden } from "../../../../cloud/errors.ts";
 import type { Collection } from "../../../../cloud/rest/collection.ts";
 import { maybeText, row } from "../../../../cloud/rest/shapes.ts";
 import { canonicalMac, ipVersionOf } from "../../../../kit/addresses.ts";
@@ -38,7 +38,7 @@ async function novaNetworks(cloud: Cloud): Promise<{ id: string; name: string | 
   try {
     return (await cloud.list(tenantNetworks)).map(({ id, label }) => ({ id, name: label ?? undefined }));
   } catch (error) {
-    if (error instanceof ApiError && (error.status === 403 || error.status === 404)) return undefined;
+    if (error instanceof ApiError && [401, 403, 404].includes(error.status)) return undefined;
     throw error;
   }
 }
@@ -101,14 +101,16 @@ function nicsInAddresses({ addresses }: Server): Nic[] {
 /** Every NIC of a server, in Nova's order, which is that of their attachment. */
 export async function nicsOf(cloud: Cloud, server: Server): Promise<LiveNic[]> {
   const listed = nicsInAddresses(server);
-  if (!(await hasNeutron(cloud))) {
+  const load = (): Promise<Port[] | undefined> => unlessHidden(portsOf(cloud, server.id));
+  const rows = (await hasNeutron(cloud)) ? await cloud.untilNextWrite(`the ports of ${server.id}`, load) : undefined;
+  // A policy that hides ports leaves the list empty, while Nova still shows their addresses.
+  if (!rows || (rows.length === 0 && listed.length > 0)) {
     const all = (listed.length > 0 && (await novaNetworks(cloud))) || [];
     return listed.map((nic) => {
       const [network, namesake] = all.filter(({ name }) => name === nic.name);
       return { ...nic, uuid: namesake ? undefined : network?.id };
     });
   }
-  const rows = await portsOf(cloud, server.id);
   const ids = [...new Set(rows.map((port) => port.network_id))];
   const names = new Map(await Promise.all(ids.map(async (id) => [id, await cloud.nameOf(networks, id)] as const)));
   const nics = rows.map((port) => {

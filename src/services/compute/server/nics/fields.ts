@@ -1,4 +1,5 @@
 import { ipAddress, ipVersionOf } from "../../../../kit/addresses.ts";
+import { apiVersion } from "../../../../kit/features.ts";
 import { lowerCase } from "../../../../kit/text-fields.ts";
 import { block, bool, type Field, ref, string } from "../../../../schema/field.ts";
 import type { State } from "../../../../schema/inferred.ts";
@@ -39,6 +40,7 @@ export const nicFields = {
   network_mode: string("`auto` lets the cloud find or make a network; `none` starts the server with no NIC.")
     .canonical(lowerCase)
     .oneOf("auto", "none")
+    .needs(apiVersion("compute", "2.37"))
     .conflicts("network")
     .forceNew(),
   update_nics_in_place: bool(

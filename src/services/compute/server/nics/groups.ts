@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Cloud } from "../../../../cloud/cloud.ts";
+import { unlessHidden } from "../../../../cloud/errors.ts";
 import { parseReply } from "../../../../cloud/rest/collection.ts";
 import { swap, without } from "../../../../kit/members.ts";
 import { part } from "../../../../kit/part.ts";
@@ -117,6 +118,13 @@ async function readThroughNova(cloud: Cloud, server: Server, known: readonly str
   return without(known, names).length === 0 ? names : spell(await novaGroups(cloud, server.id), known);
 }
 
+/** Nova tells the name of a group that Neutron hides from the login. */
+async function namesOf(cloud: Cloud, server: Server, ids: readonly string[]): Promise<Group[]> {
+  const names = await Promise.all(ids.map((id) => cloud.nameOf(neutronGroups, id)));
+  const told = names.includes(undefined) ? await unlessHidden(novaGroups(cloud, server.id)) : undefined;
+  return ids.map((id, index) => ({ id, name: names[index] ?? told?.find((each) => each.id === id)?.name ?? "" }));
+}
+
 async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicFields, "network">>): Promise<string[]> {
   const { cloud, privateState } = op;
   const known = op.known.security_groups ?? [];
@@ -126,9 +134,7 @@ async function readGroups(server: Server, op: ReadOp<GroupFields & Pick<NicField
   const holders = (among: readonly Port[], id: string): Port[] =>
     among.filter((port) => port.security_groups.includes(id));
   const ids = [...new Set(all.flatMap((port) => port.security_groups))];
-  const present = await Promise.all(
-    ids.map(async (id) => ({ id, name: (await cloud.nameOf(neutronGroups, id)) ?? "" })),
-  );
+  const present = await namesOf(cloud, server, ids);
   const isKnown = (each: Group): boolean => known.some((entry) => isNamedBy(entry, each));
   const placements = (id: string): string[] => holders(all, id).map((port) => `${port.id}/${id}`);
 
@@ -203,9 +209,14 @@ export const securityGroups = part(servers, {
   async read(server, op) {
     if (server.status === "BUILD") return { security_groups: NOT_READ };
     const { cloud, known } = op;
-    const groups = (await hasNeutron(cloud))
-      ? readGroups(server, op)
-      : readThroughNova(cloud, server, known.security_groups ?? []);
+    const isThroughNova = !(await hasNeutron(cloud));
+    const arePortsHidden = !isThroughNova && (await ownNics(server, op)).some(({ live }) => !live.row);
+    // Nova asks Neutron with the same login, so there an empty list proves nothing.
+    if (arePortsHidden && server.security_groups.length === 0) return { security_groups: NOT_READ };
+    const groups =
+      isThroughNova || arePortsHidden
+        ? readThroughNova(cloud, server, known.security_groups ?? [])
+        : readGroups(server, op);
     return { security_groups: await groups };
   },
 });

@@ -1,7 +1,7 @@
 import type { Seen } from "../../../../schema/inferred.ts";
 import type { ReadOp } from "../../../../schema/operations.ts";
 import type { Server } from "../../api.ts";
-import { type LiveNic, nicsOf } from "./directory.ts";
+import { hasNeutron, type LiveNic, nicsOf } from "./directory.ts";
 import type { Block, NicFields } from "./fields.ts";
 import { accessAddress, type Candidate, describe, locateBlocks, type Origin, type Wish } from "./matching.ts";
 import { nicEntry, remember, storedNics } from "./private-state.ts";
@@ -33,12 +33,18 @@ function guessOrigin({ row }: LiveNic, { created }: Server): Origin {
   return row && (row.name || Date.parse(String(row.created_at)) < Date.parse(created ?? "")) ? "given" : "made";
 }
 
-type Reading = Pick<ReadOp<NicFields>, "cloud" | "privateState" | "importing"> & {
+type Reading = Pick<ReadOp<NicFields>, "cloud" | "privateState" | "importing" | "warn"> & {
   readonly known: { readonly network: Block[] };
 };
 
-async function observe(server: Server, { cloud, privateState, known, importing }: Reading): Promise<Tracked[]> {
+async function observe(server: Server, op: Reading): Promise<Tracked[]> {
+  const { cloud, privateState, known, importing } = op;
   const live = await nicsOf(cloud, server);
+  if (live.some(({ row }) => !row) && (await hasNeutron(cloud))) {
+    op.warn(
+      `Neutron does not show this login the ports of the server ${server.id}, so its NICs are as Nova lists them.`,
+    );
+  }
   const declared = nicEntry.get(privateState)?.declared ?? known.network.length > 0;
   const nics =
     declared || known.network.length > 0
