@@ -63,6 +63,14 @@ describe("a delete that is given up", () => {
   });
 });
 
+test("a snapshot's delete ends well when its reply is lost, although Cinder refuses the repeat", async () => {
+  const d = await driver();
+  const snapshot = await d.create("blockstorage_snapshot_v3", { volume_id: (await d.create(VOLUME, { size: 1 })).id });
+  d.inject({ method: "DELETE", loseReply: "reset", times: 1 });
+  await snapshot.destroy();
+  expect(d.writes().at(-1)).toMatchObject({ method: "DELETE", accepted: false });
+});
+
 describe("an action that is given up once is made again", () => {
   test.each([
     ["os-stop", { power_state: "shutoff" }],

@@ -57,8 +57,8 @@ export function denial({ service }: LoggedRequest): Fault {
 export const isLogin = ({ service }: LoggedRequest): boolean => service === "identity";
 
 /** A delete, an action or an attachment. A create or an update that a service gives up ends in an error status. */
-const mayBeDropped = ({ method, path }: LoggedRequest): boolean =>
-  method === "DELETE" || (method === "POST" && /\/(action|os-volume_attachments)$/.test(path));
+const mayBeDropped = (request: LoggedRequest): boolean =>
+  /^DELETE |^POST .*\/(action (?!allow_access)|os-volume_attachments$)/.test(shapeOf(request));
 
 /** The faults to try on a request. A refused login is final, so it is not among them. */
 export function faultsFor(request: LoggedRequest): [string, Fault][] {

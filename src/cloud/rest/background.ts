@@ -3,7 +3,7 @@
 // 1. Send the write, and poll.
 // 2. If the object shows no sign of work for a while and the write has no effect, send it again.
 // 3. After the last try, fail with what the service can tell.
-import { CloudError, unlessFailed } from "../errors.ts";
+import { ApiError, CloudError, unlessFailed } from "../errors.ts";
 import type { RestClient } from "./client.ts";
 import type { Collection, Row } from "./collection.ts";
 import { failureOf, isGone, pendingStatus, statusOf } from "./status.ts";
@@ -70,8 +70,14 @@ export function deleteAndWait<R extends Row>(
     return isWorking ? "working" : "idle";
   };
   const goal = (): string => `the ${collection.name} ${id} to be deleted; its status is ${status()}`;
+  // Some services refuse to delete what is being deleted, also by our own request whose reply was lost.
+  const unlessUnderWay = async (error: unknown): Promise<void> => {
+    if (!(error instanceof ApiError && [400, 403, 409].includes(error.status))) throw error;
+    const row = await cloud.fetch(collection, id).catch(() => Promise.reject(error));
+    if (row && !isGone(collection, row) && !/delet/i.test(pendingStatus(collection, row) ?? "")) throw error;
+  };
   return untilCarriedOut(cloud, {
-    send,
+    send: () => send().catch(unlessUnderWay),
     wait: (judge) => cloud.watch(collection, id, goal, (row) => judge(progressOf(row))),
     async failure() {
       const state = (last && failureOf(collection, last)) ?? `The ${collection.name} ${id} is in status ${status()}.`;

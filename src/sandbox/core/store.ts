@@ -19,7 +19,7 @@ export class Store {
   readonly #tables = new Map<string, AnyTable>();
   readonly #maps: Map<string, unknown>[] = [];
   readonly #transitionMs: number;
-  readonly #pending: { due: number; step: () => void }[] = [];
+  readonly #pending: { due: number; step: () => void; isCleanUp?: boolean }[] = [];
   #undo: (() => void)[] | undefined;
   /** When the running request began. Its steps fall due together, so that no reply shows only some of them done. */
   #began: number | undefined;
@@ -78,16 +78,19 @@ export class Store {
     }
   }
 
-  /** Ends a transitional status. The step runs before the first request after its time, so no timer is left running. */
-  later(step: () => void): void {
-    this.#pending.push({ due: (this.#began ?? performance.now()) + this.#transitionMs, step });
+  /**
+   * Ends a transitional status. The step runs before the first request after its time, so no timer is left running.
+   * A clean-up follows a request whose own work is done, so a fault cannot give that request up.
+   */
+  later(step: () => void, { isCleanUp = false } = {}): void {
+    this.#pending.push({ due: (this.#began ?? performance.now()) + this.#transitionMs, step, isCleanUp });
     this.#undo?.push(this.#unschedule);
   }
 
   /** Has the running request undone when its background work would end. Returns false if it has started none. */
   giveUp(): boolean {
     const due = (this.#began ?? 0) + this.#transitionMs;
-    const first = this.#pending.findIndex((each) => each.due === due);
+    const first = this.#pending.findIndex((each) => each.due === due && !each.isCleanUp);
     if (first < 0) return false;
     const undo = (this.#undo ?? []).filter((step) => step !== this.#unschedule).reverse();
     this.#pending.splice(first, Infinity, { due, step: () => undo.forEach((step) => void step()) });

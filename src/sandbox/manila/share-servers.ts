@@ -46,5 +46,5 @@ export function provideServer(call: Call, shareNetwork: ShareNetwork): ShareNetw
 
 /** The ports outlive the share network for a moment. */
 export function removeServer(call: Call, { share_server_id }: ShareNetwork): void {
-  if (share_server_id) call.db.store.later(() => deletePorts(call, share_server_id));
+  if (share_server_id) call.db.store.later(() => deletePorts(call, share_server_id), { isCleanUp: true });
 }

@@ -101,8 +101,6 @@ async function sendDelete(cloud: Cloud, id: string): Promise<void> {
     });
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 403)) throw error;
-    // Somebody else may have deleted it first.
-    if (await isLeaving(cloud, id)) return;
     const snapshots = (await cloud.list(shareSnapshots, { share_id: id })).filter((each) => each.share_id === id);
     if (snapshots.length === 0) throw error;
     throw new CloudError(
