@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dataSources, resources } from "../../src/services/index.ts";
 
 const HEADING = "## Types\n";
+const PROFILES = ["current", "production", "old"];
 const DATA = "data.";
 
 const read = (path: string): string => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
@@ -13,15 +14,14 @@ function table(): string {
     (key) => key !== "provider",
   );
   const ours = new Set([...resources.keys(), ...[...dataSources.keys()].map((type) => DATA + type)]);
-  const run = new Set(read("test/compat/run-on-real-cloud.txt").split("\n"));
+  const runs = PROFILES.map((profile) => new Set(read(`test/compat/run-on/${profile}.txt`).split("\n")));
   const cell = (type: string): string => {
-    if (!upstream.includes(type)) return "";
-    return ours.has(type) ? (run.has(type) ? "real" : "untried") : "no";
+    if (!ours.has(type)) return upstream.includes(type) ? "no" : "";
+    const passed = PROFILES.filter((_, index) => runs[index]?.has(type));
+    return passed.length === PROFILES.length ? "all" : passed.join(", ") || "untried";
   };
-  const count = (types: readonly string[], noun: string): string => {
-    const shared = types.filter((type) => ours.has(type));
-    return `${shared.length} of upstream's ${types.length} ${noun} (${shared.filter((type) => run.has(type)).length} real)`;
-  };
+  const count = (types: readonly string[], noun: string): string =>
+    `${types.filter((type) => ours.has(type)).length} of upstream's ${types.length} ${noun}`;
   const counts = [
     count(
       upstream.filter((type) => !isData(type)),
@@ -29,12 +29,12 @@ function table(): string {
     ),
     count(upstream.filter(isData), "data sources"),
   ];
-  const names = [...new Set(upstream.map((type) => type.replace(DATA, "")))].sort();
+  const names = [...new Set([...upstream, ...ours].map((type) => type.replace(DATA, "")))].sort();
   const added = [...ours].filter((type) => !upstream.includes(type)).sort();
   return [
     "<!-- Written by `npm run docs`, from here to the end. -->",
     `Stackwright has ${counts.join(" and ")}.`,
-    '"Real" means that the type has passed a scenario on a real OpenStack, as `npm run test:real` records. "No" means that\nwe lack it, and an empty cell that upstream does too.',
+    'A cell names the [profiles](testing.md#choosing-the-cloud-and-the-programs) of real OpenStack on which the type has passed a\nscenario, as the tests record. "No" means that we lack the type, and an empty cell that upstream does too.',
     `It adds ${added.map((type) => `\`${type}\``).join(", ")}.`,
     [
       "| Type | Resource | Data source |",

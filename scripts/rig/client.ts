@@ -1,6 +1,9 @@
 // A plain OpenStack client. It shares no code with the provider, so it can count what a provider did.
+import { readFileSync } from "node:fs";
+import { Agent, fetch, type Response } from "undici";
 import * as v from "valibot";
 import { loopbackUrl } from "./loopback.ts";
+import { wholeList } from "./pages.ts";
 
 /** The OS_* variables of a password login. */
 export type Env = Record<string, string>;
@@ -41,8 +44,12 @@ export interface Client {
   list(service: Service, path: string, key: string): Promise<Row[]>;
 }
 
-async function call(method: string, url: string, token: string, body?: object): Promise<Response> {
+/** The CA of a cloud that is behind TLS. */
+export const authorityOf = (env: Env): Buffer | undefined => (env.OS_CACERT ? readFileSync(env.OS_CACERT) : undefined);
+
+async function call(dispatcher: Agent, method: string, url: string, token: string, body?: object): Promise<Response> {
   const response = await fetch(loopbackUrl(url), {
+    dispatcher,
     method,
     redirect: "error",
     headers: {
@@ -63,20 +70,31 @@ export async function logIn(env: Env): Promise<Client> {
   const user = { name: env.OS_USERNAME, password: env.OS_PASSWORD, domain: { name: env.OS_USER_DOMAIN_NAME } };
   const scope = { project: { name: env.OS_PROJECT_NAME, domain: { name: env.OS_PROJECT_DOMAIN_NAME } } };
   const auth = { identity: { methods: ["password"], password: { user } }, scope };
-  const login = await call("POST", `${env.OS_AUTH_URL}/auth/tokens`, "", { auth });
+  const dispatcher = new Agent({ connect: { ca: authorityOf(env) } });
+  const login = await call(dispatcher, "POST", `${env.OS_AUTH_URL}/auth/tokens`, "", { auth });
   const { catalog, project, user: self } = v.parse(catalogReply, await login.json()).token;
 
-  const send: Client["send"] = async (service, method, path, body) => {
+  const sendOnce: Client["send"] = async (service, method, path, body) => {
     const offered = catalog.find(({ type }) => type === service)?.endpoints;
     const url = offered?.find((each) => each.interface === "public")?.url.replace(/\/$/, "");
     if (!url) throw new Error(`The catalog has no ${service} service.`);
     const base = /\/v[\d.]+$/.test(url) ? url : url + VERSIONS[service];
-    const response = await call(method, `${base}/${path}`, login.headers.get("x-subject-token") ?? "", body);
+    const response = await call(
+      dispatcher,
+      method,
+      `${base}/${path}`,
+      login.headers.get("x-subject-token") ?? "",
+      body,
+    );
     if (method === "HEAD") return Object.fromEntries(response.headers);
     const text = await response.text();
     const reply: unknown = text && method !== "DELETE" ? JSON.parse(text) : {};
     return v.parse(envelope, Array.isArray(reply) ? { rows: reply } : reply);
   };
+  const send: Client["send"] = (service, method, path, body) =>
+    method === "GET"
+      ? wholeList(path, (page) => sendOnce(service, method, page))
+      : sendOnce(service, method, path, body);
 
   return {
     projectId: v.parse(v.string(), project?.id),

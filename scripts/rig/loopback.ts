@@ -1,8 +1,8 @@
 /** These scripts break requests and delete what they find, so they talk to this machine only. */
 export function loopbackUrl(address: string): URL {
   const url = new URL(address);
-  if (url.protocol !== "http:" || !/^(127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
-    throw new Error(`${url.origin} is not plain HTTP on a loopback address.`);
+  if (!/^(127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+    throw new Error(`${url.origin} is not a loopback address.`);
   }
   return url;
 }

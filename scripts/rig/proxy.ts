@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from "node:http";
+import { request as secureRequest } from "node:https";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import { catalogReply, type Env } from "./client.ts";
+import { authorityOf, catalogReply, type Env } from "./client.ts";
 import type { ChooseFault, Fault } from "./faults.ts";
 import { loopbackUrl } from "./loopback.ts";
 
@@ -32,7 +33,7 @@ export interface CloudProxy {
   close(): Promise<void>;
 }
 
-const ORIGIN = /http:\/\/[^/"\\\s]+/g;
+const ORIGIN = /https?:\/\/[^/"\\\s]+/g;
 
 /** Cheaper than `buffer` of stream/consumers, which goes through a Blob. */
 const buffer = async (message: IncomingMessage): Promise<Buffer> => Buffer.concat(await message.toArray());
@@ -42,20 +43,27 @@ function refuse(response: ServerResponse, status: number, reason = "The proxy co
   response.end(`<html><body><h1>${status}</h1>${reason}</body></html>`);
 }
 
-async function forward(origin: string, incoming: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
+async function forward(
+  origin: string,
+  ca: Buffer | undefined,
+  incoming: IncomingMessage,
+  body: Buffer,
+): Promise<IncomingMessage> {
   // Without these, the cloud sees its own name and answers in plain text. A new connection is never a stale one.
   const { host, connection, "accept-encoding": encoding, ...headers } = incoming.headers;
   if (headers["content-length"]) headers["content-length"] = String(body.length);
-  const outgoing = request(origin, { method: incoming.method, path: incoming.url, headers, agent: false }).end(body);
+  const send = origin.startsWith("https:") ? secureRequest : request;
+  const outgoing = send(origin, { method: incoming.method, path: incoming.url, headers, ca, agent: false }).end(body);
   // Designate and Barbican send bytes after some 204s, which Node reports once the reply is complete.
   outgoing.on("error", () => {});
   const [reply] = await once(outgoing, "response");
   return reply;
 }
 
-/** Proxies a whole cloud: each origin in the catalog gets a port here, and replies name only those. */
+/** Proxies a whole cloud: each origin in the catalog gets a port here, and replies name only those. They speak plain HTTP. */
 export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions = {}): Promise<CloudProxy> {
   const requests: ProxiedRequest[] = [];
+  const ca = authorityOf(login);
   const servers: Server[] = [];
   const listening = new Map<string, Promise<void>>();
   const fronts = new Map<string, string>();
@@ -104,7 +112,7 @@ export async function startProxy(login: Env, { latencyMs, faults }: ProxyOptions
     if (fault === "429" || fault === "503") return refuse(response, Number(fault));
     if (fault === "reset") return void incoming.socket.resetAndDestroy();
 
-    const reply = await forward(origin, incoming, undisguised(incoming, sent));
+    const reply = await forward(origin, ca, incoming, undisguised(incoming, sent));
     logged.status = reply.statusCode;
     const body = await rewritten(reply);
     if (fault === "lost, 503") return refuse(response, 503);

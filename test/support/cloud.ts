@@ -5,15 +5,17 @@ import { afterAll, expect, inject } from "vitest";
 import type { startSandbox } from "../../src/sandbox/index.ts";
 import { type Env, Http, logIn, type Service, type Session } from "./http.ts";
 import { undeclaredMicroversions } from "./microversions.ts";
+import { type Feature, hasFeature, isFeature } from "./needs.ts";
 
 /** "service" holds the service role, and only tools/devcloud has it. */
 export type User = "demo" | "admin" | "service";
-/** "sandbox" and "real" mean that cloud only. */
-export type Need = Service | "admin" | "service" | "sandbox" | "real";
+/** "sandbox" and "real" mean that cloud only, and "oidc" the federated login of the `production` profile. */
+export type Need = Service | Feature | "oidc" | "admin" | "service" | "sandbox" | "real";
 type Sandbox = Awaited<ReturnType<typeof startSandbox>>;
 
 export interface RealCloud {
   kind: "devcloud" | "named";
+  profile?: string;
   users: Partial<Record<User, Env>>;
   externalNetwork?: string;
 }
@@ -55,11 +57,16 @@ async function connect(): Promise<TestCloud> {
     return fresh;
   }
 
+  const http = (service: Service, user?: User): Http => new Http(() => session(user), service);
+
   async function meets(need: Need): Promise<boolean> {
     if (need === "sandbox") return !real;
     if (need === "real") return Boolean(real);
     if (need === "service") return Boolean(real?.users.service);
-    // Our own clouds must offer everything: a missing service there is a failure, never a silent skip.
+    if (need === "oidc") return real?.profile === "production";
+    // Only an old release or another network back end may lack a feature.
+    if (isFeature(need)) return !real || real.profile === "current" || hasFeature(http, need);
+    // Our own clouds must offer every service: a missing service there is a failure, never a silent skip.
     if (real?.kind !== "named") return true;
     return Boolean(need === "admin" ? real.users.admin : (await session()).endpoint(need));
   }
@@ -69,7 +76,7 @@ async function connect(): Promise<TestCloud> {
     sandbox,
     externalNetwork: real?.externalNetwork ?? "public",
     env,
-    http: (service, user) => new Http(() => session(user), service),
+    http,
     projectId: async (user) => (await session(user)).projectId,
     async lacks(needs) {
       for (const need of needs) if (!(await meets(need))) return need;

@@ -1,6 +1,7 @@
 // A plain OpenStack client. It shares no code with the product, so it can judge what the product did.
 import { readFileSync } from "node:fs";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { wholeList } from "../../scripts/rig/pages.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: tests pick replies apart freely, and their assertions check the shape
 export type Json = any;
@@ -141,8 +142,17 @@ export class Http {
     return send(dispatcher, method, `${base}/${path.replace(/^\//, "")}`, { "x-auth-token": token, ...headers }, body);
   }
 
+  /** A list comes whole, unless the path names a limit or a marker. */
   async get(path: string, headers?: Env): Promise<Json> {
-    return bodyOf(await this.request("GET", path, undefined, headers), `GET ${path}`);
+    const page = async (at: string) => bodyOf(await this.request("GET", at, undefined, headers), `GET ${at}`);
+    return /[?&](limit|marker)=/.test(path) ? page(path) : wholeList(path, page);
+  }
+
+  /** The API versions that the service lists at its root. */
+  async versions(): Promise<string[]> {
+    const { endpoint, dispatcher } = await this.#session();
+    const root = String(endpoint(this.#service)).replace(/\/v[\d.]+(\/.*)?$/, "/");
+    return (await send(dispatcher, "GET", root, {})).body.versions.map(({ id, version }) => version || id.slice(1));
   }
 
   /** Keystone's description of the token in use. */

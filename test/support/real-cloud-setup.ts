@@ -1,10 +1,10 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import type { TestProject } from "vitest/node";
 import type { RealCloud, User } from "./cloud.ts";
 import { entryAsEnv } from "./clouds-yaml.ts";
 import type { Env } from "./http.ts";
+import { PROFILE } from "./profile.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -21,16 +21,10 @@ function devcloudEnv(user: User): Env {
 }
 
 function startDevcloud(): RealCloud {
-  const services = readFileSync(new URL("devcloud-services.txt", import.meta.url), "utf8")
-    .trim()
-    .split(/\s+/);
-  const status = spawnSync(DEVCLOUD, ["status"], { encoding: "utf8" }).stdout;
-  const up = [...status.matchAll(/^(\w+) .* up$/gm)].map(([, service]) => service);
-  if (!services.every((service) => up.includes(service))) {
-    execFileSync(DEVCLOUD, ["up", ...services], { stdio: "inherit" });
-  }
+  execFileSync(DEVCLOUD, ["up", "all"], { stdio: "inherit" });
   return {
     kind: "devcloud",
+    profile: PROFILE,
     users: { demo: devcloudEnv("demo"), admin: devcloudEnv("admin"), service: devcloudEnv("service") },
   };
 }
