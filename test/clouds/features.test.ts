@@ -38,6 +38,7 @@ test("an attached volume grows from Cinder 3.42 on", async () => {
 test.each([
   [NETWORK, { dns_domain: "example.org." }, "dns_domain needs Neutron's dns-integration extension"],
   ["networking_secgroup_v2", { name: "web", stateful: false }, "stateful needs Neutron's stateful-security-group"],
+  ["networking_router_v2", { distributed: false }, "distributed needs Neutron's dvr extension"],
   ["networking_address_group_v2", { addresses: ["10.0.0.0/8"] }, "It needs Neutron's address-group extension"],
 ])("%s with %j needs an extension", async (type, config, message) => {
   const d = await driver();

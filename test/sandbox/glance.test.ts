@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { fetch } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { DISK, md5, PATCH, serve } from "../scenarios/image/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
@@ -15,9 +16,9 @@ async function make(fields = {}) {
 }
 
 async function upload(path) {
-  const { endpoint, token } = await logIn(cloud.env("demo"));
+  const { endpoint, token, dispatcher } = await logIn(cloud.env("demo"));
   const headers = { "x-auth-token": token, "content-type": "application/octet-stream" };
-  return (await fetch(`${endpoint("image")}/${path}/file`, { method: "PUT", headers, body: DISK })).status;
+  return (await fetch(`${endpoint("image")}/${path}/file`, { method: "PUT", headers, body: DISK, dispatcher })).status;
 }
 
 test("Glance takes an image's data once, in the format that it claims", async () => {

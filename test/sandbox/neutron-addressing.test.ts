@@ -57,7 +57,9 @@ test("subnet pools hand out prefixes", async () => {
 
 test("ports take, keep and run out of addresses", async () => {
   const network_id = (await make("networks", {})).id;
-  const v4 = await make("subnets", { network_id, ip_version: 4, cidr: "10.0.0.0/24", allocation_pools: [pool(5, 5)] });
+  // With DHCP, OVN would take the only address.
+  const tiny = { cidr: "10.0.0.0/24", allocation_pools: [pool(5, 5)], enable_dhcp: false };
+  const v4 = await make("subnets", { network_id, ip_version: 4, ...tiny });
   await make("subnets", { network_id, ip_version: 6, cidr: "fd00::/64", ipv6_address_mode: "slaac" });
   await answers("409 IpAddressGenerationFailure", "POST", "ports", { ports: [{ network_id }, { network_id }] });
   expect(await list(`ports?network_id=${network_id}`)).toEqual([]);

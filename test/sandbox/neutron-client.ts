@@ -35,6 +35,10 @@ export async function neutronAs(user: User) {
     edit: async (path, fields, outcome = "200") =>
       (await answers(outcome, "PUT", path, wrap(path, fields)))[envelope(path)],
     show: async (path) => (await http.get(path))[envelope(path)],
-    list: async (path): Promise<Json[]> => (await http.get(path))[`${envelope(path.split("?")[0])}s`],
+    /** Without the metadata port that OVN gives each network. */
+    list: async (path): Promise<Json[]> =>
+      (await http.get(path))[`${envelope(path.split("?")[0])}s`].filter(
+        ({ device_owner }) => device_owner !== "network:distributed",
+      ),
   };
 }

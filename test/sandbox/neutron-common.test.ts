@@ -24,7 +24,8 @@ test("bodies are checked against the attribute table", async () => {
   await make("ports", {}, "400 HTTPBadRequest");
   await answers("400 HTTPBadRequest", "POST", "networks", { name: "bare" });
   const network = await make("networks", { admin_state_up: "false", shared: false, vlan_transparent: true });
-  expect(network).toMatchObject({ admin_state_up: false, mtu: 1450, status: "ACTIVE", is_default: false });
+  const mtu = cloud.hasOvn ? 1442 : 1450;
+  expect(network).toMatchObject({ admin_state_up: false, mtu, status: "ACTIVE", is_default: false });
   await edit(`networks/${network.id}`, { vlan_transparent: false }, "400 HTTPBadRequest");
   await answers("404 NetworkNotFound", "GET", `networks/${NO_SUCH_ID}`);
   await answers("404 PortNotFound", "DELETE", `ports/${NO_SUCH_ID}`);
@@ -77,8 +78,8 @@ test("lists filter, sort, pick fields and page", async () => {
   };
   for (const [query, want] of Object.entries(expected)) expect.soft(await names(query), query).toBe(want);
   expect(await list(`${base}&name=a&fields=name`)).toEqual([{ name: "a" }]);
-  const rels = async (limit) => (await http.get(`${base}&limit=${limit}`)).networks_links.map(({ rel }) => rel);
-  expect([await rels(3), await rels(4)]).toEqual([["next", "previous"], ["previous"]]);
+  const rels = async (limit) => (await http.get(`${base}&name=a&limit=${limit}`)).networks_links.map(({ rel }) => rel);
+  expect([await rels(1), await rels(2)]).toEqual([["next", "previous"], ["previous"]]);
   await answers("400 HTTPBadRequest", "GET", "networks?colour=red");
   await answers("400 HTTPBadRequest", "GET", "networks?sort_key=name");
   await answers("404 NetworkNotFound", "GET", `networks?limit=1&marker=${NO_SUCH_ID}`);
@@ -106,8 +107,10 @@ test.skipIf(noAdmin)("policy hides and guards what belongs to admins and other p
   const port = await make("ports", { network_id: shared.id });
   expect(port).not.toHaveProperty("binding:host_id");
   await admin.edit(`networks/${shared.id}`, { shared: false }, "409 InvalidSharedSetting");
-  await admin.edit(`ports/${port.id}`, { "binding:host_id": "host" });
-  expect(await admin.show(`ports/${port.id}`)).toMatchObject({ status: "ACTIVE", "binding:vif_type": "ovs" });
+  await admin.edit(`ports/${port.id}`, { "binding:host_id": "devcloud" });
+  await expect
+    .poll(() => admin.show(`ports/${port.id}`))
+    .toMatchObject({ status: "ACTIVE", "binding:vif_type": "ovs" });
   await admin.edit(`ports/${port.id}`, { mac_address: "fa:16:3e:00:00:07" }, "409 PortBound");
 
   const wire = { "provider:network_type": "vlan", "provider:physical_network": "physnet2" };

@@ -31,7 +31,9 @@ test("interfaces and routes hold on to each other", async () => {
   await answers("409 PortInUse", "PUT", add, { port_id });
   await answers("409 RouterInUse", "DELETE", path);
   await answers("409 ServicePortInUse", "DELETE", `ports/${port_id}`);
-  await edit(`ports/${port_id}`, { fixed_ips: [{ ip_address: "10.0.0.3" }] }, "400 BadRequest");
+  if (await cloud.has("extension:l3-port-ip-change-not-allowed")) {
+    await edit(`ports/${port_id}`, { fixed_ips: [{ ip_address: "10.0.0.3" }] }, "400 BadRequest");
+  }
   await edit(`subnets/${subnet_id}`, { gateway_ip: null }, "409 GatewayIpInUse");
 
   const via = (nexthop) => ({ routes: [{ destination: "10.5.0.0/24", nexthop }] });
@@ -87,6 +89,6 @@ test.skipIf(await cloud.lacks(["admin"]))("a gateway update resets SNAT, but kee
     enable_snat: true,
   });
   await admin.edit(path, { external_gateway_info: { enable_snat: false } }, "400 HTTPBadRequest");
-  await admin.edit(path, { distributed: true }, "400 BadRequest");
+  if (await cloud.has("extension:dvr")) await admin.edit(path, { distributed: true }, "400 BadRequest");
   expect((await admin.edit(path, { external_gateway_info: null })).external_gateway_info).toBeNull();
 });

@@ -26,10 +26,14 @@ export interface TestCloud {
   sandbox: Sandbox | undefined;
   /** The name of an external network that has an IPv4 subnet. */
   externalNetwork: string;
+  /** Its Neutron runs on OVN, which the sandbox does not model. */
+  hasOvn: boolean;
   /** The OS_* variables that log this user in. */
   env(user?: User): Env;
   http(service: Service, user?: User): Http;
   projectId(user?: User): Promise<string>;
+  /** For the one check of a test that needs more than the rest. */
+  has(need: Need): Promise<boolean>;
   /** The first need that this cloud is excused from meeting, if any. */
   lacks(needs: Need[]): Promise<Need | undefined>;
 }
@@ -75,9 +79,11 @@ async function connect(): Promise<TestCloud> {
     kind: real?.kind ?? "sandbox",
     sandbox,
     externalNetwork: real?.externalNetwork ?? "public",
+    hasOvn: real?.profile === "production",
     env,
     http,
     projectId: async (user) => (await session(user)).projectId,
+    has: meets,
     async lacks(needs) {
       for (const need of needs) if (!(await meets(need))) return need;
       return undefined;

@@ -155,6 +155,17 @@ export class Http {
     return (await send(dispatcher, "GET", root, {})).body.versions.map(({ id, version }) => version || id.slice(1));
   }
 
+  /** Any URL of the cloud, with no token. */
+  async anonymous(url: string): Promise<Reply> {
+    return send((await this.#session()).dispatcher, "GET", url, {});
+  }
+
+  /** The features that Swift lists. */
+  async capabilities(): Promise<string[]> {
+    const url = String((await this.#session()).endpoint(this.#service)).replace(/\/v1\/.*$/, "/info");
+    return Object.keys(bodyOf(await this.anonymous(url), `GET ${url}`));
+  }
+
   /** Keystone's description of the token in use. */
   async ownToken(): Promise<Json> {
     return this.get("auth/tokens?nocatalog", { "x-subject-token": (await this.#session()).token });

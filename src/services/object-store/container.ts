@@ -9,7 +9,7 @@ import { block, bool, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import type { CreateOp, DeleteOp, UpdateOp } from "../../schema/operations.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { cleanAcl } from "./acl.ts";
+import { canonicalAcl, cleanAcl } from "./acl.ts";
 import { at, containers, entriesOf, head, namesIn, type SwiftHeaders, write } from "./api.ts";
 import { removeIfEmpty, removeWithContents } from "./container-removal.ts";
 import { metadataChanges, metadataField, planMetadata, readMetadata } from "./metadata.ts";
@@ -18,10 +18,10 @@ import { containerName, headerText, pathInHeader, pathOfHeader } from "./text.ts
 const fields = {
   name: containerName("Its name.").replacesOnRequest(),
   container_read: headerText("Who may read its objects, such as `.r:*,.rlistings` for everybody.")
-    .canonical(cleanAcl)
+    .canonical(canonicalAcl)
     .whenEmpty({ stored: "null" }),
   container_write: headerText("Who may write objects, such as `<project id>:<user id>`.")
-    .canonical(cleanAcl)
+    .canonical(canonicalAcl)
     .whenEmpty({ stored: "null" }),
   container_sync_to: headerText("The container to which its objects are copied.").whenEmpty({ stored: "null" }),
   container_sync_key: headerText("The secret that it shares with that container.").notReadBack(),
@@ -44,8 +44,10 @@ const fields = {
 };
 type Container = typeof fields;
 
-function accessHeaders(want: State<Container>): SwiftHeaders {
-  return { "x-container-read": want.container_read, "x-container-write": want.container_write };
+/** An empty header removes a list. */
+function accessHeaders(want: State<Container>, unset?: ""): SwiftHeaders {
+  const header = (acl: string | undefined): string | undefined => (acl ? cleanAcl(acl) : unset);
+  return { "x-container-read": header(want.container_read), "x-container-write": header(want.container_write) };
 }
 
 function copyingHeaders(want: State<Container>): SwiftHeaders {
@@ -61,7 +63,7 @@ function copyingHeaders(want: State<Container>): SwiftHeaders {
 async function checkExisting({ cloud, want, warn }: CreateOp<Container>, had: SwiftHeaders): Promise<void> {
   const exists = `The container ${JSON.stringify(want.name)} exists already`;
   const sent = Object.entries({ ...accessHeaders(want), ...copyingHeaders(want) });
-  const differs = sent.some(([name, value]) => value && cleanAcl(value) !== cleanAcl(had[name] ?? ""));
+  const differs = sent.some(([name, value]) => value && canonicalAcl(value) !== canonicalAcl(had[name] ?? ""));
   if ((want.force_destroy || differs) && (await entriesOf(cloud, want.name, 1)).length > 0) {
     const risk = differs
       ? "this would change who gets them or where they are copied"
@@ -138,9 +140,8 @@ async function update({ cloud, id, want, prior, changed }: UpdateOp<Container>):
     ...(changed("versioning") && !want.versioning && { "x-versions-enabled": "false" }),
     ...(changed("versioning_legacy") && want.versioning_legacy.length === 0 && { "x-remove-versions-location": "x" }),
   };
-  const access = { "x-container-read": want.container_read ?? "", "x-container-write": want.container_write ?? "" };
   const rest = {
-    ...(changed("container_read", "container_write") && access),
+    ...(changed("container_read", "container_write") && accessHeaders(want, "")),
     ...(changed("container_sync_to", "container_sync_key", "versioning_legacy") && copyingHeaders(want)),
     ...(changed("versioning") && want.versioning && { "x-versions-enabled": "true" }),
     ...metadataChanges("container", prior.metadata, want.metadata),

@@ -122,7 +122,6 @@ const tunedGateway = (snat, address) => ({
   hcl: ({ name, externalId, roomy, policy, project }) => `${router(`
       name                   = "${name}"
       tenant_id              = "${project}"
-      distributed            = true
       external_network_id    = "${externalId}"
       external_qos_policy_id = "${policy}"
       enable_snat            = ${snat}
@@ -131,14 +130,12 @@ const tunedGateway = (snat, address) => ({
         ip_address = "${address}"
       }`)}
     data "openstack_networking_router_v2" "found" {
-      router_id   = openstack_networking_router_v2.subject.id
-      distributed = true
+      router_id = openstack_networking_router_v2.subject.id
     }`,
   async check({ fetch, state, roomy, policy, project }) {
     const external_fixed_ips = [{ subnet_id: roomy, ip_address: address }];
     expect(await fetch("subject")).toMatchObject({
       tenant_id: project,
-      distributed: true,
       external_gateway_info: { enable_snat: snat, qos_policy_id: policy, external_fixed_ips },
     });
     expect(state("data.found")).toMatchObject({ enable_snat: snat, external_qos_policy_id: policy });
@@ -175,12 +172,30 @@ scenario("a router takes the first external subnet that has room", {
           external_network_id = "${externalId}"
           external_subnet_ids = ["${full}", "${roomy}"]
           name                = "${name}"
-          value_specs         = { distributed = "true" }`),
+          value_specs         = { admin_state_up = "false" }`),
       async check({ fetch, roomy }) {
         expect(await fetch("subject")).toMatchObject({
-          distributed: true,
+          admin_state_up: false,
           external_gateway_info: { external_fixed_ips: [{ subnet_id: roomy }] },
         });
+      },
+    },
+  ],
+  recover: [],
+});
+
+scenario("a distributed router", {
+  needs: ["admin", "extension:dvr"],
+  steps: [
+    {
+      hcl: ({ name }) => `${router(`name = "${name}"\ndistributed = true`)}
+        data "openstack_networking_router_v2" "found" {
+          router_id   = openstack_networking_router_v2.subject.id
+          distributed = true
+        }`,
+      async check({ fetch, state, name }) {
+        expect((await fetch("subject")).distributed).toBe(true);
+        expect(state("data.found").name).toBe(name);
       },
     },
   ],

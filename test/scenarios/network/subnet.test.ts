@@ -57,7 +57,7 @@ scenario("a subnet", {
           name          = "${name}-renamed"
           cidr          = "10.1.0.0/24"
           no_gateway    = true
-          service_types = ["network:dhcp"]
+          service_types = ["network:distributed"]
           ${pool("10.1.0.50", "10.1.0.60")}`,
         ),
       updates: ["subject"],
@@ -69,7 +69,7 @@ scenario("a subnet", {
           enable_dhcp: true,
           dns_nameservers: [],
           dns_publish_fixed_ip: false,
-          service_types: ["network:dhcp"],
+          service_types: ["network:distributed"],
           allocation_pools: [{ start: "10.1.0.50", end: "10.1.0.60" }],
           tags: [],
         });

@@ -28,7 +28,7 @@ const containers = (name, second) => `
   }`;
 
 scenario("an account and its containers", {
-  needs: ["real", "object-store"],
+  needs: ["real", "object-store", "swift:object_versioning"],
   steps: [
     {
       hcl: ({ name }) => containers(name, false),
@@ -56,6 +56,33 @@ scenario("an account and its containers", {
       },
     },
   ],
+});
+
+const access = (read, write) => ({
+  hcl: ({ name }) => `
+    resource "openstack_objectstorage_account_v1" "account" {
+      metadata = { ${name}-readers = "${read.length}" }
+    }
+    resource "openstack_objectstorage_container_v1" "subject" {
+      name            = "${name}"
+      container_read  = "${read.join(",")}"
+      container_write = ${JSON.stringify(write)}
+    }`,
+  async check({ fetch, name }) {
+    expect((await fetch("account"))[`x-account-meta-${name}-readers`]).toBe(String(read.length));
+    const headers = await fetch("subject");
+    expect(headers["x-container-read"].split(",").sort()).toEqual(read.toSorted());
+    expect(headers["x-container-write"] ?? null).toBe(write);
+  },
+});
+
+scenario("a container's access lists, in an order that Ceph does not keep", {
+  needs: ["real", "object-store"],
+  steps: [
+    access(["web:*", "team:ada"], "team:ada"),
+    { ...access([".rlistings", ".r:*", ".r:-example.org"], null), updates: ["account", "subject"] },
+  ],
+  recover: [],
 });
 
 const objects = ({ name, file }, text) => `

@@ -5,14 +5,16 @@ import { behindProxy, setUp } from "../../support/real.ts";
 
 const [CONTAINER, OBJECT, LINK] = ["container", "object", "tempurl"].map((kind) => `objectstorage_${kind}_v1`);
 
-async function withContainer(context, settings = {}, suffix = "") {
-  const { cloud, run, name: label } = await setUp(context, ["object-store"]);
+async function withContainer(context, settings = {}, suffix = "", needs = []) {
+  const { cloud, run, name: label } = await setUp(context, ["object-store", ...needs]);
   const http = cloud.http("object-store");
   const name = label + suffix;
   onTestFinished(() => removeContainer(http, name));
   const container = await run.create(CONTAINER, { name, ...settings });
   return { cloud, http, name, run, container };
 }
+
+const withVersions = (context) => withContainer(context, {}, "", ["swift:object_versioning"]);
 
 test("names and metadata stay text", async (context) => {
   const metadata = { Temp_URL_Key: "clé %41", note: "Grüße, 世界; a=b" };
@@ -29,7 +31,7 @@ test("names and metadata stay text", async (context) => {
     for (const other of [copy, whole]) {
       await (await run.create(OBJECT, other)).settles(other);
       const link = await run.create(LINK, { container: name, object: other.name, ttl: 600 });
-      expect(await (await fetch(link.state.url)).text()).toBe(each);
+      expect((await http.anonymous(link.state.url)).body).toBe(each);
     }
   }
   expect((await http.get(pathOf(name))).map((row) => row.name)).toEqual(expect.arrayContaining(names));
@@ -75,8 +77,17 @@ test("what exists already is taken only if nothing can be lost", async (context)
   expect(await http.get(id)).toBe("ours");
 });
 
-test("a container that holds objects or versions goes only with force_destroy", async (context) => {
+test("a container that holds objects goes only with force_destroy", async (context) => {
   const { http, name, container } = await withContainer(context);
+  await http.put(`${name}/data`, "0");
+  expect((await container.tryDestroy()).errors).toEqual([expect.stringMatching(/"data".*force_destroy = true/)]);
+  await container.updates({ name, force_destroy: true });
+  await container.destroy();
+  expect(await headersOf(http, name)).toBeUndefined();
+});
+
+test("a container that holds old versions goes only with force_destroy", async (context) => {
+  const { http, name, container } = await withVersions(context);
   await http.put(`${name}/unversioned`, "0");
   await container.updates({ name, versioning: true });
   for (const text of ["1", "2"]) await http.put(`${name}/twice`, text);
@@ -112,7 +123,7 @@ test("an expired URL is made anew only with regenerate", async (context) => {
 });
 
 test("a sync begins, changes its key and gives way to versioning", async (context) => {
-  const { http, name, run, container } = await withContainer(context);
+  const { http, name, run, container } = await withVersions(context);
   // Swift takes only the hosts that its operator allows.
   if (process.env.STACKWRIGHT_TEST_CLOUD) context.skip("needs the local cloud");
   const { service_catalog } = await run.data("identity_auth_scope_v3", { name });
@@ -133,11 +144,11 @@ test("a sync begins, changes its key and gives way to versioning", async (contex
 });
 
 test("a URL is signed with each digest", async (context) => {
-  const { name, run } = await withContainer(context, { metadata: { "Temp-URL-Key-2": "second" } });
+  const { http, name, run } = await withContainer(context, { metadata: { "Temp-URL-Key-2": "second" } });
   await run.create(OBJECT, { container_name: name, name: "data", content: "hello" });
   for (const digest of ["sha1", "sha256", "sha512"]) {
     const link = await run.create(LINK, { container: name, object: "data", ttl: 600, digest, key: "second" });
-    expect(await (await fetch(link.state.url)).text()).toBe("hello");
+    expect((await http.anonymous(link.state.url)).body).toBe("hello");
   }
 });
 

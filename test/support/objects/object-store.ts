@@ -12,6 +12,8 @@ export async function headersOf(http: Http, path: string): Promise<Json> {
 }
 
 export async function removeContainer(http: Http, name: string): Promise<void> {
+  // Else Ceph deletes no object once the container for its old versions is gone.
+  await http.request("POST", pathOf(name), undefined, { "x-remove-versions-location": "x" });
   for (const entry of (await http.find(`${pathOf(name)}?versions&format=json`)) || []) {
     await http.delete(`${pathOf(name, entry.name)}?version-id=${entry.version_id}`);
   }
@@ -40,10 +42,9 @@ export const objectStore: Exceptions = {
     remove: (http, state) => http.delete(pathOf(state.container_name, state.name)),
   },
   openstack_objectstorage_tempurl_v1: {
-    async fetch(_, { url }) {
-      const reply = await fetch(url);
-      const text = await reply.text();
-      return reply.ok ? { text } : undefined;
+    async fetch(http, { url }) {
+      const { status, body } = await http.anonymous(url);
+      return status === 200 ? { text: body } : undefined;
     },
     remove: async () => {},
   },

@@ -3,7 +3,7 @@ import { restResource } from "../../../kit/rest-resource.ts";
 import { valueSpecs } from "../../../kit/value-specs.ts";
 import { plainRegion } from "../../../schema/definition.ts";
 import { block, bool, ref, string } from "../../../schema/field.ts";
-import { routers } from "../api.ts";
+import { extension, routers } from "../api.ts";
 import { blockingPorts, description, name, neutronTimeouts, onFirstFreeSubnet, tenantId } from "../common.ts";
 import { routeFields } from "../route-fields.ts";
 import { neutronTags } from "../tags.ts";
@@ -18,6 +18,7 @@ export const router = restResource("openstack_networking_router_v2", routers, {
     admin_state_up: bool("Whether it forwards traffic.").auto(),
     distributed: bool("Whether it runs on every compute host. Only an administrator sets or sees it.")
       .whenEmpty({ stored: "zero" })
+      .needs(extension("dvr"), () => true)
       .auto()
       .forceNew(),
     availability_zone_hints: string("The availability zones to place it in.").list().unordered().auto().forceNew(),
