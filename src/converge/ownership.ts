@@ -18,6 +18,9 @@ export const isRecorded = (kind: Kind): boolean => (kind.mark ? markPlaceOf(kind
 export const kindIn = ({ resource }: Kind, field: string): Kind | undefined =>
   KINDS.find(({ kind }) => kind === resource.fields[field]?.spec.ref);
 
+const digestOf = (value: unknown, length: number): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
+
 export interface OwnershipOptions {
   readonly stack: string;
   /** Unmarked objects become the stack's. */
@@ -118,13 +121,13 @@ export class Ownership {
   }
 
   #prefixOf({ kind, namedPerUser }: Kind, values: KeyValues): string {
-    const user = namedPerUser ? `${values[namedPerUser.user] || this.#options.userId}:` : "";
+    const user = namedPerUser ? `${digestOf(values[namedPerUser.user] || this.#options.userId, 16)}:` : "";
     return `${kind.replaceAll(" ", "-")}:${user}`;
   }
 
+  /** A record is a tag, and older releases of Neutron allow only 60 characters. */
   #recordOf(kind: Kind, id: string, values: KeyValues): string {
     const { namedPerUser } = kind;
-    const digest = namedPerUser && createHash("sha256").update(JSON.stringify([id, values[namedPerUser.content]]));
-    return this.#prefixOf(kind, values) + (digest?.digest("hex") ?? id);
+    return this.#prefixOf(kind, values) + (namedPerUser ? digestOf([id, values[namedPerUser.content]], 32) : id);
   }
 }

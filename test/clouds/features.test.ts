@@ -29,6 +29,14 @@ test("a replacement that the cloud cannot make is refused before the delete", as
   expect(await errorsOf(server, { ...small, block_device })).toMatch(/with volume_type needs version 2.67/);
 });
 
+test("only a key pair with a dot or an @ in its name needs Nova 2.92", async () => {
+  const d = await driver();
+  d.inject(novaAt("2.87"));
+  const pair = d.resource("compute_keypair_v2");
+  expect(await errorsOf(pair, { name: "ada@example.org" })).toContain("name needs version 2.92 of Nova's API");
+  expect(await errorsOf(pair, { name: "ada" })).toBe("");
+});
+
 test("an attached volume grows from Cinder 3.42 on", async () => {
   const { d, it } = await attached({ enable_online_resize: true });
   d.inject(offering("volumev3", { id: "v3.0", version: "3.40" }));

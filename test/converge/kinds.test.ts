@@ -27,6 +27,15 @@ test("each kind keeps its mark where existing objects have it", () => {
   ]);
 });
 
+test("a stack's tags fit the 60 characters that Victoria's Neutron allows", async () => {
+  const { sandbox, stack } = await freshCloud();
+  await stack(everyKind, "demo", { name: "n".repeat(40) }).apply();
+  const writes = sandbox.requests.filter(({ service, path }) => service === "network" && /\/tags\b/.test(path));
+  const tags = writes.flatMap(({ path, body }) => body?.tags ?? decodeURIComponent(path.split("/").at(-1)));
+  expect(tags).toContainEqual(expect.stringMatching(/^key-pair:/));
+  expect(tags.filter((tag) => tag.length > 60)).toEqual([]);
+});
+
 test("named() throws for a kind that has no name", () => {
   const nameless = KINDS.filter((kind) => !hasName(kind));
   expect(nameless).toContain(sw.floatingIp);

@@ -26,14 +26,15 @@ test("Designate's objects are found after a lost reply", async (context) => {
   const name = `${label}.example.org.`;
   const zone_id = (await create("dns_zone_v2", { name, email: "hostmaster@example.org" })).id;
   await create("dns_recordset_v2", { zone_id, name, type: "A", records: ["192.0.2.1"] });
-  const shared = { zone_id, target_project_id: project.id };
-  const share_id = (await create("dns_zone_share_v2", shared)).id;
-  expect((await run.data("dns_zone_share_v2", { ...shared, share_id, all_projects: "true" })).id).toBe(share_id);
+  if (await cloud.has("dns:2.1")) {
+    const shared = { zone_id, target_project_id: project.id };
+    const share_id = (await create("dns_zone_share_v2", shared)).id;
+    expect((await run.data("dns_zone_share_v2", { ...shared, share_id, all_projects: "true" })).id).toBe(share_id);
+    expect(posts("shares")).toBe(1);
+  }
   const { id, key } = (await create("dns_transfer_request_v2", { zone_id })).state;
   await create("dns_transfer_accept_v2", { zone_transfer_request_id: id, key });
-  expect(["zones", "recordsets", "shares", "transfer_requests", "transfer_accepts"].map(posts)).toEqual([
-    1, 1, 1, 1, 1,
-  ]);
+  expect(["zones", "recordsets", "transfer_requests", "transfer_accepts"].map(posts)).toEqual([1, 1, 1, 1]);
 });
 
 test.for([

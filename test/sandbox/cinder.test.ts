@@ -97,7 +97,7 @@ test("a snapshot is shown, filtered and renamed", async () => {
   expect(await answer("PUT", path, { snapshot: {} })).toBe("400 badRequest");
   expect(await answer("PUT", path, { snapshot: { name, metadata: {} } })).toBe("400 badRequest");
   expect(await answer("POST", "snapshots", { snapshot: { volume_id, force: false } }, at("3.66"))).toBe(
-    "400 badRequest",
+    (await cloud.has("volume:3.66")) ? "400 badRequest" : "406 computeFault",
   );
   expect(await answer("POST", "snapshots", { snapshot: { volume_id: crypto.randomUUID() } })).toBe("404 itemNotFound");
 });
@@ -141,7 +141,7 @@ test.skipIf(await cloud.lacks(["admin"]))("only an admin sees private types, all
   expect((await admin.request("GET", "types?is_public=maybe")).status).toBe(400);
   expect(await admin.get(`types/${hidden.id}`)).toEqual({ volume_type: { ...hidden, qos_specs_id: null } });
   expect(await cinder.get(`types/${open.id}`)).toEqual({
-    volume_type: { ...open, extra_specs: { multiattach: "<is> True" } },
+    volume_type: { ...open, extra_specs: cloud.isOld ? undefined : { multiattach: "<is> True" } },
   });
   expect(await answer("GET", `types/${hidden.id}`)).toBe("404 itemNotFound");
   expect(await answer("POST", "volumes", { volume: { size: 1, volume_type: hidden.name } })).toBe("404 itemNotFound");

@@ -27,7 +27,7 @@ test("Glance takes an image's data once, in the format that it claims", async ()
   expect([await upload(image.path), await upload(image.path)]).toEqual([204, 409]);
   expect(await http.get(image.path)).toMatchObject({ status: "active", size: DISK.length, checksum: md5(DISK) });
   const { path } = await make({ disk_format: "qcow2" });
-  expect([await upload(path), (await http.get(path)).status]).toEqual([415, "queued"]);
+  expect([await upload(path), (await http.get(path)).status]).toEqual(cloud.isOld ? [204, "active"] : [415, "queued"]);
 });
 
 test("Glance refuses bad images, and an id that was ever used", async () => {
@@ -77,7 +77,8 @@ test("Glance puts an image back in the queue when its web download fails", async
   const patiently = { timeout: 30_000 };
   await expect
     .poll(() => http.get(path), patiently)
-    .toMatchObject({ status: "queued", os_glance_failed_import: "file" });
+    .toMatchObject({ status: "queued", os_glance_failed_import: cloud.isOld ? "" : "file" });
+  if (!(await cloud.has("image:2.12"))) return;
   await expect
     .poll(async () => (await http.get(`${path}/tasks`)).tasks[0].message, patiently)
     .toBe("Task failed due to Internal Error");

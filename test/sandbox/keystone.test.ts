@@ -54,7 +54,8 @@ test("an application credential brings its own scope", async () => {
     await logIn("token", { id: first.headers["x-subject-token"] }, { project }),
     await logIn("token", { id: first.headers["x-subject-token"] }),
   ];
-  expect(replies.map(({ status }) => status)).toEqual([201, 401, 404, 401, 403, 403]);
+  const rescoped = cloud.isOld ? 500 : 403;
+  expect(replies.map(({ status }) => status)).toEqual([201, 401, 404, 401, rescoped, rescoped]);
 });
 
 test("a member reads only its own project, and no service takes a bad token", async () => {

@@ -22,7 +22,7 @@ test("Manila refuses bad requests", async () => {
   const create = (share) => status("POST", "shares", { share: { share_proto: "NFS", size: 1, ...share } });
   expect(await create({})).toBe(400);
   expect(await create({ share_type: "serverless", size: 0 })).toBe(400);
-  expect(await create({ share_type: "serverless", is_public: true })).toBe(403);
+  if (!cloud.isOld) expect(await create({ share_type: "serverless", is_public: true })).toBe(403);
   expect(await create({ share_type: "none-such" })).toBe(404);
   expect(await status("GET", "shares", undefined, "2.99")).toBe(406);
   expect(await status("GET", "share-access-rules", undefined, "2.44")).toBe(404);
@@ -42,7 +42,8 @@ test("a share server's ports come with the first share and go after the share ne
   const id = await make(manila, "share", { share_proto: "NFS", size: 1, share_network_id });
   const found = (await ports()).sort((a, b) => a.name.localeCompare(b.name));
   const common = { project_id: await cloud.projectId(), status: "DOWN", security_groups: [expect.any(String)] };
-  expect(found).toMatchObject([0, 1].map((index) => ({ ...common, name: `${found[0].device_id}_${index}` })));
+  const nameOf = (index) => (cloud.isOld ? "" : `${found[0].device_id}_${index}`);
+  expect(found).toMatchObject([0, 1].map((index) => ({ ...common, name: nameOf(index) })));
   const { export_locations } = await manila.get(`shares/${id}/export_locations`, at("2.14"));
   const addresses = found.map((port) => port.fixed_ips[0].ip_address);
   expect(export_locations.map((each) => each.path.split(":")[0]).sort()).toEqual(addresses.sort());

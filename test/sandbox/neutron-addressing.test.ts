@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { uniqueName } from "../support/cloud.ts";
+import { testCloud, uniqueName } from "../support/cloud.ts";
 import { NO_SUCH_ID, neutronAs } from "./neutron-client.ts";
 
 const { answers, make, edit, show, list } = await neutronAs("demo");
@@ -9,12 +9,13 @@ const pool = (from, to) => ({ start: `10.0.0.${from}`, end: `10.0.0.${to}` });
 test("subnets get defaults, and bad addressing is refused", async () => {
   const base = { network_id: (await make("networks", {})).id, ip_version: 4, cidr: "10.0.0.0/24" };
   const v6 = { ip_version: 6, cidr: "fd00::/64" };
+  const tooSmall = (await testCloud()).isOld ? "201" : "409 NetworkMTUSubnetConflict";
   for (const [outcome, fields] of [
     ["400 InvalidInput", { cidr: "10.0.0.0/33" }],
     ["400 HTTPBadRequest", { dns_nameservers: ["1.1.1.1", "1.1.1.1"] }],
     ["400 HTTPBadRequest", { gateway_ip: "" }],
     ["400 HTTPBadRequest", { host_routes: [{ destination: "10.9.0.1/24", nexthop: "10.0.0.2" }] }],
-    ["409 NetworkMTUSubnetConflict", { ...v6, network_id: (await make("networks", { mtu: 1000 })).id }],
+    [tooSmall, { ...v6, network_id: (await make("networks", { mtu: 1000 })).id }],
     ["400 BadRequest", { cidr: undefined }],
     ["400 BadRequest", { prefixlen: 24 }],
     ["400 InvalidInput", { ip_version: 6 }],

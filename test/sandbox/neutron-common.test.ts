@@ -51,7 +51,8 @@ test("tags raise the revision, which If-Match guards", async () => {
   await answers("400 InvalidInput", "PUT", `${path}/tags`, { tags: ["a", "a"] });
   // A real Neutron retries its database for three minutes before it gives this answer.
   if (cloud.sandbox) await answers("409 NeutronDbObjectDuplicateEntry", "PUT", `${path}/tags`, { tags: ["q", "Q"] });
-  await answers("200", "POST", `${path}/tags`, { tags: ["e"] });
+  if (await cloud.has("extension:tag-creation")) await answers("200", "POST", `${path}/tags`, { tags: ["e"] });
+  else await answers("201", "PUT", `${path}/tags/e`);
   expect((await show(path)).tags.toSorted()).toEqual(["a", "d", "e"]);
   expect((await make("ports", { network_id: id, tags: ["dropped"] })).tags).toEqual([]);
 });

@@ -34,7 +34,7 @@ test("interfaces and routes hold on to each other", async () => {
   if (await cloud.has("extension:l3-port-ip-change-not-allowed")) {
     await edit(`ports/${port_id}`, { fixed_ips: [{ ip_address: "10.0.0.3" }] }, "400 BadRequest");
   }
-  await edit(`subnets/${subnet_id}`, { gateway_ip: null }, "409 GatewayIpInUse");
+  if (!cloud.isOld) await edit(`subnets/${subnet_id}`, { gateway_ip: null }, "409 GatewayIpInUse");
 
   const via = (nexthop) => ({ routes: [{ destination: "10.5.0.0/24", nexthop }] });
   await make("routers", via("10.0.0.9"), "400 HTTPBadRequest");

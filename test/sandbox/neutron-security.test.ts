@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { uniqueName } from "../support/cloud.ts";
+import { testCloud, uniqueName } from "../support/cloud.ts";
 import { NO_SUCH_ID, neutronAs } from "./neutron-client.ts";
 
+const cloud = await testCloud();
 const { answers, make, edit, show, list } = await neutronAs("demo");
 const RULES = "security-group-rules";
 const ports = (port_range_min, port_range_max, protocol = "tcp") => ({ protocol, port_range_min, port_range_max });
@@ -10,6 +11,10 @@ test("rules are checked, normalised and never duplicated", async () => {
   const group = await make("security-groups", { name: uniqueName() });
   expect(group.security_group_rules.map(({ direction }) => direction)).toEqual(["egress", "egress"]);
   const rule = (fields) => ({ security_group_id: group.id, direction: "ingress", ...fields });
+  const twoRemotes = `400 SecurityGroup${cloud.isOld ? "RemoteGroupAndRemoteIpPrefix" : "MultipleRemoteEntites"}`;
+  const normalised = (await cloud.has("extension:security-groups-normalized-cidr")) && {
+    normalized_cidr: "10.0.0.0/8",
+  };
   for (const [outcome, fields] of [
     ["400 SecurityGroupRuleInvalidProtocol", { protocol: "smoke" }],
     ["400 SecurityGroupProtocolRequiredWithPorts", { port_range_min: 1 }],
@@ -20,10 +25,13 @@ test("rules are checked, normalised and never duplicated", async () => {
     ["400 SecurityGroupInvalidProtocolForPort", ports(1, 2, "gre")],
     ["400 SecurityGroupRuleParameterConflict", { remote_ip_prefix: "::/0" }],
     ["400 SecurityGroupEthertypeConflictWithProtocol", { protocol: "ipv6-icmp" }],
-    ["400 SecurityGroupMultipleRemoteEntites", { remote_ip_prefix: "10.0.0.0/8", remote_group_id: group.id }],
+    [twoRemotes, { remote_ip_prefix: "10.0.0.0/8", remote_group_id: group.id }],
     ["400 InvalidCIDR", { remote_ip_prefix: "nonsense" }],
     ["404 SecurityGroupNotFound", { remote_group_id: NO_SUCH_ID }],
-    ["409 SecurityGroupRuleExists", { direction: "egress", protocol: "any", remote_ip_prefix: "" }],
+    [
+      "409 SecurityGroupRuleExists",
+      { direction: "egress", protocol: cloud.isOld ? null : "any", remote_ip_prefix: "" },
+    ],
     ["409 SecurityGroupRuleExists", { direction: "egress", remote_ip_prefix: "0.0.0.0/0" }],
   ] as const) {
     await make(RULES, rule(fields), outcome);
@@ -35,7 +43,7 @@ test("rules are checked, normalised and never duplicated", async () => {
       { protocol: 17, remote_ip_prefix: "10.0.0.1" },
       { protocol: "17", remote_ip_prefix: "10.0.0.1/32" },
     ],
-    [{ remote_ip_prefix: "10.0.0.1/8" }, { remote_ip_prefix: "10.0.0.1/8", normalized_cidr: "10.0.0.0/8" }],
+    [{ remote_ip_prefix: "10.0.0.1/8" }, { remote_ip_prefix: "10.0.0.1/8", ...normalised }],
     [
       { ethertype: "ipv6", protocol: "icmp" },
       { ethertype: "IPv6", protocol: "ipv6-icmp" },
@@ -55,7 +63,8 @@ test("rules are checked, normalised and never duplicated", async () => {
   expect(await list(`${RULES}?security_group_id=${group.id}`)).toHaveLength(8);
 });
 
-test("an address group cannot go while a rule names it", async () => {
+test("an address group cannot go while a rule names it", async ({ skip }) => {
+  skip(!(await cloud.has("extension:security-groups-remote-address-group")));
   const { id } = await make("address-groups", { name: uniqueName(), addresses: ["10.0.0.0/8"] });
   const security_group_id = (await make("security-groups", {})).id;
   await make(RULES, { security_group_id, direction: "ingress", remote_address_group_id: id });

@@ -57,7 +57,7 @@ test("flavors, key pairs and zones follow the microversion", async () => {
   expect(await nova(404, "GET", `flavors/${name}`)).toHaveProperty("itemNotFound.code", 404);
   await admin(202, "DELETE", `flavors/${name}`);
 
-  await nova(400, "POST", "os-keypairs", { keypair: { name } }, "2.92");
+  await nova((await cloud.has("compute:2.92")) ? 400 : 406, "POST", "os-keypairs", { keypair: { name } }, "2.92");
   await nova(400, "POST", "os-keypairs", { keypair: { name, public_key: "ssh-rsa nonsense" } });
   const { public_key, fingerprint, private_key } = (await nova(200, "POST", "os-keypairs", { keypair: { name } }))
     .keypair;

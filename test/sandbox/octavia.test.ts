@@ -4,7 +4,8 @@ import { testCloud, uniqueName } from "../support/cloud.ts";
 import { Http, logIn } from "../support/http.ts";
 import { NO_SUCH_ID, neutronAs } from "./neutron-client.ts";
 
-const octavia = (await testCloud()).http("load-balancer");
+const cloud = await testCloud();
+const octavia = cloud.http("load-balancer");
 const get = async (path) => Object.values(await octavia.get(`lbaas/${path}`))[0] as Record<string, never>;
 
 async function answers(status, method, path, body?) {
@@ -27,6 +28,8 @@ test("bad load balancer requests are refused", async () => {
 
 test("a load balancer owns its ports, locks as a whole, and takes its parts with it", {
   timeout: 240_000,
+  // That version brought `vip_sg_ids`.
+  skip: !(await cloud.has("load-balancer:2.29")),
 }, async () => {
   const neutron = await neutronAs("demo");
   const network = await neutron.make("networks", { name: uniqueName() });

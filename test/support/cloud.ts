@@ -28,6 +28,8 @@ export interface TestCloud {
   externalNetwork: string;
   /** Its Neutron runs on OVN, which the sandbox does not model. */
   hasOvn: boolean;
+  /** It is Victoria. For what changed since with no new API version or extension. */
+  isOld: boolean;
   /** The OS_* variables that log this user in. */
   env(user?: User): Env;
   http(service: Service, user?: User): Http;
@@ -80,6 +82,7 @@ async function connect(): Promise<TestCloud> {
     sandbox,
     externalNetwork: real?.externalNetwork ?? "public",
     hasOvn: real?.profile === "production",
+    isOld: real?.profile === "old",
     env,
     http,
     projectId: async (user) => (await session(user)).projectId,

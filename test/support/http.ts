@@ -152,7 +152,8 @@ export class Http {
   async versions(): Promise<string[]> {
     const { endpoint, dispatcher } = await this.#session();
     const root = String(endpoint(this.#service)).replace(/\/v[\d.]+(\/.*)?$/, "/");
-    return (await send(dispatcher, "GET", root, {})).body.versions.map(({ id, version }) => version || id.slice(1));
+    const { versions } = (await send(dispatcher, "GET", root, {})).body;
+    return (Array.isArray(versions) ? versions : versions.values).map(({ id, version }) => version || id.slice(1));
   }
 
   /** Any URL of the cloud, with no token. */

@@ -8,6 +8,12 @@ import type { Body, Collection, Row } from "./collection.ts";
 /** Neutron's pause before it repeats a transaction is 0.5 s. This leaves room to spare. */
 const RIVAL_PAUSE_MS = 750;
 
+/**
+ * Victoria's Neutron raises the revision halfway through some writes, such as a gateway's, and then refuses the rest
+ * every time. A body that stays the same through this many refusals has no rival for its fields, and goes unguarded.
+ */
+const MAX_GUARDED_TRIES = 3;
+
 export type Change<R extends Row> = (row: R) => Body | undefined | Promise<Body | undefined>;
 
 const membersOf = (value: unknown): Set<string> =>
@@ -48,6 +54,7 @@ export async function modify<R extends Row>(
   const last = lastEffects.get(connection) ?? new Map<string, Effect>();
   lastEffects.set(connection, last);
   let effects: Effect[] = [];
+  let tried = { body: "", times: 0 };
   const stands = (row: Row): boolean => effects.every((each) => last.get(each.member) !== each || each.holds(row));
   /** Gives how long the write took, if it must be looked at again. */
   const write = async (): Promise<number | undefined> => {
@@ -56,10 +63,15 @@ export async function modify<R extends Row>(
     const body = await change(row);
     if (!body) return undefined;
     const revision = row.revision_number;
-    const headers = typeof revision === "number" ? { "If-Match": `revision_number=${revision}` } : undefined;
+    const text = JSON.stringify(body);
+    tried = { body: text, times: text === tried.body ? tried.times + 1 : 1 };
+    const hasRevision = typeof revision === "number";
+    const isGuarded = hasRevision && tried.times <= MAX_GUARDED_TRIES;
+    const headers = isGuarded ? { "If-Match": `revision_number=${revision}` } : undefined;
     const started = performance.now();
     await cloud.update(collection, id, body, { headers, repeatable });
-    const written = headers && cloud.seen(collection, id);
+    tried.times = 0;
+    const written = hasRevision && cloud.seen(collection, id);
     effects = written ? effectsOf(Object.keys(body), row, written) : [];
     for (const effect of effects) last.set(effect.member, effect);
     return effects.length > 0 ? performance.now() - started : undefined;

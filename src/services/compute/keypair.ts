@@ -4,6 +4,7 @@ import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import type { RestClient } from "../../cloud/rest/client.ts";
 import { type Body, parseReply, toRow, unwrap } from "../../cloud/rest/collection.ts";
+import { apiVersion } from "../../kit/features.ts";
 import { describeFilter, onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
@@ -12,6 +13,9 @@ import { privateEntry } from "../../schema/private-state.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { type Keypair, keypairs } from "./key-pair-api.ts";
 import { generateSshKey } from "./ssh-key.ts";
+
+/** Only from Nova 2.92 on may a name hold these. */
+const hasDotOrAt = (name: string): boolean => /[.@]/.test(name);
 
 const OPENSSH_KEY = /^[a-z][\w@.-]+[ \t]+[A-Za-z0-9+/]+=*(\s|$)/;
 
@@ -68,8 +72,7 @@ async function createPair(cloud: Cloud, asked: Body): Promise<{ id: string; priv
   const generated = asked.public_key || asked.type === "x509" ? undefined : await generateSshKey();
   const body = { ...asked, ...(generated && { public_key: generated.public_key }) };
   const { id, object } = await cloud.create(keypairs, body, {
-    // Only from 2.92 on may a name hold these.
-    microversion: body.public_key && /[.@]/.test(name) ? "2.92" : undefined,
+    microversion: body.public_key && hasDotOrAt(name) ? "2.92" : undefined,
     async rows(through) {
       const isListed = (await listPairs(through, user_id)).some((pair) => pair.name === name);
       const row = isListed && (await fetchKeypair(through, name, user_id));
@@ -103,7 +106,7 @@ const userId = string("The user who owns it, by default the one who is logged in
 export const keypair = resource("openstack_compute_keypair_v2", {
   doc: "An SSH public key for Nova to put on new servers.",
   fields: {
-    name: name.forceNew(),
+    name: name.needs(apiVersion("compute", "2.92"), hasDotOrAt).forceNew(),
     public_key: string("An OpenSSH public key. Line endings mean nothing. Without it, a pair is generated.")
       .canonical(bareKey)
       .auto()

@@ -64,7 +64,9 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
     const key = want.key ?? (await signingKey(cloud, want.container));
     const expires = Math.floor(Date.now() / 1000) + want.ttl;
     const path = `${percentDecode(base.slice(start))}/${want.container}/${want.object}`;
-    const signature = createHmac(digest, key).update(`${want.method.toUpperCase()}\n${expires}\n${path}`).digest("hex");
+    const hmac = createHmac(digest, key).update(`${want.method.toUpperCase()}\n${expires}\n${path}`);
+    // Older releases of Swift take SHA-512 only in this form.
+    const signature = digest === "sha512" ? `sha512:${hmac.digest("base64url")}` : hmac.digest("hex");
     const url = buildUrl(base, [want.container, want.object], {
       temp_url_sig: signature,
       temp_url_expires: expires,

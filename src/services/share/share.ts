@@ -46,7 +46,13 @@ async function resize(cloud: Cloud, id: string, size: number): Promise<void> {
     return waitFor(cloud, shares, id, ["available"]);
   };
   const first = await run();
-  const after = first.size === size ? first : await run();
+  // Manila keeps the status and the size apart, so a share may be available a moment before it shows its new size.
+  const unlessDone = async (error: unknown): Promise<Share> => {
+    const now = await restingShare(cloud, id);
+    if (now?.size !== size) throw error;
+    return now;
+  };
+  const after = first.size === size ? first : await run().catch(unlessDone);
   // A back end that refuses, as when the data would not fit, makes the share available again.
   if (after.size !== size)
     throw new CloudError(`Manila did not ${action} the share ${id} to ${size} GB: it still has ${after.size} GB.`);

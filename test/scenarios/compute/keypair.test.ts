@@ -2,20 +2,21 @@ import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
 import { PUBLIC_KEY } from "./public-key.ts";
 
-const keys = (name, body) => `
+const keys = ({ name, suffix }, body) => `
   resource "openstack_compute_keypair_v2" "subject" {
     name = "${name}"
     ${body}
   }
   resource "openstack_compute_keypair_v2" "dotted" {
-    name       = "${name}@example.org"
+    name       = "${name}${suffix}"
     public_key = "${PUBLIC_KEY}\\n"
   }`;
 
 scenario("key pairs, and who owns them", {
+  given: async ({ cloud }) => ({ suffix: (await cloud.has("compute:2.92")) ? "@example.org" : "-plain" }),
   steps: [
     {
-      hcl: ({ name }) => keys(name, ""),
+      hcl: (given) => keys(given, ""),
       async check({ fetch, state }) {
         const { public_key, fingerprint } = await fetch("subject");
         expect(state("subject")).toMatchObject({ public_key, fingerprint, user_id: "" });
@@ -23,7 +24,7 @@ scenario("key pairs, and who owns them", {
       },
     },
     {
-      hcl: ({ name }) => `${keys(name, `public_key = "${PUBLIC_KEY}\\r\\n"`)}
+      hcl: (given) => `${keys(given, `public_key = "${PUBLIC_KEY}\\r\\n"`)}
         data "openstack_compute_keypair_v2" "found" { name = openstack_compute_keypair_v2.dotted.id }
         data "openstack_identity_auth_scope_v3" "me" { name = "me" }`,
       replaces: ["subject"],

@@ -1,7 +1,18 @@
 import { expect } from "vitest";
 import { scenario } from "../../support/scenario.ts";
 
-const configuration = ({ name, project }, changed) => `
+const zoneShare = (project) => `
+  resource "openstack_dns_zone_share_v2" "share" {
+    project_id        = "${project}"
+    zone_id           = openstack_dns_zone_v2.theirs.id
+    target_project_id = openstack_dns_zone_v2.ours.project_id
+  }
+  data "openstack_dns_zone_share_v2" "found" {
+    project_id = "${project}"
+    zone_id    = openstack_dns_zone_share_v2.share.zone_id
+  }`;
+
+const configuration = ({ name, project, hasShares }, changed) => `
   resource "openstack_dns_quota_v2" "quota" {
     project_id        = "${project}"
     zones             = ${changed ? 4 : 3}
@@ -39,11 +50,6 @@ const configuration = ({ name, project }, changed) => `
     type    = "TXT"
     records = ["\\"v=spf1 -all\\""]
   }
-  resource "openstack_dns_zone_share_v2" "share" {
-    project_id        = "${project}"
-    zone_id           = openstack_dns_zone_v2.theirs.id
-    target_project_id = openstack_dns_zone_v2.ours.project_id
-  }
   resource "openstack_dns_transfer_request_v2" "offer" {
     zone_id           = openstack_dns_zone_v2.ours.id
     target_project_id = openstack_dns_zone_v2.ours.project_id
@@ -58,29 +64,27 @@ const configuration = ({ name, project }, changed) => `
     all_projects = "true"
     depends_on   = [openstack_dns_recordset_v2.subject] # The zone is PENDING while it gains a record set.
   }
-  data "openstack_dns_zone_share_v2" "found" {
-    project_id = "${project}"
-    zone_id    = openstack_dns_zone_share_v2.share.zone_id
-  }`;
+  ${hasShares ? zoneShare(project) : ""}`;
 
 scenario("zones with their records, shares, transfers and quota", {
   needs: ["real", "admin", "dns"],
-  async given({ name, http, defer }) {
+  async given({ name, http, defer, cloud }) {
     const { id } = (await http("identity").post("projects", { project: { name } })).project;
     defer(() => http("identity").delete(`projects/${id}`));
     defer(() => http("dns").delete(`quotas/${id}`, { "x-auth-all-projects": "true" }));
-    return { project: id };
+    return { project: id, hasShares: await cloud.has("dns:2.1") };
   },
   steps: [
     {
       hcl: (context) => configuration(context, false),
-      async check({ fetch, state, id, project }) {
+      async check({ fetch, state, id, project, hasShares }) {
         expect(await fetch("theirs")).toMatchObject({ project_id: project, attributes: { tier: "gold" }, ttl: 300 });
         expect(await fetch("subject")).toMatchObject({ status: "ACTIVE", ttl: 60, description: "first" });
         expect((await fetch("ours")).ttl).toBe(900);
         expect((await fetch("accept")).status).toBe("COMPLETE");
         expect(id("subject")).toBe(`${id("theirs")}/${(await fetch("subject")).id}`);
         expect(state("data.anywhere")).toMatchObject({ id: id("theirs"), project_id: project, status: "ACTIVE" });
+        if (!hasShares) return;
         expect(state("data.found")).toMatchObject({
           share_id: id("share"),
           target_project_id: state("ours").project_id,

@@ -45,6 +45,12 @@ const lookups = (name) => `
     member_id = openstack_lb_member_v2.subject.id
   }`;
 
+/** Octavia keeps the groups itself from API 2.29 on. Before that, only the VIP's port has them. */
+async function groupsOf({ fetch, http }) {
+  const { vip_sg_ids, vip_port_id } = await fetch("lb");
+  return vip_sg_ids ?? (await http("network").get(`ports/${vip_port_id}`)).port.security_groups;
+}
+
 const byAddress = ({ members }) => members.toSorted((a, b) => a.address.localeCompare(b.address));
 
 scenario("a load balancer with pools and members", {
@@ -58,24 +64,28 @@ scenario("a load balancer with pools and members", {
           member: `weight = 0\nmonitor_address = "10.1.0.51"\nmonitor_port = 81`,
           blocks: [`address = "10.1.0.60"\nname = "x"\nmonitor_port = 23\nbackup = true`, `address = "10.1.0.61"`],
         }),
-      async check({ fetch, id }) {
-        expect(await fetch("lb")).toMatchObject({ provisioning_status: "ACTIVE", tags: ["a"], vip_sg_ids: [id("a")] });
+      async check({ fetch, id, http }) {
+        expect(await fetch("lb")).toMatchObject({ provisioning_status: "ACTIVE", tags: ["a"] });
+        expect(await groupsOf({ fetch, http })).toEqual([id("a")]);
         expect((await fetch("pool")).session_persistence).toMatchObject({ type: "APP_COOKIE", cookie_name: "s" });
         expect(await fetch("subject")).toMatchObject({ weight: 0, monitor_address: "10.1.0.51", monitor_port: 81 });
         expect(byAddress(await fetch("all"))).toMatchObject([{ name: "x", backup: true }, { weight: 1 }]);
       },
     },
     {
-      hcl: ({ name }) =>
+      hcl: ({ name, cloud }) =>
         stack(name, {
-          balancer: `description = "d"\nsecurity_group_ids = []`,
+          balancer: `description = "d"\nsecurity_group_ids = []\n${cloud.isOld ? 'tags = ["b"]' : ""}`,
           pool: `lb_method = "LEAST_CONNECTIONS"`,
           member: "weight = 5",
           blocks: [`address = "10.1.0.60"`, `address = "10.1.0.62"\nweight = 0`],
         }) + lookups(name),
       updates: ["lb", "pool", "subject", "all"],
-      async check({ fetch, id, state }) {
-        expect(await fetch("lb")).toMatchObject({ description: "d", tags: [], vip_sg_ids: [] });
+      async check({ fetch, id, state, http, cloud }) {
+        // Victoria's Octavia ignores the removal of the last tag.
+        expect(await fetch("lb")).toMatchObject({ description: "d", tags: cloud.isOld ? ["b"] : [] });
+        // An older Octavia keeps them: there, an empty list would also take off its own group.
+        expect(await groupsOf({ fetch, http })).toEqual((await cloud.has("load-balancer:2.29")) ? [] : [id("a")]);
         expect(await fetch("pool")).toMatchObject({ lb_algorithm: "LEAST_CONNECTIONS", session_persistence: null });
         expect(await fetch("subject")).toMatchObject({ weight: 5, monitor_address: null, monitor_port: null });
         expect(byAddress(await fetch("all"))).toMatchObject([

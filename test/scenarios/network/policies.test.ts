@@ -16,8 +16,8 @@ const configuration = ({ name, project }, first) => {
     addresses   = ["192.0.2.0/24", "${pick("198.51.100.7/32", "2001:db8::/48")}"]
   }
   resource "openstack_networking_rbac_policy_v2" "grant" {
-    object_type   = "address_group"
-    object_id     = openstack_networking_address_group_v2.group.id
+    object_type   = "address_scope"
+    object_id     = openstack_networking_addressscope_v2.scope.id
     action        = "access_as_shared"
     target_tenant = "${pick(project, name)}"
   }
@@ -111,7 +111,7 @@ scenario("a project's quota, address space, QoS policy and grants", {
         expect(await limits()).toMatchObject({ floatingip: 0, network: 3, port: 4, router: 5, subnet: 6 });
         expect(id("quota")).toBe(`${project}/${state("quota").region}`);
         expect((await fetch("group")).addresses.sort()).toEqual(["192.0.2.0/24", "198.51.100.7/32"]);
-        expect(await fetch("grant")).toMatchObject({ object_id: id("group"), target_tenant: project });
+        expect(await fetch("grant")).toMatchObject({ object_id: id("scope"), target_tenant: project });
         expect(await fetch("pool")).toMatchObject({ address_scope_id: id("scope"), default_quota: 512, tags: ["old"] });
         expect(await fetch("policy")).toMatchObject({ shared: true, project_id: project, tags: ["old"] });
         const limit = await fetch("subject");

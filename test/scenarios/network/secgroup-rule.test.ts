@@ -16,7 +16,7 @@ const rules = (lastPort) => ({
     twoGroups(name) +
     rule("subject", `${ports("tcp", 80, lastPort)}\nremote_ip_prefix = "192.0.2.0/24"\ndescription = "web"`) +
     rule("from_group", "remote_group_id = openstack_networking_secgroup_v2.b.id") +
-    rule("from_addresses", `remote_address_group_id = "${addressGroup}"`) +
+    (addressGroup ? rule("from_addresses", `remote_address_group_id = "${addressGroup}"`) : "") +
     rule("dns", `${ports("udp", 53, 53)}\nremote_ip_prefix = "fd00::/64"`, "egress", "IPv6"),
   async check({ fetch, id, addressGroup }) {
     expect(await fetch("subject")).toMatchObject({
@@ -29,16 +29,18 @@ const rules = (lastPort) => ({
       description: "web",
     });
     expect(await fetch("from_group")).toMatchObject({ remote_group_id: id("b"), protocol: null, port_range_min: null });
-    expect((await fetch("from_addresses")).remote_address_group_id).toBe(addressGroup);
+    if (addressGroup) expect((await fetch("from_addresses")).remote_address_group_id).toBe(addressGroup);
     expect(await fetch("dns")).toMatchObject({ direction: "egress", ethertype: "IPv6", remote_ip_prefix: "fd00::/64" });
   },
 });
 
 scenario("security group rules", {
   given: async (context) => ({
-    addressGroup: await fixture(context, "address-groups", {
-      address_group: { name: context.name, addresses: ["192.0.2.0/28"] },
-    }),
+    addressGroup:
+      (await context.cloud.has("extension:security-groups-remote-address-group")) &&
+      (await fixture(context, "address-groups", {
+        address_group: { name: context.name, addresses: ["192.0.2.0/28"] },
+      })),
   }),
   steps: [rules(80), { ...rules(90), replaces: ["subject"] }],
 });

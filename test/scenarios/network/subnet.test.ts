@@ -139,11 +139,14 @@ scenario("a subnet from a pool, on a segment, for another project", {
     const poolId = await fixture(context, "subnetpools", { subnetpool });
     const networkId = await fixture(context, "networks", { network: { name: context.name, tenant_id } });
     const { segments } = await context.http("network").get(`segments?network_id=${networkId}`);
-    return { project: tenant_id, poolId, networkId, segmentId: segments[0].id };
+    const segmentId = segments[0].id;
+    // Victoria cannot filter by it.
+    const bySegment = context.cloud.isOld ? "null" : `"${segmentId}"`;
+    return { project: tenant_id, poolId, networkId, segmentId, bySegment };
   },
   steps: [
     {
-      hcl: ({ project, poolId, networkId, segmentId }) => `
+      hcl: ({ project, poolId, networkId, segmentId, bySegment }) => `
         resource "openstack_networking_subnet_v2" "subject" {
           network_id    = "${networkId}"
           tenant_id     = "${project}"
@@ -153,12 +156,12 @@ scenario("a subnet from a pool, on a segment, for another project", {
         }
         data "openstack_networking_subnet_v2" "found" {
           subnetpool_id = openstack_networking_subnet_v2.subject.subnetpool_id
-          segment_id    = "${segmentId}"
+          segment_id    = ${bySegment}
           depends_on    = [openstack_networking_subnet_v2.subject]
         }
         data "openstack_networking_subnet_ids_v2" "all" {
           subnetpool_id = "${poolId}"
-          segment_id    = "${segmentId}"
+          segment_id    = ${bySegment}
           depends_on    = [openstack_networking_subnet_v2.subject]
         }`,
       async check({ fetch, state, id, project, poolId, segmentId }) {

@@ -92,8 +92,11 @@ test("a text without quotes and an address in brackets work, and a name without 
   const text = await create("dns_recordset_v2", { ...base, type: "TXT", records: ["v=spf1 mx -all"] });
   expect(await stored(text)).toEqual(['"v=spf1 mx -all"']);
   await text.settles({ ...base, type: "TXT", records: ['"v=spf1 mx -all"'] });
-  await text.updates({ ...base, type: "TXT", records: ["k".repeat(300)] });
-  expect(await stored(text)).toEqual([`"${"k".repeat(253)}" "${"k".repeat(47)}"`]);
+  // Victoria takes no text of over 255 characters.
+  if (!cloud.isOld) {
+    await text.updates({ ...base, type: "TXT", records: ["k".repeat(300)] });
+    expect(await stored(text)).toEqual([`"${"k".repeat(253)}" "${"k".repeat(47)}"`]);
+  }
   const address = await create("dns_recordset_v2", { ...base, type: "AAAA", records: ["[2001:db8::1]"] });
   expect(await stored(address)).toEqual(["2001:db8::1"]);
   for (const [type, config] of [
@@ -115,4 +118,13 @@ test("a new zone is active, and a name can pass from an A record to a CNAME in o
     { type: "CNAME", records: [name] },
   ];
   await createsFirst(run, "dns_recordset_v2", { ...www, ...address }, { ...www, ...alias });
+});
+
+test("a zone's share is refused in the plan only by a Designate that has none", async (context) => {
+  const { cloud, run } = await setUpDns(context);
+  const config = { zone_id: crypto.randomUUID(), target_project_id: await cloud.projectId() };
+  const { errors } = await run.resource("dns_zone_share_v2").tryPlan(config);
+  expect(errors).toEqual(
+    (await cloud.has("dns:2.1")) ? [] : [expect.stringContaining("needs version 2.1 of Designate")],
+  );
 });

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { uniqueName } from "../../support/cloud.ts";
 import { setUp } from "../../support/real.ts";
 
-async function start(context) {
-  const { run, cloud, create } = await setUp(context, ["load-balancer"]);
+async function start(context, ...needs) {
+  const { run, cloud, create } = await setUp(context, ["load-balancer", ...needs]);
   const name = uniqueName();
   const network_id = (await create("networking_network_v2", { name })).id;
   await create("networking_subnet_v2", { network_id, cidr: "10.63.0.0/24" });
@@ -21,7 +21,7 @@ async function start(context) {
 }
 
 test("TLS is set, changed and taken off on a listener and a pool", async (context) => {
-  const { run, create, show, name, config } = await start(context);
+  const { run, create, show, name, config } = await start(context, "load-balancer:2.27");
   const loadbalancer_id = (await create("lb_loadbalancer_v2", config)).id;
   const secret = async () => (await create("keymanager_secret_v1", { name })).state.secret_ref;
   const [one, two] = [await secret(), await secret()];
@@ -78,7 +78,8 @@ test("the VIP port has just the stated groups after every update, whoever put th
   await lb.updates({ ...config, security_group_ids: [a], description: "first" });
   expect(await groups()).toEqual([a]);
   await lb.updates({ ...config, security_group_ids: [b], description: "first" });
-  expect([await groups(), (await show("loadbalancers", lb)).vip_sg_ids]).toEqual([[b], [b]]);
+  const held = (await cloud.has("load-balancer:2.29")) ? [b] : undefined;
+  expect([await groups(), (await show("loadbalancers", lb)).vip_sg_ids]).toEqual([[b], held]);
   await lb.updates({ ...config, security_group_ids: [b], description: "second" });
   expect(await groups()).toEqual([b]);
 });
