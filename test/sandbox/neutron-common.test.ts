@@ -103,7 +103,7 @@ test.skipIf(noAdmin)("policy hides and guards what belongs to admins and other p
   await make("subnets", { network_id: shared.id, ip_version: 4, cidr: "10.2.0.0/24" }, denied);
   await make("ports", { network_id: shared.id, fixed_ips: [{ ip_address: "10.1.0.9" }] }, denied);
   await make("ports", { network_id: shared.id, "binding:host_id": "host" }, denied);
-  await admin.make("ports", { network_id: shared.id, "binding:profile": { a: 1 } }, denied);
+  await admin.make("ports", { network_id: shared.id, "binding:profile": { a: 1 } }, cloud.isOld ? "201" : denied);
   await make("qos/policies", { name: "q" }, denied);
   const port = await make("ports", { network_id: shared.id });
   expect(port).not.toHaveProperty("binding:host_id");
