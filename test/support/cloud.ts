@@ -28,6 +28,8 @@ export interface TestCloud {
   externalNetwork: string;
   /** Its Neutron runs on OVN, which the sandbox does not model. */
   hasOvn: boolean;
+  /** Its object store is Ceph. */
+  hasCeph: boolean;
   /** It is Victoria. For what changed since with no new API version or extension. */
   isOld: boolean;
   /** The OS_* variables that log this user in. */
@@ -82,6 +84,7 @@ async function connect(): Promise<TestCloud> {
     sandbox,
     externalNetwork: real?.externalNetwork ?? "public",
     hasOvn: real?.profile === "production",
+    hasCeph: real?.profile === "production",
     isOld: real?.profile === "old",
     env,
     http,

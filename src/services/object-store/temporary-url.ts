@@ -41,7 +41,9 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
     split: string("Where the signed part of the path begins. Defaults to `/v1/`.")
       .whenEmpty({ stored: "null" })
       .forceNew(),
-    key: string("The key to sign with. It defaults to the container's `Temp-URL-Key`, then to the account's.")
+    key: string(
+      "The key to sign with. It defaults to the container's `Temp-URL-Key`, then to the account's. Ceph accepts only the account's.",
+    )
       .sensitive()
       .forceNew(),
     digest: string("The signature's hash. Defaults to `sha1`.")
@@ -65,8 +67,8 @@ export const temporaryUrl = resource("openstack_objectstorage_tempurl_v1", {
     const expires = Math.floor(Date.now() / 1000) + want.ttl;
     const path = `${percentDecode(base.slice(start))}/${want.container}/${want.object}`;
     const hmac = createHmac(digest, key).update(`${want.method.toUpperCase()}\n${expires}\n${path}`);
-    // Older releases of Swift take SHA-512 only in this form.
-    const signature = digest === "sha512" ? `sha512:${hmac.digest("base64url")}` : hmac.digest("hex");
+    // Older releases of Swift take SHA-512 only in this form, and Ceph needs its padding.
+    const signature = digest === "sha512" ? `sha512:${hmac.digest("base64url")}==` : hmac.digest("hex");
     const url = buildUrl(base, [want.container, want.object], {
       temp_url_sig: signature,
       temp_url_expires: expires,

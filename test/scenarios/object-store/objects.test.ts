@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { expect } from "vitest";
+import { signingMetadata } from "../../support/objects/object-store.ts";
 import { scenario } from "../../support/scenario.ts";
 import { fileOf } from "../image/support.ts";
 
@@ -85,10 +86,10 @@ scenario("a container's access lists, in an order that Ceph does not keep", {
   recover: [],
 });
 
-const objects = ({ name, file }, text) => `
+const objects = ({ name, file, keys }, text) => `
   resource "openstack_objectstorage_container_v1" "files" {
     name     = "${name}"
-    metadata = { Temp-URL-Key = "${name}-key" }
+    metadata = ${JSON.stringify(keys)}
   }
   locals { container = openstack_objectstorage_container_v1.files.name }
   resource "openstack_objectstorage_object_v1" "subject" {
@@ -146,7 +147,7 @@ const holds =
 scenario("objects and a temporary URL", {
   needs: ["real", "object-store"],
   import: false, // a URL has none, and an imported object is uploaded again: see object-storage.real.test.ts
-  given: async () => ({ file: fileOf("first") }),
+  given: async ({ cloud }) => ({ file: fileOf("first"), keys: await signingMetadata(cloud, "Temp-URL-Key") }),
   steps: [
     { hcl: (given) => objects(given, "first"), check: holds("first") },
     {

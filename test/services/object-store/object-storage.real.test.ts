@@ -1,6 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createsFirst, movesLate } from "../../lifecycle/same-run.ts";
-import { headersOf, pathOf, removeContainer } from "../../support/objects/object-store.ts";
+import { testCloud } from "../../support/cloud.ts";
+import {
+  headersOf,
+  pathOf,
+  removeContainer,
+  SIGNING_KEY,
+  signingMetadata,
+} from "../../support/objects/object-store.ts";
 import { behindProxy, setUp } from "../../support/real.ts";
 
 const [CONTAINER, OBJECT, LINK] = ["container", "object", "tempurl"].map((kind) => `objectstorage_${kind}_v1`);
@@ -17,7 +24,8 @@ async function withContainer(context, settings = {}, suffix = "", needs = []) {
 const withVersions = (context) => withContainer(context, {}, "", ["swift:object_versioning"]);
 
 test("names and metadata stay text", async (context) => {
-  const metadata = { Temp_URL_Key: "clé %41", note: "Grüße, 世界; a=b" };
+  const key = (await testCloud()).hasCeph ? await signingMetadata(await testCloud(), "") : { Temp_URL_Key: "clé %41" };
+  const metadata = { ...key, note: "Grüße, 世界; a=b" };
   const acl = { container_read: ".referrer : *.example.org, .rlistings" };
   const { http, name, run, container } = await withContainer(context, { metadata, ...acl }, " ü%2F?#");
   await container.settles({ name, metadata, ...acl });
@@ -144,10 +152,11 @@ test("a sync begins, changes its key and gives way to versioning", async (contex
 });
 
 test("a URL is signed with each digest", async (context) => {
-  const { http, name, run } = await withContainer(context, { metadata: { "Temp-URL-Key-2": "second" } });
+  const { cloud, http, name, run, container } = await withContainer(context);
+  await container.apply({ name, metadata: await signingMetadata(cloud, "Temp-URL-Key-2") });
   await run.create(OBJECT, { container_name: name, name: "data", content: "hello" });
   for (const digest of ["sha1", "sha256", "sha512"]) {
-    const link = await run.create(LINK, { container: name, object: "data", ttl: 600, digest, key: "second" });
+    const link = await run.create(LINK, { container: name, object: "data", ttl: 600, digest, key: SIGNING_KEY });
     expect((await http.anonymous(link.state.url)).body).toBe("hello");
   }
 });

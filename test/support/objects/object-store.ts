@@ -1,5 +1,8 @@
+import type { TestCloud } from "../cloud.ts";
 import type { Http, Json } from "../http.ts";
 import type { Exceptions } from "./object-type.ts";
+
+export const SIGNING_KEY = "signing-key";
 
 export const pathOf = (...names: string[]): string => names.map(encodeURIComponent).join("/");
 
@@ -18,6 +21,13 @@ export async function removeContainer(http: Http, name: string): Promise<void> {
     await http.delete(`${pathOf(name, entry.name)}?version-id=${entry.version_id}`);
   }
   await http.delete(pathOf(name));
+}
+
+/** The metadata with which a container's URLs can be signed. Ceph checks only the account's key, so there it is set. */
+export async function signingMetadata(cloud: TestCloud, name: string): Promise<Record<string, string>> {
+  if (!cloud.hasCeph) return { [name]: SIGNING_KEY };
+  await cloud.http("object-store").post("", undefined, { "x-account-meta-temp-url-key": SIGNING_KEY });
+  return {};
 }
 
 const keyHeaders = ({ metadata }: Json): string[] =>
