@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { draw, isWholeSweep } from "../sweep/seed.ts";
 import {
   entry,
   errorsOf,
@@ -11,7 +12,9 @@ import {
   refusal,
 } from "./support.ts";
 
-const SHARDS = 4;
+const SHARDS = 6;
+/** `npm test` plays one share of the writes, and the sweep all. */
+const shards = isWholeSweep() ? [...Array(SHARDS).keys()] : [Math.floor(draw("killed runs") * SHARDS)];
 /** Any write but those that take the lock. */
 const isOwnWork = (request) => isWrite(request) && (!isOnPool(request) || request.path.includes("/tags"));
 
@@ -31,7 +34,7 @@ async function killAt({ sandbox, stack, expireLocks }, n, operation, counts) {
   return stop.signal.aborted;
 }
 
-test.concurrent.for([...Array(SHARDS).keys()])(
+test.concurrent.for(shards)(
   "a run killed at any write is finished by the next (%i)",
   { timeout: 600_000 },
   async (shard) => {
