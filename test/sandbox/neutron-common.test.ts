@@ -81,7 +81,12 @@ test("lists filter, sort, pick fields and page", async () => {
   expect(await list(`${base}&name=a&fields=name`)).toEqual([{ name: "a" }]);
   const rels = async (limit) => (await http.get(`${base}&name=a&limit=${limit}`)).networks_links.map(({ rel }) => rel);
   expect([await rels(1), await rels(2)]).toEqual([["next", "previous"], ["previous"]]);
-  await answers("400 HTTPBadRequest", "GET", "networks?colour=red");
+  // One plugin that cannot validate filters, such as VPNaaS, turns that off for all.
+  await answers(
+    (await http.find("extensions/filter-validation")) ? "400 HTTPBadRequest" : "200",
+    "GET",
+    "networks?colour=red",
+  );
   await answers("400 HTTPBadRequest", "GET", "networks?sort_key=name");
   await answers("404 NetworkNotFound", "GET", `networks?limit=1&marker=${NO_SUCH_ID}`);
 });
