@@ -38,7 +38,8 @@ function inputNotes(name: string, spec: Spec, siblings: Fields, { managed }: Sco
     choices && `${"of" in spec.shape ? "Each is one" : "One"} of ${choices.map(literal).join(", ")}.`,
     spec.minItems && `At least ${spec.minItems}.`,
     spec.maxItems && `At most ${spec.maxItems}.`,
-    spec.default !== undefined && `Defaults to ${literal(spec.default)}.`,
+    spec.default !== undefined &&
+      `Defaults to ${literal(spec.default)}${spec.empty?.omitted === "keeps" ? " for a new object" : ""}.`,
     spec.env && `If it is omitted, the environment variable ${code(spec.env)} gives it.`,
     spec.writeOnly && "It stays out of plans and state, and needs OpenTofu 1.11 or Terraform 1.11.",
     ...(managed ? (spec.needs ?? []) : []).map(({ feature }) => `It needs ${feature.name}.`),

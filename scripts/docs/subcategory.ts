@@ -3,6 +3,8 @@ import { serviceOfType } from "../../src/services/index.ts";
 
 const TOPICS: Readonly<Record<Service, string>> = {
   compute: "Compute",
+  "container-infra": "Container Infra",
+  database: "Databases",
   dns: "DNS",
   identity: "Identity",
   image: "Images",
@@ -10,8 +12,10 @@ const TOPICS: Readonly<Record<Service, string>> = {
   "load-balancer": "Load Balancing",
   network: "Networking",
   "object-store": "Object Storage",
+  orchestration: "Orchestration",
   share: "Shared File Systems",
   volume: "Block Storage",
+  workflow: "Workflows",
 };
 
 /** The heading under which the registry lists a type: that of the service whose manifest has it. */

@@ -8,7 +8,11 @@ export type Service =
   | "share"
   | "dns"
   | "object-store"
-  | "key-manager";
+  | "key-manager"
+  | "orchestration"
+  | "container-infra"
+  | "database"
+  | "workflow";
 
 interface ServiceFacts {
   /** The name that users know from OpenStack's own logs and docs. */
@@ -20,7 +24,7 @@ interface ServiceFacts {
   /** Catalogs may list a project id after the version. */
   projectInUrl?: true;
   /** Which error body the service writes; see http/faults.ts. */
-  faults: "keystone" | "neutron" | "named" | "wsme" | "flat" | "page";
+  faults: "keystone" | "neutron" | "named" | "wsme" | "flat" | "page" | "heat" | "listed";
   /** Whether a refusal is worth a few quick tries and no more, whatever its status says. */
   isBriefFault?(reply: { method: string; status: number; type: string | undefined }): boolean;
   microversionHeaders?: (version: string) => Record<string, string>;
@@ -85,4 +89,14 @@ export const SERVICES: Readonly<Record<Service, ServiceFacts>> = {
     isBriefFault: ({ method, status }) => status === 409 && (method === "HEAD" || method === "GET"),
   },
   "key-manager": { title: "Barbican", faults: "flat", types: ["key-manager"], version: "v1" },
+  orchestration: { title: "Heat", faults: "heat", projectInUrl: true, types: ["orchestration"], version: "v1" },
+  "container-infra": {
+    title: "Magnum",
+    faults: "listed",
+    types: ["container-infra", "container-infrastructure-management", "container-infrastructure"],
+    version: "v1",
+    microversionHeaders: (version) => ({ "openstack-api-version": `container-infra ${version}` }),
+  },
+  database: { title: "Trove", faults: "named", projectInUrl: true, types: ["database"], version: "v1.0" },
+  workflow: { title: "Mistral", faults: "wsme", types: ["workflowv2", "workflow"], version: "v2" },
 };

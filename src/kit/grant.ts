@@ -5,15 +5,18 @@ import { CloudError, ConflictError, unlessGone } from "../cloud/errors.ts";
 import { exactlyOnce } from "../cloud/recovery/exactly-once.ts";
 import type { RestClient } from "../cloud/rest/client.ts";
 import type { Service } from "../cloud/services.ts";
-import { type Declaration, type Resource, resource } from "../schema/definition.ts";
+import { type Resource, type ResourceDeclaration, resource } from "../schema/definition.ts";
 import type { Name, Seen, State } from "../schema/inferred.ts";
 import type { ListOp } from "../schema/listing.ts";
+import type { Operations } from "../schema/operations.ts";
 import type { Fields } from "../schema/spec.ts";
 import { createLink } from "./links.ts";
 
 type Ends<F extends Fields> = Partial<Record<Name<F>, string | undefined>>;
 
-interface GrantDeclaration<F extends Fields> extends Declaration<F> {
+interface GrantDeclaration<F extends Fields>
+  extends Pick<ResourceDeclaration<F>, "doc" | "fields" | "rules" | "timeouts">,
+    Pick<Operations<NoInfer<F>>, "plan"> {
   /** What messages call it, such as "role assignment". */
   readonly name: string;
   readonly service: Service;
@@ -23,6 +26,8 @@ interface GrantDeclaration<F extends Fields> extends Declaration<F> {
   all(op: ListOp): Promise<Ends<NoInfer<F>>[]>;
   /** The field that names the project which it is given to or on. */
   readonly project?: Name<NoInfer<F>>;
+  /** The service answers before it has done the work. */
+  readonly isAsynchronous?: boolean;
   /** Here and in `revoke`, the service's "not found" means that it is not there. */
   exists(cloud: RestClient, ends: State<NoInfer<F>>): Promise<boolean>;
   /** It must not repeat a request whose outcome is unknown. */
@@ -54,10 +59,18 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
     return ends;
   }
 
+  async function settle(cloud: Cloud, id: string, wanted: boolean): Promise<void> {
+    if (!declaration.isAsynchronous) return;
+    const goal = `the ${name} ${id} to be ${wanted ? "created" : "deleted"}`;
+    await cloud.deadline.until(goal, async () => (await exists(cloud, endsOf(id))) === wanted || undefined);
+  }
+
   return resource(type, {
     doc,
     fields,
     rules,
+    timeouts: declaration.timeouts,
+    plan: declaration.plan,
     identity: { format, parse: (id) => parse(id) && { id } },
     keys: { by: [idParts.filter(isRequired)], also: idParts.filter((part) => !isRequired(part)) },
     async *list(op) {
@@ -79,16 +92,18 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
       await createLink(cloud, { ...link, exists: (through) => exists(through === cloud ? plain : through, ends) });
       return id;
     },
+    finish: ({ cloud, id }) => settle(cloud, id, true),
     async read({ cloud, id }) {
       const ends = endsOf(id);
       return (await exists(cloud, ends)) ? (ends as Seen<F>) : undefined;
     },
-    delete({ cloud, id }) {
+    async delete({ cloud, id }) {
       const ends = endsOf(id);
-      return exactlyOnce(cloud, {
+      await exactlyOnce(cloud, {
         send: () => unlessGone(revoke(cloud, ends)),
         tookEffect: async () => !(await exists(cloud, ends)),
       });
+      await settle(cloud, id, false);
     },
   });
 }

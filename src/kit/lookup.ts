@@ -1,6 +1,6 @@
 import type { Query } from "../cloud/connection.ts";
-import type { Row } from "../cloud/rest/collection.ts";
-import { type DataSourceDefinition, dataSource } from "../schema/definition.ts";
+import type { Collection, Row } from "../cloud/rest/collection.ts";
+import { type DataSourceDefinition, type Declaration, dataSource } from "../schema/definition.ts";
 import { Field } from "../schema/field.ts";
 import type { Known, Name, Seen, State } from "../schema/inferred.ts";
 import type { FindOp, Op, Rules } from "../schema/operations.ts";
@@ -102,6 +102,30 @@ export function lookup<R extends Row, F extends Fields, Own extends Fields = Rec
         ([, { spec }]) => spec.mode === "optional" && spec.shape.kind === "set",
       );
       return { ...seen, ...Object.fromEntries(memberFilters.map(([name]) => [name, NOT_READ])), id: row.id };
+    },
+  });
+}
+
+interface PlainLookupDeclaration<R extends Row, F extends Fields> extends Declaration<F> {
+  /** Adds to the list's query; `undefined` withholds a filter that the service does not know. */
+  query?(want: State<NoInfer<F>>): Query;
+  /** Values that are no plain key of the row. */
+  read?(row: R): Partial<Seen<NoInfer<F>>> & { id?: string };
+}
+
+/** Like `lookup`, for objects that no resource manages. Each field maps to its API key. */
+export function plainLookup<R extends Row, F extends Fields>(
+  type: string,
+  collection: Collection<R>,
+  { doc, fields, query, read }: PlainLookupDeclaration<NoInfer<R>, F>,
+): DataSourceDefinition {
+  return dataSource(type, {
+    doc,
+    fields,
+    async read({ cloud, want }) {
+      const matches = await search(cloud, collection, fields, want, query?.(want));
+      const row = await onlyMatch(collection.name, matches, want, sample(cloud, collection));
+      return { ...(plainValues(fields, row) as Seen<F>), id: row.id, ...read?.(row) };
     },
   });
 }

@@ -2,7 +2,7 @@ import { deleteAndWait } from "../cloud/rest/background.ts";
 import type { RestClient } from "../cloud/rest/client.ts";
 import type { Body, Collection, Row } from "../cloud/rest/collection.ts";
 import { type ChildCollection, under } from "../cloud/rest/collection.ts";
-import { failureOf, waitFor } from "../cloud/rest/status.ts";
+import { failureOf, isGone, waitFor } from "../cloud/rest/status.ts";
 import type { Discoverable, ResourceDeclaration } from "../schema/definition.ts";
 import type { Known, Seen } from "../schema/inferred.ts";
 import type { CreateOp, DeleteOp, Operations, ReadOp, UpdateOp } from "../schema/operations.ts";
@@ -123,9 +123,10 @@ export function restOperations(assembly: Assembly): RestOperations<Fields> {
     async read(op) {
       const collection = collectionWith(op.known);
       const row = await op.cloud.get(collection, op.id);
-      const failure = row && failureOf(collection, row);
+      if (!row || isGone(collection, row)) return undefined;
+      const failure = failureOf(collection, row);
       if (failure) op.warn(failure);
-      return row && readRow(assembly, row, op);
+      return readRow(assembly, row, op);
     },
     update: (op) => update(assembly, collectionWith(op.prior), op),
     delete: (op) => remove(assembly, collectionWith(op.prior), op),

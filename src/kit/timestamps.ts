@@ -15,7 +15,7 @@ export function timeText(milliseconds: number): string | undefined {
 /** A time in UTC and whole seconds. One without a zone is in UTC already. */
 export function utcTime(text: string | null | undefined): string {
   if (!text) return NO_TIME;
-  const zoned = [text, `${text}Z`].find(isTime);
+  const zoned = [text, `${text.replace(" ", "T")}Z`].find(isTime);
   return timeText(Date.parse(zoned ?? "")) ?? text;
 }
 

@@ -67,7 +67,7 @@ class PlanDraft implements Draft<Fields> {
   }
 
   get prior(): Draft<Fields>["prior"] {
-    return this.#request.prior && present(this.#fields, this.#request.prior);
+    return this.#request.prior && (present(this.#fields, this.#request.prior) as { id: string });
   }
 
   get deletesFirst(): boolean {

@@ -64,7 +64,7 @@ export function propose(spec: Spec, config: Value, prior: Value | undefined): Va
   if (spec.writeOnly) return null;
   if (isUnknown(config)) return config;
   const stated = isStated(spec, config);
-  if (!stated && isCloudChosen(spec)) return prior === undefined ? UNKNOWN : prior;
+  if (!stated && isCloudChosen(spec)) return prior === undefined ? (spec.default ?? UNKNOWN) : prior;
   if (!stated && spec.empty?.omitted === "keeps" && prior !== undefined) return prior;
   const value = stated ? proposeStated(spec, config, prior) : (config ?? spec.default ?? omitted(spec, prior));
   return prior !== undefined && sameMeaning(spec, value, prior) ? prior : value;

@@ -1,6 +1,6 @@
 import type { Declaration } from "../schema/definition.ts";
 import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
-import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec, writeOnlyMembers } from "../schema/spec.ts";
 import { holdsUnknown, isRecord, isUnknown, isZero, mapValues, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic, hasErrors, type Path } from "./diagnostic.ts";
 import { presentPending } from "./present.ts";
@@ -115,7 +115,12 @@ export function validate(declaration: Declaration<Fields>, config: Values): Diag
 
 /** For an engine without write-only arguments, which would save their values in its plan files. */
 export function refuseWriteOnly(fields: Fields, config: Values): Diagnostic[] {
-  const given = Object.keys(fields).filter((name) => fields[name]?.spec.writeOnly && config[name] !== null);
+  const given = Object.entries(fields).flatMap(([name, { spec }]): Path[] => {
+    if (spec.writeOnly) return config[name] === null ? [] : [[name]];
+    return elementsOf(config[name]).flatMap((block, index) =>
+      writeOnlyMembers(spec).flatMap((member) => (membersOf(block)[member] === null ? [] : [[name, index, member]])),
+    );
+  });
   const problem = "is write-only, which needs OpenTofu 1.11 or Terraform 1.11. Upgrade the engine";
-  return given.map((name) => aboutArgument("error", [name], problem));
+  return given.map((path) => aboutArgument("error", path, problem));
 }

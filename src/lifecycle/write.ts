@@ -5,9 +5,9 @@ import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { isAbsent } from "../schema/identity.ts";
 import { confirmArguments } from "../schema/imported.ts";
-import { isStated, sameMeaning } from "../schema/meaning.ts";
+import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
 import type { CreateOp, Op } from "../schema/operations.ts";
-import type { Fields, Spec } from "../schema/spec.ts";
+import { type Fields, type Spec, writeOnlyMembers } from "../schema/spec.ts";
 import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
 import { type Diagnostic, failure } from "./diagnostic.ts";
 import { ignoredArguments, type Write } from "./ignored.ts";
@@ -31,6 +31,16 @@ export interface Change {
   readonly planned: Values;
 }
 
+/** The planned blocks, with the write-only members that only the configuration has. */
+function withWriteOnly(spec: Spec, planned: Value, configured: Value): Value {
+  if (!Array.isArray(planned)) return planned;
+  return planned.map((block, index) => {
+    const given = membersOf(elementsOf(configured)[index]);
+    const secrets = writeOnlyMembers(spec).map((name) => [name, given[name] ?? null]);
+    return { ...membersOf(block), ...Object.fromEntries(secrets) };
+  });
+}
+
 /**
  * What to ask of the cloud. It comes from the plan, so that `ignore_changes` holds. Values that the cloud chose earlier
  * are left out, so that a stale address is never sent again.
@@ -41,6 +51,7 @@ function wanted(fields: Fields, { config, planned }: Change, prior: Values | und
     const configured = config[name] ?? null;
     if (spec.writeOnly || (spec.stored && typeof configured === "string")) return configured;
     if (spec.mode === "computed") return null;
+    if (writeOnlyMembers(spec).length > 0) return withWriteOnly(spec, value, configured);
     return spec.mode === "auto" && !isStated(spec, configured) && sameMeaning(spec, value, prior?.[name])
       ? null
       : value;

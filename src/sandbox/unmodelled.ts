@@ -7,6 +7,10 @@ export const UNMODELLED_SERVICES: readonly Service[] = Object.entries({
   dns: "designate",
   "object-store": "swift",
   "key-manager": "barbican",
+  orchestration: "heat",
+  "container-infra": "magnum",
+  database: "trove",
+  workflowv2: "mistral",
 }).map(([type, name]) => ({
   type,
   name,

@@ -43,6 +43,11 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ mode: "auto" });
   }
 
+  /** After `auto` or `default`: a new object gets this value, and one that exists keeps its own. */
+  initially(value: T & Value): Field<T, M, A> {
+    return this.#with({ default: value, empty: { ...this.spec.empty, omitted: "keeps" } });
+  }
+
   computed(): Field<T, "computed", A> {
     return this.#with({ mode: "computed" });
   }
@@ -76,7 +81,7 @@ export class Field<T, M extends Mode = "optional", A = T> implements AnyField {
     return this.#with({ sensitive: true });
   }
 
-  /** In `want` on create and update, but null in every plan and state, so it is never `changed`. Not within a block. */
+  /** In `want` on create and update, but null in every plan and state, so it is never `changed`. Not within a set. */
   writeOnly(): Field<T, M, A> {
     return this.#with({ writeOnly: true });
   }

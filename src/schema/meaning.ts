@@ -60,7 +60,8 @@ export function satisfies(spec: Spec, asked: unknown, actual: unknown): boolean 
   if (spec.shape.kind !== "object" || isUnknown(asked)) return sameMeaning(spec, asked, actual);
   return Object.entries(spec.shape.fields).every(([name, { spec: member }]) => {
     const wish = membersOf(asked)[name];
-    const leftOpen = member.mode === "computed" || (mayBeLeftOpen(member) && !isStated(member, wish));
+    const isNeverStated = member.mode === "computed" || member.writeOnly;
+    const leftOpen = isNeverStated || (mayBeLeftOpen(member) && !isStated(member, wish));
     return leftOpen || satisfies(member, wish, membersOf(actual)[name]);
   });
 }

@@ -47,7 +47,7 @@ export interface DeleteOp<F extends Fields> extends Op {
 export interface Draft<F extends Fields> {
   readonly config: Pending<F>;
   /** `undefined` when the object is to be created. */
-  readonly prior: State<F> | undefined;
+  readonly prior: (State<F> & { readonly id: string }) | undefined;
   readonly privateState: Readonly<PrivateState>;
   readonly env: NodeJS.ProcessEnv;
   /** An engine deletes what the object referred to before it updates the object. */

@@ -74,6 +74,10 @@ export function nestedFields({ shape }: Spec): Fields | undefined {
   return "of" in shape && shape.of.shape.kind === "object" ? shape.of.shape.fields : undefined;
 }
 
+export function writeOnlyMembers(spec: Spec): string[] {
+  return Object.entries(nestedFields(spec) ?? {}).flatMap(([name, member]) => (member.spec.writeOnly ? name : []));
+}
+
 export function isCloudChosen({ mode }: Spec): boolean {
   return mode === "auto" || mode === "computed";
 }

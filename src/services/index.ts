@@ -1,6 +1,8 @@
 import type { Service } from "../cloud/services.ts";
 import type { DataSourceDefinition, EphemeralDefinition, Resource } from "../schema/definition.ts";
 import * as compute from "./compute/index.ts";
+import * as containerInfra from "./container-infra/index.ts";
+import * as database from "./database/index.ts";
 import * as dns from "./dns/index.ts";
 import * as identity from "./identity/index.ts";
 import * as image from "./image/index.ts";
@@ -8,13 +10,17 @@ import * as keyManager from "./key-manager/index.ts";
 import * as loadBalancer from "./load-balancer/index.ts";
 import * as network from "./network/index.ts";
 import * as objectStore from "./object-store/index.ts";
+import * as orchestration from "./orchestration/index.ts";
 import * as share from "./share/index.ts";
 import * as volume from "./volume/index.ts";
+import * as workflow from "./workflow/index.ts";
 
 type Export = Resource | DataSourceDefinition | EphemeralDefinition;
 
 const MANIFESTS: Readonly<Record<Service, Readonly<Record<string, Export | readonly Export[]>>>> = {
   compute,
+  "container-infra": containerInfra,
+  database,
   dns,
   identity,
   image,
@@ -22,8 +28,10 @@ const MANIFESTS: Readonly<Record<Service, Readonly<Record<string, Export | reado
   "load-balancer": loadBalancer,
   network,
   "object-store": objectStore,
+  orchestration,
   share,
   volume,
+  workflow,
 };
 
 const listed = Object.entries(MANIFESTS).flatMap(([service, manifest]) =>

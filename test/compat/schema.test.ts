@@ -21,6 +21,12 @@ describe("the schema equals upstream's, but for the listed differences", () => {
   }
 });
 
+test("every type of upstream's is there", () => {
+  const types = Object.keys(upstream).filter((type) => type.includes("openstack_"));
+  expect(types.filter((type) => !(type in ours))).toEqual([]);
+  expect([types.filter((type) => !type.startsWith("data.")).length, types.length]).toEqual([108, 169]);
+});
+
 test("differences are listed only for types that exist", () => {
   expect(allowed.map(([type]) => type).filter((type) => !(type in ours))).toEqual([]);
 });

@@ -42,6 +42,7 @@ export interface TestCloud {
   lacks(needs: Need[]): Promise<Need | undefined>;
 }
 
+const ONLY_ON_CURRENT: Need[] = ["orchestration", "container-infra", "database", "workflow"];
 const RENEW_MARGIN_MS = 120_000;
 /** Long enough for a first poll to see a transitional status. */
 const QUICK = { transitionMs: 10 };
@@ -74,6 +75,7 @@ async function connect(): Promise<TestCloud> {
     if (need === "oidc") return real?.profile === "production";
     // Only an old release or another network back end may lack a feature.
     if (isFeature(need)) return !real || real.profile === "current" || hasFeature(http, need);
+    if (ONLY_ON_CURRENT.includes(need) && real?.kind === "devcloud") return real.profile === "current";
     // Our own clouds must offer every service: a missing service there is a failure, never a silent skip.
     if (real?.kind !== "named") return true;
     return Boolean(need === "admin" ? real.users.admin : (await session()).endpoint(need));

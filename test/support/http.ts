@@ -19,6 +19,10 @@ const SERVICES = {
   dns: { types: ["dns"], version: "v2" },
   "key-manager": { types: ["key-manager"], version: "v1" },
   "object-store": { types: ["object-store"] },
+  orchestration: { types: ["orchestration"] },
+  "container-infra": { types: ["container-infra"], version: "v1" },
+  database: { types: ["database"] },
+  workflow: { types: ["workflowv2"], version: "v2" },
 } satisfies Record<string, { types: string[]; version?: string }>;
 
 export type Service = keyof typeof SERVICES;

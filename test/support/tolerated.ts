@@ -32,6 +32,8 @@ const FINE_AT_IMPORT = [
 ];
 
 const FINE_AT_APPLY = [new RegExp(`: was null, but now ${ZERO}$`), new RegExp(`: was ${ZERO}, but now null$`)];
+// A Heat stack's outputs are planned as they were, since an unknown one would replace what refers to it.
+const STACK_OUTPUTS = /^\.outputs\b/;
 
 const isZero = (value: Json): boolean => !value || (typeof value === "object" && Object.keys(value).length === 0);
 
@@ -66,7 +68,8 @@ export function unexpectedInconsistencies(log: string, state: Instance[], import
     const isFine = (problem: string): boolean =>
       kind === "invalid plan"
         ? (importing ? FINE_AT_IMPORT : FINE_AT_PLAN).some((pattern) => pattern.test(problem))
-        : FINE_AT_APPLY.some((pattern) => pattern.test(problem)) || onlyZeroValuesDiffer(problem, attributes);
+        : [...FINE_AT_APPLY, STACK_OUTPUTS].some((pattern) => pattern.test(problem)) ||
+          onlyZeroValuesDiffer(problem, attributes);
     const problems = list
       .trimEnd()
       .split("\n")

@@ -16,7 +16,7 @@ export interface Call extends Omit<ApiRequest, "path" | "query" | "region"> {
 }
 
 export function isRead({ method, writes }: Pick<ApiRequest, "method" | "writes">): boolean {
-  return !writes && (method === "GET" || method === "HEAD");
+  return !(writes ?? !(method === "GET" || method === "HEAD"));
 }
 
 export function isRepeatable(call: Call): boolean {

@@ -43,6 +43,13 @@ const SHAPES = {
     return fault && type !== "error" ? { type, detail: fault.message } : undefined;
   }),
   wsme: shape(v.object({ faultcode: v.string(), faultstring: v.string() }), (body) => ({ detail: body.faultstring })),
+  heat: shape(v.object({ code, error: v.object({ type: optional, message: v.string() }) }), ({ error }) => ({
+    type: error.type ?? undefined,
+    detail: error.message,
+  })),
+  listed: shape(v.object({ errors: v.tuple([v.object({ status: code, detail: v.string() })]) }), ({ errors }) => ({
+    detail: errors[0].detail,
+  })),
   flat: shape(
     v.object({
       code,

@@ -26,7 +26,7 @@ export interface ApiRequest {
   actsFor?: string | undefined;
   /** The path is below the service's root rather than its versioned base (version discovery). */
   unversioned?: boolean | undefined;
-  /** It changes something although it is a GET. */
+  /** Whether it changes anything, where its method does not tell. */
   writes?: boolean | undefined;
   /** It writes only a stack's lock, so it does not wait for `beforeWrite`, and leaves cached reads valid. */
   isLock?: boolean | undefined;

@@ -55,6 +55,11 @@ export class RestClient<Context extends RestContext = RestContext> {
     return this.#latest?.requestId;
   }
 
+  /** Whether every write is refused, as in a dry run. */
+  get isReadOnly(): boolean {
+    return this.context.readOnly;
+  }
+
   /** A new client of the same class and region, with a time limit of its own. */
   withTimeout(limitMs: number, signal?: AbortSignal): this {
     const limit = AbortSignal.timeout(Math.max(limitMs, 0));
@@ -75,8 +80,10 @@ export class RestClient<Context extends RestContext = RestContext> {
 
   /** A request to a path below a collection, such as an object's action. It is a GET unless told otherwise. */
   call(collection: Collection, below: readonly string[], options: CallOptions = {}): Promise<ApiReply> {
-    const { service, path, microversion, actsFor } = collection;
-    return this.request({ method: "GET", microversion, actsFor, ...options, service, path: [...path, ...below] });
+    const { service, path, microversion, actsFor, isBusy } = collection;
+    const call: Call = { method: "GET", microversion, actsFor, ...options, service, path: [...path, ...below] };
+    if (!isBusy || !isWrite(call)) return this.request(call);
+    return this.deadline.retry(isBusy, () => this.request(call), call.limitMs);
   }
 
   /** The object, or `undefined` if it is gone. What this operation has just seen is not fetched again. */
@@ -187,7 +194,8 @@ export class RestClient<Context extends RestContext = RestContext> {
 
 function writeOptions(collection: Collection, method: Call["method"], body: Body, options: CallOptions): CallOptions {
   const microversion = highestMicroversion([microversionFor(collection, body), options.microversion]);
-  return { method, body: wrap(collection, body), ...options, microversion };
+  const request = (method !== "POST" && collection.updateRequest?.(body)) || wrap(collection, body);
+  return { method, body: request, ...options, microversion };
 }
 
 /** A client with a short timeout, for a read that only saves time or adds detail. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { ApiReply, Query } from "../connection.ts";
-import { UnusableReplyError } from "../errors.ts";
+import { type ApiError, UnusableReplyError } from "../errors.ts";
 import type { Service } from "../services.ts";
 import type { Recovery } from "./recovery-rules.ts";
 
@@ -76,6 +76,10 @@ export interface CollectionFacts<R extends Row = Row, Name extends string = stri
   /** Keys of a row that a list cannot be filtered by. */
   readonly refusedFilters?: readonly string[];
   readonly updateMethod?: "PUT" | "PATCH";
+  /** The request of an update, where it is not the changed keys in the envelope. */
+  updateRequest?(changes: Body): unknown;
+  /** Whether a write was refused only because another change is under way. It is then repeated. */
+  isBusy?(error: ApiError): boolean;
   /** For services that give no dependable link to the next page. */
   readonly pagedByOffset?: boolean;
   /** Without a `limit`, the list stops at the service's largest page and does not say so. */

@@ -17,7 +17,7 @@ type FetchPage = (query: Query) => Promise<unknown>;
 
 function nextLink(collection: Collection, page: Body): string | undefined {
   // Cinder names the links of its volume types in the singular.
-  const links = page[`${collection.listEnvelope}_links`] ?? page[`${collection.envelope}_links`];
+  const links = page[`${collection.listEnvelope}_links`] ?? page[`${collection.envelope}_links`] ?? page.links;
   if (v.is(linkList, links)) return links.find((link) => link.rel === "next")?.href;
   return [page.links, page].find((holder) => v.is(linkMap, holder))?.next;
 }

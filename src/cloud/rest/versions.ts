@@ -3,8 +3,9 @@ import { unlessFailed } from "../errors.ts";
 import { SERVICES, type Service } from "../services.ts";
 import { type RestClient, withShortTimeout } from "./client.ts";
 import { highestMicroversion } from "./collection.ts";
+import { maybeText } from "./shapes.ts";
 
-const versions = v.array(v.object({ id: v.string(), version: v.nullish(v.string()) }));
+const versions = v.array(v.object({ id: v.string(), version: maybeText, max_version: maybeText }));
 /** Older releases of Designate nest the list. */
 const versionList = v.object({ versions: v.union([versions, v.object({ values: versions })]) });
 
@@ -16,7 +17,9 @@ export async function listedVersions(cloud: RestClient, service: Service): Promi
   if (!v.is(versionList, root?.body)) return undefined;
   const listed = Array.isArray(root.body.versions) ? root.body.versions : root.body.versions.values;
   const hasMicroversions = SERVICES[service].microversionHeaders !== undefined;
-  return listed.flatMap(({ id, version }) => (hasMicroversions ? (version ?? []) : id.slice(1)));
+  return listed.flatMap(({ id, version, max_version }) =>
+    hasMicroversions ? (version ?? max_version ?? []) : id.slice(1),
+  );
 }
 
 export async function newestVersion(cloud: RestClient, service: Service): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 import { generateKeyPairSync, randomBytes, sign } from "node:crypto";
+import { element, integer, objectId, pem, sequence, x509Name } from "../../der.ts";
 
 export interface Identity {
   /** The private key, as PEM. */
@@ -10,17 +11,6 @@ export interface Identity {
 
 const DAY = 24 * 60 * 60 * 1000;
 
-/** One DER element, of at most 65,535 bytes. */
-function element(tag: number, ...parts: Buffer[]): Buffer {
-  const body = Buffer.concat(parts);
-  const size = body.length;
-  const length = size < 0x80 ? [size] : size < 0x100 ? [0x81, size] : [0x82, size >> 8, size & 0xff];
-  return Buffer.concat([Buffer.from([tag, ...length]), body]);
-}
-
-const sequence = (...parts: Buffer[]): Buffer => element(0x30, ...parts);
-const objectId = (hex: string): Buffer => element(0x06, Buffer.from(hex, "hex"));
-const integer = (...parts: Buffer[]): Buffer => element(0x02, ...parts);
 const time = (at: number): Buffer => element(0x18, Buffer.from(new Date(at).toISOString().replace(/[-:T]|\.\d+/g, "")));
 
 /** Makes a self-signed certificate for `localhost`. Certificate libraries add 30 ms or more to every launch. */
@@ -30,7 +20,7 @@ export function createIdentity(): Identity {
   });
   const host = Buffer.from("localhost");
   const ecdsaWithSha256 = sequence(objectId("2a8648ce3d040302"));
-  const commonName = sequence(element(0x31, sequence(objectId("550403"), element(0x0c, host))));
+  const commonName = x509Name({ commonName: "localhost" });
   const alternativeName = sequence(objectId("551d11"), element(0x04, sequence(element(0x82, host))));
   const body = sequence(
     element(0xa0, integer(Buffer.from([2]))), // X.509 version 3
@@ -45,7 +35,7 @@ export function createIdentity(): Identity {
   const der = sequence(body, ecdsaWithSha256, element(0x03, Buffer.from([0]), sign("sha256", body, privateKey)));
   return {
     key: privateKey.export({ type: "pkcs8", format: "pem" }).toString(),
-    cert: `-----BEGIN CERTIFICATE-----\n${der.toString("base64").replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`,
+    cert: pem("CERTIFICATE", der),
     der,
   };
 }

@@ -1,6 +1,4 @@
-import { plainValues } from "../../kit/plain.ts";
-import { onlyMatch, sample, search } from "../../kit/search.ts";
-import { dataSource } from "../../schema/definition.ts";
+import { plainLookup } from "../../kit/lookup.ts";
 import { int, string } from "../../schema/field.ts";
 import type { Fields } from "../../schema/spec.ts";
 import { hypervisors } from "./admin-api.ts";
@@ -16,12 +14,8 @@ const fields: Fields = {
   disk: int("Its local disk, in GiB.").api("local_gb").computed(),
 };
 
-export const hypervisorLookup = dataSource("openstack_compute_hypervisor_v2", {
+export const hypervisorLookup = plainLookup("openstack_compute_hypervisor_v2", hypervisors, {
   doc: "Finds one hypervisor. It needs admin.",
   fields,
-  async read({ cloud, want }) {
-    const matches = await search(cloud, hypervisors, fields, want);
-    const row = await onlyMatch(hypervisors.name, matches, want, sample(cloud, hypervisors));
-    return { ...plainValues(fields, row), id: row.number };
-  },
+  read: (row) => ({ id: row.number }),
 });

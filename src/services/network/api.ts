@@ -17,11 +17,11 @@ import type { Feature } from "../../schema/feature.ts";
 import { servers } from "../compute/api.ts";
 
 /** Neutron takes no tags in a create, so the token goes in the description. */
-const described = { token: tokenIn("description"), key: ["name", "description"] };
+export const described = { token: tokenIn("description"), key: ["name", "description"] };
 
 const status: StatusRules = { key: "status", pending: /^(PENDING_.*|BUILD)$/, failed: /^ERROR$/i };
 
-function neutron<R extends Row, Name extends string>(
+export function neutron<R extends Row, Name extends string>(
   name: Name,
   envelope: string,
   shape: v.GenericSchema<unknown, R>,
@@ -228,7 +228,7 @@ export const qosPolicies = {
 };
 
 /** For objects that show no project of their own, and so are not listed by one. */
-function projectless<Name extends string>(
+export function projectless<Name extends string>(
   name: Name,
   envelope: string,
   recovery: Recovery = {},

@@ -2,6 +2,13 @@
 
 export { addressGroup } from "./address-group.ts";
 export { addressScope, addressScopeLookup } from "./address-scope.ts";
+export { agentLookup } from "./agent.ts";
+export { bgpPeer, bgpPeerLookup } from "./bgp/peer.ts";
+export { bgpSpeaker, bgpSpeakerLookup } from "./bgp/speaker.ts";
+export { bgpVpn, bgpVpnAssociations } from "./bgp/vpn.ts";
+export { firewallGroup, firewallGroupLookup } from "./firewall/group.ts";
+export { firewallPolicy, firewallPolicyLookup } from "./firewall/policy.ts";
+export { firewallRule, firewallRuleLookup } from "./firewall/rule.ts";
 export { floatingIp, floatingIpLookup } from "./floating-ip.ts";
 export { floatingIpAssociate } from "./floating-ip-associate.ts";
 export { network, networkLookup } from "./network.ts";
@@ -23,4 +30,8 @@ export { securityGroupRuleSet } from "./security-group-rule-set.ts";
 export { segment, segmentLookup } from "./segment.ts";
 export { subnet, subnetIds, subnetLookup } from "./subnet.ts";
 export { subnetPool, subnetPoolLookup } from "./subnet-pool.ts";
+export { tapMirror } from "./tap-mirror.ts";
 export { trunk, trunkLookup } from "./trunk.ts";
+export { ikePolicy, ipsecPolicy } from "./vpn/policies.ts";
+export { endpointGroup, vpnService } from "./vpn/service.ts";
+export { siteConnection } from "./vpn/site-connection.ts";

@@ -2,6 +2,7 @@ import { resources, serviceOfType } from "../../../src/services/index.ts";
 import { computeAdmin, imageSharing, volumeAdmin } from "./admin.ts";
 import { attachments } from "./attachments.ts";
 import { compute } from "./compute.ts";
+import { database } from "./database.ts";
 import { dns } from "./dns.ts";
 import { identity } from "./identity.ts";
 import { image } from "./image.ts";
@@ -9,6 +10,7 @@ import { loadBalancer } from "./load-balancer.ts";
 import { network } from "./network.ts";
 import { objectStore } from "./object-store.ts";
 import type { Exceptions, ObjectType } from "./object-type.ts";
+import { orchestration } from "./orchestration.ts";
 import { restObject } from "./rest.ts";
 import { share } from "./share.ts";
 import { volume } from "./volume.ts";
@@ -17,6 +19,7 @@ const EXCEPTIONS: Exceptions = {
   ...attachments,
   ...compute,
   ...computeAdmin,
+  ...database,
   ...dns,
   ...identity,
   ...image,
@@ -24,6 +27,7 @@ const EXCEPTIONS: Exceptions = {
   ...loadBalancer,
   ...network,
   ...objectStore,
+  ...orchestration,
   ...share,
   ...volume,
   ...volumeAdmin,

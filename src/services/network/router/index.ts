@@ -21,6 +21,11 @@ export const router = restResource("openstack_networking_router_v2", routers, {
       .needs(extension("dvr"), () => true)
       .auto()
       .forceNew(),
+    flavor_id: string("The Neutron flavor, which picks the back end that implements it.")
+      .needs(extension("l3-flavors"))
+      .whenEmpty({ stored: "null" })
+      .auto()
+      .forceNew(),
     availability_zone_hints: string("The availability zones to place it in.").list().unordered().auto().forceNew(),
   },
   ready: ["ACTIVE", "DOWN"],
@@ -40,8 +45,9 @@ export const router = restResource("openstack_networking_router_v2", routers, {
 
 export const routerLookup = lookup(router, {
   doc: "Finds one router.",
-  filters: ["name", "description", "admin_state_up", "distributed", "tenant_id", "tags"],
+  filters: ["name", "description", "admin_state_up", "distributed", "tenant_id", "tags", "flavor_id"],
   outputs: [
+    "flavor_id",
     "external_network_id",
     "external_qos_policy_id",
     "external_fixed_ip",

@@ -1,0 +1,3 @@
+data "openstack_containerinfra_cluster_v1" "apps" {
+  name = "apps"
+}

@@ -1,0 +1,3 @@
+data "openstack_fw_group_v2" "edge" {
+  name = "edge"
+}

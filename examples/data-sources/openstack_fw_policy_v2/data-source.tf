@@ -1,0 +1,3 @@
+data "openstack_fw_policy_v2" "inbound" {
+  name = "inbound"
+}

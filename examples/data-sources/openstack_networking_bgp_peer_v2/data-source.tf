@@ -1,0 +1,3 @@
+data "openstack_networking_bgp_peer_v2" "spine" {
+  name = "spine"
+}

@@ -1,0 +1,3 @@
+data "openstack_networking_bgp_speaker_v2" "edge" {
+  name = "edge"
+}

@@ -1,0 +1,3 @@
+data "openstack_workflow_cron_trigger_v2" "nightly" {
+  name = "nightly"
+}

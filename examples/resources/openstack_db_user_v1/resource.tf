@@ -1,0 +1,40 @@
+data "openstack_compute_flavor_v2" "small" {
+  name = "m1.small"
+}
+
+resource "openstack_networking_network_v2" "app" {
+  name = "app"
+}
+
+resource "openstack_networking_subnet_v2" "app" {
+  network_id = openstack_networking_network_v2.app.id
+  cidr       = "10.0.0.0/24"
+}
+
+resource "openstack_db_instance_v1" "shop" {
+  name        = "shop"
+  flavor_id   = data.openstack_compute_flavor_v2.small.id
+  size        = 1
+  volume_type = "__DEFAULT__"
+
+  datastore {
+    type    = "mysql"
+    version = "8.0"
+  }
+
+  network {
+    uuid = openstack_networking_subnet_v2.app.network_id
+  }
+}
+
+resource "openstack_db_database_v1" "orders" {
+  instance_id = openstack_db_instance_v1.shop.id
+  name        = "orders"
+}
+
+resource "openstack_db_user_v1" "app" {
+  instance_id = openstack_db_instance_v1.shop.id
+  name        = "app"
+  password    = "change-me"
+  databases   = [openstack_db_database_v1.orders.name]
+}

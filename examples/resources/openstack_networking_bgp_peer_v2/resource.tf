@@ -1,0 +1,5 @@
+resource "openstack_networking_bgp_peer_v2" "spine" {
+  name      = "spine"
+  peer_ip   = "192.0.2.1"
+  remote_as = 64513
+}

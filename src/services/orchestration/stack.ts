@@ -1,0 +1,112 @@
+import type { Cloud } from "../../cloud/cloud.ts";
+import { CloudError, unlessFailed, unlessGone } from "../../cloud/errors.ts";
+import { carries, newToken } from "../../cloud/recovery/token.ts";
+import { deleteAndWait } from "../../cloud/rest/background.ts";
+import { anyRow, type Body } from "../../cloud/rest/collection.ts";
+import { failureOf, isGone, pendingStatus, waitFor } from "../../cloud/rest/status.ts";
+import { droppedKeys } from "../../kit/metadata.ts";
+import { restResource } from "../../kit/rest-resource.ts";
+import { string } from "../../schema/field.ts";
+import { namesOf, type State } from "../../schema/inferred.ts";
+import { type Stack, stacks, stacksNamed } from "./api.ts";
+import { inputs } from "./inputs.ts";
+import { MASK, parameters } from "./parameters.ts";
+import { report } from "./report.ts";
+import { TemplateFiles } from "./template-files.ts";
+
+type Inputs = State<typeof inputs & typeof parameters.fields>;
+
+async function requestFor(cloud: Cloud, want: Inputs): Promise<Body & { files: Record<string, string> }> {
+  const reader = new TemplateFiles(cloud);
+  const stated = Object.entries(want.parameters).filter(([, value]) => value !== MASK);
+  return {
+    template: await reader.open("template", want.template_opts),
+    environment: await reader.open("environment", want.environment_opts),
+    files: reader.files,
+    parameters: { ...Object.fromEntries(stated), ...want.parameters_wo },
+    disable_rollback: want.disable_rollback,
+    timeout_mins: want.timeout,
+    tags: want.tags.filter(Boolean).join(",") || undefined,
+  };
+}
+
+/** Heat has stored the status of the work by the time that it answers, so the status seen is this request's. */
+async function awaitResult(cloud: Cloud, name: string, id: string): Promise<void> {
+  const hasEnded = (stack: Stack): boolean => !pendingStatus(stacks, stack) && !failureOf(stacks, stack);
+  const done = await waitFor(cloud, stacksNamed(name), id, hasEnded);
+  if (/^(CREATE|UPDATE)_/.test(done.stack_status)) return;
+  const cause = (await lastFailure(cloud, name, id)) ?? done.stack_status_reason;
+  throw new CloudError(`The Heat stack ${id} is in status ${done.stack_status}: ${cause}`);
+}
+
+/** After a rollback the stack's own reason tells only of that. */
+async function lastFailure(cloud: Cloud, name: string, id: string): Promise<string | undefined> {
+  const events = {
+    name: "event",
+    service: stacks.service,
+    path: ["stacks", name, id, "events"],
+    listEnvelope: "events",
+    shape: anyRow,
+  };
+  const newest = await unlessFailed(cloud.list(events, { resource_status: "FAILED", sort_dir: "desc" }, 0));
+  return newest?.[0] && String(newest[0].resource_status_reason);
+}
+
+const declared = restResource("openstack_orchestration_stack_v1", stacks, {
+  doc: "The objects that a Heat template describes. Deleting the stack deletes them.",
+  fields: {
+    name: string("Its name, which no other stack of the project may have.")
+      .api("stack_name")
+      .required()
+      .forceNew()
+      .replacesOnRequest(),
+    ...inputs,
+  },
+  timeouts: { create: "60m", update: "60m", delete: "30m" },
+})
+  .with(parameters)
+  .with(report);
+
+export const stack = declared.override(() => ({
+  async create({ cloud, want }) {
+    const request = await requestFor(cloud, want);
+    // A file that nothing names is stored and has no effect, so this token need not be removed.
+    const token = newToken();
+    const body = { ...request, stack_name: want.name, files: { ...request.files, [token]: "" } };
+    const created = await cloud.create(stacks, body, {
+      wrap: (sent) => sent,
+      proves: async (through, { id }) =>
+        carries((await unlessGone(through.call(stacksNamed(want.name), [id, "files"])))?.body, token),
+    });
+    return created.id;
+  },
+  finish: ({ cloud, id, want }) => awaitResult(cloud, want.name, id),
+  async read(op) {
+    // An import may give the stack's name, and upstream then keeps that as the id.
+    const { name } = op.known;
+    const byName = name && name !== op.id ? await op.cloud.get(stacksNamed(name), op.id) : undefined;
+    const found = byName ?? (await op.cloud.get(stacks, op.id));
+    if (!found || isGone(stacks, found)) return undefined;
+    const failure = failureOf(stacks, found);
+    if (failure) op.warn(failure);
+    return { ...(await declared.readRow(found, op)), id: found.id };
+  },
+  async update({ cloud, id, want, prior, changed }) {
+    const isSent = changed(...namesOf({ ...inputs, ...parameters.fields })) || prior.status === "UPDATE_FAILED";
+    if (!isSent) return;
+    const request = await requestFor(cloud, { ...want, tags: changed("tags") ? want.tags : prior.tags });
+    // Under ignore_changes a hidden value is not known here. A PATCH keeps what it is not sent.
+    const options = Object.values(want.parameters).includes(MASK)
+      ? {
+          method: "PATCH" as const,
+          body: { ...request, clear_parameters: droppedKeys(prior.parameters, want.parameters) },
+        }
+      : { method: "PUT" as const, body: request };
+    await cloud.call(stacksNamed(prior.name), [id], options);
+    await awaitResult(cloud, prior.name, id);
+  },
+  async delete({ cloud, id }) {
+    const found = await cloud.fetch(stacks, id);
+    if (found && !isGone(stacks, found)) await deleteAndWait(cloud, stacksNamed(found.stack_name), id);
+  },
+}));
