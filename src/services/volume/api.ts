@@ -69,6 +69,19 @@ export const snapshots = cinder("snapshot", "snapshot", snapshotShape, {
   recovery: { token: tokenIn("description", { unset: null }) },
 });
 
+const backupShape = row({ volume_id: v.string(), fail_reason: maybeText, metadata: v.nullish(textMap, {}) });
+
+/** An update needs 3.9, and metadata 3.43. */
+export const backups = cinder("backup", "backup", backupShape, {
+  listPath: ["backups", "detail"],
+  microversion: "3.43",
+  microversionByKey: { availability_zone: "3.51" },
+  ownerKeys: ["os-backup-project-attr:project_id"],
+  status: { ...status, pending: /^(creating|restoring|deleting)$/ },
+  recovery: { token: tokenIn("description", { unset: null }) },
+  fault: (backup) => backup.fail_reason ?? undefined,
+});
+
 export const volumeTypes = cinder("volume type", "volume_type", row({ name: v.string() }), { path: ["types"] });
 
 const messageShape = row({ resource_uuid: maybeText, user_message: v.string(), created_at: v.string() });
