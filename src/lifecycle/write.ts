@@ -4,8 +4,8 @@ import { showsSoon } from "../cloud/recovery/exactly-once.ts";
 import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { isAbsent } from "../schema/identity.ts";
-import { confirmArguments } from "../schema/imported.ts";
 import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { confirmArguments, hiddenArguments } from "../schema/imported.ts";
 import type { CreateOp, Op } from "../schema/operations.ts";
 import { type Fields, type Spec, writeOnlyMembers } from "../schema/spec.ts";
 import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
@@ -164,12 +164,23 @@ function isInForce(spec: Spec, configured: Value, planned: Value): boolean {
 }
 
 /** Reads an updated object until it shows every change. A replica may lag for a moment. */
-async function confirm(definition: ResourceDefinition, run: Run, write: Write, written: Values): Promise<Outcome> {
+async function confirm(
+  definition: ResourceDefinition,
+  run: Run,
+  write: Write,
+  written: Values,
+  hidden: readonly string[],
+): Promise<Outcome> {
   const { cloud, privateState } = run.op;
   let [actual, ignored]: [Values, string[]] = [written, []];
   await showsSoon(cloud, "the update to show", async () => {
     if (ignored.length > 0) cloud.forgetSeen();
     actual = await readBack(definition, run, written);
+    // Nothing was sent for these. If the cloud now shows another value, that is drift for the next plan.
+    for (const name of hidden) {
+      const [spec, value = null] = [definition.fields[name]?.spec, written[name]];
+      if (spec && !holdsUnknown(value) && !sameMeaning(spec, actual[name], value)) actual[name] = value;
+    }
     ignored = ignoredArguments(definition, write, { state: actual, privateState });
     return ignored.length === 0;
   });
@@ -198,6 +209,7 @@ export async function update(
   const { privateState } = run.op;
   const recorded: Values = {};
   const { recorded: onlyRecorded } = plan(definition, { ...change, prior, privateState, env: account.connection.env });
+  const hidden = onlyRecorded.filter((name) => hiddenArguments.get(privateState)?.includes(name));
   try {
     await checkOtherLogin(definition, run, prior);
   } catch (error) {
@@ -223,7 +235,7 @@ export async function update(
   });
   const state = { ...change.planned, ...recorded };
   try {
-    return await confirm(definition, run, { ...change, before: stored, env: account.connection.env }, state);
+    return await confirm(definition, run, { ...change, before: stored, env: account.connection.env }, state, hidden);
   } catch (error) {
     const awaited = mapValues(state, (value, name) => (isUnknown(value) ? (prior[name] ?? null) : value));
     return run.outcome(
