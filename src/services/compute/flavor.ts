@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type Collection, parseReply } from "../../cloud/rest/collection.ts";
 import { textMap } from "../../cloud/rest/shapes.ts";
+import { writeExtraSpecs } from "../../kit/extra-specs.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -24,11 +25,6 @@ export async function extraSpecsOf(cloud: Cloud, row: Flavor): Promise<Record<st
   if (row.extra_specs) return row.extra_specs;
   const { body } = await cloud.call(flavors, [row.id, EXTRA_SPECS]);
   return parseReply(extraSpecsReply, body, "a flavor's extra specs").extra_specs;
-}
-
-async function setExtraSpecs(cloud: Cloud, id: string, extra_specs: Record<string, string>): Promise<void> {
-  if (Object.keys(extra_specs).length === 0) return;
-  await cloud.call(flavors, [id, EXTRA_SPECS], { method: "POST", body: { extra_specs }, repeatable: true });
 }
 
 /** What the resource and the data source have in common. */
@@ -70,15 +66,9 @@ const extraSpecs = part(flavors, {
       .auto()
       .whenEmpty({ zero: "clears" }),
   },
-  afterCreate: ({ cloud, id, want }) => setExtraSpecs(cloud, id, want.extra_specs),
-  async update({ cloud, id, want, prior }) {
-    // Setting comes first: a server that starts meanwhile, or after a refusal, still gets every spec that stays.
-    await setExtraSpecs(cloud, id, want.extra_specs);
-    const specs = { ...flavors, path: [...flavors.path, id, EXTRA_SPECS] };
-    for (const key of Object.keys(prior.extra_specs)) {
-      if (!Object.hasOwn(want.extra_specs, key)) await cloud.delete(specs, key);
-    }
-  },
+  afterCreate: ({ cloud, id, want }) => writeExtraSpecs(cloud, flavors, [id, EXTRA_SPECS], {}, want.extra_specs),
+  update: ({ cloud, id, want, prior }) =>
+    writeExtraSpecs(cloud, flavors, [id, EXTRA_SPECS], prior.extra_specs, want.extra_specs),
   read: async (row, { cloud }) => ({ extra_specs: await extraSpecsOf(cloud, row) }),
 });
 

@@ -1,13 +1,9 @@
-import type { Cloud } from "../../cloud/cloud.ts";
-import type { Body } from "../../cloud/rest/collection.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { grant } from "../../kit/grant.ts";
 import { linkedIds } from "../../kit/rest-listing.ts";
+import { typeAccess } from "../../kit/type-access.ts";
 import { ref, string } from "../../schema/field.ts";
 import { managedVolumeTypes, qosAssociations, qosSpecs, volumeTypeProjects } from "./admin-api.ts";
-
-const act = (cloud: Cloud, typeId: string, body: Body): Promise<unknown> =>
-  cloud.call(managedVolumeTypes, [typeId, "action"], { method: "POST", body });
 
 export const volumeTypeAccess = grant("openstack_blockstorage_volume_type_access_v3", {
   doc: "Lets a project use a private volume type. It needs admin.",
@@ -19,12 +15,7 @@ export const volumeTypeAccess = grant("openstack_blockstorage_volume_type_access
   },
   idParts: ["volume_type_id", "project_id"],
   project: "project_id",
-  all: async (op) =>
-    (await linkedIds(op, volumeTypeProjects)).map(([volume_type_id, project_id]) => ({ volume_type_id, project_id })),
-  exists: async (cloud, { volume_type_id, project_id }) =>
-    (await cloud.list(under(volumeTypeProjects, volume_type_id))).some(({ id }) => id === project_id),
-  give: (cloud, ends) => act(cloud, ends.volume_type_id, { addProjectAccess: { project: ends.project_id } }),
-  revoke: (cloud, ends) => act(cloud, ends.volume_type_id, { removeProjectAccess: { project: ends.project_id } }),
+  ...typeAccess("volume_type_id", volumeTypeProjects),
 });
 
 export const qosAssociation = grant("openstack_blockstorage_qos_association_v3", {

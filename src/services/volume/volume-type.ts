@@ -1,13 +1,11 @@
+import { writeExtraSpecs } from "../../kit/extra-specs.ts";
 import { lookup } from "../../kit/lookup.ts";
-import { without } from "../../kit/members.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { unremovableKey } from "../../kit/url-keys.ts";
 import { bool, string } from "../../schema/field.ts";
 import { isBlank } from "../../schema/values.ts";
 import { managedVolumeTypes } from "./admin-api.ts";
-
-const EXTRA_SPECS = "extra_specs";
 
 const visibility = part(managedVolumeTypes, {
   fields: { is_public: bool("Whether every project may use it.").auto() },
@@ -26,12 +24,8 @@ const extraSpecs = part(managedVolumeTypes, {
       .whenEmpty({ zero: "clears" }),
   },
   createBody: ({ want: { extra_specs } }) => (isBlank(extra_specs) ? undefined : { extra_specs }),
-  async update({ cloud, id, want: { extra_specs }, prior }) {
-    const specs = { ...managedVolumeTypes, path: [...managedVolumeTypes.path, id, EXTRA_SPECS] };
-    // Setting comes first: a volume that is made meanwhile, or after a refusal, still gets every spec that stays.
-    if (!isBlank(extra_specs)) await cloud.call(specs, [], { method: "POST", body: { extra_specs }, repeatable: true });
-    for (const key of without(Object.keys(prior.extra_specs), Object.keys(extra_specs))) await cloud.delete(specs, key);
-  },
+  update: ({ cloud, id, want, prior }) =>
+    writeExtraSpecs(cloud, managedVolumeTypes, [id, "extra_specs"], prior.extra_specs, want.extra_specs),
   read: ({ extra_specs }) => ({ extra_specs }),
 });
 
