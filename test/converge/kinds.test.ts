@@ -11,7 +11,7 @@ const hasName = ({ resource }) => "name" in resource.fields;
 // The place is derived from a resource's fields, and a stack would lose its objects if a new field moved it.
 test("each kind keeps its mark where existing objects have it", () => {
   const marked = (place) => KINDS.flatMap(({ kind, mark }) => (mark === place ? kind : [])).sort();
-  expect(marked("metadata")).toEqual(["server", "snapshot", "volume"]);
+  expect(marked("metadata")).toEqual(["backup", "server", "snapshot", "volume"]);
   expect(marked("description")).toEqual(["security group rule"]);
   expect(marked("tags")).toEqual([
     "floating IP",

@@ -70,7 +70,7 @@ const LISTS = {
     "subnetpools",
   ],
   compute: ["servers", "os-keypairs", "os-server-groups"],
-  volume: ["volumes", "snapshots"],
+  volume: ["volumes", "snapshots", "backups"],
   "load-balancer": ["loadbalancers", "listeners", "pools", "healthmonitors", "l7policies"].map(
     (each) => `lbaas/${each}`,
   ),
@@ -123,7 +123,8 @@ export function everyKind(stack) {
   });
   const disk = stack.add(sw.volume, { name: "disk", size: 1 });
   const copy = stack.add(sw.volumeSnapshot, { name: "copy", volume_id: disk });
-  stack.add(sw.volumeAttachment, { instance_id: server, volume_id: disk }, { dependsOn: [copy] });
+  const backup = stack.add(sw.volumeBackup, { name: "backup", volume_id: disk });
+  stack.add(sw.volumeAttachment, { instance_id: server, volume_id: disk }, { dependsOn: [copy, backup] });
   const listener = stack.add(sw.listener, { loadbalancer_id: balancer, protocol: "HTTP", protocol_port: 80 });
   const pool = stack.add(sw.pool, { listener_id: listener, protocol: "HTTP", lb_method: "ROUND_ROBIN" });
   stack.add(sw.member, { pool_id: pool, address: port.attr("all_fixed_ips", 0), protocol_port: 80 });

@@ -143,6 +143,10 @@ resource "openstack_blockstorage_snapshot_v3" "archive" {
   name      = "first"
   volume_id = openstack_blockstorage_volume_v3.archive.id
 }
+resource "openstack_blockstorage_backup_v3" "archive" {
+  name      = "offsite"
+  volume_id = openstack_blockstorage_volume_v3.archive.id
+}
 resource "openstack_blockstorage_volume_v3" "root" {
   name     = "root"
   size     = 1

@@ -28,6 +28,18 @@ export const volumeTypeProjects = childOf(managedVolumeTypes, "volume_type_id", 
   idKey: "project_id",
 });
 
+/** A type has one at most, which a read of this path gives bare. */
+export const encryptions = childOf(managedVolumeTypes, "volume_type_id", {
+  name: "volume type encryption",
+  service: "volume",
+  path: ["encryption"],
+  envelope: "encryption",
+  listEnvelope: "",
+  shape: row({}),
+  idKey: "encryption_id",
+  recovery: { unique: true },
+});
+
 const qosShape = row({ consumer: v.string(), specs });
 
 /** A request has the specs beside `name` and `consumer`, and a row has them under `specs`. */

@@ -1,5 +1,5 @@
 import { type Lookup, restRule } from "../adopt-relations.ts";
-import { volumes } from "./api.ts";
+import { backups, volumes } from "./api.ts";
 import { volumeLookup } from "./lookups.ts";
 import { volume } from "./volume.ts";
 
@@ -10,9 +10,12 @@ export const volumeRule = restRule(volume, {
     parent: row.attachments[0]?.server_id,
     skip: relations.bootVolumes.get(row.id) === "made by Nova" && "its server's block_device holds it",
   }),
-  overrideArguments({ metadata }) {
-    const { attached_mode: _mode, readonly: _readonly, src_backup_id: _backup, ...own } = metadata ?? {};
-    return { metadata: own };
+  overrideArguments({ metadata, created_at }, _state, relations) {
+    const { attached_mode: _mode, readonly: _readonly, src_backup_id, ...own } = metadata ?? {};
+    // A backup that was restored onto an older volume is not its origin, and may itself refer to that volume.
+    const restored = relations.get(backups, src_backup_id);
+    const isLater = restored && String(restored.created_at) > String(created_at);
+    return { metadata: own, ...(isLater && { backup_id: undefined }) };
   },
 });
 

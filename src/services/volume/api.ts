@@ -5,7 +5,7 @@ import { anyObject, maybeFlag, maybeText, row, textMap } from "../../cloud/rest/
 
 const status: StatusRules = {
   key: "status",
-  pending: /^(creating|downloading|restoring-backup|attaching|detaching|extending|retyping|deleting)$/,
+  pending: /^(creating|downloading|backing-up|restoring-backup|attaching|detaching|extending|retyping|deleting)$/,
   failed: /^error|_error$/i,
   gone: /^deleted$/i,
   deleteFailed: /^error_deleting$/,

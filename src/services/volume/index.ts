@@ -1,5 +1,7 @@
 // The manifest: every export is one of the service's definitions.
 
+export { backup } from "./backup.ts";
+export { volumeTypeEncryption } from "./encryption.ts";
 export { hostAttach } from "./host-attach.ts";
 export { snapshotLookup, volumeLookup } from "./lookups.ts";
 export { qos } from "./qos.ts";

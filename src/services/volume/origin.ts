@@ -6,7 +6,7 @@ import { mergeHints } from "../../kit/scheduler-hints.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { snapshots, volumes } from "./api.ts";
+import { backups, snapshots, volumes } from "./api.ts";
 
 /** What a volume is made from. It cannot change, so it is read on import only: no later reply may replace the volume. */
 export const origin = part(volumes, {
@@ -26,7 +26,7 @@ export const origin = part(volumes, {
       .conflicts("backup_id")
       .forceNew()
       .partlyRead(),
-    backup_id: string("The backup to restore.")
+    backup_id: ref(backups, "The backup to restore.")
       .needs(apiVersion("volume", "3.47"))
       .forceNew()
       .partlyRead()

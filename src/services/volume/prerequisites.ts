@@ -2,7 +2,7 @@ import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
 import { findOne } from "../../kit/search.ts";
 import { availabilityZones } from "../../kit/zones.ts";
 import { images, nameFilter } from "../image/api.ts";
-import { snapshots, volumes, volumeTypes } from "./api.ts";
+import { backups, snapshots, volumes, volumeTypes } from "./api.ts";
 
 export const IMAGE_MAKERS = ["images_image_v2", "images_image_access_v2", "images_image_access_accept_v2"];
 
@@ -15,6 +15,7 @@ export const volumeNeeds = {
       : findOne(cloud, images, { name }, { name: nameFilter(name) }),
   ),
   snapshot: requirement(["blockstorage_snapshot_v3"], byId(snapshots)),
+  backup: requirement(["blockstorage_backup_v3"], byId(backups)),
   volume: requirement(["blockstorage_volume_v3"], byId(volumes)),
   type: requirement(
     ["blockstorage_volume_type_v3", "blockstorage_volume_type_access_v3"],

@@ -1,10 +1,12 @@
 import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
+import { replaceWithNew } from "../../kit/replacement.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { trimmed } from "../../kit/text-fields.ts";
 import { bool, int, ref, string } from "../../schema/field.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { snapshots, volumes } from "./api.ts";
+import { startCopy } from "./copying.ts";
 import { latestMessage } from "./messages.ts";
 import { volumeNeeds } from "./prerequisites.ts";
 
@@ -13,11 +15,7 @@ const source = part(snapshots, {
     volume_id: ref(volumes, "The volume to copy.").required().forceNew().waitsUntilKnown(),
     force: bool("Takes it even while the volume is attached. Only the create uses it.").providerOnly(),
   },
-  // An unknown id may turn out the same. If the plan makes a volume, it probably is that volume's.
-  plan(draft) {
-    const isNewVolume = draft.changed("volume_id") && draft.planCreates("openstack_blockstorage_volume_v3");
-    if (draft.prior && isNewVolume) draft.replace("volume_id");
-  },
+  plan: (draft) => replaceWithNew(draft, "volume_id", "openstack_blockstorage_volume_v3"),
   createBody: ({ want }) => ({ volume_id: want.volume_id, force: want.force || undefined }),
   read: (row) => ({ volume_id: row.volume_id, force: NOT_READ }),
 });
@@ -36,4 +34,5 @@ export const snapshot = restResource("openstack_blockstorage_snapshot_v3", snaps
   adopt: { file: "volumes" },
 })
   .with(source)
-  .with(metadataSubresource(snapshots));
+  .with(metadataSubresource(snapshots))
+  .override((base) => ({ create: (op) => startCopy(op.cloud, op.want.volume_id, () => base.create(op)) }));

@@ -19,6 +19,13 @@ export const volumeAdmin: Exceptions = {
     remove: (http, { volume_type_id, project_id }) =>
       http.post(`types/${volume_type_id}/action`, { removeProjectAccess: { project: project_id } }),
   },
+  openstack_blockstorage_volume_type_encryption_v3: {
+    async fetch(http, { id }) {
+      const found = await http.find(`types/${id}/encryption`);
+      return found?.encryption_id ? found : undefined;
+    },
+    remove: (http, { id }) => http.delete(`types/${id}/encryption/provider`),
+  },
   openstack_blockstorage_qos_v3: {
     remove: (http, { id }) => http.delete(`qos-specs/${id}?force=true`),
   },
