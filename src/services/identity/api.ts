@@ -125,3 +125,26 @@ export const ec2Credentials = childOf(
     { path: ["credentials", "OS-EC2"], envelope: "credential", listEnvelope: "credentials", idKey: "access" },
   ),
 );
+
+/** The ids of federation's objects are names that the user picks. Keystone refuses one that is taken. */
+const BY_CHOSEN_ID = { key: ["id"], unique: true };
+
+export const mappings = keystone(
+  "mapping",
+  row({ rules: v.array(v.unknown()), schema_version: maybeText }),
+  BY_CHOSEN_ID,
+  { path: ["OS-FEDERATION", "mappings"] },
+);
+
+export const identityProviders = keystone(
+  "identity provider",
+  row({ description: text }),
+  { ...BY_CHOSEN_ID, token, narrowBy: ["id"] },
+  { path: ["OS-FEDERATION", "identity_providers"] },
+);
+
+export const protocols = childOf(
+  identityProviders,
+  "identity_provider_id",
+  keystone("protocol", row({ mapping_id: v.string() }), BY_CHOSEN_ID),
+);
