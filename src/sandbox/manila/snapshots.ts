@@ -9,6 +9,7 @@ import { findShare, requireStatus } from "./lifecycle.ts";
 import type { Snapshot } from "./state.ts";
 
 const creation = v.object({ share_id: v.string(), name: text, description: text });
+const changes = v.object({ display_name: text, display_description: text });
 
 const find = ({ db, id, caller }: Call): Snapshot => required("Snapshot", db.snapshots, id, caller);
 const view = ({ version }: Call, row: Snapshot): Json => without(row, version < 17 ? ["project_id", "user_id"] : []);
@@ -32,6 +33,12 @@ export const snapshotRoutes = restRoutes(MANILA, {
       () => snapshots.get(row.id)?.status === "creating" && snapshots.update(row.id, { status: "available" }),
     );
     return row;
+  },
+  update: {
+    parse: ({ body }) => parse(changes, body, "snapshot"),
+    apply({ db }, row, { display_name: name = row.name, display_description: description = row.description }) {
+      return db.snapshots.update(row.id, { name, description });
+    },
   },
   remove({ db }, { id }) {
     db.snapshots.update(id, { status: "deleting" });

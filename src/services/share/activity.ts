@@ -23,17 +23,17 @@ export function actOnShare(
 }
 
 /** A failed object does not say why. Manila keeps that in a message, which is added to the failure of `work`. */
-export async function explained<T>(cloud: Cloud, shareId: string, work: () => Promise<T>): Promise<T> {
+export async function explained<T>(cloud: Cloud, id: string, work: () => Promise<T>, what = "share"): Promise<T> {
   try {
     return await work();
   } catch (error) {
     if (!(error instanceof CloudError) || error instanceof ApiError) throw error;
-    const messages = await cloud.list(shareMessages, { resource_id: shareId }).catch(() => []);
+    const messages = await cloud.list(shareMessages, { resource_id: id }).catch(() => []);
     const [latest] = messages
-      .filter((message) => message.resource_id === shareId)
+      .filter((message) => message.resource_id === id)
       .sort((a, b) => b.created_at.localeCompare(a.created_at));
     if (latest)
-      error.message += `\nManila's latest message about the share (${latest.created_at}): ${latest.user_message}`;
+      error.message += `\nManila's latest message about the ${what} (${latest.created_at}): ${latest.user_message}`;
     throw error;
   }
 }

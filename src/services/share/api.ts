@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { tokenIn, tokenKeyIn } from "../../cloud/recovery/token.ts";
 import type { Collection, Row, StatusRules } from "../../cloud/rest/collection.ts";
+import { childOf } from "../../cloud/rest/collection.ts";
 import { maybeText, row, textMap } from "../../cloud/rest/shapes.ts";
 
 const status: StatusRules = {
@@ -36,6 +37,8 @@ function searchable(path: string): Pick<Collection, "listPath" | "pagedByOffset"
   return { listPath: [path, "detail"], pagedByOffset: true, refusedFilters: ["description"] };
 }
 
+const displayToken = tokenIn("description", { updateKey: "display_description", unset: null });
+
 const shareShape = row({
   name: maybeText,
   description: maybeText,
@@ -54,7 +57,7 @@ export type Share = v.InferOutput<typeof shareShape>;
 export const shares = manila("share", "share", shareShape, {
   ...searchable("shares"),
   microversion: "2.14",
-  recovery: { token: tokenIn("description", { updateKey: "display_description", unset: null }) },
+  recovery: { token: displayToken },
 });
 
 export const exportLocationList = v.object({
@@ -83,9 +86,12 @@ export const securityServices = manila("security service", "security_service", s
   synchronous: true,
 });
 
-export const shareSnapshots = manila("share snapshot", "snapshot", row({}), {
+const snapshotShape = row({ name: maybeText, description: maybeText, share_id: v.string() });
+
+export const shareSnapshots = manila("share snapshot", "snapshot", snapshotShape, {
   ...searchable("snapshots"),
   microversion: "2.17",
+  recovery: { token: displayToken },
 });
 
 const ruleShape = row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText });
@@ -114,6 +120,26 @@ export const shareMessages = manila("message", "message", row({ created_at: v.st
 });
 
 export const shareTypes = manila("share type", "share_type", row({}), { path: ["types"], microversion: "2.7" });
+
+/** Share types as an administrator sees them. 2.50 is the first that can update one. */
+export const managedShareTypes = manila("share type", "share_type", row({ extra_specs: textMap }), {
+  path: shareTypes.path,
+  microversion: "2.50",
+  listQuery: { is_public: "all" },
+  recovery: { token: tokenIn("description"), unique: true },
+  synchronous: true,
+});
+
+/** The projects that may use a private type. For a public one the list is "not found". */
+export const shareTypeProjects = childOf(managedShareTypes, "share_type_id", {
+  name: "share type access",
+  service: "share",
+  path: ["share_type_access"],
+  listEnvelope: "share_type_access",
+  shape: row({}),
+  idKey: "project_id",
+  microversion: "2.7",
+});
 
 export const shareZones = manila("availability zone", "availability_zone", row({ name: v.string() }), {
   microversion: "2.7",

@@ -8,6 +8,7 @@ export const microversions: readonly MicroversionNeed[] = [
   { version: "2.37", what: "the reason why a share failed" },
   { version: "2.44", what: "security services", types: /_sharedfilesystem_securityservice_/ },
   { version: "2.45", what: "access rules", types: /_sharedfilesystem_share_access_/ },
+  { version: "2.50", what: "share types", types: /_sharedfilesystem_sharetype_/ },
   { version: "2.74", what: "deleting an access rule of a share that has failed" },
 ];
 

@@ -5,3 +5,5 @@ export { shareLookup, shareNetworkLookup, snapshotLookup, zonesLookup } from "./
 export { securityService } from "./security-service.ts";
 export { share } from "./share.ts";
 export { shareNetwork } from "./share-network.ts";
+export { shareType, shareTypeAccess } from "./share-type.ts";
+export { shareSnapshot } from "./snapshot.ts";

@@ -3,12 +3,13 @@ import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { zoneListId } from "../../kit/zones.ts";
 import { dataSource } from "../../schema/definition.ts";
-import { int, ref, string } from "../../schema/field.ts";
+import { ref, string } from "../../schema/field.ts";
 import type { Fields } from "../../schema/spec.ts";
 import { securityServices, shareSnapshots, shares, shareZones } from "./api.ts";
-import { description, name, projectId } from "./fields.ts";
+import { description, name } from "./fields.ts";
 import { share } from "./share.ts";
 import { shareNetwork } from "./share-network.ts";
+import { snapshotFacts } from "./snapshot.ts";
 
 const status = string("Its status, such as `available`.").auto();
 
@@ -56,10 +57,7 @@ const snapshotFields = {
   description: description.auto(),
   status,
   share_id: ref(shares, "The share that it was taken of.").auto(),
-  project_id: projectId,
-  size: int("Its size in GB.").computed(),
-  share_proto: string("The share's protocol.").computed(),
-  share_size: int("The share's size in GB when it was taken.").computed(),
+  ...snapshotFacts,
 };
 
 export const snapshotLookup = dataSource<Fields>("openstack_sharedfilesystem_snapshot_v2", {

@@ -20,16 +20,12 @@ import {
   shareTypes,
   shareZones,
 } from "./api.ts";
-import { description, name, projectId, timeouts } from "./fields.ts";
+import { description, labelHooks, name, projectId, timeouts } from "./fields.ts";
 import { placement } from "./placement.ts";
 
-/** An update knows these under other keys. */
-const labels = part(shares, {
-  fields: { name: name.required(), description },
-  createBody: ({ want }) => ({ name: want.name, description: want.description }),
-  updateBody: ({ want }) => ({ display_name: want.name, display_description: want.description ?? "" }),
-  read: (row) => ({ name: row.name, description: row.description }),
-});
+const TYPE_MAKERS = ["sharedfilesystem_sharetype_v2", "sharedfilesystem_sharetype_access_v2"];
+
+const labels = part(shares, { fields: { name: name.required(), description }, ...labelHooks });
 
 async function resize(cloud: Cloud, id: string, size: number): Promise<void> {
   const before = (await restingShare(cloud, id)) ?? (await cloud.require(shares, id));
@@ -137,9 +133,9 @@ export const share = restResource("openstack_sharedfilesystem_share_v2", shares,
     share_server_id: string("Its share server, which only administrators see.").computed(),
   },
   prerequisites: (planned) => [
-    ...requirement([], byNameOrId(shareTypes, { is_public: "all" }))("share_type", planned.share_type),
+    ...requirement(TYPE_MAKERS, byNameOrId(shareTypes, { is_public: "all" }))("share_type", planned.share_type),
     ...requirement([], byId(shareNetworks))("share_network_id", planned.share_network_id),
-    ...requirement([], byId(shareSnapshots))("snapshot_id", planned.snapshot_id),
+    ...requirement(["sharedfilesystem_snapshot_v2"], byId(shareSnapshots))("snapshot_id", planned.snapshot_id),
     ...requirement([], byNameOrId(shareZones))("availability_zone", planned.availability_zone),
   ],
   ready: ["available"],
