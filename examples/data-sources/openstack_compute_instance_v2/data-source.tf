@@ -1,5 +1,6 @@
 data "openstack_compute_instance_v2" "bastion" {
-  id = "7c1d5a52-90b3-4e6f-8d27-3f4a6b0c9e11"
+  name = "bastion"
+  tags = ["production"]
 }
 
 output "bastion_address" {

@@ -14,7 +14,9 @@ export const microversions: readonly MicroversionNeed[] = [
   { version: "2.67", what: "a block device's volume_type" },
   { version: "2.74", what: "a server's hypervisor_hostname" },
   { version: "2.85", what: "changing delete_on_termination" },
+  { version: "2.90", what: "a server's hostname" },
   { version: "2.92", what: 'a key pair with "." or "@" in its name' },
+  { version: "2.94", what: "a fully qualified hostname" },
 ];
 
 export const setBack: readonly SwitchEffect[] = [metadataSetBack("openstack_compute_instance_v2")];

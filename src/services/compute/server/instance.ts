@@ -11,6 +11,7 @@ import { disks } from "./disks/index.ts";
 import { serverFields } from "./fields.ts";
 import { flavor, unconfirmedResize } from "./flavor.ts";
 import { adminPassword, userData } from "./guest.ts";
+import { hostname, hostnameMicroversion } from "./hostname.ts";
 import { image } from "./image.ts";
 import { metadata, tags } from "./labels.ts";
 import { detachPorts, networking, securityGroups } from "./nics/index.ts";
@@ -36,6 +37,7 @@ const assembled = restResource("openstack_compute_instance_v2", servers, {
   .with(flavor) // before the image, which may need the larger flavor
   .with(image)
   .with(adminPassword)
+  .with(hostname)
   .with(userData)
   .with(configDrive)
   .with(placement)
@@ -50,6 +52,7 @@ async function boot(op: CreateOp<Fields>): Promise<string> {
   const microversion = highestMicroversion([
     microversionFor(servers, server),
     typeof server.networks === "string" ? "2.37" : undefined,
+    hostnameMicroversion(want.hostname),
     ...want.block_device.map(deviceMicroversion),
   ]);
   // From 2.37 on, the request must say "auto" to let Nova choose the network.
