@@ -14,6 +14,7 @@ const VERSIONS = {
   network: "/v2.0",
   compute: "",
   volumev3: "",
+  sharev2: "",
   "load-balancer": "/v2",
   image: "/v2",
   dns: "/v2",
@@ -47,7 +48,14 @@ export interface Client {
 /** The CA of a cloud that is behind TLS. */
 export const authorityOf = (env: Env): Buffer | undefined => (env.OS_CACERT ? readFileSync(env.OS_CACERT) : undefined);
 
-async function call(dispatcher: Agent, method: string, url: string, token: string, body?: object): Promise<Response> {
+async function call(
+  dispatcher: Agent,
+  method: string,
+  url: string,
+  token: string,
+  body?: object,
+  service?: Service,
+): Promise<Response> {
   const response = await fetch(loopbackUrl(url), {
     dispatcher,
     method,
@@ -57,6 +65,7 @@ async function call(dispatcher: Agent, method: string, url: string, token: strin
       "content-type": "application/json",
       "x-auth-token": token,
       ...(/\/attachments\b/.test(url) && { "openstack-api-version": "volume 3.27" }),
+      ...(service === "sharev2" && { "x-openstack-manila-api-version": "2.50" }),
       // Older versions hide descriptions and tags.
       ...(/\/(servers\/detail|flavors\?)/.test(url) && { "openstack-api-version": "compute 2.55" }),
     },
@@ -85,6 +94,7 @@ export async function logIn(env: Env): Promise<Client> {
       `${base}/${path}`,
       login.headers.get("x-subject-token") ?? "",
       body,
+      service,
     );
     if (method === "HEAD") return Object.fromEntries(response.headers);
     const text = await response.text();

@@ -23,13 +23,15 @@ export interface Place {
 /** A type's name without "openstack_" and its version. */
 export const shortType = (type: string): string => type.replace(/^openstack_|_v\d$/g, "");
 
+const CATALOG_TYPES: Record<string, Service> = { volume: "volumev3", share: "sharev2" };
+
 function placeOf(type: string, collection: Place["collection"]): Place {
   const { service, listPath, listQuery, pagedByOffset, listEnvelope, idKey = "id" } = collection;
   const path = "path" in collection ? collection.path : [...collection.parent.path, "$parent", ...collection.subpath];
   return {
     type: shortType(type),
     collection,
-    service: (service === "volume" ? "volumev3" : service) as Service,
+    service: (CATALOG_TYPES[service] ?? service) as Service,
     path: path.join("/"),
     listPath: (listPath ?? path).join("/"),
     query: { ...(listQuery as Place["query"]), ...(pagedByOffset && { limit: "100" }) },

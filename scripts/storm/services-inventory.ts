@@ -39,7 +39,8 @@ async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
     .replace("$project", client.projectId)
     .replace("$user", client.userId)
     .replace("$parent", parent);
-  const listed = v.parse(rows, (await client.send(service, "GET", path))[kind.key] ?? []);
+  const reply = await client.send(service, "GET", kind.detailPath ?? path);
+  const listed = v.parse(rows, kind.isSingle ? [reply].filter((row) => idKey in row) : (reply[kind.key] ?? []));
   const found: Found[] = [];
   const isOwn = (row: Fields): boolean =>
     !ownerOf || ownerOf(row) === client.projectId || JSON.stringify(row).includes(name);

@@ -13,6 +13,10 @@ export interface Kind {
   service: Service;
   /** The list. `$project` and `$user` are the run's, and `$parent` is the id of the row above. */
   path: string;
+  /** The list that shows whole rows, where `path` gives only their names. */
+  detailPath?: string;
+  /** The path gives one bare row, or `{}`, in place of a list. */
+  isSingle?: true;
   /** The key of the list in the reply. */
   key: string;
   /** Where the list holds others' objects too: the row's project. The run's rows have its project or its name. */
@@ -62,6 +66,23 @@ const IRREGULAR: Listing[] = [
     id: "project_id",
     held: ["volume_type_id", "project_id"],
   }),
+  link("sharedfilesystem_sharetype_access", "sharedfilesystem_sharetype", {
+    service: "sharev2",
+    path: "types/$parent/share_type_access",
+    key: "share_type_access",
+    id: "project_id",
+    held: ["share_type_id", "project_id"],
+  }),
+  {
+    type: "blockstorage_volume_type_encryption",
+    parent: "blockstorage_volume_type",
+    service: "volumev3",
+    path: "types/$parent/encryption",
+    key: "",
+    id: "volume_type_id",
+    isSingle: true,
+    follows: true,
+  },
   link("blockstorage_qos_association", "blockstorage_qos", {
     service: "volumev3",
     path: "qos-specs/$parent/associations",
@@ -119,7 +140,7 @@ const IRREGULAR: Listing[] = [
 const isAskedFor = ({ type, name }: Fields): boolean =>
   type !== "NS" && type !== "SOA" && !String(name).endsWith("-ordered");
 
-function restListing({ type, service, collection, path, query, key, id }: Place, places: Place[]): Listing {
+function restListing({ type, service, collection, path, listPath, query, key, id }: Place, places: Place[]): Listing {
   const above = "parent" in collection ? collection.parent : undefined;
   const token = collection.recovery?.token;
   // Barbican lists only the login's project, and its rows name none.
@@ -130,6 +151,7 @@ function restListing({ type, service, collection, path, query, key, id }: Place,
     key,
     id,
     path: withQuery(path, service === "image" ? { ...query, owner: "$project" } : query),
+    ...(["volumev3", "sharev2"].includes(service) && listPath !== path && { detailPath: withQuery(listPath, query) }),
     parent: above && places.find((each) => each.collection.name === above.name)?.type,
     ...(isShared && { ownerOf: (row: Fields) => ownerOf(collection, row) }),
     counts: isAskedFor,

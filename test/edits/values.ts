@@ -10,7 +10,7 @@ export const TYPES = [...resources.keys()].map((type) => type.replace("openstack
 const NOT_IN_SANDBOX = [
   /^(identity|dns|objectstorage|keymanager|lb_flavor|images_image_access)|quota/,
   /^networking_(address|qos|subnetpool|trunk|rbac|portforwarding)/,
-  /^blockstorage_(qos|volume_type|volume_attach)|^compute_(aggregate|flavor_access)/,
+  /^blockstorage_(qos|volume_type|volume_attach)|^compute_(aggregate|flavor_access)|^sharedfilesystem_sharetype/,
 ];
 
 export const needsRealCloud = (type: string): boolean => NOT_IN_SANDBOX.some((pattern) => pattern.test(type));
@@ -43,6 +43,7 @@ export const ADJUSTMENTS: Record<string, Values> = {
   dns_transfer_accept_v2: { key: "@{dns_transfer_request_v2.main.key}" },
   dns_transfer_request_v2: { target_project_id: null },
   identity_endpoint_v3: { name: "reports" },
+  identity_provider_v3: { remote_ids: null },
   images_image_access_accept_v2: {
     image_id: "@{images_image_access_v2.main.image_id}",
     member_id: "@{images_image_access_v2.main.member_id}",
@@ -89,6 +90,7 @@ const TABLE: Record<string, Value[]> = {
   "client_ca_tls_container_ref client_crl_container_ref": [],
   "hsts_max_age hsts_preload hsts_include_subdomains client_authentication": [],
   "images_image_v2.image_id compute_flavor_v2.flavor_id dns_zone_v2.type web_download": [],
+  "blockstorage_backup_v3.incremental blockstorage_backup_v3.snapshot_id": [],
 
   "description ou user tag content payload payload_wo container_sync_key os_type platform": WORDS,
   "admin_pass admin_pass_wo password password_wo secret": ["Secret-one-1", "Secret-two-2"],
@@ -168,6 +170,16 @@ const TABLE: Record<string, Value[]> = {
   "subnet_id vip_subnet_id": SUBNETS,
 
   share_type: ["default"],
+  "sharedfilesystem_sharetype_v2.extra_specs": MAPS.map((map) => ({ ...map, driver_handles_share_servers: "False" })),
+  encryption_provider: ["luks", "plain"],
+  cipher: ["aes-xts-plain64", "aes-cbc-essiv"],
+  key_size: [256, 512],
+  hostname: ["first", "second.example.org"],
+  remote_ids: lists(["urn:example:@{case}:one", "urn:example:@{case}:two"]),
+  remote_id_attribute: ["HTTP_OIDC_ISS", "Shib-Identity-Provider"],
+  "identity_mapping_v3.rules": ["REMOTE_USER", "OIDC-email"].map((type) =>
+    JSON.stringify([{ local: [{ user: { name: "{0}" } }], remote: [{ type }] }]),
+  ),
   roles: [["reader"], ["member"]],
   multi_factor_auth_rule: [[{ rule: ["password", "totp"] }], [{ rule: ["password"] }]],
   "dns_zone_v2.name": ["@{case}-one.example.org.", "@{case}-two.example.org."],
@@ -222,7 +234,12 @@ const COMPANIONS: Record<string, Values> = {
 export const companionsOf = (type: string, argument: string): Values | undefined => COMPANIONS[`${type}.${argument}`];
 
 const BY_KEY = new Map(Object.entries(TABLE).flatMap(([keys, values]) => keys.split(" ").map((key) => [key, values])));
-const OTHER_WORDS: Record<string, string> = { server: "instance", "security group": "secgroup", "volume QoS": "qos" };
+const OTHER_WORDS: Record<string, string> = {
+  server: "instance",
+  "security group": "secgroup",
+  "volume QoS": "qos",
+  "identity provider": "provider",
+};
 const letters = (text: string): string => text.toLowerCase().replace(/[ _]/g, "");
 
 function referredType(ref: string): string | undefined {

@@ -1,16 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import type { Fault } from "../../scripts/rig/faults.ts";
-import { behindProxy, setUp } from "../support/real.ts";
-
-/** The first write of each method to each path meets the fault. By default it takes effect, and loses its reply. */
-function firstWrites(fault: Fault = "lost, reset") {
-  const met = new Set();
-  return (method, path) => {
-    if (method === "GET" || path.endsWith("/auth/tokens") || met.has(method + path)) return undefined;
-    met.add(method + path);
-    return fault;
-  };
-}
+import { behindProxy, firstWrites, setUp } from "../support/real.ts";
 
 async function losingReplies(context, service) {
   const { cloud, name } = await setUp(context, ["admin", service]);

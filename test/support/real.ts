@@ -1,6 +1,6 @@
 // The set-up of driver tests for the services that only a real cloud has.
 import { onTestFinished } from "vitest";
-import type { ChooseFault } from "../../scripts/rig/faults.ts";
+import type { ChooseFault, Fault } from "../../scripts/rig/faults.ts";
 import { startProxy } from "../../scripts/rig/proxy.ts";
 import { type Need, testCloud, uniqueName } from "./cloud.ts";
 import { type Driver, driver } from "./driver.ts";
@@ -25,6 +25,16 @@ export async function setUp({ skip }, needs: Need[], provider = {}) {
   if (lacking) skip(`needs ${lacking}`);
   const run = await driver({ user: needs.includes("admin") ? "admin" : "demo", provider });
   return { cloud, name: uniqueName(), ...withCreate(run) };
+}
+
+/** The first write of each method to each path meets the fault. By default it takes effect, and loses its reply. */
+export function firstWrites(fault: Fault = "lost, reset") {
+  const met = new Set();
+  return (method, path) => {
+    if (method === "GET" || path.endsWith("/auth/tokens") || met.has(method + path)) return undefined;
+    met.add(method + path);
+    return fault;
+  };
 }
 
 /** A driver behind a proxy that fails requests. `posts` counts those whose path ends so. */

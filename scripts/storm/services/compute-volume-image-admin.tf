@@ -87,3 +87,20 @@ resource "openstack_images_image_access_accept_v2" "image_accept" {
   member_id = openstack_images_image_access_v2.image_access[0].member_id
   status    = "accepted"
 }
+
+resource "openstack_blockstorage_volume_type_encryption_v3" "volume_encryption" {
+  count               = 2
+  volume_type_id      = openstack_blockstorage_volume_type_v3.volume_private[count.index].id
+  encryption_provider = "luks"
+}
+
+resource "openstack_blockstorage_volume_v3" "volume_backed_up" {
+  name = "${var.name}-backed-up"
+  size = 1
+}
+
+resource "openstack_blockstorage_backup_v3" "volume_backup" {
+  count     = 2
+  name      = "${var.name}-backup-${count.index}"
+  volume_id = openstack_blockstorage_volume_v3.volume_backed_up.id
+}

@@ -85,3 +85,20 @@ resource "openstack_identity_limit_v3" "identity_main" {
   resource_limit = 5
   description    = "${var.name}-identity-main"
 }
+
+resource "openstack_identity_mapping_v3" "identity_main" {
+  name  = "${local.unique}-mapping"
+  rules = jsonencode([{ local = [{ user = { name = "{0}" } }], remote = [{ type = "REMOTE_USER" }] }])
+}
+
+resource "openstack_identity_provider_v3" "identity_main" {
+  name       = "${local.unique}-provider"
+  domain_id  = "default"
+  remote_ids = ["urn:example:${local.unique}"]
+}
+
+resource "openstack_identity_protocol_v3" "identity_main" {
+  name                 = "${local.unique}-protocol"
+  identity_provider_id = openstack_identity_provider_v3.identity_main.id
+  mapping_id           = openstack_identity_mapping_v3.identity_main.id
+}
