@@ -83,7 +83,7 @@ describe("the cloud", () => {
   });
 
   test.each([
-    ["2.88", [], [/to 2\.88 \| lacks 2\.92, needed for a key pair[^|]*$/]],
+    ["2.88", [], [/to 2\.88 \| lacks 2\.90, [^|]*\| lacks 2\.92, needed for a key pair[^|]*\| lacks 2\.94[^|]*$/]],
     ["2.9", [/lacks 2\.10.*lacks 2\.26, needed for servers.*uses openstack_compute_instance_v2/], []],
   ])("names what Nova %s lacks", async (version, problems, warnings) => {
     const { sandbox, check } = await withSandbox();

@@ -12,7 +12,7 @@ test("every kind is planned, made, left alone and destroyed", async () => {
   const empty = await listObjects(cloud);
   const { report: plan, writes } = await cloud.watch(() => cloud.stack(everyKind).plan());
   expect([errorsOf(plan), writes]).toEqual([[], []]);
-  expect(plan.objects.filter(({ action }) => action === "create")).toHaveLength(21);
+  expect(plan.objects.filter(({ action }) => action === "create")).toHaveLength(22);
   expect(entry(plan, 'subnet "sub"').changes).toContainEqual({
     field: "network_id",
     before: null,
@@ -36,7 +36,7 @@ test("every kind is planned, made, left alone and destroyed", async () => {
 
   const preview = await cloud.watch(() => cloud.stack(everyKind).planDestroy());
   expect(preview.writes).toEqual([]);
-  expect(preview.report.objects.filter(({ action }) => action === "delete")).toHaveLength(21);
+  expect(preview.report.objects.filter(({ action }) => action === "delete")).toHaveLength(22);
   expect(errorsOf(await cloud.stack(everyKind).destroy())).toEqual([]);
   expect(await listObjects(cloud)).toEqual(empty);
   expect(await cloud.stack(everyKind).destroy()).toMatchObject({ ok: true, changed: false });
