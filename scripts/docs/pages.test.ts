@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { block, int, string } from "../../src/schema/field.ts";
-import { Workspace } from "../../test/support/workspace.ts";
+import { engineHasActions, Workspace } from "../../test/support/workspace.ts";
 import { compatibilityPage } from "./compatibility.ts";
 import { fieldSection } from "./fields.ts";
 import { pages, providerPage, ROOT, stalePages } from "./pages.ts";
@@ -44,8 +44,9 @@ test("every example is formatted, and valid to the engine", async () => {
   // Each example is a module of one configuration, so the provider starts for one validation only.
   const workspace = new Workspace({});
   const { folder } = workspace;
+  const hasActions = await engineHasActions();
   const modules = pages
-    .filter((page) => page !== providerPage)
+    .filter((page) => page !== providerPage && (hasActions || !page.path.startsWith("docs/actions/")))
     .map(({ example }, index) => {
       const source = join(example, "..");
       cpSync(join(ROOT, source), join(folder, source), { recursive: true });

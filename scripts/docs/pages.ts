@@ -4,10 +4,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { providerBlock } from "../../src/provider/provider-block.ts";
-import type { ResourceDefinition } from "../../src/schema/definition.ts";
+import type { ActionDefinition, ResourceDefinition } from "../../src/schema/definition.ts";
 import { isAbsent } from "../../src/schema/identity.ts";
 import type { Fields } from "../../src/schema/spec.ts";
-import { dataSources, ephemeralResources, resources } from "../../src/services/index.ts";
+import { actions, dataSources, ephemeralResources, resources } from "../../src/services/index.ts";
 import { fieldSection, prose } from "./fields.ts";
 import { subcategory } from "./subcategory.ts";
 
@@ -22,6 +22,7 @@ const EPHEMERAL = {
   file: "ephemeral-resource.tf",
   keyword: "ephemeral",
 };
+const ACTION = { title: "Action", folder: "actions", file: "action.tf", keyword: "action" };
 
 /** Paths start at the repository's root. */
 interface Page {
@@ -96,6 +97,11 @@ function readingPage(kind: typeof RESOURCE, definition: { type: string; doc: str
   return typePage(kind, definition, () => fieldSections(definition.fields, false));
 }
 
+function actionPage(definition: ActionDefinition): Page {
+  const note = "Actions need Terraform 1.14 or later. OpenTofu has none. The arguments go in the `config` block.";
+  return readingPage(ACTION, { ...definition, doc: `${definition.doc}\n\n${note}` });
+}
+
 export const providerPage: Page = {
   type: "provider",
   path: "docs/index.md",
@@ -105,8 +111,8 @@ export const providerPage: Page = {
       "# OpenStack Provider",
       prose(providerBlock.doc),
       "[Authentication](authentication.md) gives each argument's variable and says which source wins. " +
-        "Each [resource](resources), [data source](data-sources) and [ephemeral resource](ephemeral-resources) has " +
-        "its own page. On those pages, an argument marked *computed* gets its value from the cloud or the provider when you omit it.",
+        "Each [resource](resources), [data source](data-sources), [ephemeral resource](ephemeral-resources) and " +
+        "[action](actions) has its own page. On those pages, an argument marked *computed* gets its value from the cloud or the provider when you omit it.",
       ...exampleSection(providerPage.example, 'provider "openstack"'),
       ...fieldSections(providerBlock.fields, false),
     ]),
@@ -117,12 +123,13 @@ export const pages: readonly Page[] = [
   ...[...resources.values()].map(resourcePage),
   ...[...dataSources.values()].map((definition) => readingPage(DATA_SOURCE, definition)),
   ...[...ephemeralResources.values()].map((definition) => readingPage(EPHEMERAL, definition)),
+  ...[...actions.values()].map(actionPage),
 ];
 
 /** Pages on disk whose types are gone. */
 export function stalePages(): Pick<Page, "type" | "path">[] {
   const current = new Set(pages.map(({ path }) => path));
-  return [RESOURCE, DATA_SOURCE, EPHEMERAL]
+  return [RESOURCE, DATA_SOURCE, EPHEMERAL, ACTION]
     .map(({ folder }) => `docs/${folder}`)
     .filter((folder) => existsSync(join(ROOT, folder)))
     .flatMap((folder) =>

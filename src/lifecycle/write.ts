@@ -94,7 +94,7 @@ function createFailure({ type, identity }: ResourceDefinition, want: Presented, 
 const shellWord = (text: string): string => (/^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 /** A token that cannot be removed is no reason to fail: the object is sound. */
-async function removeToken({ cloud, warn }: Op, id: string): Promise<void> {
+export async function removeToken({ cloud, warn }: Op, id: string): Promise<void> {
   const { creates, deadline } = cloud;
   const isOver = deadline.signal?.aborted || Date.now() >= deadline.at;
   await creates.removeToken(isOver ? cloud.withTimeout(LAST_WRITE_MS) : cloud).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
 import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { mapValues } from "../schema/values.ts";
-import { dataSources, ephemeralResources, resources } from "../services/index.ts";
+import { actions, dataSources, ephemeralResources, resources } from "../services/index.ts";
 import { type RemovedType, removedTypes } from "../services/removed-types.ts";
 import { providerBlock } from "./provider-block.ts";
 import * as wire from "./wire/generated/tfplugin6.ts";
@@ -118,6 +118,7 @@ export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
     },
     dataSourceSchemas: mapValues(Object.fromEntries(dataSources), schema),
     ephemeralResourceSchemas: mapValues(Object.fromEntries(ephemeralResources), schema),
+    actionSchemas: mapValues(Object.fromEntries(actions), (action) => ({ schema: schema(action) })),
     serverCapabilities: SERVER_CAPABILITIES,
     diagnostics: [],
   }).finish();

@@ -7,7 +7,8 @@ import { openEphemeral, readData, refresh } from "../lifecycle/read.ts";
 import type { Outcome } from "../lifecycle/run.ts";
 import { create, destroy, update } from "../lifecycle/write.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { dataSources, ephemeralResources, resources } from "../services/index.ts";
+import { actions, dataSources, ephemeralResources, resources } from "../services/index.ts";
+import { checkAction, invokeAction } from "./actions.ts";
 import { conform, decode, encode } from "./codec.ts";
 import { Configuration } from "./configuration.ts";
 import { catchAsDiagnostic, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
@@ -56,6 +57,7 @@ export class Provider implements ProviderService {
       resources: list(resources.keys()),
       dataSources: list(dataSources.keys()),
       ephemeralResources: list(ephemeralResources.keys()),
+      actions: list(actions.keys()),
     };
     return { ...offered, serverCapabilities: SERVER_CAPABILITIES, diagnostics: [] };
   }
@@ -246,6 +248,18 @@ export class Provider implements ProviderService {
 
   /** No ephemeral resource holds anything open. */
   closeEphemeralResource(): void {}
+
+  validateActionConfig(request: wire.ValidateActionConfig_Request): Promise<wire.ValidateActionConfig_Response> {
+    return checkAction(request);
+  }
+
+  planAction(request: wire.PlanAction_Request): Promise<wire.PlanAction_Response> {
+    return checkAction(request);
+  }
+
+  invokeAction(request: wire.InvokeAction_Request): AsyncIterable<wire.InvokeAction_Event> {
+    return invokeAction(this.#configuration, request);
+  }
 
   #apply(definition: ResourceDefinition, request: wire.ApplyResourceChange_Request): Promise<Outcome> {
     const { fields } = definition;

@@ -5,7 +5,7 @@ import { block, string } from "./field.ts";
 import type { Absent, Identity } from "./identity.ts";
 import type { Seen } from "./inferred.ts";
 import type { Keys, List, Listed } from "./listing.ts";
-import type { FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
+import type { ActionOp, FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
 import type { Fields } from "./spec.ts";
 import { mapValues, type Value, type Values } from "./values.ts";
 
@@ -62,6 +62,13 @@ export interface EphemeralDeclaration<F extends Fields> extends Declaration<F> {
   read(op: FindOp<NoInfer<F>>): Promise<Seen<NoInfer<F>>>;
 }
 
+export interface ActionDeclaration<F extends Fields> extends Declaration<F> {
+  /** The default of its `timeout` argument. */
+  readonly timeout: string;
+  /** Ends when the cloud has carried the action out. */
+  invoke(op: ActionOp<NoInfer<F>>): Promise<void>;
+}
+
 interface Registered<Kind extends string> {
   readonly kind: Kind;
   readonly type: string;
@@ -74,6 +81,7 @@ export type ResourceDefinition = ResourceDeclaration<Fields> &
   Registered<"resource">;
 export type DataSourceDefinition = DataSourceDeclaration<Fields> & Registered<"data">;
 export type EphemeralDefinition = EphemeralDeclaration<Fields> & Registered<"ephemeral">;
+export type ActionDefinition = ActionDeclaration<Fields> & Registered<"action">;
 
 export interface Resource<F extends Fields = Fields> {
   readonly fields: F;
@@ -127,4 +135,11 @@ export function dataSource<F extends Fields>(
 /** Defines an ephemeral resource: a read whose result the engines keep out of plans and state. It holds nothing open. */
 export function ephemeral<F extends Fields>(type: string, declaration: EphemeralDeclaration<F>): EphemeralDefinition {
   return { ...declaration, kind: "ephemeral", type } as unknown as EphemeralDefinition;
+}
+
+/** Defines an action: work that Terraform starts on request or around a resource's change. It leaves no state. */
+export function action<F extends Fields>(type: string, declaration: ActionDeclaration<F>): ActionDefinition {
+  const timeout = string("How long it may wait and retry.").check(checkDuration).default(declaration.timeout);
+  const fields = { region: plainRegion, ...declaration.fields, timeout };
+  return { ...declaration, kind: "action", type, fields } as unknown as ActionDefinition;
 }

@@ -14,6 +14,11 @@ export interface FindOp<F extends Fields> extends Op {
   readonly want: State<F>;
 }
 
+export interface ActionOp<F extends Fields> extends FindOp<F> {
+  /** Shows the user a line at once. */
+  progress(message: string): void;
+}
+
 export interface CreateOp<F extends Fields> extends FindOp<F> {
   /** Puts values into the state that no later read can tell, such as a generated key, or that are now in force. */
   record(values: Partial<Seen<F>>): void;

@@ -1,5 +1,5 @@
 import type { Service } from "../cloud/services.ts";
-import type { DataSourceDefinition, EphemeralDefinition, Resource } from "../schema/definition.ts";
+import type { ActionDefinition, DataSourceDefinition, EphemeralDefinition, Resource } from "../schema/definition.ts";
 import * as compute from "./compute/index.ts";
 import * as containerInfra from "./container-infra/index.ts";
 import * as database from "./database/index.ts";
@@ -15,7 +15,7 @@ import * as share from "./share/index.ts";
 import * as volume from "./volume/index.ts";
 import * as workflow from "./workflow/index.ts";
 
-type Export = Resource | DataSourceDefinition | EphemeralDefinition;
+type Export = Resource | DataSourceDefinition | EphemeralDefinition | ActionDefinition;
 
 const MANIFESTS: Readonly<Record<Service, Readonly<Record<string, Export | readonly Export[]>>>> = {
   compute,
@@ -51,6 +51,7 @@ function byType<K extends Definition["kind"]>(kind: K): ReadonlyMap<string, Extr
 export const resources = byType("resource");
 export const dataSources = byType("data");
 export const ephemeralResources = byType("ephemeral");
+export const actions = byType("action");
 
 /** The service whose manifest lists each type. */
 export const serviceOfType: ReadonlyMap<string, Service> = new Map(

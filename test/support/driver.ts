@@ -5,7 +5,7 @@ import { decode } from "../../src/provider/codec.ts";
 import { providerBlock } from "../../src/provider/provider-block.ts";
 import { Provider } from "../../src/provider/service.ts";
 import type { Fault, LoggedRequest } from "../../src/sandbox/index.ts";
-import { dataSources, ephemeralResources } from "../../src/services/index.ts";
+import { actions, dataSources, ephemeralResources } from "../../src/services/index.ts";
 import { type TestCloud, testCloud, type User } from "./cloud.ts";
 import { encodeConfig, orThrow, reporting } from "./driver/calls.ts";
 import { Instance } from "./driver/instance.ts";
@@ -79,6 +79,22 @@ export class Driver {
     });
     orThrow(opening);
     return result;
+  }
+
+  /** Runs an action, and gives its progress messages with its diagnostics. */
+  async action(type: string, values: Json) {
+    const actionType = `openstack_${type}`;
+    const request = { actionType, config: encodeConfig((actions.get(actionType) as Json).fields, values) };
+    const progress: string[] = [];
+    const report = await reporting(async (note) => {
+      note(await this.provider.validateActionConfig(request));
+      note(await this.provider.planAction(request));
+      for await (const event of this.provider.invokeAction(request)) {
+        if (event.progress) progress.push(event.progress.message);
+        if (event.completed) note(event.completed);
+      }
+    });
+    return { ...report, progress };
   }
 
   async stop(): Promise<void> {

@@ -189,3 +189,10 @@ export class Workspace {
     }
   }
 }
+
+/** Whether the engine is Terraform 1.14 or later. */
+export async function engineHasActions(): Promise<boolean> {
+  const { stdout } = await new Workspace({}).engine("version");
+  const [, major, minor] = /^Terraform v(\d+)\.(\d+)/m.exec(stdout) ?? [];
+  return Number(major) > 1 || Number(minor) >= 14;
+}

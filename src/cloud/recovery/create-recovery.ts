@@ -20,7 +20,7 @@ import type { CreateLog } from "./create-log.ts";
 import type { Creation, Proof, ProofContext } from "./proof.ts";
 
 /** How long the service may still be working on a request whose reply was lost. */
-const LANDING_MS = 10_000;
+export const LANDING_MS = 10_000;
 /** How long the delete of a duplicate is retried while the service refuses it. */
 const BUSY_DUPLICATE_MS = 60_000;
 const FEWEST_LOOKS = 3;

@@ -56,6 +56,11 @@ export class Creates {
     return this.#placed?.token;
   }
 
+  /** The id of that object. */
+  get tokenHolder(): string | undefined {
+    return this.#placed?.id;
+  }
+
   async create(creation: Creation): Promise<Created> {
     const { collection } = creation;
     const request = requestOf(creation);

@@ -2,7 +2,7 @@
 // `npm run generate`, and add a `unary` or `serverStream` row here. The compiler then asks `Provider` for its handler.
 import * as wire from "./generated/tfplugin6.ts";
 import type { Method } from "./grpc.ts";
-import { bindService, EMPTY, ENCODED, type ServiceOf, unary } from "./rpc.ts";
+import { bindService, EMPTY, ENCODED, type ServiceOf, serverStream, unary } from "./rpc.ts";
 
 export const PROVIDER_RPCS = {
   getMetadata: unary(EMPTY, wire.GetMetadata_Response),
@@ -24,6 +24,9 @@ export const PROVIDER_RPCS = {
   ),
   openEphemeralResource: unary(wire.OpenEphemeralResource_Request, wire.OpenEphemeralResource_Response),
   closeEphemeralResource: unary(EMPTY, EMPTY),
+  validateActionConfig: unary(wire.ValidateActionConfig_Request, wire.ValidateActionConfig_Response),
+  planAction: unary(wire.PlanAction_Request, wire.PlanAction_Response),
+  invokeAction: serverStream(wire.InvokeAction_Request, wire.InvokeAction_Event),
   stopProvider: unary(EMPTY, wire.StopProvider_Response),
 };
 

@@ -2,6 +2,7 @@
 // 1. Check the token, then the microversion.
 // 2. Run the handler as one transaction.
 // 3. Send its answer, with the headers that name the microversion.
+import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Json } from "./json.ts";
@@ -23,6 +24,8 @@ export interface BaseCall {
   query: URLSearchParams;
   header: ReadHeader;
   pageSize: number;
+  /** What the reply will carry as its request id. */
+  requestId: string;
 }
 
 /** A body alone is sent with 200, and a status alone with no body. */
@@ -53,13 +56,15 @@ export function router<S extends object>(
       const { parent = "", id = "", item = "" }: Record<string, string> = c.req.param();
       const url = new URL(c.req.url);
       const call = { caller, version, parent, id, item, body: c.get("body"), url, query: url.searchParams, header };
+      const requestId = `req-${randomUUID()}`;
       const answer = store.transaction(() => {
-        const result = handle({ ...call, pageSize, ...service });
+        const result = handle({ ...call, pageSize, requestId, ...service });
         if (c.get("drop")) c.set("drop", store.giveUp());
         return result;
       });
       const [status, body] = typeof answer === "number" ? [answer] : Array.isArray(answer) ? answer : [200, answer];
-      const init = { status: status as ContentfulStatusCode, headers: microversions?.replyHeaders(version) };
+      const headers = { ...microversions?.replyHeaders(version), "x-openstack-request-id": requestId };
+      const init = { status: status as ContentfulStatusCode, headers };
       return body ? c.json(body, init) : c.body(null, init);
     });
   }

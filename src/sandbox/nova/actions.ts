@@ -3,8 +3,10 @@ import type { Answer } from "../core/router.ts";
 import { bootableImage } from "./block-devices.ts";
 import { type Call, from, type Routes, unwrap } from "./call.ts";
 import * as check from "./checks.ts";
+import { createImage } from "./create-image.ts";
 import { bootsFromVolume } from "./disks.ts";
 import { refusal } from "./errors.ts";
+import { recordEvent } from "./events.ts";
 import { findFlavor } from "./flavors.ts";
 import { checkKeyName } from "./keypairs.ts";
 import { begin, findServer, requireHost, serverReadyTo } from "./lifecycle.ts";
@@ -55,6 +57,7 @@ function reboot(call: Call): Answer {
     ? { status: "HARD_REBOOT", task_state: "rebooting_hard" }
     : { status: "REBOOT", task_state: "rebooting" };
   begin(call.db, id, during, () => ({ status: "ACTIVE" }));
+  recordEvent(call, "reboot");
   return 202;
 }
 
@@ -158,7 +161,7 @@ const ACTIONS: Record<string, Action> = {
   unshelve: transition("unshelve", "shelved shelved_offloaded", "unshelving", unshelve),
   unrescue: transition("unrescue", "rescued", "unrescuing", "ACTIVE"),
   ...{ reboot, rescue, resize, confirmResize, revertResize, rebuild, changePassword, forceDelete },
-  ...{ addSecurityGroup, removeSecurityGroup },
+  ...{ addSecurityGroup, removeSecurityGroup, createImage },
 };
 
 export const actions: Routes = {

@@ -5,6 +5,7 @@ import type { Env, Region, Service } from "../core/service.ts";
 import { actions } from "./actions.ts";
 import { type Routes, requireAdmin } from "./call.ts";
 import { novaErrorBody, refusal } from "./errors.ts";
+import { events } from "./events.ts";
 import { flavors } from "./flavors.ts";
 import { interfaces } from "./interfaces.ts";
 import { keypairs } from "./keypairs.ts";
@@ -36,6 +37,7 @@ const ROUTES = [
   serverGroups,
   servers,
   actions,
+  events,
   labels,
   securityGroups,
   interfaces,

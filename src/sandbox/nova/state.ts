@@ -92,6 +92,17 @@ export interface Server {
   launched_at: string | null;
 }
 
+/** A request to a server, as `os-instance-actions` lists it. */
+interface ServerEvent {
+  action: string;
+  instance_uuid: string;
+  request_id: string;
+  user_id: string;
+  project_id: string;
+  start_time: string;
+  isFinished: boolean;
+}
+
 /** The compute objects of one region, and the services that Nova calls. */
 export class NovaState {
   readonly store: Store;
@@ -103,6 +114,8 @@ export class NovaState {
   readonly groups: Table<ServerGroup>;
   readonly servers: Table<Server, "group_id">;
   readonly disks: Table<Disk, "server_id">;
+  /** By request id. A map, so that an event outlives a task that is given up. */
+  readonly events: Map<string, ServerEvent>;
   keypairSerial = 0;
 
   constructor(store: Store, network: NeutronState, images: GlanceState, volumes: CinderState) {
@@ -110,6 +123,7 @@ export class NovaState {
     this.network = network;
     this.images = images;
     this.volumes = volumes;
+    this.events = store.map();
     this.flavors = store.table<Flavor, "name">("flavors", { name: (flavor) => [flavor.name.toLowerCase()] });
     this.keypairs = store.table<Keypair, "user_id">("keypairs", { user_id: (pair) => [pair.user_id] });
     this.groups = store.table<ServerGroup>("server_groups", {});

@@ -6,7 +6,7 @@ import { routes } from "./collection.ts";
 import { octaviaErrorBody } from "./errors.ts";
 import { policies, rules } from "./l7.ts";
 import { listeners } from "./listeners.ts";
-import { loadBalancers, PROVIDERS } from "./load-balancers.ts";
+import { failoverRoutes, loadBalancers, PROVIDERS } from "./load-balancers.ts";
 import { members } from "./members.ts";
 import { monitors } from "./monitors.ts";
 import { pools } from "./pools.ts";
@@ -30,10 +30,8 @@ export function octavia(region: Region, network: NeutronState): Service {
     })
     .get("/providers", (c) => c.json({ providers: PROVIDERS.map((name) => ({ name, description: name })) }))
     .get("/flavors", (c) => c.json({ flavors: [], flavors_links: [] }));
-  api.route(
-    "/",
-    router(region, { db }, [loadBalancers, listeners, pools, members, monitors, policies, rules].map(routes)),
-  );
+  const tables = [loadBalancers, listeners, pools, members, monitors, policies, rules].map(routes);
+  api.route("/", router(region, { db }, [...tables, failoverRoutes]));
   const app = new Hono<Env>()
     .get("/", (c) => c.json({ versions }))
     .route("/v2/lbaas", api)

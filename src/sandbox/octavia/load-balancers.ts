@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import * as v from "valibot";
 import { parseBoolean } from "../core/checks.ts";
 import type { Json } from "../core/json.ts";
+import type { RouteTable } from "../core/router.ts";
 import { address, DESCRIBED, fixed, optional, text, uuid } from "./attributes.ts";
 import type { Collection } from "./collection.ts";
 import { fault, forbidden, invalid } from "./errors.ts";
-import { type Context, type Row, references } from "./state.ts";
+import { type Call, type Context, type Row, references } from "./state.ts";
 import { named, plugVip, secureVip, unplugVip, type VipRequest } from "./vip.ts";
 
 export const PROVIDERS = ["amphora", "octavia"];
@@ -74,5 +75,15 @@ export const loadBalancers: Collection = {
       for (const table of Object.values(db.tables)) for (const { id } of table.by("root", row.id)) table.delete(id);
       unplugVip(db, row);
     });
+  },
+};
+
+export const failoverRoutes: RouteTable<Call> = {
+  "PUT /loadbalancers/:id/failover"({ db, id, caller }) {
+    const row = db.find("loadbalancers", id, caller);
+    if (!caller.admin) throw forbidden();
+    checkStatus(row, "ACTIVE", "ERROR");
+    db.change("loadbalancers", id, {});
+    return 202;
   },
 };

@@ -6,6 +6,7 @@ export const microversions: readonly MicroversionNeed[] = [
   { version: "2.15", what: "server groups", types: /_compute_servergroup_/ },
   { version: "2.26", what: "servers", types: /_compute_instance_/ },
   { version: "2.37", what: "a server's network_mode" },
+  { version: "2.45", what: "the action that snapshots a server", types: /_compute_instance_snapshot_/ },
   { version: "2.49", what: "the tag of an attached volume or interface" },
   { version: "2.52", what: "tags on a new server" },
   { version: "2.55", what: "a flavor's description" },

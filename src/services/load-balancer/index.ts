@@ -3,6 +3,7 @@
 export { deprecatedFlavorLookup, flavor, flavorLookup } from "./admin/flavor.ts";
 export { flavorProfile, flavorProfileLookup } from "./admin/flavor-profile.ts";
 export { quota } from "./admin/quota.ts";
+export { failoverAction } from "./failover.ts";
 export { loadBalancer } from "./load-balancer.ts";
 export { loadBalancerLookup, memberLookup, poolLookup } from "./lookups.ts";
 export { allMembers, member } from "./member.ts";

@@ -50,7 +50,7 @@ async function writable(cloud: Cloud, id: string): Promise<void> {
 }
 
 /** The queue needs a lock of its own, since `cloud.modify` takes the load balancer's lock within a queued write. */
-const queues: Collection = { ...loadBalancers, path: ["queues"] };
+export const queues: Collection = { ...loadBalancers, path: ["queues"] };
 
 /** Runs one write in the load balancer's queue, and waits until Octavia has carried it out. */
 export async function inTurn(cloud: Cloud, root: Root, write: () => Promise<void>): Promise<void> {

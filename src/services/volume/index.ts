@@ -1,6 +1,7 @@
 // The manifest: every export is one of the service's definitions.
 
 export { backup } from "./backup.ts";
+export { backupAction, snapshotAction } from "./copy-actions.ts";
 export { volumeTypeEncryption } from "./encryption.ts";
 export { hostAttach } from "./host-attach.ts";
 export { snapshotLookup, volumeLookup } from "./lookups.ts";

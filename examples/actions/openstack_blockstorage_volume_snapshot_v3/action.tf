@@ -1,0 +1,10 @@
+variable "volume_id" {}
+
+# terraform apply -invoke=action.openstack_blockstorage_volume_snapshot_v3.data
+action "openstack_blockstorage_volume_snapshot_v3" "data" {
+  config {
+    volume_id = var.volume_id
+    name      = "data-before-upgrade"
+    force     = true
+  }
+}
