@@ -59,7 +59,10 @@ describe("the cloud", () => {
     const files = { "main.tf": 'resource "openstack_imaginary_v1" "x" {}', pulled: stateOf("openstack_imaginary_v1") };
     const { text, problems } = await check(files, { OS_PASSWORD: "hunter2" });
     expect(problems).toEqual(
-      matching(/Login to .* failed.*401/, /lacks openstack_imaginary_v1.*main.tf.*in the state/),
+      matching(
+        /Login to .* failed.*401/,
+        /Neither Stackwright nor upstream has openstack_imaginary_v1.*main.tf.*in the state/,
+      ),
     );
     expect(text).not.toContain("hunter2");
   });
@@ -191,6 +194,38 @@ describe("the folder", () => {
       ),
     );
     expect(warnings).toEqual(matching(/volume_v2.old in the state.*moved block/));
+  });
+
+  test("notes what only Stackwright has, and checks an action's arguments", async () => {
+    const { text, problems } = await (await withSandbox()).check({
+      "main.tf": `resource "openstack_compute_instance_v2" "web" {
+          rebuild_on_image_change = true
+          floating_ip             = "192.0.2.1"
+          lifecycle {
+            action_trigger { actions = [action.openstack_compute_instance_reboot_v2.web] }
+          }
+        }
+        action "openstack_compute_instance_reboot_v2" "web" {
+          config { server = "a" }
+        }
+        action "openstack_imaginary_v1" "x" {}`,
+    });
+    expect(problems).toEqual(
+      matching(
+        /Neither.*action.openstack_imaginary_v1/,
+        /reboot_v2 has no argument "server"/,
+        /no argument "floating_ip"/,
+      ),
+    );
+    expect(
+      text
+        .split("\n")
+        .find((line) => line.includes("go back"))
+        ?.split(" | ")
+        .slice(1),
+    ).toEqual(
+      matching(/no argument rebuild_on_image_change\.$/, /reboot_v2.web in main.tf.*no such action/, /action_trigger/),
+    );
   });
 
   test("names the differences from upstream that can change its infrastructure, and no others", async () => {

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Declaration, readConfiguration } from "../engine-cli/configuration-files.ts";
+import { readConfiguration } from "../engine-cli/configuration-files.ts";
 import type { EngineContext } from "../engine-cli/context.ts";
 import { readState, type StateInstance } from "../engine-cli/state.ts";
 import { abridged, type Finding, finding } from "./findings.ts";
+import type { Used } from "./types.ts";
 
-interface Inspected<T> {
-  items: readonly T[];
+interface InspectedState {
+  items: readonly StateInstance[];
   findings: Finding[];
 }
 
@@ -16,19 +17,20 @@ export function inspectConfiguration({
   root,
   engine,
   env,
-}: EngineContext): Inspected<Declaration> & { exists: boolean } {
+}: EngineContext): Used & { exists: boolean; findings: Finding[] } {
+  const nothing = { declarations: [], references: [] };
   try {
-    const { files, declarations, missingModules } = readConfiguration(root, engine, env);
+    const { files, declarations, references, missingModules } = readConfiguration(root, engine, env);
     if (files.length === 0)
-      return { exists: false, items: [], findings: [finding("note", "It has no configuration.")] };
+      return { exists: false, ...nothing, findings: [finding("note", "It has no configuration.")] };
     const findings = [finding("ok", `Read ${counted(files.length, "configuration file")}.`)];
     if (missingModules.length > 0) {
       findings.push(finding("warning", `Not installed, so not checked: ${abridged(missingModules)}. Run init first.`));
     }
-    return { exists: true, items: declarations, findings };
+    return { exists: true, declarations, references, findings };
   } catch (error) {
     const failure = finding("problem", `Cannot read the configuration. ${(error as Error).message}`);
-    return { exists: true, items: [], findings: [failure] };
+    return { exists: true, ...nothing, findings: [failure] };
   }
 }
 
@@ -36,7 +38,7 @@ export async function inspectState(
   context: EngineContext,
   hasConfiguration: boolean,
   limitMs: number,
-): Promise<Inspected<StateInstance>> {
+): Promise<InspectedState> {
   if (!hasConfiguration && !existsSync(join(context.root, "terraform.tfstate"))) return { items: [], findings: [] };
   const limit = AbortSignal.timeout(limitMs);
   try {

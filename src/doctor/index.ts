@@ -22,11 +22,11 @@ export async function examine({ cloud, region, limitMs = 10_000, ...folder }: Ex
   const { fields } = providerBlock;
   const configuration = inspectConfiguration(folder);
   const state = inspectState(folder, configuration.exists, limitMs * 3);
-  const declared = findTargets(configuration.items, fields);
+  const declared = findTargets(configuration.declarations, fields);
   const targets = cloud ? [plainTarget({ cloud })] : declared;
   const usage = state.then(({ items }) => {
     const stored = items.map(({ type }) => type);
-    const types = [...new Set([...configuration.items.map(({ type }) => type), ...stored])];
+    const types = [...new Set([...configuration.declarations.map(({ type }) => type), ...stored])];
     // With several logins, an object may belong to another.
     return { types, live: declared.length === 1 ? stored : [] };
   });
@@ -43,7 +43,7 @@ export async function examine({ cloud, region, limitMs = 10_000, ...folder }: Ex
     }),
   );
   const { items: instances, findings: ofState } = await state;
-  const types = checkTypes(configuration.items, instances, fields);
-  const findings = [...configuration.findings, ...ofState, ...types, ...switchEffects(configuration.items)];
+  const types = checkTypes(configuration, instances, fields);
+  const findings = [...configuration.findings, ...ofState, ...types, ...switchEffects(configuration.declarations)];
   return [...clouds, { title: "This folder", findings }];
 }

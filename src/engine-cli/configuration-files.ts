@@ -3,12 +3,13 @@ import { join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { type Block, type Literal, readHcl } from "../hcl/read.ts";
 import { readHclJson } from "../hcl/read-json.ts";
+import { referencesIn, referencesInJson } from "../hcl/references.ts";
 import { dataFolder, isTerraform } from "./context.ts";
 import { readText } from "./text-files.ts";
 
-/** An `openstack_*` resource, data source or ephemeral resource, or a block that configures the provider. */
+/** An `openstack_*` resource, data source, ephemeral resource or action, or a block that configures the provider. */
 export interface Declaration {
-  readonly kind: "resource" | "data" | "ephemeral" | "provider";
+  readonly kind: "resource" | "data" | "ephemeral" | "action" | "provider";
   /** For a provider block, the provider's local name. */
   readonly type: string;
   /** For a provider block, its alias or `""`. */
@@ -17,6 +18,16 @@ export interface Declaration {
   readonly file: string;
   /** Its arguments and nested blocks. Blocks of one type are a list of their arguments, unless one is dynamic. */
   readonly arguments: ReadonlyMap<string, Literal>;
+  /** The same at every depth, such as `network.port`, and those in `ignore_changes`. A map's keys are among them. */
+  readonly paths: readonly string[];
+}
+
+/** A mention of an `openstack_*` block, or of one of its attributes, in any block. */
+export interface Reference extends Pick<Declaration, "kind" | "type" | "name" | "file"> {
+  /** The names that follow, such as `network.port`. It is `""` for the whole object. */
+  readonly path: string;
+  /** The block that holds the expression, such as `output.address` or `terraform_data.upgrade`. */
+  readonly holder: string;
 }
 
 export interface VersionConstraint {
@@ -27,6 +38,7 @@ export interface VersionConstraint {
 export interface Configuration {
   readonly files: string[];
   readonly declarations: Declaration[];
+  readonly references: Reference[];
   /** Every `source` under which a module requires the provider, as written. */
   readonly sources: string[];
   readonly constraints: VersionConstraint[];
@@ -35,13 +47,29 @@ export interface Configuration {
 }
 
 type PlainBlock = Pick<Block, "type" | "labels" | "arguments"> & { readonly blocks: PlainBlock[] };
-type BlockInFile = PlainBlock & { readonly file: string };
+type TopBlock = PlainBlock & { readonly chains: string[] };
+type BlockInFile = TopBlock & { readonly file: string };
 
 const SOURCE = /^(?:[^/]+\/)?terraform-provider-openstack\/openstack$/i;
 /** JSON does not tell a block from an argument. These are the blocks that are read, with their numbers of labels. */
-const JSON_TOP = { resource: 2, data: 2, ephemeral: 2, provider: 1, module: 1, check: 1, terraform: 0 };
+const JSON_TOP = {
+  resource: 2,
+  data: 2,
+  ephemeral: 2,
+  action: 2,
+  provider: 1,
+  module: 1,
+  check: 1,
+  output: 1,
+  locals: 0,
+  terraform: 0,
+};
 const JSON_NESTED = new Map(Object.entries({ required_providers: 0, lifecycle: 0, dynamic: 1 }));
-const JSON_IN_CHECK = new Map([["data", JSON_TOP.data]]);
+const JSON_INSIDE = new Map([
+  ["check", new Map([["data", JSON_TOP.data]])],
+  ["action", new Map([["config", 0]])],
+]);
+const REFERENCE = /^(?:(data|ephemeral|action)\.)?(openstack_[^.]+)\.([^.]+)\.?(.*)$/;
 const MANIFEST = v.object({ Modules: v.array(v.object({ Key: v.string(), Dir: v.string() })) });
 
 /** The engine's own arguments, which any block may have. */
@@ -52,6 +80,9 @@ export const META_ARGUMENTS = "alias version count for_each provider depends_on 
 /** As an address spells the type, such as `data.openstack_images_image_v2`. */
 export const qualifiedType = ({ kind, type }: Pick<Declaration, "kind" | "type">): string =>
   kind === "resource" ? type : kind === "provider" ? kind : `${kind}.${type}`;
+
+const isTyped = (keyword: string): keyword is Exclude<Declaration["kind"], "provider"> =>
+  ["resource", "data", "ephemeral", "action"].includes(keyword);
 
 /** In JSON, an array of objects may stand wherever an object does. */
 const objectsIn = (value: unknown): object[] =>
@@ -65,22 +96,32 @@ function jsonBlocks(type: string, value: unknown, labelCount: number | undefined
     if (labels.length < labelCount) {
       return entries.flatMap(([label, inner]) => jsonBlocks(type, inner, labelCount, [...labels, label]));
     }
-    const nested = type === "check" ? JSON_IN_CHECK : JSON_NESTED;
+    const nested = JSON_INSIDE.get(type) ?? JSON_NESTED;
     const blocks = entries.flatMap(([name, inner]) => jsonBlocks(name, inner, nested.get(name)));
     return [{ type, labels, arguments: new Map(entries.filter(([name]) => !nested.has(name))), blocks }];
   });
 }
 
+const valuesIn = (block: PlainBlock): unknown[] => [Object.fromEntries(block.arguments), block.blocks.map(valuesIn)];
+
 function blocksIn(root: string, file: string): BlockInFile[] {
   const text = readText(resolve(root, file));
-  const blocks: PlainBlock[] = file.endsWith(".json")
-    ? objectsIn(readHclJson(file, text)).flatMap((top) =>
-        Object.entries(JSON_TOP).flatMap(([type, count]) => jsonBlocks(type, Reflect.get(top, type), count)),
-      )
-    : readHcl(file, text).blocks;
+  const blocks: TopBlock[] = file.endsWith(".json")
+    ? objectsIn(readHclJson(file, text))
+        .flatMap((top) =>
+          Object.entries(JSON_TOP).flatMap(([type, count]) => jsonBlocks(type, Reflect.get(top, type), count)),
+        )
+        .map((block) => ({ ...block, chains: referencesInJson(file, valuesIn(block)) }))
+    : readHcl(file, text).blocks.map((block) => ({
+        ...block,
+        chains: referencesIn(file, text.slice(block.start, block.end)),
+      }));
   // A `check` block may hold a data source.
   return blocks
-    .flatMap((block) => (block.type === "check" ? block.blocks : block))
+    .flatMap((block) => [
+      block,
+      ...(block.type === "check" ? block.blocks.map((inner) => ({ ...inner, chains: [] })) : []),
+    ])
     .map((block) => ({ ...block, file }));
 }
 
@@ -121,6 +162,42 @@ function argumentsOf(block: PlainBlock): Map<string, Literal> {
   ]);
 }
 
+const below = (name: string, paths: string[]): string[] => [name, ...paths.map((path) => `${name}.${path}`)];
+
+/** JSON writes a block as it writes a map, so the keys of both count. */
+const keysIn = (value: unknown): string[] =>
+  objectsIn(value).flatMap((object) => entriesIn(object).flatMap(([key, member]) => below(key, keysIn(member))));
+
+const writtenPaths = (block: PlainBlock): string[] => [
+  ...keysIn(Object.fromEntries(block.arguments)),
+  ...block.blocks.flatMap((inner) => below([inner.type, ...inner.labels].join("."), writtenPaths(inner))),
+];
+
+function pathsOf(block: PlainBlock): string[] {
+  // A dynamic block counts as the block that it makes. Its own arguments, such as `for_each`, do not.
+  const paths = writtenPaths(block)
+    .map((path) => path.replace(/(?<=^|\.)dynamic\.([^.]+)(?:\.content(?=\.|$)|$)/g, "$1"))
+    .filter((path) => !path.split(".").includes("dynamic"));
+  const ignored = block.blocks
+    .flatMap((inner) => (inner.type === "lifecycle" ? inner.arguments.get("ignore_changes") : []))
+    .flatMap((name) => textOf(name)?.match(/^\w+/)?.[0] ?? []);
+  return [...new Set([...paths, ...ignored.filter((name) => name !== "all")])];
+}
+
+/** An action has its arguments in a `config` block. */
+function contentOf(block: PlainBlock): Pick<Declaration, "arguments" | "paths"> {
+  const body = block.type === "action" ? block.blocks.find(({ type }) => type === "config") : block;
+  return body ? { arguments: argumentsOf(body), paths: pathsOf(body) } : { arguments: new Map(), paths: [] };
+}
+
+function referencesOf({ type: keyword, labels, chains, file }: BlockInFile): Reference[] {
+  const holder = (keyword === "resource" ? labels : [keyword, ...labels]).join(".");
+  return [...new Set(chains)].flatMap((chain) => {
+    const [, kind = "resource", type, name = "", path = ""] = REFERENCE.exec(chain) ?? [];
+    return type && isTyped(kind) ? [{ kind, type, name, path, holder, file }] : [];
+  });
+}
+
 /** Adds what one module's blocks say. Where an override file repeats something, the last one counts. */
 function collect(blocks: BlockInFile[], found: Configuration): void {
   const required = new Map<string, { source?: string; version?: string; file: string }>();
@@ -146,12 +223,13 @@ function collect(blocks: BlockInFile[], found: Configuration): void {
     const [type = "", name = ""] = block.labels;
     if (kind === "provider" && localNames.has(type)) {
       const alias = textOf(block.arguments.get("alias")) ?? "";
-      found.declarations.push({ kind, type, name: alias, file, arguments: argumentsOf(block) });
+      found.declarations.push({ kind, type, name: alias, file, ...contentOf(block) });
       const text = textOf(block.arguments.get("version"))?.trim();
       if (text) pinnedInBlocks.set(`${type}.${alias}`, { text, file });
-    } else if ((kind === "resource" || kind === "data" || kind === "ephemeral") && type.startsWith("openstack_")) {
-      found.declarations.push({ kind, type, name, file, arguments: argumentsOf(block) });
+    } else if (isTyped(kind) && type.startsWith("openstack_")) {
+      found.declarations.push({ kind, type, name, file, ...contentOf(block) });
     }
+    for (const reference of referencesOf(block)) found.references.push(reference);
   }
   for (const constraint of pinnedInBlocks.values()) found.constraints.push(constraint);
 }
@@ -164,7 +242,14 @@ function moduleCalls(blocks: BlockInFile[]): Map<string, string | undefined> {
 
 /** Reads what a root and its local and installed modules say about OpenStack, as `engine` would see them. */
 export function readConfiguration(root: string, engine: string, env: NodeJS.ProcessEnv): Configuration {
-  const found: Configuration = { files: [], declarations: [], sources: [], constraints: [], missingModules: [] };
+  const found: Configuration = {
+    files: [],
+    declarations: [],
+    references: [],
+    sources: [],
+    constraints: [],
+    missingModules: [],
+  };
   const installed = installedModules(root, env);
   const visited = new Set<string>();
   const visit = (folder: string, path: string[]): void => {

@@ -47,8 +47,11 @@ export class Scanner {
   readonly #path: string;
   readonly #source: string;
   readonly #dialect: Dialect;
+  readonly #onToken: ((token: string) => void) | undefined;
 
-  constructor(path: string, source: string, dialect: Dialect) {
+  /** `onToken` also gets the tokens within templates, ahead of their string's own. */
+  constructor(path: string, source: string, dialect: Dialect, onToken?: (token: string) => void) {
+    this.#onToken = onToken;
     this.#path = path;
     this.#source = source;
     this.#dialect = dialect;
@@ -78,6 +81,7 @@ export class Scanner {
     this.token = token;
     this.text = text;
     this.start = start;
+    this.#onToken?.(token);
   }
 
   /** Moves from an opening bracket to the one that closes it. */

@@ -1,30 +1,13 @@
 // Finds what upstream would refuse or replace after `uninstall`.
 
 import { skippingMissingProviders, withLocalModules } from "../engine-cli/before-init.ts";
-import {
-  type Declaration,
-  META_ARGUMENTS,
-  qualifiedType,
-  readConfiguration,
-} from "../engine-cli/configuration-files.ts";
+import { type Declaration, qualifiedType, readConfiguration } from "../engine-cli/configuration-files.ts";
 import type { EngineContext } from "../engine-cli/context.ts";
 import { runEngine } from "../engine-cli/run-engine.ts";
 import { readState, type StateInstance } from "../engine-cli/state.ts";
 import { groupBy } from "../group-by.ts";
-import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
+import { additionsIn, upstreamHas } from "./additions.ts";
 import { replacementReasons } from "./imported.ts";
-
-function inConfiguration(declaration: Declaration): string[] {
-  const { kind, name, file } = declaration;
-  const key = qualifiedType(declaration);
-  const subject = `${kind === "provider" ? `provider "${declaration.type}"` : `${key}.${name}`} in ${file}`;
-  const known = UPSTREAM_ARGUMENTS[key]?.split(" ");
-  if (!known) return [`${subject}: upstream has no such type.`];
-  const added = [...declaration.arguments.keys()].filter(
-    (each) => !known.includes(each) && !META_ARGUMENTS.includes(each),
-  );
-  return added.length > 0 ? [`${subject}: upstream has no argument ${added.join(", ")}.`] : [];
-}
 
 function inState(instances: StateInstance[], declarations: Declaration[]): string[] {
   // Blocks are matched by type and name alone, so one of the same name in another module counts too.
@@ -33,7 +16,7 @@ function inState(instances: StateInstance[], declarations: Declaration[]): strin
   const objects = instances.filter(({ kind }) => kind === "resource");
   return objects.flatMap((instance) => {
     const { address, name } = instance;
-    if (!(qualifiedType(instance) in UPSTREAM_ARGUMENTS)) return [`${address} in the state: upstream cannot open it.`];
+    if (!upstreamHas(instance)) return [`${address} in the state: upstream cannot open it.`];
     const reasons = replacementReasons(instance, blocks.get(`${qualifiedType(instance)}.${name}`) ?? []);
     return reasons.length > 0 ? [`${address}: imported, and upstream would replace it: ${reasons.join(", ")}.`] : [];
   });
@@ -63,7 +46,7 @@ export async function findIncompatibilities(context: EngineContext): Promise<str
   try {
     const configuration = readConfiguration(context.root, context.engine, context.env);
     const { declarations, missingModules } = configuration;
-    found.push(declarations.flatMap(inConfiguration));
+    found.push(additionsIn(configuration));
     found.push(missingModules.map((address) => `${address} is not installed, so it was not checked.`));
     found.push(await withLocalModules(context, configuration, (ready) => inWorkspaces(ready, declarations)));
   } catch (error) {

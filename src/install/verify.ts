@@ -8,14 +8,14 @@ import { runEngine } from "../engine-cli/run-engine.ts";
 import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
 import { readUserConfig } from "../engine-cli/user-config.ts";
 import { resources } from "../services/index.ts";
+import { upstreamHas } from "./additions.ts";
 import { openstackEntries } from "./edit-lock-file.ts";
-import { UPSTREAM_ARGUMENTS } from "./generated/upstream-arguments.ts";
 import { LAUNCHER_HASH } from "./launcher.ts";
 import { HOME, MIRROR } from "./layout.ts";
 import { BUILD_METADATA, describeConstraints, exactPins } from "./version.ts";
 
 /** The types that upstream lacks. One is enough to recognise Stackwright, since `--from` may name an older build. */
-const OWN_TYPES = [...resources.keys()].filter((type) => !(type in UPSTREAM_ARGUMENTS));
+const OWN_TYPES = [...resources.keys()].filter((type) => !upstreamHas({ kind: "resource", type }));
 
 const OR_EXEC = "`stackwright exec` works without that change.";
 

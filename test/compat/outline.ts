@@ -85,6 +85,15 @@ function outline({ version, block }: Schema): Map<string, string[]> {
   return new Map([["(type)", [`version=${version}`, ...deprecation(block)]], ...entries(block, "")]);
 }
 
+/** Every path in a schema, by whether a configuration may set it. */
+export function pathsOf({ block }: Schema): { settable: string[]; readOnly: string[] } {
+  const all = [...entries(block, "")];
+  const fixed = all.filter(([, traits]) => traits.includes("computed") && !traits.includes("optional"));
+  const isReadOnly = (path: string): boolean => fixed.some(([name]) => `${path}.`.startsWith(`${name}.`));
+  const paths = all.map(([path]) => path).sort();
+  return { settable: paths.filter((path) => !isReadOnly(path)), readOnly: paths.filter(isReadOnly) };
+}
+
 function change(ours: string[] | undefined, theirs: string[] | undefined): string {
   if (!ours) return `missing (${theirs?.join(", ")})`;
   if (!theirs) return `added (${ours.join(", ")})`;
