@@ -27,18 +27,27 @@ async function follow(context, recipe) {
     await workspace.destroy();
     for (const backup of await backups()) await cinder.delete(`backups/${backup.id}`);
   });
-  write(start.split("resource ")[0] + recipe);
+  const configuration = start.split("resource ")[0] + recipe;
+  write(configuration);
+  /** Runs the command while Cinder refuses the backup. */
+  const refused = async (args) => {
+    write(configuration.replace("force ", `description = "${"x".repeat(300)}"\nforce `));
+    expect((await workspace.engine(...args, "-auto-approve")).stderr).toContain("400");
+    write(configuration);
+  };
   // A backup has the size that the volume had, which shows that it came before the change.
   const sizes = async () => ({
     volume: (await cinder.get(`volumes/${id}`)).volume.size,
     backups: (await backups()).map(({ size, status }) => (status === "available" ? size : status)).sort(),
   });
-  return { run, sizes };
+  return { run, refused, sizes };
 }
 
 test("with an action, each update is backed up first", async (context) => {
   if (!(await engineHasActions())) context.skip("needs Terraform 1.14, since OpenTofu has no actions");
-  const { run, sizes } = await follow(context, withAction);
+  const { run, refused, sizes } = await follow(context, withAction);
+  await refused(grow);
+  expect(await sizes()).toEqual({ volume: 1, backups: [] });
   await run(grow);
   expect(await sizes()).toEqual({ volume: 2, backups: [1] });
   await run(grow);
@@ -48,8 +57,10 @@ test("with an action, each update is backed up first", async (context) => {
 });
 
 test("with a resource, the latest backup is kept, and one that left the state", async (context) => {
-  const { run, sizes } = await follow(context, withResource);
+  const { run, refused, sizes } = await follow(context, withResource);
   await run(growWithTofu);
+  expect(await sizes()).toEqual({ volume: 2, backups: [1] });
+  await refused(["apply", "-var", "size=3"]);
   expect(await sizes()).toEqual({ volume: 2, backups: [1] });
   await run(["apply", "-var", "size=3"]);
   expect(await sizes()).toEqual({ volume: 3, backups: [2] });
