@@ -1,5 +1,5 @@
 // What the actions that make a snapshot or a backup share.
-import { type ApiError, CloudError, unlessFailed } from "../cloud/errors.ts";
+import { CloudError, unlessFailed } from "../cloud/errors.ts";
 import type { Creation } from "../cloud/recovery/proof.ts";
 import { untilCarriedOut } from "../cloud/rest/background.ts";
 import type { Row } from "../cloud/rest/collection.ts";
@@ -10,8 +10,8 @@ import type { Fields } from "../schema/spec.ts";
 interface Copy extends Creation {
   /** The status of a finished copy. */
   readonly ready: string;
-  /** Whether a refusal only means that the original is busy. */
-  isBusy(error: ApiError): boolean;
+  /** Runs `create` once the original is free for it, and gives its result. */
+  whenFree(create: () => Promise<string>): Promise<string>;
   /** The service's own account of what went wrong, as a sentence. */
   reason(id: string): Promise<string | undefined>;
 }
@@ -19,7 +19,7 @@ interface Copy extends Creation {
 /** Makes exactly one copy, and waits until it is complete. One that the service removes again is made once more. */
 export async function makeCopy(
   { cloud, progress }: Pick<ActionOp<Fields>, "cloud" | "progress">,
-  { ready, isBusy, reason, ...creation }: Copy,
+  { ready, whenFree, reason, ...creation }: Copy,
 ): Promise<Row> {
   const { collection } = creation;
   let id = "";
@@ -31,7 +31,7 @@ export async function makeCopy(
   await untilCarriedOut(cloud, {
     async send() {
       // Not `createBy`, which would retry each "not found" that the wait below has to judge.
-      ({ id } = await cloud.deadline.retry(isBusy, () => cloud.creates.create(creation)));
+      id = await whenFree(async () => (await cloud.creates.create(creation)).id);
       progress(`Started the ${collection.name} ${id}.`);
     },
     wait: (judge) =>

@@ -1,11 +1,11 @@
 // The actions that copy a volume.
-import type { ApiError } from "../../cloud/errors.ts";
 import type { Body, Collection } from "../../cloud/rest/collection.ts";
 import { makeCopy } from "../../kit/copy-action.ts";
 import { action } from "../../schema/definition.ts";
 import { bool, ref, string } from "../../schema/field.ts";
 import type { ActionOp } from "../../schema/operations.ts";
 import { backups, snapshots, volumes } from "./api.ts";
+import { startCopy } from "./copying.ts";
 import { latestMessage } from "./messages.ts";
 
 const fields = {
@@ -15,10 +15,6 @@ const fields = {
   force: bool("Copies the volume even while it is attached. The copy is then like a disk after a power cut."),
 };
 
-/** Cinder names the volume's status in its refusal, and those that pass end in "ing". */
-const isBusy = ({ status, detail }: ApiError): boolean =>
-  status === 400 && /status is:? "?(?!error|deleting|awaiting)[a-z]+ing\b/.test(detail);
-
 async function copy(op: ActionOp<typeof fields>, collection: Collection, more: Body): Promise<void> {
   const { cloud } = op;
   const { volume_id, name, description, force } = op.want;
@@ -27,7 +23,7 @@ async function copy(op: ActionOp<typeof fields>, collection: Collection, more: B
     body: { volume_id, name, description, force: force || undefined, ...more },
     send: (body) => cloud.post(collection, body),
     ready: "available",
-    isBusy,
+    whenFree: (create) => startCopy(cloud, volume_id, create),
     reason: (id) => latestMessage(cloud, id),
   });
 }

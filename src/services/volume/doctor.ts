@@ -2,7 +2,7 @@ import type { MicroversionNeed, SwitchEffect } from "../doctor-facts.ts";
 
 export const microversions: readonly MicroversionNeed[] = [
   { version: "3.42", what: "growing an attached volume" },
-  { version: "3.43", what: "backups", types: /_blockstorage_backup_/ },
+  { version: "3.43", what: "backups", types: /_blockstorage_(volume_)?backup_/ },
   { version: "3.47", what: "a volume's backup_id" },
   { version: "3.51", what: "a backup's availability_zone" },
 ];

@@ -91,7 +91,7 @@ async function snapshot(op: ActionOp<typeof fields>, bootsFromVolume: boolean): 
     rows: (client) => client.list(images, { name: nameFilter(name) }),
     discard: (duplicate) => discard(cloud, duplicate, bootsFromVolume),
     ready: "active",
-    isBusy: isServerBusy,
+    whenFree: (create) => cloud.deadline.retry(isServerBusy, create),
     reason: () => whereToLook(cloud, id),
   });
   for (const snapshotId of bootsFromVolume ? snapshotsIn(image) : []) {
