@@ -16,7 +16,7 @@ function table(): string {
   const ours = new Set([...resources.keys(), ...[...dataSources.keys()].map((type) => DATA + type)]);
   const runs = PROFILES.map((profile) => new Set(read(`test/compat/run-on/${profile}.txt`).split("\n")));
   const cell = (type: string): string => {
-    if (!ours.has(type)) return upstream.includes(type) ? "no" : "";
+    if (!ours.has(type)) return "";
     const passed = PROFILES.filter((_, index) => runs[index]?.has(type));
     return passed.length === PROFILES.length ? "all" : passed.join(", ") || "untried";
   };
@@ -34,7 +34,7 @@ function table(): string {
   return [
     "<!-- Written by `npm run docs`, from here to the end. -->",
     `Stackwright has ${counts.join(" and ")}.`,
-    'A cell names the [profiles](testing.md#choosing-the-cloud-and-the-programs) of real OpenStack on which the type has passed a\nscenario, as the tests record. "No" means that we lack the type, and an empty cell that upstream does too.',
+    "A cell names the [profiles](testing.md#choosing-the-cloud-and-the-programs) of real OpenStack on which the type has passed a\nscenario, as the tests record. An empty cell means that there is no such type.",
     `It adds ${added.map((type) => `\`${type}\``).join(", ")}.`,
     [
       "| Type | Resource | Data source |",

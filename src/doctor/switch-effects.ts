@@ -18,7 +18,8 @@ export const EFFECTS: readonly SwitchEffect[] = [
 function applies(effect: SwitchEffect, block: Declaration): boolean {
   const type = block.kind === "resource" ? block.type : block.kind;
   const sets = (name: string): boolean => block.arguments.has(name) && block.arguments.get(name) !== null;
-  return effect.type === type && effect.arguments.some(sets) && (effect.when?.(block.arguments) ?? true);
+  const isConcerned = effect.arguments.length === 0 || effect.arguments.some(sets);
+  return effect.type === type && isConcerned && (effect.when?.(block.arguments) ?? true);
 }
 
 const place = ({ type, name, file }: Declaration): string => `${[type, name].filter(Boolean).join(".")} in ${file}`;

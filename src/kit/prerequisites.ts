@@ -2,9 +2,7 @@
 import type { Cloud } from "../cloud/cloud.ts";
 import type { Query } from "../cloud/connection.ts";
 import type { Collection, Row } from "../cloud/rest/collection.ts";
-import type { Name } from "../schema/inferred.ts";
-import type { Draft, Prerequisite } from "../schema/operations.ts";
-import type { Fields } from "../schema/spec.ts";
+import type { Prerequisite } from "../schema/operations.ts";
 import { onlyMatch, sample } from "./search.ts";
 
 type Find = (cloud: Cloud, value: string) => Promise<unknown>;
@@ -33,8 +31,3 @@ export const byNameOrId =
       [row.id, row.name].some((each) => String(each).toLowerCase() === name.toLowerCase());
     return onlyMatch(collection.name, rows.filter(fits).slice(0, 1), { name }, async () => rows);
   };
-
-/** For a parent's id that `waitsUntilKnown`: if the plan makes an object of the parent's type, it probably is that one's. */
-export function replaceWithNew<F extends Fields>(draft: Draft<F>, name: Name<F>, type: string): void {
-  if (draft.prior && draft.changed(name) && draft.planCreates(type)) draft.replace(name);
-}

@@ -4,8 +4,8 @@ import { showsSoon } from "../cloud/recovery/exactly-once.ts";
 import { carries } from "../cloud/recovery/token.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { isAbsent } from "../schema/identity.ts";
-import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { confirmArguments, hiddenArguments } from "../schema/imported.ts";
+import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
 import type { CreateOp, Op } from "../schema/operations.ts";
 import { type Fields, type Spec, writeOnlyMembers } from "../schema/spec.ts";
 import { holdsUnknown, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
@@ -52,7 +52,7 @@ function wanted(fields: Fields, { config, planned }: Change, prior: Values | und
     if (spec.writeOnly || (spec.stored && typeof configured === "string")) return configured;
     if (spec.mode === "computed") return null;
     if (writeOnlyMembers(spec).length > 0) return withWriteOnly(spec, value, configured);
-    return spec.mode === "auto" && !isStated(spec, configured) && sameMeaning(spec, value, prior?.[name])
+    return prior && spec.mode === "auto" && !isStated(spec, configured) && sameMeaning(spec, value, prior[name])
       ? null
       : value;
   });

@@ -13,7 +13,7 @@ export interface MicroversionNeed {
 export interface SwitchEffect {
   /** A resource type, or `provider`. */
   readonly type: string;
-  /** It applies to a block that sets any of these. */
+  /** It applies to a block that sets any of these, or to every block if there are none. */
   readonly arguments: readonly string[];
   readonly when?: (stated: ReadonlyMap<string, unknown>) => boolean;
   readonly text: string;

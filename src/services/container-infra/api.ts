@@ -33,9 +33,9 @@ function withStatus<R extends Row, Name extends string>(collection: Collection<R
     ...collection,
     status: {
       key: "status",
-      pending: /_IN_PROGRESS$/,
+      // A deleted cluster holds on to its template until Magnum has dropped its row too.
+      pending: /_IN_PROGRESS$|^DELETE_COMPLETE$/,
       failed: /_FAILED$/,
-      gone: /^DELETE_COMPLETE$/,
       deleteFailed: /^DELETE_FAILED$/,
     },
     fault: ({ status_reason }) => (status_reason ? String(status_reason) : undefined),

@@ -31,7 +31,12 @@ const template = part(clusters, {
   async update({ cloud, id, want }) {
     const { id: wanted } = await cloud.show(clusterTemplates, want.cluster_template_id);
     const shows = (cluster: Row | undefined): boolean => cluster?.cluster_template_id === wanted;
-    const options = { method: "POST", body: { cluster_template: wanted }, microversion: "1.8" } as const;
+    // Magnum fails on a request that leaves the batch size to its default.
+    const options = {
+      method: "POST",
+      body: { cluster_template: wanted, max_batch_size: 1 },
+      microversion: "1.8",
+    } as const;
     const send = (): Promise<void> =>
       exactlyOnce(cloud, {
         send: () => cloud.call(clusters, [id, "actions", "upgrade"], options),

@@ -3,7 +3,7 @@ import { under } from "../../cloud/rest/collection.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { pickFields, rowReader } from "../../kit/lookup.ts";
 import { part } from "../../kit/part.ts";
-import { replaceWithNew } from "../../kit/prerequisites.ts";
+import { replaceWithNew } from "../../kit/replacement.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { dataSource } from "../../schema/definition.ts";

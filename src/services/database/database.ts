@@ -1,6 +1,6 @@
 import { under } from "../../cloud/rest/collection.ts";
 import { grant } from "../../kit/grant.ts";
-import { replaceWithNew } from "../../kit/prerequisites.ts";
+import { replaceWithNew } from "../../kit/replacement.ts";
 import { linkedIds } from "../../kit/rest-listing.ts";
 import { ref, string } from "../../schema/field.ts";
 import { databases, instances, named } from "./api.ts";

@@ -48,6 +48,7 @@ export const user = resource("openstack_db_user_v1", {
     host: userHost.forceNew(),
     password: string("Their password, which the state holds unencrypted. The first apply after an import sets it.")
       .sensitive()
+      .whenEmpty({ stored: "null" })
       .forceNewUpstream(),
     ...writeOnlySecret("password", "Their password, kept out of plans and state."),
     databases: string("The databases that they may use.").set().whenEmpty({ zero: "clears" }).auto(),

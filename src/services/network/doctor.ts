@@ -9,6 +9,12 @@ export const setBack: readonly SwitchEffect[] = [
 ];
 
 export const afterEdit: readonly SwitchEffect[] = [
+  ...["ike", "ipsec"].map((kind) => ({
+    type: `openstack_vpnaas_${kind}_policy_v2`,
+    arguments: [],
+    when: (stated: ReadonlyMap<string, unknown>) => !stated.has("auth_algorithm"),
+    text: "A new VPN policy that states no auth_algorithm gets sha256, where upstream's gets sha1.",
+  })),
   {
     type: "openstack_networking_floatingip_v2",
     arguments: ["subnet_id"],

@@ -28,6 +28,13 @@ const database = (name, { settings, attached, owner, user, old = true }) => `
     network_id = openstack_networking_network_v2.network.id
     cidr       = "10.63.0.0/24"
   }
+  resource "openstack_networking_router_v2" "router" {
+    name = "${name}"
+  }
+  resource "openstack_networking_router_interface_v2" "interface" {
+    router_id = openstack_networking_router_v2.router.id
+    subnet_id = openstack_networking_subnet_v2.subnet.id
+  }
   ${group("busy", name, settings)}
   ${group("calm", name, { max_connections: 20 })}
   resource "openstack_db_instance_v1" "instance" {
@@ -35,6 +42,7 @@ const database = (name, { settings, attached, owner, user, old = true }) => `
     flavor_id        = data.openstack_compute_flavor_v2.flavor.id
     size             = 1
     volume_type      = "__DEFAULT__"
+    depends_on       = [openstack_networking_router_interface_v2.interface]
     configuration_id = openstack_db_configuration_v1.${attached}.id
     ${DATASTORE}
     network {

@@ -68,7 +68,7 @@ const ike = `
   }`;
 const ipsec = `
   encapsulation_mode = "transport"
-  transform_protocol = "ah-esp"
+  pfs                = "group14"
   lifetime {
     units = "seconds"
     value = 1800

@@ -14,7 +14,7 @@ parameters:
 resources:
   work:
     type: OS::Heat::TestResource
-    properties: { fail: { get_param: fail }, value: { get_param: size } }
+    properties: { fail: { get_param: fail } }
 outputs:
   echo:
     value: { size: { get_param: size }, token: { digest: [md5, { get_param: token }] } }
@@ -45,11 +45,11 @@ scenario("a Heat stack", {
     { hcl: ({ name }) => stack(`${name}-renamed`, ""), refused: /name cannot take this value in place/ },
     {
       hcl: ({ name }) => stack(name, 'parameters = { fail = "true" }'),
-      error: /ROLLBACK_COMPLETE.*Test resource failed/s,
+      error: /ROLLBACK_COMPLETE.*Test Resource failed/s,
     },
     {
       hcl: ({ name }) => stack(name, 'parameters = { fail = "true" }\ndisable_rollback = true'),
-      error: /UPDATE_FAILED.*Test resource failed/s,
+      error: /UPDATE_FAILED.*Test Resource failed/s,
     },
     {
       hcl: ({ name }) =>

@@ -26,7 +26,7 @@ export const firewallRules = fwaas(
   row({ protocol: maybeText, firewall_policy_id: v.nullish(texts, []) }),
 );
 
-export const firewallPolicies = fwaas("firewall policy", "firewall_policies", row({}), {
+export const firewallPolicies = fwaas("firewall policy", "firewall_policies", row({ firewall_rules: texts }), {
   ...described,
   token: { ...tokenIn("description"), resends: ["audited"] },
 });

@@ -107,11 +107,15 @@ export const firewallRuleLookup = lookup(firewallRule, {
   },
   // Neutron stores ports as two numbers, and addresses as they were spelt.
   query: () => mapValues(fields, () => undefined),
-  refine: (rows, { want }) =>
-    rows.filter(
-      (row) =>
-        (!want.protocol || lowerCase(want.protocol) === (row.protocol ?? "any")) &&
-        want.firewall_policy_id.every((id) => row.firewall_policy_id.includes(id)),
-    ),
+  async refine(rows, { cloud, want }) {
+    // Only a policy's row tells, in a list, which rules it has.
+    const policies = await cloud.list(firewallPolicies);
+    const listing = (id: string): string[] =>
+      policies.filter(({ firewall_rules }) => firewall_rules.includes(id)).map((policy) => policy.id);
+    return rows
+      .filter((row) => !want.protocol || lowerCase(want.protocol) === (row.protocol ?? "any"))
+      .map((row) => ({ ...row, firewall_policy_id: listing(row.id) }))
+      .filter((row) => want.firewall_policy_id.every((id) => row.firewall_policy_id.includes(id)));
+  },
   read: (row) => ({ protocol: row.protocol ?? "any", firewall_policy_id: row.firewall_policy_id }),
 });

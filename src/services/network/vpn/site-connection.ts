@@ -11,7 +11,7 @@ import { commonDeclaration, endpointGroups, ikePolicies, ipsecPolicies, siteConn
 
 const key = part(siteConnections, {
   fields: {
-    psk: string("The pre-shared key, which the state holds unencrypted.").sensitive(),
+    psk: string("The pre-shared key, which the state holds unencrypted.").sensitive().whenEmpty({ stored: "null" }),
     ...writeOnlySecret("psk", "The pre-shared key, kept out of plans and state."),
   },
   rules: { psk: ({ psk, psk_wo }) => !psk && !psk_wo && "or psk_wo is required" },
