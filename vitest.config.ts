@@ -6,7 +6,7 @@ const SETUP_FILES = ["test/support/fresh-modules.ts", "test/support/forget-user-
 
 const sandbox: TestUserConfig = {
   include: ["{src,test,scripts}/**/*.test.ts"],
-  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**"],
+  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**", "test/estate/**"],
   globalSetup: ["test/support/global-setup.ts"],
   setupFiles: SETUP_FILES,
   sequence: { setupFiles: "list" },
@@ -52,8 +52,11 @@ const compare: TestUserConfig = {
   hookTimeout: 600_000,
 };
 
+// It adopts the test cloud's own projects, so nothing else may run there meanwhile.
+const estate: TestUserConfig = { ...real, include: ["test/estate/*.test.ts"], exclude: [], hookTimeout: 1_800_000 };
+
 // Vitest's default mode is "test".
-const SUITES = new Map(Object.entries({ test: sandbox, real, release, sweep, compare }));
+const SUITES = new Map(Object.entries({ test: sandbox, real, release, sweep, compare, estate }));
 
 export default defineConfig(({ mode }) => {
   const test = SUITES.get(mode);

@@ -1,3 +1,4 @@
+import { estateCase } from "./estate.ts";
 import type { Case } from "./measure.ts";
 import { amongOtherRules, convergeCase, largeDeployment, oneNetwork, planCase } from "./plans.ts";
 import { scaleCase } from "./scale.ts";
@@ -20,4 +21,5 @@ export const CASES: Record<string, [runs: number, run: Case]> = {
   "converge-far": [5, convergeCase(`${CONVERGE}, 200 ms added`, 200, { timesFaster: 8 })],
   "converge-near": [5, convergeCase(`${CONVERGE}, nothing added`, 0, { timesFaster: 8 })],
   scale: [3, scaleCase],
+  estate: [3, estateCase],
 };

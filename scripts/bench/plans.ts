@@ -13,7 +13,7 @@ import type { Fixture } from "./projects.ts";
 import type { Sample, Target } from "./report.ts";
 import { runAlternately } from "./statistics.ts";
 
-const CLI = join(import.meta.dirname, "../../dist/lib/cli/main.js");
+export const CLI = join(import.meta.dirname, "../../dist/lib/cli/main.js");
 
 /** A configuration that is applied in a project. Its files are `<stem>.tf` and `<stem>.tfstate`. */
 export interface Deployment {

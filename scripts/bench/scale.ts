@@ -1,10 +1,12 @@
 // How a plan's time and memory grow with the project, on the sandbox.
+
 import { randomUUID } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { inDescription, UNNAMED } from "../../src/converge/marks.ts";
 import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { type ObjectReport, Stack } from "../../src/index.ts";
+import type { Env } from "../rig/client.ts";
 import { SOURCE } from "../rig/engine.ts";
 import { largeProject } from "./configurations.ts";
 import { type Bench, type Case, program } from "./measure.ts";
@@ -29,7 +31,7 @@ function stateOf(objects: readonly ObjectReport[]): object {
 }
 
 /** An engine rewrites its state after each create, which is quadratic, so `converge` makes the objects. */
-async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: number): Promise<Deployment> {
+export async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: number): Promise<Deployment> {
   const { env, folder } = await fixtures(`copies-${copies}`, async () => {});
   const deployment = { env, stem: join(folder, "main") };
   const numbers = [...Array(copies).keys()];
@@ -50,16 +52,19 @@ async function deploy({ ours, signal }: Bench, fixtures: Fixtures, copies: numbe
   return deployment;
 }
 
-async function planWithPeak({ ours, signal }: Bench, deployment: Deployment): Promise<Sample> {
-  const peaks = `${deployment.stem}.peaks`;
+/** Adds to a sample the peak memory of the Node processes that `run` starts with the given variables. */
+export async function withPeak({ stem }: Deployment, run: (env: Env) => Promise<Sample>): Promise<Sample> {
+  const peaks = `${stem}.peaks`;
   await writeFile(peaks, "");
-  const env = { ...ours.env, BENCH_PEAKS: peaks, NODE_OPTIONS: `--require "${program("peak-memory.cjs")}"` };
-  const sample = await timePlan({ ...ours, env }, deployment, 0, signal);
+  const sample = await run({ BENCH_PEAKS: peaks, NODE_OPTIONS: `--require "${program("peak-memory.cjs")}"` });
   // An engine launches its provider several times.
   const kibibytes = (await readFile(peaks, "utf8")).match(/\d+/g)?.map(Number);
-  if (!kibibytes) throw new Error("The provider reported no peak memory.");
+  if (!kibibytes) throw new Error("The program reported no peak memory.");
   return { ...sample, megabytes: (Math.max(...kibibytes) * 1024) / 1e6 };
 }
+
+const planWithPeak = ({ ours, signal }: Bench, deployment: Deployment): Promise<Sample> =>
+  withPeak(deployment, (env) => timePlan({ ...ours, env: { ...ours.env, ...env } }, deployment, 0, signal));
 
 export const scaleCase: Case = (bench) =>
   withSandboxFixtures(async (fixtures) => {

@@ -8,7 +8,9 @@ import {
   comment,
   type Expression,
   pathReference,
+  Reference,
   reference,
+  verbatim,
   writeHcl,
 } from "../hcl/index.ts";
 import { type Argument, type Arguments, Link } from "../schema/export-rule.ts";
@@ -19,18 +21,20 @@ import { exportRules } from "../services/adopt.ts";
 import type { Relations } from "../services/adopt-relations.ts";
 import { argumentsOf } from "./arguments.ts";
 import type { Omission } from "./discover.ts";
+import { omission } from "./discover.ts";
 import { lifecycleBlock } from "./ignore-changes.ts";
 import type { Linker } from "./linker.ts";
-import { byText, type Named } from "./names.ts";
+import { byText, type Named, Names } from "./names.ts";
 
 const FIRST = ["name", "description"];
 
+const source = "terraform-provider-openstack/openstack";
 const versions = block(
   "terraform",
   [],
   [
     attribute("required_version", ">= 1.5"),
-    block("required_providers", [], [attribute("openstack", { source: "terraform-provider-openstack/openstack" })]),
+    block("required_providers", [], [attribute("openstack", { source, version: "~> 3.4.0" })]),
   ],
 );
 
@@ -42,7 +46,7 @@ async function expression(value: Argument, linker: Linker): Promise<Expression> 
     for (const element of value) elements.push(await expression(element, linker));
     return elements;
   }
-  if (!isRecord(value)) return value as Expression;
+  if (value instanceof Reference || !isRecord(value)) return value as Expression;
   return Object.fromEntries(Object.entries(value).sort(([one], [other]) => byText(one, other))) as Expression;
 }
 
@@ -81,12 +85,14 @@ export async function writeConfiguration(
   objects: readonly Named[],
   relations: Relations,
   linker: Linker,
-): Promise<{ files: Map<string, string>; withheld: Omission[] }> {
+): Promise<{ files: Map<string, string>; withheld: Omission[]; variables: string[] }> {
   const bodies = new Map<string, Body[]>([["versions", [[versions]]]]);
   const add = (file: string, body: Body): void => {
     if (!bodies.get(file)?.push(body)) bodies.set(file, [body]);
   };
   const withheld: Omission[] = [];
+  const variables: string[] = [];
+  const variableNames = new Names();
   add("imports", [comment("Delete this file after the first apply."), blankLine]);
   for (const object of exportRules.flatMap((rule) => objects.filter((each) => each.rule === rule))) {
     const { rule, name, label, importId } = object;
@@ -94,10 +100,23 @@ export async function writeConfiguration(
     const written = argumentsOf(object, relations);
     for (const path of written.secrets) {
       const reason = `${pathReference(path).path} looks as if it holds a secret, so it is left out`;
-      withheld.push({ kind: rule.name, id: importId, label, reason });
+      withheld.push(omission(object, reason));
     }
+    const given = written.variables.map((argument) => {
+      const variable = variableNames.take("var", `${name}_${argument}`);
+      variables.push(variable);
+      const kind = fields[argument]?.spec.shape.kind === "map" ? "map(string)" : "string";
+      const about = `The ${argument} of the ${rule.name} ${label}.`;
+      const settings = [
+        attribute("description", about),
+        attribute("type", verbatim(kind)),
+        attribute("sensitive", true),
+      ];
+      add("variables", [block("variable", [variable], settings)]);
+      return [argument, reference("var", variable)];
+    });
     const body = [
-      ...(await bodyOf(fields, written.values, linker)),
+      ...(await bodyOf(fields, { ...written.values, ...Object.fromEntries(given) }, linker)),
       ...dependsOn(object, relations, linker),
       ...lifecycleBlock(object, written),
     ];
@@ -111,5 +130,9 @@ export async function writeConfiguration(
     const body = Object.entries(filter).map(([key, value]) => attribute(key, value));
     add("data", [block("data", [type, name], body)]);
   }
-  return { files: new Map([...bodies].map(([file, body]) => [`${file}.tf`, writeHcl(body.flat())])), withheld };
+  return {
+    files: new Map([...bodies].map(([file, body]) => [`${file}.tf`, writeHcl(body.flat())])),
+    withheld,
+    variables,
+  };
 }

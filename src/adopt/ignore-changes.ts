@@ -24,7 +24,7 @@ function literal(value: Argument): Value {
 }
 
 /** The configuration as an engine would evaluate it. */
-function evaluate(fields: Fields, values: Arguments): Values {
+export function evaluate(fields: Fields, values: Arguments): Values {
   return mapValues(fields, ({ spec }, name) => {
     const nested = nestedFields(spec);
     return nested ? elementsOf(values[name]).map((each) => evaluate(nested, membersOf(each))) : literal(values[name]);
@@ -34,10 +34,10 @@ function evaluate(fields: Fields, values: Arguments): Values {
 /** The arguments that the first plan would change: the cloud hides them, or they are not ours to write. */
 function changedByFirstPlan(
   { rule: { definition }, state, privateState }: Adopted,
-  { values, secrets }: Written,
+  { values, secrets, variables }: Written,
 ): Path[] {
   const config = evaluate(definition.fields, values);
-  for (const [name] of secrets) config[name] = state[name] ?? null;
+  for (const name of [...secrets.map(([each]) => each), ...variables]) config[name] = state[name] ?? null;
   const { planned } = plan(definition, { config, prior: state, privateState, env: {} });
   return Object.entries(definition.fields).flatMap(([name, { spec }]): Path[] =>
     isUnknown(planned[name]) || spec.mode === "computed" || sameMeaning(spec, planned[name], state[name])
@@ -53,6 +53,7 @@ export function lifecycleBlock(object: Adopted, written: Written): Body {
       ignoreChanges ? [[ignoreChanges, given.flatMap(([name, value]) => linkPaths(kind, value, [name]))]] : [],
     ),
     ["What looks like a secret stays in the cloud, but a replacement will lack it.", written.secrets],
+    ["The cloud keeps its secret until you take this off the list.", written.variables.map((name): Path => [name])],
     ["An import cannot confirm what the cloud hides or a service sets.", changedByFirstPlan(object, written)],
   ];
   const used = reasons.filter(([, paths]) => paths.length > 0);

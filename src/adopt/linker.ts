@@ -7,7 +7,7 @@ import { unlessHidden } from "../cloud/errors.ts";
 import { type Expression, reference } from "../hcl/index.ts";
 import { readData } from "../lifecycle/read.ts";
 import type { DataSourceDefinition } from "../schema/definition.ts";
-import { type Filter, Link } from "../schema/export-rule.ts";
+import { ANY_KIND, type Filter, Link } from "../schema/export-rule.ts";
 import { mapValues, type Values } from "../schema/values.ts";
 import { lookupRules } from "../services/adopt.ts";
 import type { Relations } from "../services/adopt-relations.ts";
@@ -39,7 +39,13 @@ export class Linker {
   constructor(inventory: ProjectInventory, relations: Relations, objects: readonly Named[]) {
     this.#inventory = inventory;
     this.#relations = relations;
-    this.#adopted = new Map(objects.map((object) => [`${object.rule.name} ${object.row.id}`, object]));
+    const byKind = objects.map((object): [string, Named] => [`${object.rule.name} ${object.row.id}`, object]);
+    // Some types only describe another's object, under that object's id.
+    const whole = objects.filter(({ rule }) => rule.definition.collection);
+    this.#adopted = new Map([
+      ...byKind,
+      ...whole.map((object): [string, Named] => [`${ANY_KIND} ${object.listed.id}`, object]),
+    ]);
   }
 
   /** The address of the link's object, if that is adopted. */
@@ -49,6 +55,11 @@ export class Linker {
   }
 
   async resolve(link: Link): Promise<Expression> {
+    if (link.kind === ANY_KIND) {
+      const { state = {} } = this.#adopted.get(`${ANY_KIND} ${link.id}`) ?? {};
+      const [address, name] = [this.addressOf(link), Object.keys(state).find((key) => state[key] === link.literal)];
+      return address && name ? reference(address, name) : link.literal;
+    }
     for (const each of [link, lookupRules.get(link.kind)?.alias?.(link.id, this.#relations)]) {
       const address = each && this.addressOf(each);
       if (address) return reference(address, each.attribute);

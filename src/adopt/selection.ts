@@ -1,10 +1,14 @@
 import { CloudError } from "../cloud/errors.ts";
 import type { Row } from "../cloud/rest/collection.ts";
+import { didYouMean } from "../did-you-mean.ts";
+import type { Listed } from "../schema/listing.ts";
 import { elementsOf } from "../schema/meaning.ts";
 import { exportRules } from "../services/adopt.ts";
 import type { Rule } from "../services/adopt-relations.ts";
 
 export interface Filters {
+  /** Also takes what only an administrator manages. */
+  readonly admin?: boolean | undefined;
   readonly types?: readonly string[];
   readonly tags?: readonly string[];
   readonly names?: readonly string[];
@@ -13,6 +17,10 @@ export interface Filters {
 export interface Selection extends Filters {
   /** The rules of the types to adopt. */
   readonly rules: ReadonlySet<Rule>;
+  /** The rules of the types to list, since the others refer to them or own them. */
+  readonly listed: readonly Rule[];
+  /** Whether to pass over an object without a word, as `audit` does with those that a state holds. */
+  isKnown?(rule: Rule, found: Listed): boolean;
 }
 
 const shortName = ({ name }: Rule): string => name.toLowerCase().replaceAll(" ", "_");
@@ -35,10 +43,16 @@ export function select(filters: Filters): Selection {
   const named = (filters.types ?? []).map((type) => {
     const rule = exportRules.find((each) => type === each.definition.type || type === shortName(each));
     if (rule) return rule;
-    const names = exportRules.map(shortName).join(", ");
-    throw new CloudError(`${JSON.stringify(type)} is not a type to adopt. Use ${names}.`);
+    const names = exportRules.map(shortName).sort();
+    throw new CloudError(
+      `${JSON.stringify(type)} is not a type to adopt.${didYouMean(type, names)} Use ${names.join(", ")}.`,
+    );
   });
-  return { ...filters, rules: new Set(named.length > 0 ? named : exportRules) };
+  const isAdmin = filters.admin || named.some(({ scope }) => scope?.startsWith("admin"));
+  const listed = exportRules.filter(
+    (rule) => !rule.scope || named.includes(rule) || (isAdmin && rule.scope !== "on request"),
+  );
+  return { ...filters, listed, rules: new Set(named.length > 0 ? named : listed) };
 }
 
 /** Whether it has every tag, and one of the names. */

@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { execEngine } from "../engine-cli/exec.ts";
 import { VERSION } from "../engine-cli/package.ts";
 import { adoptCommand } from "./adopt.ts";
+import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
 import type { InstallOptions, UninstallOptions } from "./install.ts";
@@ -81,6 +82,7 @@ program
   });
 
 program.addCommand(adoptCommand().copyInheritedSettings(program));
+program.addCommand(auditCommand().copyInheritedSettings(program));
 
 program
   .command("doctor")

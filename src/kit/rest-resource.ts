@@ -129,8 +129,7 @@ export class RestResource<R extends Row, F extends Fields> implements Resource<F
       operations = { ...operations, ...withParentInId(collection.parentField, operations) };
     }
     const rules = allRules([composition.rules, ...parts.map((part) => part.rules)]);
-    const adopt = composition.adopt && { name: collection.name, ...composition.adopt };
-    const declaration = { ...composition, ...operations, ...discoverable(composition, fields), fields, rules, adopt };
+    const declaration = { ...composition, ...operations, ...discoverable(composition, fields), fields, rules };
     const { definition } = resource<Fields>(this.#type, declaration);
     const missing = parts
       .flatMap((part) => Object.keys(part.uses ?? {}))

@@ -86,6 +86,10 @@ class PlanDraft implements Draft<Fields> {
     return names.some((name) => !sameMeaning(this.#spec(name), this.values[name], this.#request.prior?.[name]));
   }
 
+  sends(name: string): boolean {
+    return !this.recording.has(name) && this.changed(name);
+  }
+
   recordOnly(name: string): void {
     this.recording.add(name);
   }
@@ -183,7 +187,7 @@ export function plan(definition: ResourceDefinition, request: PlanRequest): Plan
   const hidden = new Map(stillHidden(fields, request).map((name) => [name, values[name] ?? null]));
   draft.keep(...hidden.keys());
   definition.plan?.(draft);
-  const isSent = (name: string): boolean => !draft.recording.has(name) && draft.changed(name);
+  const isSent = (name: string): boolean => draft.sends(name);
   const features = (): FeatureUse[] => [
     ...(definition.needs && !prior ? [{ feature: definition.needs }] : []),
     ...draft.features,

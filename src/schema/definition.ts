@@ -7,7 +7,7 @@ import type { Seen } from "./inferred.ts";
 import type { Keys, List, Listed } from "./listing.ts";
 import type { ActionOp, FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
 import type { Fields } from "./spec.ts";
-import { mapValues, type Value, type Values } from "./values.ts";
+import { mapValues, type Values } from "./values.ts";
 
 /** The operations that a `timeouts` block can name, with their defaults. */
 export type Timeouts = Readonly<Partial<Record<"create" | "update" | "delete", string>>>;
@@ -16,18 +16,6 @@ export interface Declaration<F extends Fields> {
   readonly doc: string;
   readonly fields: F;
   readonly rules?: Rules<NoInfer<F>>;
-}
-
-/** Has `adopt` write the type's objects. A type that needs more than this has a rule in its service's `adopt.ts`. */
-export interface AdoptOptions {
-  /** The file that its objects go in, without `.tf`. */
-  readonly file: string;
-  /** What reports call one object. `restResource` takes its collection's name. */
-  readonly name?: string;
-  /** Arguments that a person would not write. */
-  readonly omit?: readonly string[];
-  /** For each argument, the values that the cloud picks when it is left out. They are not written. */
-  readonly cloudDefaults?: Readonly<Record<string, readonly Value[]>>;
 }
 
 export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
@@ -44,7 +32,6 @@ export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly isNamedInProject?: boolean;
   /** The service that made the object and looks after it, such as "Neutron". Users leave such objects alone. */
   managedBy?(found: Listed): string | undefined;
-  readonly adopt?: AdoptOptions | undefined;
 }
 
 /** Which objects of a type exist, and what identifies one. `restResource` derives it. */

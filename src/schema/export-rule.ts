@@ -1,7 +1,8 @@
 // What a service tells `adopt` about its types, beyond their definitions. `Context` is how the listed objects relate.
 
+import type { RestClient } from "../cloud/rest/client.ts";
 import type { Collection, CollectionFacts, Row } from "../cloud/rest/collection.ts";
-import type { AdoptOptions, DataSourceDefinition, ResourceDefinition } from "./definition.ts";
+import type { DataSourceDefinition, ResourceDefinition } from "./definition.ts";
 import type { KeyValues, Listed } from "./listing.ts";
 import type { PrivateState } from "./private-state.ts";
 import type { Value, Values } from "./values.ts";
@@ -22,6 +23,9 @@ export class Link {
   }
 }
 
+/** The kind of a link to whichever adopted object has the id. */
+export const ANY_KIND = "*";
+
 export type Argument = Value | Link | undefined | readonly Argument[] | Arguments;
 export interface Arguments {
   readonly [name: string]: Argument;
@@ -30,6 +34,7 @@ export interface Arguments {
 /** The rows of the current project's objects, as the definitions listed them. */
 export interface Inventory {
   readonly userId: string;
+  readonly projectId: string;
   get<R extends Row>(collection: CollectionFacts<R>, id: unknown): R | undefined;
   all<R extends Row>(collection: CollectionFacts<R>): R[];
 }
@@ -46,7 +51,26 @@ export interface Description {
 }
 
 /** How the objects of one resource type are written. */
-export interface ExportRule<Context, R extends Row = Row> extends AdoptOptions {
+export interface ExportRule<Context, R extends Row = Row> {
+  /** The file that its objects go in, without `.tf`. */
+  readonly file: string;
+  /** Arguments that a person would not write. */
+  readonly omit?: readonly string[];
+  /** For each argument, the values that the cloud picks when it is left out. They are not written. */
+  readonly cloudDefaults?: Readonly<Record<string, readonly Value[]>>;
+  /**
+   * When its objects are taken, if not always. `--type` takes any of them.
+   * - `admin`: with `--admin`, from the whole cloud.
+   * - `admin, by project`: likewise, where each project's are listed by themselves.
+   * - `on request`: there may be too many to list unasked.
+   */
+  readonly scope?: "admin" | "admin, by project" | "on request";
+  /** Why its objects are only counted, unless `--type` names it. */
+  readonly unlessAsked?: string;
+  /** Its objects are the projects, for the rules whose scope is by project. */
+  readonly isProject?: boolean;
+  /** The service names what it makes for such an object after that object's id. */
+  readonly namesItsParts?: boolean;
   readonly definition: ResourceDefinition;
   /** The `ref` of the fields that point to it. With underscores, it is the short name that `--type` takes. */
   readonly name: string;
@@ -57,6 +81,14 @@ export interface ExportRule<Context, R extends Row = Row> extends AdoptOptions {
   /** Whether to drop a listed object without a word in the report. */
   ignores?(row: R, context: Context, keyValues: KeyValues): boolean;
   describe?(row: R, context: Context, keyValues: KeyValues): Description;
+  /** The ids of the objects that the service has made for this one, and looks after. */
+  owns?(row: R, cloud: RestClient): readonly string[] | Promise<readonly string[]>;
+  /** The space that it takes up. */
+  bytes?(row: R): unknown;
+  /** Whether the imported object holds nothing worth a resource, for a type of which one always exists. */
+  isEmpty?(state: Values): boolean;
+  /** Secret arguments that the schema calls optional, and that this object cannot do without. */
+  requiredSecrets?(state: Values): readonly string[];
   /** Whether to import an object that is not adopted, because later types need what `afterImport` learns from it. */
   alwaysImports?(row: R): boolean;
   afterImport?(state: Values, privateState: Readonly<PrivateState>, context: Context): void;

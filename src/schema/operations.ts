@@ -61,6 +61,8 @@ export interface Draft<F extends Fields> {
   planCreates(...types: string[]): boolean;
   planned<K extends Name<F>>(name: K): Pending<F>[K];
   changed(...names: Name<F>[]): boolean;
+  /** Whether the field changes in the cloud, and not only in the state. */
+  sends(name: Name<F>): boolean;
   /** Plans no change for these fields. */
   keep(...names: Name<F>[]): void;
   /** The cloud matches this field's planned value already, so the update only records it. The plan says so. */

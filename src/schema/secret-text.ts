@@ -1,7 +1,7 @@
 // Secrets that people put where a schema cannot mark them, such as in metadata. This goes by how they look.
 
 const SECRET_KEY =
-  /pass(word|wd|phrase)|(^|[^a-z])((admin.?)?pass|pwd)($|[^a-z])|secret|token|credential|authorization|(private|access|api).?key/i;
+  /pass(word|wd|phrase)|(^|[^a-z])((admin.?)?pass|pwd)($|[^a-z])|secret|token|credential|authorization|(private|access|api|temp.url|sync).?key/i;
 /** Such as `token_ttl = "60"`. */
 const SETTING_KEY = /(ttl|timeout|lifetime|expiry|length)$/i;
 /** A private key, a URL with a password, or a password in a connection string. */

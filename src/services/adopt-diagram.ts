@@ -1,9 +1,9 @@
 // Decides what the picture shows. Whatever a limit leaves out is counted in the picture.
 import { groupBy } from "../group-by.ts";
 import type { Box, Card, Edge, Line } from "../schema/diagram.ts";
-import type { Balancer, Host, Network, Router, Topology } from "./adopt-topology.ts";
+import type { Balancer, Host, Network, Router, Topology, Vpn } from "./adopt-topology.ts";
 
-/** This limit holds separately for networks, routers, load balancers and groups of servers. */
+/** This limit holds separately for networks, routers, VPNs, load balancers and groups of servers. */
 const MOST_BOXES = 20;
 const MOST_SERVERS_IN_BOX = 24;
 const MOST_EDGES = 120;
@@ -22,9 +22,11 @@ function capped<T>(items: T[], linesOf: (item: T) => Line[], noun = ""): Line[] 
 
 const few = (lines: Line[]): Line[] => capped(lines, (line) => [line]);
 
-function hostCard({ name, connections, floatingIps }: Host): Card {
+function hostCard({ name, connections, floatingIps, volumes }: Host): Card {
   const floating = floatingIps.map((address): Line => ({ text: `floating ${address}`, style: "floating" }));
-  return { name, lines: [...few(plain(connections.map(({ address }) => address))), ...few(floating)] };
+  const addresses = connections.map(({ address, tag }) => (tag ? `trunk ${tag} ${address}`.trim() : address));
+  const disks = volumes.map((volume): Line => ({ text: `volume ${volume}`, style: "faint" }));
+  return { name, lines: [...few(plain(addresses)), ...few(floating), ...few(disks)] };
 }
 
 function networkBox({ id, name, external, cidrs }: Network): Box {
@@ -34,6 +36,22 @@ function networkBox({ id, name, external, cidrs }: Network): Box {
 
 function routerBox({ id, name, addresses }: Router): Box {
   return { id, colour: "grey", caption: "router", cards: [{ name, lines: few(plain(addresses)) }] };
+}
+
+function vpnBox({ id, name, peers }: Vpn): Box {
+  return {
+    id,
+    colour: "orange",
+    caption: "VPN",
+    cards: [{ name, lines: few(plain(peers.map((peer) => `→ ${peer}`))) }],
+  };
+}
+
+function spareVolumesBox(volumes: string[]): Box[] {
+  const cards = [{ name: "Not attached", lines: few(volumes.map((text) => ({ text }))) }];
+  return volumes.length > 0
+    ? [{ id: "volumes", colour: "grey", caption: counted(volumes.length, "volume"), cards }]
+    : [];
 }
 
 function balancerBox(balancer: Balancer): Box {
@@ -89,12 +107,13 @@ function routerEdges({ id, gateway, networks }: Router, external: Set<string>): 
 }
 
 export function diagramOf(topology: Topology): { boxes: Box[]; edges: Edge[]; notes: string[] } {
-  const { networks, routers, balancers, servers } = topology;
+  const { networks, routers, vpns, balancers, servers } = topology;
   const groups = serverGroups(topology);
   const outside = new Set(networks.flatMap(({ id, external }) => (external ? id : [])));
   const allEdges = [
     ...routers.flatMap((router) => routerEdges(router, outside)),
     ...balancers.flatMap((balancer) => networksOf(balancer).map((from) => ({ from, to: balancer.id }))),
+    ...vpns.map(({ id, router }) => ({ from: router, to: id })),
     ...groups.flatMap(({ edges }) => edges),
   ];
 
@@ -112,13 +131,16 @@ export function diagramOf(topology: Topology): { boxes: Box[]; edges: Edge[]; no
     ...shownGroups.map((group) => serversBox(group.id, group.servers)),
     ...choose(networks, ({ external }) => external).map(networkBox),
     ...choose(routers).map(routerBox),
+    ...choose(vpns).map(vpnBox),
     ...choose(balancers).map(balancerBox),
+    ...spareVolumesBox(topology.spareVolumes),
   ];
   const edges = allEdges.filter(({ from, to }) => drawn.has(from) && drawn.has(to));
 
   const beyond: [number, string][] = [
     [networks.length - MOST_BOXES, "more network"],
     [routers.length - MOST_BOXES, "more router"],
+    [vpns.length - MOST_BOXES, "more VPN"],
     [balancers.length - MOST_BOXES, "more load balancer"],
     [servers.length - shownGroups.flatMap((group) => group.servers).length, "more server"],
     [edges.length - MOST_EDGES, "more link"],

@@ -2,8 +2,9 @@
 
 import type { Collection, Row } from "../cloud/rest/collection.ts";
 import { addressNumber, canonicalAddress } from "../kit/addresses.ts";
-import type { ResourceDefinition } from "../schema/definition.ts";
+import type { Resource, ResourceDefinition } from "../schema/definition.ts";
 import { type ExportRule, type Inventory, Link, type LookupRule } from "../schema/export-rule.ts";
+import type { Values } from "../schema/values.ts";
 import { type Server, servers } from "./compute/api.ts";
 import { loadBalancers, members } from "./load-balancer/api.ts";
 import { floatingIps, type Port, ports, routers, securityGroupRules, securityGroups, subnets } from "./network/api.ts";
@@ -13,13 +14,36 @@ import { accessRules } from "./share/api.ts";
 export type Rule<R extends Row = Row> = ExportRule<Relations, R>;
 export type Lookup = LookupRule<Relations>;
 
-/** The rule for a REST resource. Its name defaults to its collection's. */
-export function restRule<R extends Row>(
-  { definition, collection }: { readonly definition: ResourceDefinition; readonly collection: Collection<R> },
-  options: Omit<Rule<NoInfer<R>>, "definition" | "name"> & { readonly name?: string },
+type Options<R extends Row> = Omit<Rule<R>, "definition" | "name"> & { readonly name?: string };
+
+/** A type's rule. Its name defaults to its collection's, or else to the type's own words. */
+export function ruleFor<R extends Row = Row>(
+  { definition }: { readonly definition: ResourceDefinition; readonly collection?: Collection<R> },
+  options: Options<NoInfer<R>>,
 ): Rule {
-  return { definition, name: collection.name, ...options };
+  const words = definition.type.replace(/^openstack_|_v\d$/g, "").replaceAll("_", " ");
+  return { definition, name: definition.collection?.name ?? words, ...options };
 }
+
+/** The rules of types that only an administrator manages, and that need nothing more. */
+export const adminRules = (file: string, ...resources: readonly Resource[]): Rule[] =>
+  resources.map(({ definition }) => ruleFor({ definition }, { file, scope: "admin" }));
+
+/** Every limit is written, since 0 is one and the defaults may change. */
+export function quotaRule({ definition }: Resource): Rule {
+  const limits = (state: Values): Values =>
+    Object.fromEntries(
+      Object.entries(state).filter(
+        ([name, value]) => typeof value === "number" && !definition.fields[name]?.spec.deprecated,
+      ),
+    );
+  return ruleFor(
+    { definition },
+    { file: "quotas", scope: "admin, by project", overrideArguments: (_row, state) => limits(state) },
+  );
+}
+
+export const gigabytes = ({ size }: Row): number => Number(size) * 2 ** 30;
 
 export const isRouterInterface = ({ device_owner }: Port): boolean =>
   /^network:(router_interface|ha_router_replicated_interface)/.test(device_owner ?? "");
@@ -32,6 +56,7 @@ function append<T>(index: Map<string, T[]>, key: string, value: T): void {
 
 export class Relations implements Inventory {
   readonly userId: string;
+  readonly projectId: string;
   readonly get: Inventory["get"];
   readonly all: Inventory["all"];
   /** The volumes that servers boot from, by id. The servers' imports fill it. */
@@ -45,6 +70,7 @@ export class Relations implements Inventory {
 
   constructor(inventory: Inventory) {
     this.userId = inventory.userId;
+    this.projectId = inventory.projectId;
     this.get = inventory.get.bind(inventory);
     this.all = inventory.all.bind(inventory);
     this.#noteReferenced(this.all(members).map(({ address }) => address));

@@ -1,4 +1,4 @@
-// Works out from the provider's states how networks, routers, servers and load balancers are connected.
+// Works out from the provider's states how networks, routers, VPNs, servers, volumes and load balancers are connected.
 import { groupBy } from "../group-by.ts";
 import { isRecord, type Value, type Values } from "../schema/values.ts";
 
@@ -25,7 +25,9 @@ export interface Router extends Named {
 }
 
 export interface Host extends Named {
-  connections: { network: string; address: string; port: string }[];
+  /** `tag` is that of a trunk's subport, such as "vlan 101". */
+  connections: { network: string; address: string; port: string; tag?: string }[];
+  volumes: string[];
   floatingIps: string[];
 }
 
@@ -33,7 +35,15 @@ export interface Balancer extends Host {
   listeners: { name: string; members: { endpoint: string; server?: Host }[] }[];
 }
 
+export interface Vpn extends Named {
+  router: string;
+  peers: string[];
+}
+
 export interface Topology {
+  vpns: Vpn[];
+  /** Those that no server has. */
+  spareVolumes: string[];
   networks: Network[];
   routers: Router[];
   servers: Host[];
@@ -48,6 +58,7 @@ const records = (value: Value | undefined): Values[] => list(value).filter(isRec
 const named = (state: Values): Named => ({ id: text(state.id), name: text(state.name) });
 const only = <T>(items: T[]): T | undefined => (new Set(items).size === 1 ? items[0] : undefined);
 
+const volumeLabel = ({ name, size }: Values): string => `${text(name)}, ${text(size)} GB`;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Finds items by a key. An unset key finds nothing. */
@@ -63,10 +74,15 @@ class States {
 
   constructor(objects: readonly Drawable[]) {
     const states = objects
-      .map(({ type, label, state }) => ({ ...state, type, name: text(state.name) || label }))
+      .map(({ type, label, state }) => ({
+        ...state,
+        type,
+        name: text(state.name) || label,
+        server: records(state.attachment)[0]?.instance_id ?? null,
+      }))
       .sort((a, b) => byName(a.name, b.name));
     const find = finder<Values>(states, ({ type }) => type);
-    this.#ofType = (type) => find(`openstack_${type}_v2`);
+    this.#ofType = (type) => [...find(`openstack_${type}_v2`), ...find(`openstack_${type}_v3`)];
   }
 
   all(type: string): Values[] {
@@ -113,7 +129,33 @@ function serverOf(state: Values, states: States): Host {
       ["", ...list(all_fixed_ips)].map((ip) => ({ network: text(network_id), address: text(ip), port: text(id) })),
     ),
   ];
-  return { ...named(state), connections, floatingIps: [] };
+  const subports = connections.flatMap(({ port }) => subportsOf(port, states));
+  const volumes = [
+    ...records(state.block_device).flatMap(({ source_type, volume_size }) =>
+      source_type !== "volume" && volume_size ? `boot disk, ${volume_size} GB` : [],
+    ),
+    ...states.where("blockstorage_volume", "server", state.id).map(volumeLabel),
+  ];
+  return { ...named(state), connections: [...connections, ...subports], volumes, floatingIps: [] };
+}
+
+function subportsOf(parent: string, states: States): Host["connections"] {
+  const subports = states.where("networking_trunk", "port_id", parent).flatMap(({ sub_port }) => records(sub_port));
+  return subports.map(({ port_id, segmentation_type, segmentation_id }) => ({
+    network: states.networkOf("port", port_id),
+    address: text(list(states.where("networking_port", "id", port_id)[0]?.all_fixed_ips)[0]),
+    port: text(port_id),
+    tag: `${text(segmentation_type)} ${text(segmentation_id)}`,
+  }));
+}
+
+function vpnOf(state: Values, states: States): Vpn {
+  const connections = states.where("vpnaas_site_connection", "vpnservice_id", state.id);
+  return {
+    ...named(state),
+    router: text(state.router_id),
+    peers: connections.map(({ peer_address }) => text(peer_address)),
+  };
 }
 
 type FindHost = (address: Value | undefined, network?: string) => Host | undefined;
@@ -140,7 +182,7 @@ function balancerOf(state: Values, states: States, serverAt: FindHost): Balancer
     return { name: `${text(listener.protocol)} ${text(listener.protocol_port)}`, members };
   });
   const connections = [{ network, address: text(state.vip_address), port: text(state.vip_port_id) }];
-  return { ...named(state), connections, floatingIps: [], listeners };
+  return { ...named(state), connections, volumes: [], floatingIps: [], listeners };
 }
 
 function addFloatingIps(hosts: Host[], states: States): void {
@@ -169,6 +211,11 @@ export function topologyOf(objects: readonly Drawable[]): Topology {
   return {
     networks,
     routers: states.all("networking_router").map((state) => routerOf(state, states)),
+    vpns: states.all("vpnaas_service").map((state) => vpnOf(state, states)),
+    spareVolumes: states
+      .all("blockstorage_volume")
+      .filter(({ server }) => !server)
+      .map(volumeLabel),
     servers,
     balancers,
   };

@@ -8,7 +8,7 @@ import { createContext, type ScenarioContext } from "./scenario-context.ts";
 import type { Step } from "./step.ts";
 import { Workspace } from "./workspace.ts";
 
-interface Scenario<Given> {
+export interface Scenario<Given> {
   /** With "admin" or "service", the engine runs as that user. */
   needs?: Need[];
   /** Prepares what the configuration takes for granted. The result joins the context of every step. */
@@ -83,7 +83,11 @@ async function play<Given>(
   await judge.checks("the recovery", () => check?.(context));
 }
 
+/** Every scenario of the files that were imported so far, by title. */
+export const scenarios = new Map<string, Scenario<never>>();
+
 export function scenario<Given = object>(title: string, definition: Scenario<Given>): void {
+  scenarios.set(title, definition as Scenario<never>);
   for (const rig of rigs) register(title + (rig.suffix ?? ""), definition, rig);
 }
 

@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished, test, v
 import { adoptCommand } from "../../src/cli/adopt.ts";
 import { type Sandbox, startSandbox } from "../../src/sandbox/index.ts";
 import { exportRules } from "../../src/services/adopt.ts";
+import { resources } from "../../src/services/index.ts";
 import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
 import { driver } from "../support/driver.ts";
 import type { Json } from "../support/http.ts";
@@ -59,7 +60,10 @@ async function expectImportsOnly(files: Record<string, string>) {
 
 test("every type is adopted, and plans imports only", async () => {
   const { files, hcl } = await adopt();
-  for (const { definition } of exportRules) expect(hcl).toContain(`resource "${definition.type}"`);
+  const built = [...PROJECT.matchAll(/^ *resource "(\w+)"/gm)].map(([, type]) => type);
+  const described = /keypair|interface_attach|_(rules|routes|members|secgroup_associate|compute_floatingip_associate)_/;
+  for (const type of built.filter((each) => !described.test(each))) expect(hcl).toContain(`resource "${type}"`);
+  expect(files["versions.tf"]).toContain('version = "~> 3.4.0"');
   expect(hcl).not.toMatch(UUID);
   expect(files["topology.svg"]).toContain("web-1");
   await expectImportsOnly(files);
@@ -73,6 +77,17 @@ test("every type is adopted, and plans imports only", async () => {
     'metadata["api_key"]',
     'metadata["db_password"]',
   ]);
+});
+
+test("every type that can be listed has a rule, under a short name of its own", () => {
+  const listable = [...resources.values()].filter(({ list }) => typeof list === "function");
+  expect(exportRules.map(({ definition }) => definition)).toEqual(expect.arrayContaining(listable));
+  expect(new Set(exportRules.map(({ name }) => name.toLowerCase())).size).toBe(exportRules.length);
+});
+
+test("a key pair is counted, and adopted only when its type is asked for", async () => {
+  expect((await adopt()).printed).toMatch(/key pair "ops" \(ops\): it belongs to your user/);
+  await expectImportsOnly((await adopt(["--type", "key_pair"])).files);
 });
 
 test("the output builds the same project in an empty cloud", async () => {
@@ -95,7 +110,9 @@ test("the output builds the same project in an empty cloud", async () => {
 test("it only reads, writes no secret, and gives the same files each time", async () => {
   sandbox.requests.length = 0;
   const { files, printed } = await adopt();
-  expect(sandbox.requests.filter(({ method, service }) => method !== "GET" && service !== "identity")).toEqual([]);
+  expect(sandbox.requests.filter(({ method, service }) => !/GET|HEAD/.test(method) && service !== "identity")).toEqual(
+    [],
+  );
   for (const secret of SECRETS) expect(JSON.stringify([files, printed])).not.toContain(secret);
   expect((await adopt()).files).toEqual(files);
 });
@@ -141,7 +158,7 @@ test("--name and --tag select objects with their parts", async () => {
     "networking_secgroup_v2.web",
     "networking_secgroup_rule_v2.web_tcp_443_from_2jclosed",
   ]);
-  await expect(adopt(["--type", "netwrk"])).rejects.toThrow(/not a type to adopt. Use network,/);
+  await expect(adopt(["--type", "netwrk"])).rejects.toThrow(/not a type to adopt. Did you mean "network"/);
 });
 
 test("an administrator gets none of another project's objects", async () => {
@@ -166,7 +183,7 @@ test("it goes on without a service that is forbidden or absent", async () => {
   onTestFinished(sandbox.inject({ service: "identity", method: "POST", rewrite: hideShares }));
   const { files, printed } = await adopt();
   expect(printed).toMatch(/load-balancer service refuses.*\(403\)/);
-  expect(printed).toContain("no share service");
+  expect(printed).toContain("has no Manila");
   expect(Object.keys(files)).toContain("servers.tf");
   expect(Object.keys(files)).not.toContain("shares.tf");
 });

@@ -17,6 +17,40 @@ const network = (id) => [
   object("networking_router", `${id}-gw`, { external_network_id: "public" }),
   object("networking_router_interface", `${id}-if`, { router_id: `${id}-gw`, subnet_id: `${id}-v4` }),
 ];
+
+test("trunks, VPNs and volumes are drawn", () => {
+  const volume = (id, attachment) => ({
+    ...object("", id, { size: 5, attachment }),
+    type: "openstack_blockstorage_volume_v3",
+  });
+  const { boxes, edges } = diagramOf(
+    topologyOf([
+      ...network("front"),
+      ...network("back"),
+      object("networking_port", "parent", { network_id: "front" }),
+      object("networking_port", "tagged", { network_id: "back", all_fixed_ips: ["10.0.0.7"] }),
+      object("networking_trunk", "trunk", {
+        port_id: "parent",
+        sub_port: [{ port_id: "tagged", segmentation_type: "vlan", segmentation_id: 101 }],
+      }),
+      object("compute_instance", "host", { network: [{ port: "parent" }] }),
+      volume("data", [{ instance_id: "host" }]),
+      volume("spare", []),
+      object("vpnaas_service", "vpn", { router_id: "front-gw" }),
+      object("vpnaas_site_connection", "office", { vpnservice_id: "vpn", peer_address: "198.51.100.7" }),
+    ]),
+  );
+  const lines = (caption) => boxes.find((box) => box.caption === caption).cards[0].lines.map(({ text }) => text);
+  expect(lines("server")).toEqual(["trunk vlan 101 10.0.0.7", "volume data, 5 GB"]);
+  expect([lines("VPN"), lines("1 volume")]).toEqual([["→ 198.51.100.7"], ["spare, 5 GB"]]);
+  expect(edges).toEqual(
+    expect.arrayContaining([
+      { from: "front-gw", to: "vpn" },
+      { from: "back", to: boxes[0].id },
+    ]),
+  );
+});
+
 const cluster = [
   object("networking_network", "public", { external: true }),
   ...network("nodes"),

@@ -1,11 +1,12 @@
 import { type Arguments, Link } from "../../schema/export-rule.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank, type Values } from "../../schema/values.ts";
-import { type Lookup, type Relations, type Rule, restRule } from "../adopt-relations.ts";
+import { adminRules, type Lookup, quotaRule, type Relations, type Rule, ruleFor } from "../adopt-relations.ts";
 import { images } from "../image/api.ts";
 import { networks, type Port, ports, securityGroups } from "../network/api.ts";
 import { volumes } from "../volume/api.ts";
 import { type Server, serverGroups } from "./api.ts";
+import * as compute from "./index.ts";
 import { keypairs } from "./key-pair-api.ts";
 import { keypairLookup } from "./keypair.ts";
 import { importedDisks } from "./server/disks/imported.ts";
@@ -15,7 +16,7 @@ import { volumeAttach } from "./volume-attach.ts";
 
 const file = "servers";
 
-export const serverGroupRule: Rule = {
+const serverGroupRule: Rule = {
   definition: serverGroup.definition,
   name: serverGroups.name,
   file,
@@ -66,7 +67,7 @@ function keyOf({ key_name, user_id }: Server, relations: Relations): Link | stri
   return key_name && user_id === relations.userId ? new Link(keypairs.name, key_name, "name") : (key_name ?? undefined);
 }
 
-export const serverRule = restRule(instance, {
+const serverRule = ruleFor(instance, {
   file,
   omit: ["hypervisor_hostname", "image_name", "user_data"],
   cloudDefaults: { availability_zone: ["nova"] },
@@ -112,4 +113,35 @@ export const volumeAttachRule: Rule = {
 export const computeLookups: Lookup[] = [
   { collection: keypairs, dataSource: keypairLookup },
   { collection: serverGroups, dataSource: serverGroupLookup },
+];
+
+export const computeAdminRules: Rule[] = [
+  ruleFor(compute.flavor, {
+    file: "flavors",
+    scope: "admin",
+    omit: ["flavor_id"],
+    cloudDefaults: { rx_tx_factor: [1] },
+  }),
+  ...adminRules("flavors", compute.flavorAccess, compute.aggregate),
+  quotaRule(compute.computeQuota),
+];
+
+export const serverRules: Rule[] = [
+  ruleFor(compute.keypair, {
+    file,
+    name: keypairs.name,
+    unlessAsked: "it belongs to your user, and serves all your projects",
+    omit: ["user_id"],
+  }),
+  serverGroupRule,
+  serverRule,
+  ruleFor(compute.interfaceAttach, {
+    file,
+    name: "NIC",
+    describe: ({ id }, _relations, { instance_id }) => ({
+      row: { id },
+      parent: instance_id,
+      skip: "a network block of its server holds it",
+    }),
+  }),
 ];

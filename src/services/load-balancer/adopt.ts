@@ -1,5 +1,6 @@
-import { type Lookup, type Rule, restRule } from "../adopt-relations.ts";
+import { adminRules, type Lookup, quotaRule, type Rule, ruleFor } from "../adopt-relations.ts";
 import { listeners, loadBalancers, pools } from "./api.ts";
+import * as octavia from "./index.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { loadBalancerLookup, poolLookup } from "./lookups.ts";
 import { member } from "./member.ts";
@@ -12,7 +13,7 @@ import { monitor } from "./traffic/monitor.ts";
 
 const file = "load_balancers";
 
-const loadBalancerRule = restRule(loadBalancer, {
+const loadBalancerRule = ruleFor(loadBalancer, {
   file,
   omit: ["vip_network_id"],
   cloudDefaults: { loadbalancer_provider: ["amphora", "octavia"] },
@@ -28,7 +29,7 @@ const loadBalancerRule = restRule(loadBalancer, {
   },
 });
 
-const listenerRule = restRule(listener, {
+const listenerRule = ruleFor(listener, {
   file,
   cloudDefaults: {
     connection_limit: [-1],
@@ -39,7 +40,7 @@ const listenerRule = restRule(listener, {
   describe: (row) => ({ parent: row.loadbalancers[0]?.id, label: `${row.protocol} ${row.protocol_port}` }),
 });
 
-const poolRule = restRule(pool, {
+const poolRule = ruleFor(pool, {
   file,
   // The listener names its pool, so the reverse would be a cycle.
   omit: ["listener_id"],
@@ -47,19 +48,19 @@ const poolRule = restRule(pool, {
   describe: (row) => ({ parent: row.loadbalancers[0]?.id }),
 });
 
-const memberRule = restRule(member, {
+const memberRule = ruleFor(member, {
   file,
   cloudDefaults: { weight: [1] },
   describe: (row) => ({ label: row.address }),
 });
 
-const monitorRule = restRule(monitor, {
+const monitorRule = ruleFor(monitor, {
   file,
   cloudDefaults: { max_retries_down: [3], url_path: ["/"], http_method: ["GET"], expected_codes: ["200"] },
   describe: (row) => ({ parent: row.pools[0]?.id }),
 });
 
-const policyRule = restRule(l7Policy, {
+const policyRule = ruleFor(l7Policy, {
   file,
   cloudDefaults: { redirect_http_code: [302, 0] },
   describe: (row) => ({ parent: row.listener_id, label: String(row.action) }),
@@ -67,11 +68,16 @@ const policyRule = restRule(l7Policy, {
 
 export const loadBalancerRules: Rule[] = [
   ...[loadBalancerRule, listenerRule, poolRule, memberRule, monitorRule, policyRule],
-  restRule(l7Rule, { file, describe: (row) => ({ label: String(row.type) }) }),
+  ruleFor(l7Rule, { file, describe: (row) => ({ label: String(row.type) }) }),
 ];
 
 export const loadBalancerLookups: Lookup[] = [
   { collection: loadBalancers, dataSource: loadBalancerLookup },
   { collection: listeners, dataSource: listenerLookup },
   { collection: pools, dataSource: poolLookup },
+];
+
+export const loadBalancerAdminRules: Rule[] = [
+  ...adminRules("flavors", octavia.flavorProfile, octavia.flavor),
+  quotaRule(octavia.quota),
 ];

@@ -1,6 +1,6 @@
 import type { Row } from "../../cloud/rest/collection.ts";
 import { type Description, Link } from "../../schema/export-rule.ts";
-import { type Relations, type Rule, restRule } from "../adopt-relations.ts";
+import { type Relations, type Rule, ruleFor } from "../adopt-relations.ts";
 import { floatingIps, networks, ports } from "./api.ts";
 import { floatingIp } from "./floating-ip.ts";
 import { floatingIpAssociate } from "./floating-ip-associate.ts";
@@ -28,7 +28,7 @@ const association: Rule = {
 };
 
 export const floatingIpRules: Rule[] = [
-  restRule(floatingIp, {
+  ruleFor(floatingIp, {
     file,
     omit: ["address", "port_id", "fixed_ip"],
     describe,

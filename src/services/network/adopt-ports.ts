@@ -1,7 +1,7 @@
 import { type Filter, Link } from "../../schema/export-rule.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank } from "../../schema/values.ts";
-import { isRouterInterface, type Lookup, type Rule, restRule } from "../adopt-relations.ts";
+import { isRouterInterface, type Lookup, type Rule, ruleFor } from "../adopt-relations.ts";
 import { servers } from "../compute/api.ts";
 import { networks, ports, subnets } from "./api.ts";
 import { port } from "./port/index.ts";
@@ -10,7 +10,7 @@ import { portManage } from "./port-manage/index.ts";
 
 const file = "ports";
 
-const portRule = restRule(port, {
+const portRule = ruleFor(port, {
   file,
   omit: ["mac_address", "device_id", "device_owner"],
   cloudDefaults: { admin_state_up: [true] },
@@ -64,7 +64,8 @@ export const portLookups: Lookup[] = [
   {
     collection: ports,
     dataSource: portLookup,
-    alias: (id, relations) => (relations.isUserMade(id) ? undefined : relations.vipPortOf(id)),
+    alias: (id, relations) =>
+      relations.isUserMade(id) ? undefined : (relations.vipPortOf(id) ?? new Link("router interface", id, "port_id")),
     label: (id, relations) => relations.serverOf(id)?.name,
     // A port that Nova made is found through its server, so that a replaced server's port is found too. A server
     // refers to the ports that a user made, so finding one of those through the server would be a cycle.

@@ -1,5 +1,5 @@
 import type { Row } from "../../cloud/rest/collection.ts";
-import { type Lookup, type Relations, type Rule, restRule } from "../adopt-relations.ts";
+import { type Lookup, type Relations, type Rule, ruleFor } from "../adopt-relations.ts";
 import { securityGroupRules, securityGroups } from "./api.ts";
 import { securityGroup, securityGroupLookup } from "./security-group.ts";
 import { securityGroupRule } from "./security-group-rule.ts";
@@ -46,8 +46,10 @@ function ruleLabel(rule: Row, relations: Relations): string {
     .join(" ");
 }
 
+export const isMadeWithGroup = (rule: Row, relations: Relations): boolean => whySkipRule(rule, relations) !== false;
+
 export const securityGroupExportRules: Rule[] = [
-  restRule(securityGroup, {
+  ruleFor(securityGroup, {
     file,
     cloudDefaults: { stateful: [true] },
     describe: (row, relations) => ({
@@ -57,7 +59,7 @@ export const securityGroupExportRules: Rule[] = [
       delete_default_rules: !keepsDefaultRules(row, relations) || undefined,
     }),
   }),
-  restRule(securityGroupRule, {
+  ruleFor(securityGroupRule, {
     file,
     describe: (row, relations) => ({
       parent: String(row.security_group_id),

@@ -48,7 +48,8 @@ export const account = resource("openstack_objectstorage_account_v1", {
   // Every project has an account, so the list is that of the one project that is asked for.
   async *list(op) {
     const projectId = op.parent ?? (await wantedProject(op));
-    if (projectId) yield { id: projectId, values: { project_id: projectId }, projectId };
+    if (!projectId || !(await head(op.cloud, await accountOf(op.cloud, projectId)))) return;
+    yield { id: projectId, values: { project_id: projectId }, projectId };
   },
   plan: (draft) => planMetadata("account", draft),
   async create(op) {

@@ -10,7 +10,8 @@ function source(what: string): Field<Record<string, string>, "optional", Readonl
       const other = Object.keys(options).find((key) => key !== "Bin" && key !== "URL");
       return other && `takes the keys Bin and URL, and not ${other}`;
     })
-    .notReadBack();
+    .notReadBack()
+    .partlyRead();
 }
 
 /** What a create or an update sends, besides the name and the parameters. */

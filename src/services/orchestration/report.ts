@@ -42,10 +42,10 @@ export const report = part(stacks, {
     if (!draft.prior) return;
     draft.keep(...namesOf(fields));
     // A failed update has stored its inputs already, so nothing else would show that it is still to be done.
-    const isDue = draft.prior.status === "UPDATE_FAILED" || draft.changed(...namesOf(uses));
+    const isDue = draft.prior.status === "UPDATE_FAILED" || namesOf(uses).some((name) => draft.sends(name));
     // The outputs stay known: an unknown one would replace what refers to it, even if it turned out the same.
     if (isDue) for (const name of ["status", "status_reason", "updated_time"] as const) draft.set(name, UNKNOWN);
-    if (draft.changed("template_opts")) {
+    if (draft.sends("template_opts")) {
       for (const name of ["description", "template_description"] as const) draft.set(name, UNKNOWN);
     }
   },

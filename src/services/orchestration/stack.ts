@@ -1,5 +1,5 @@
 import type { Cloud } from "../../cloud/cloud.ts";
-import { CloudError, unlessFailed, unlessGone } from "../../cloud/errors.ts";
+import { CloudError, unlessFailed, unlessGone, unlessHidden } from "../../cloud/errors.ts";
 import { carries, newToken } from "../../cloud/recovery/token.ts";
 import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { anyRow, type Body } from "../../cloud/rest/collection.ts";
@@ -7,7 +7,10 @@ import { failureOf, isGone, pendingStatus, waitFor } from "../../cloud/rest/stat
 import { droppedKeys } from "../../kit/metadata.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { string } from "../../schema/field.ts";
+import { isUnconfirmed } from "../../schema/imported.ts";
 import { namesOf, type State } from "../../schema/inferred.ts";
+import { membersOf } from "../../schema/meaning.ts";
+import { isBlank } from "../../schema/values.ts";
 import { type Stack, stacks, stacksNamed } from "./api.ts";
 import { inputs } from "./inputs.ts";
 import { MASK, parameters } from "./parameters.ts";
@@ -67,7 +70,32 @@ const declared = restResource("openstack_orchestration_stack_v1", stacks, {
   .with(parameters)
   .with(report);
 
-export const stack = declared.override(() => ({
+/** The template and the environment as Heat has stored them, which is as JSON. */
+async function sourcesOf(cloud: Cloud, { id, stack_name }: Stack): Promise<Record<string, Record<string, string>>> {
+  const stored = async (name: string): Promise<Body> =>
+    membersOf((await unlessHidden(cloud.call(stacksNamed(stack_name), [id, name])))?.body);
+  const [template, { resource_registry, parameter_defaults }] = await Promise.all([
+    stored("template"),
+    stored("environment"),
+  ]);
+  const { resources, ...types } = membersOf(resource_registry);
+  const environment = [resources, types, parameter_defaults].every(isBlank)
+    ? {}
+    : { resource_registry, parameter_defaults };
+  const asOption = (document: Body): Record<string, string> =>
+    isBlank(document) ? {} : { Bin: JSON.stringify(document, null, 2) };
+  return { template_opts: asOption(template), environment_opts: asOption(environment) };
+}
+
+export const stack = declared.override((base) => ({
+  plan(draft) {
+    // A configuration spells these its own way, or names a file.
+    for (const name of ["template_opts", "environment_opts"] as const) {
+      if (isUnconfirmed(draft.privateState, name) && !isBlank(draft.config[name]) && draft.changed(name))
+        draft.recordOnly(name);
+    }
+    base.plan(draft);
+  },
   async create({ cloud, want }) {
     const request = await requestFor(cloud, want);
     // A file that nothing names is stored and has no effect, so this token need not be removed.
@@ -89,7 +117,11 @@ export const stack = declared.override(() => ({
     if (!found || isGone(stacks, found)) return undefined;
     const failure = failureOf(stacks, found);
     if (failure) op.warn(failure);
-    return { ...(await declared.readRow(found, op)), id: found.id };
+    return {
+      ...(await declared.readRow(found, op)),
+      ...(op.importing && (await sourcesOf(op.cloud, found))),
+      id: found.id,
+    };
   },
   async update({ cloud, id, want, prior, changed }) {
     const isSent = changed(...namesOf({ ...inputs, ...parameters.fields })) || prior.status === "UPDATE_FAILED";

@@ -1,6 +1,7 @@
-import { type Lookup, type Rule, restRule } from "../adopt-relations.ts";
+import { adminRules, gigabytes, type Lookup, type Rule, ruleFor } from "../adopt-relations.ts";
 import { shareAccess } from "./access.ts";
 import { shareNetworks, shares } from "./api.ts";
+import * as manila from "./index.ts";
 import { shareLookup, shareNetworkLookup } from "./lookups.ts";
 import { share } from "./share.ts";
 import { shareNetwork } from "./share-network.ts";
@@ -8,9 +9,10 @@ import { shareNetwork } from "./share-network.ts";
 const file = "shares";
 
 export const shareRules: Rule[] = [
-  restRule(shareNetwork, { file }),
-  restRule(share, { file, cloudDefaults: { availability_zone: ["nova"] } }),
-  restRule(shareAccess, {
+  ruleFor(manila.securityService, { file }),
+  ruleFor(shareNetwork, { file }),
+  ruleFor(share, { file, bytes: gigabytes, cloudDefaults: { availability_zone: ["nova"] } }),
+  ruleFor(shareAccess, {
     name: "share access",
     file,
     describe: ({ access_to }) => ({
@@ -18,7 +20,10 @@ export const shareRules: Rule[] = [
       skip: /^\*+$/.test(access_to) && "another user has locked it from view",
     }),
   }),
+  ruleFor(manila.shareSnapshot, { file, bytes: gigabytes, describe: (row) => ({ parent: row.share_id }) }),
 ];
+
+export const shareAdminRules = adminRules("share_types", manila.shareType, manila.shareTypeAccess);
 
 export const shareLookups: Lookup[] = [
   { collection: shares, dataSource: shareLookup },

@@ -1,10 +1,14 @@
-import { type Lookup, restRule } from "../adopt-relations.ts";
+import { adminRules, gigabytes, type Lookup, quotaRule, type Rule, ruleFor } from "../adopt-relations.ts";
 import { backups, volumes } from "./api.ts";
+import * as cinder from "./index.ts";
 import { volumeLookup } from "./lookups.ts";
 import { volume } from "./volume.ts";
 
-export const volumeRule = restRule(volume, {
-  file: "volumes",
+const file = "volumes";
+
+const volumeRule = ruleFor(volume, {
+  file,
+  bytes: gigabytes,
   cloudDefaults: { availability_zone: ["nova"], volume_type: ["__DEFAULT__"] },
   describe: (row, relations) => ({
     parent: row.attachments[0]?.server_id,
@@ -20,3 +24,20 @@ export const volumeRule = restRule(volume, {
 });
 
 export const volumeLookups: Lookup[] = [{ collection: volumes, dataSource: volumeLookup }];
+
+export const volumeAdminRules: Rule[] = [
+  ...adminRules("volume_types", cinder.volumeType, cinder.qos, cinder.volumeTypeAccess, cinder.qosAssociation),
+  ...adminRules("volume_types", cinder.volumeTypeEncryption),
+  quotaRule(cinder.volumeQuota),
+];
+
+export const volumeRules: Rule[] = [
+  volumeRule,
+  ruleFor(cinder.snapshot, { file, bytes: gigabytes, describe: (row) => ({ parent: row.volume_id }) }),
+  ruleFor(cinder.backup, {
+    file,
+    bytes: gigabytes,
+    omit: ["container"],
+    cloudDefaults: { availability_zone: ["nova"] },
+  }),
+];

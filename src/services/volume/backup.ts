@@ -69,7 +69,6 @@ export const backup = restResource("openstack_blockstorage_backup_v3", backups, 
   reasonFor: latestMessage,
   ready: ["available"],
   timeouts: { create: "60m", delete: "30m" },
-  adopt: { file: "volumes", omit: ["container"], cloudDefaults: { availability_zone: ["nova"] } },
 })
   .with(method)
   .with(metadata)

@@ -31,7 +31,6 @@ export const snapshot = restResource("openstack_blockstorage_snapshot_v3", snaps
   reasonFor: latestMessage,
   ready: ["available"],
   timeouts: { create: "10m", delete: "10m" },
-  adopt: { file: "volumes" },
 })
   .with(source)
   .with(metadataSubresource(snapshots))
