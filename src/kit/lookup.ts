@@ -88,6 +88,7 @@ export function lookup<R extends Row, F extends Fields, Own extends Fields = Rec
     doc: declaration.doc,
     fields,
     rules: declaration.rules as Rules<Fields> | undefined,
+    search: { filters: fields, rows: (op) => select(source, declaration, fields, op) },
     async read(op) {
       const { collection } = source;
       const matches = await select(source, declaration, fields, op);

@@ -50,7 +50,8 @@ export function quotaResource(type: string, subject: string, quota: Quota): Reso
     doc: `A project's ${subject} limits. It needs admin. Omitted limits stay as they are, and so do all on destroy.`,
     fields: { project_id: string("The project to limit.").required().forceNew(), ...quota.limits },
     timeouts: { create: "10m", update: "10m", delete: "10m" },
-    identity: { format: "<project id>/<region>" },
+    // The state's id is as the import spelt it, which may be without the region.
+    identity: { format: "<project id>/<region>", ofState: ({ project_id, region }) => `${project_id}/${region ?? ""}` },
     keys: { by: [["project_id"]], parent: "project_id" },
     // Every project has limits, so the list is those of the one project that is asked for.
     async *list(op) {

@@ -17,6 +17,7 @@ interface ChildIdentity<Parent extends string> {
   readonly format: string;
   parse(text: string): { id: string; known: Record<Parent, string> } | undefined;
   of(id: string, want: Partial<Record<Parent, unknown>>): string;
+  ofState(state: Readonly<Record<string, unknown>> & { readonly id: string }): string;
 }
 
 /** For an object that has an id of its own, but is found only below the one in its `parent` field. */
@@ -28,6 +29,7 @@ export function childIdentity<Parent extends string>(
   return {
     format,
     of: (id, want) => `${want[parent]}/${id}`,
+    ofState: (state) => (idHasParent ? state.id : `${state[parent]}/${state.id}`),
     parse(text) {
       const [, parentId, id] = TWO_PARTS.exec(text) ?? [];
       return id ? { id: idHasParent ? text : id, known: { [parent]: parentId } as Record<Parent, string> } : undefined;

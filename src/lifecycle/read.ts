@@ -16,6 +16,8 @@ import { type Outcome, Run, type Stored } from "./run.ts";
 
 type Observation = Record<string, unknown>;
 
+export const NO_SUCH_OBJECT = "The cloud has no such object, in this project and region.";
+
 /** What the cloud says of the object now; `undefined` if it is gone. */
 export async function observe(
   definition: ResourceDefinition,
@@ -76,7 +78,7 @@ export async function importObject(
     };
     note(unconfirmedArguments, (_, spec) => spec.partlyRead);
     const seen = await observe(definition, run.op, had, true);
-    if (!seen) throw new CloudError("The cloud has no such object, in this project and region.");
+    if (!seen) throw new CloudError(NO_SUCH_OBJECT);
     await rememberLogin(run.op);
     const isHidden = (name: string): boolean => !(name in had) && (!(name in seen) || seen[name] === NOT_READ);
     note(hiddenArguments, (name, spec) => spec.mode !== "computed" && !spec.providerOnly && isHidden(name));

@@ -58,6 +58,12 @@ export function conform(fields: Fields, raw: Readonly<Record<string, unknown>>):
   return mapValues(fields, ({ spec }, name) => conformValue(spec, raw[name], name));
 }
 
+const NIL = 0xc0;
+
+export function isNull(value: DynamicValue | undefined): boolean {
+  return (value?.msgpack[0] ?? NIL) === NIL;
+}
+
 /** `undefined` for a null object. */
 export function decode(fields: Fields, value: DynamicValue | undefined): Values | undefined {
   const raw = value?.msgpack.length ? decoder.decode(value.msgpack) : undefined;

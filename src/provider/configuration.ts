@@ -70,6 +70,11 @@ export class Configuration {
     );
   }
 
+  /** A read-only account for one call, whose requests also end on that call's signal. */
+  reader(signal: AbortSignal): Account {
+    return new Account(this.account.connection, AbortSignal.any([this.#stop.signal, signal]), { readOnly: true });
+  }
+
   /** Ends every wait. Writes in flight finish, so that their ids are saved. */
   stop(): void {
     this.#stop.abort();

@@ -6,6 +6,8 @@ import { serve } from "./wire/server.ts";
 
 /** The encoded schema in base64. The build fills it in, since encoding it would slow every command. */
 declare const PREBUILT_SCHEMA: string;
+/** Likewise the identity schemas, which every launch is asked for. */
+declare const PREBUILT_IDENTITY_SCHEMAS: string;
 /** The environment variables under which the prebuilt schema does not hold. */
 declare const SCHEMA_VARIABLES: string[];
 
@@ -27,4 +29,5 @@ void serve({
     SCHEMA_VARIABLES.some((name) => process.env[name])
       ? provider.getProviderSchema()
       : Buffer.from(PREBUILT_SCHEMA, "base64"),
+  getResourceIdentitySchemas: () => Buffer.from(PREBUILT_IDENTITY_SCHEMAS, "base64"),
 });

@@ -1,3 +1,5 @@
+import { hasIdentity } from "../lifecycle/identify.ts";
+import { type ListBlock, listBlock } from "../lifecycle/list-block.ts";
 import type { Declaration, ResourceDefinition } from "../schema/definition.ts";
 import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { mapValues } from "../schema/values.ts";
@@ -10,6 +12,7 @@ export const SERVER_CAPABILITIES: wire.ServerCapabilities = {
   planDestroy: false,
   getProviderSchemaOptional: true,
   moveResourceState: true,
+  generateResourceConfig: true,
 };
 
 /** A block that only the cloud fills in is an attribute, as it is in upstream's schema. */
@@ -105,6 +108,11 @@ export function schemaVariables(): string[] {
   return fields.flatMap(({ spec }) => (spec.mode === "required" && spec.env) || []);
 }
 
+export function listBlocks(): Record<string, ListBlock> {
+  const listed = [...resources].filter(([, definition]) => hasIdentity(definition));
+  return mapValues(Object.fromEntries(listed), (definition, type) => listBlock(definition, dataSources.get(type)));
+}
+
 export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
   const schema = (described: Described & Pick<ResourceDefinition, "upgrades">): wire.Schema => ({
     version: described.upgrades?.length ?? 0,
@@ -118,6 +126,7 @@ export function encodeProviderSchema(env: NodeJS.ProcessEnv = {}): Uint8Array {
     },
     dataSourceSchemas: mapValues(Object.fromEntries(dataSources), schema),
     ephemeralResourceSchemas: mapValues(Object.fromEntries(ephemeralResources), schema),
+    listResourceSchemas: mapValues(listBlocks(), schema),
     actionSchemas: mapValues(Object.fromEntries(actions), (action) => ({ schema: schema(action) })),
     serverCapabilities: SERVER_CAPABILITIES,
     diagnostics: [],

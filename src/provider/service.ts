@@ -1,7 +1,6 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
 import { hasErrors } from "../lifecycle/diagnostic.ts";
-import { importFromAnyRegion } from "../lifecycle/import-anywhere.ts";
 import { plan } from "../lifecycle/plan.ts";
 import { openEphemeral, readData, refresh } from "../lifecycle/read.ts";
 import type { Outcome } from "../lifecycle/run.ts";
@@ -12,9 +11,11 @@ import { checkAction, invokeAction } from "./actions.ts";
 import { conform, decode, encode } from "./codec.ts";
 import { Configuration } from "./configuration.ts";
 import { catchAsDiagnostic, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
+import * as identity from "./identity.ts";
+import { checkList, generateResourceConfig, listResource } from "./lists.ts";
 import { decodePrivate, encodePrivate } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
-import { encodeProviderSchema, SERVER_CAPABILITIES } from "./schema.ts";
+import { encodeProviderSchema, listBlocks, SERVER_CAPABILITIES } from "./schema.ts";
 import { migrationAdvice, moveState, upgradedAttributes } from "./stored-state.ts";
 import { validateBlock } from "./validation.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
@@ -57,6 +58,7 @@ export class Provider implements ProviderService {
       resources: list(resources.keys()),
       dataSources: list(dataSources.keys()),
       ephemeralResources: list(ephemeralResources.keys()),
+      listResources: list(Object.keys(listBlocks())),
       actions: list(actions.keys()),
     };
     return { ...offered, serverCapabilities: SERVER_CAPABILITIES, diagnostics: [] };
@@ -64,6 +66,10 @@ export class Provider implements ProviderService {
 
   getProviderSchema(): Uint8Array {
     return encodeProviderSchema(this.#configuration.env);
+  }
+
+  getResourceIdentitySchemas(): Uint8Array {
+    return identity.encodeIdentitySchemas();
   }
 
   validateProviderConfig({
@@ -117,13 +123,26 @@ export class Provider implements ProviderService {
     );
   }
 
+  /** There is only version 0. */
+  upgradeResourceIdentity({
+    rawIdentity,
+  }: wire.UpgradeResourceIdentity_Request): wire.UpgradeResourceIdentity_Response {
+    return { upgradedIdentity: identity.storedIdentity(rawIdentity), diagnostics: [] };
+  }
+
   moveResourceState(request: wire.MoveResourceState_Request): Promise<wire.MoveResourceState_Response> {
     const { sourceTypeName, targetTypeName, sourcePrivate } = request;
     const unmoved = { targetState: undefined, targetPrivate: sourcePrivate };
     return catchAsDiagnostic<wire.MoveResourceState_Response>(`Cannot move ${sourceTypeName}`, unmoved, () => {
       const definition = definitionOf(resources, targetTypeName);
       const moved = toResponse(definition, moveState(definition, request), sourcePrivate);
-      return { targetState: moved.newState, targetPrivate: moved.private, diagnostics: moved.diagnostics };
+      const targetIdentity = identity.storedIdentity(request.sourceIdentity);
+      return {
+        targetState: moved.newState,
+        targetPrivate: moved.private,
+        targetIdentity,
+        diagnostics: moved.diagnostics,
+      };
     });
   }
 
@@ -146,7 +165,7 @@ export class Provider implements ProviderService {
         privateState: decodePrivate(request.private),
       });
       return toResponse(definition, outcome, request.private);
-    });
+    }).then((reply) => identity.withReadIdentity(this.#configuration, request, reply));
   }
 
   planResourceChange(request: wire.PlanResourceChange_Request): Promise<wire.PlanResourceChange_Response> {
@@ -156,6 +175,7 @@ export class Provider implements ProviderService {
       ...LEGACY,
       plannedState: request.proposedNewState,
       plannedPrivate: request.priorPrivate,
+      plannedIdentity: identity.heldIdentity(request.priorState, request.priorIdentity),
       requiresReplace: [],
     };
     return catchAsDiagnostic<wire.PlanResourceChange_Response>(`Cannot plan ${request.typeName}`, base, async () => {
@@ -196,23 +216,41 @@ export class Provider implements ProviderService {
         const definition = this.#configuration.applyTo(definitionOf(resources, request.typeName));
         return { ...LEGACY, ...toResponse(definition, await this.#apply(definition, request), request.plannedPrivate) };
       },
-    );
+    ).then((reply) => identity.withAppliedIdentity(this.#configuration, request, reply));
   }
 
-  importResourceState({ typeName, id }: wire.ImportResourceState_Request): Promise<wire.ImportResourceState_Response> {
+  importResourceState(request: wire.ImportResourceState_Request): Promise<wire.ImportResourceState_Response> {
+    const { typeName } = request;
     return catchAsDiagnostic<wire.ImportResourceState_Response>(
       `Cannot import ${typeName}`,
       { importedResources: [] },
       async () => {
         const definition = this.#configuration.applyTo(definitionOf(resources, typeName));
-        const outcome = await importFromAnyRegion(definition, this.#configuration.account, id);
+        const outcome = await identity.importRequested(definition, this.#configuration.account, request);
         const { newState, private: privateState, diagnostics } = toResponse(definition, outcome, NO_BYTES);
+        const found = await identity.identityOf(this.#configuration, typeName, newState);
         return {
-          importedResources: outcome.state ? [{ typeName, state: newState, private: privateState }] : [],
+          importedResources: outcome.state
+            ? [{ typeName, state: newState, private: privateState, identity: found }]
+            : [],
           diagnostics,
         };
       },
     );
+  }
+
+  generateResourceConfig(request: wire.GenerateResourceConfig_Request): Promise<wire.GenerateResourceConfig_Response> {
+    return generateResourceConfig(request);
+  }
+
+  validateListResourceConfig(
+    request: wire.ValidateListResourceConfig_Request,
+  ): Promise<wire.ValidateListResourceConfig_Response> {
+    return checkList(request);
+  }
+
+  listResource(request: wire.ListResource_Request, signal: AbortSignal): AsyncIterable<wire.ListResource_Event> {
+    return listResource(this.#configuration, request, signal);
   }
 
   readDataSource({ typeName, config }: wire.ReadDataSource_Request): Promise<wire.ReadDataSource_Response> {

@@ -1,4 +1,4 @@
-import type { ChildCollection, Collection } from "../cloud/rest/collection.ts";
+import type { ChildCollection, Collection, Row } from "../cloud/rest/collection.ts";
 import { checkDuration } from "./duration.ts";
 import type { Feature } from "./feature.ts";
 import { block, string } from "./field.ts";
@@ -43,6 +43,13 @@ export interface Discoverable<F extends Fields> {
 
 export interface DataSourceDeclaration<F extends Fields> extends Declaration<F> {
   read(op: FindOp<NoInfer<F>>): Promise<Seen<NoInfer<F>> & { id: string }>;
+  /** How it finds its matches. The `list` block of the resource of this type takes the same filters. */
+  readonly search?: {
+    /** Computed fields among them are ignored. */
+    readonly filters: Fields;
+    /** Even a required filter may be unset, but for the parent. */
+    rows(op: FindOp<NoInfer<F>>): Promise<readonly Row[]>;
+  };
 }
 
 export interface EphemeralDeclaration<F extends Fields> extends Declaration<F> {

@@ -8,6 +8,11 @@ export interface Absent {
   readonly none: string;
 }
 
+interface Login {
+  readonly userId: string;
+  readonly projectId: string | undefined;
+}
+
 export interface Identity<F extends Fields> {
   /** For the docs and for errors, such as `<router id>-route-<destination>-<next hop>`. */
   readonly format: string;
@@ -15,6 +20,11 @@ export interface Identity<F extends Fields> {
   parse?(text: string): { id: string; known?: Partial<Known<F>> } | undefined;
   /** The import id of the object that has this id in its collection, where the two differ. */
   of?(id: string, want: Known<F>): string;
+  /**
+   * The import id in the identity of the object with this state, where that is not the state's id. It must be the same
+   * however the object was made or imported, and for every login. So it names an owner that the state leaves to the login.
+   */
+  ofState?(state: Readonly<Record<string, unknown>> & { readonly id: string }, login: Login): string;
 }
 
 /** The identity of an object whose import id is its own id. */

@@ -9,6 +9,7 @@ import { actions, dataSources, ephemeralResources } from "../../src/services/ind
 import { type TestCloud, testCloud, type User } from "./cloud.ts";
 import { encodeConfig, orThrow, reporting } from "./driver/calls.ts";
 import { Instance } from "./driver/instance.ts";
+import { type ListOptions, list } from "./driver/list.ts";
 import type { Env, Json } from "./http.ts";
 
 export { UNKNOWN } from "../../src/schema/values.ts";
@@ -34,8 +35,8 @@ export class Driver {
     return this.resource(type).apply(config);
   }
 
-  import(type: string, id: string): Promise<Instance> {
-    return this.resource(type).import(id);
+  import(type: string, by: string | Json): Promise<Instance> {
+    return this.resource(type).import(by);
   }
 
   /** Asserts that the plan warns of exactly these arguments as only recorded, and that one update without a write settles it. */
@@ -95,6 +96,10 @@ export class Driver {
       }
     });
     return { ...report, progress };
+  }
+
+  list(type: string, config: Json = {}, options: ListOptions = {}) {
+    return list(this.provider, `openstack_${type}`, config, options);
   }
 
   async stop(): Promise<void> {

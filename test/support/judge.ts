@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ExpectStatic } from "vitest";
 import { resources } from "../../src/services/index.ts";
 import type { Env, Json } from "./http.ts";
+import { checkIdentities } from "./identities.ts";
 import { findListed, projectOf } from "./listed.ts";
 import { objectType } from "./objects/index.ts";
 import { fetchObject, instanceNamed, type ScenarioContext } from "./scenario-context.ts";
@@ -113,11 +114,14 @@ export class Judge {
     await this.#plansOnly(`after ${label}`, await this.#workspace.plan(), {});
   }
 
-  /** Each managed object must be in its type's list once, but for the `unlisted`, which must not be. */
+  /** Each managed object must be in its type's list once, but for the `unlisted`, which must not be. So must its identity. */
   async lists(label: string, env: Env, unlisted: string[] = []): Promise<void> {
     const { soft } = this.#expect;
     this.#importIds.clear();
-    for (const [instance, entries] of await findListed(env, this.#managed())) {
+    const listed = await findListed(env, this.#managed());
+    const found = [...listed].flatMap(([instance, entries]) => (entries.length > 0 ? instance : []));
+    soft(await checkIdentities(env, found), `${label}: identities`).toEqual([]);
+    for (const [instance, entries] of listed) {
       const { address, name } = instance;
       soft(entries.length, `${label}: times that ${address} is listed`).toBe(unlisted.includes(name) ? 0 : 1);
       const [entry] = entries;

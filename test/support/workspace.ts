@@ -21,6 +21,8 @@ export interface Instance {
   /** Whether it stands for something in the cloud that the provider manages. */
   managed: boolean;
   attributes: Json;
+  /** Only an engine that knows resource identity stores it. */
+  identity?: Json;
   /** The provider's private state, in base64. */
   private?: string;
 }
@@ -160,7 +162,7 @@ export class Workspace {
         const mode = resource.mode === "data" ? "data." : "";
         const local = resource.name + (index_key === undefined ? "" : `[${JSON.stringify(index_key)}]`);
         const address = `${resource.module ? `${resource.module}.` : ""}${mode}${resource.type}.${local}`;
-        const held = { attributes: stored.attributes, private: stored.private };
+        const held = { attributes: stored.attributes, private: stored.private, identity: stored.identity };
         return { address, name: mode + local, type: resource.type, managed: isManaged(resource), ...held };
       }),
     );

@@ -122,6 +122,7 @@ export const keypair = resource("openstack_compute_keypair_v2", {
   identity: {
     format: "[<user id>/]<name>",
     of: (name, { user_id }) => (user_id ? `${user_id}/${name}` : name),
+    ofState: ({ id, user_id }, login) => `${user_id || login.userId}/${id}`,
     parse(text) {
       const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
       return id === undefined ? undefined : { id, known: { user_id } };

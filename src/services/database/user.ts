@@ -64,6 +64,7 @@ export const user = resource("openstack_db_user_v1", {
         : undefined;
     },
     of: (id, { host }) => importId(id, host),
+    ofState: ({ id, host }) => importId(id, host),
   },
   keys: { by: [["instance_id", "name"]], also: ["host"], parent: "instance_id" },
   async *list(op) {

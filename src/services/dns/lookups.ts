@@ -1,10 +1,12 @@
-import { under } from "../../cloud/rest/collection.ts";
+import type { Cloud } from "../../cloud/cloud.ts";
+import { type Row, under } from "../../cloud/rest/collection.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { matching, onlyMatch, sample } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { instant, utcTime } from "../../kit/timestamps.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { int, string } from "../../schema/field.ts";
+import type { State } from "../../schema/inferred.ts";
 import { dnsZones, inProject, zoneShares } from "./api.ts";
 
 const allProjects = string('"true" searches every project, which needs admin.').providerOnly();
@@ -30,28 +32,34 @@ const checkedFilters = {
   transferred_at: instant("When a secondary zone was last copied.").auto(),
 };
 
-const zoneFields = {
+const zoneFilters = {
   ...sentFilters,
   ...checkedFilters,
   project_id: string("The project in whose name to search. Any but the provider's needs admin.").auto(),
-  all_projects: allProjects,
 };
+const zoneFields = { ...zoneFilters, all_projects: allProjects };
+
+async function matchingZones(cloud: Cloud, want: State<typeof zoneFields>): Promise<Row[]> {
+  const { name, email, description, status, ttl, all_projects, project_id } = want;
+  const zones = inProject(dnsZones, { project_id });
+  const listed = await cloud.list(zones, { name, email, description, status, ttl, all_projects });
+  const rows = listed.map((row) => ({
+    ...row,
+    created_at: utcTime(row.created_at),
+    updated_at: utcTime(row.updated_at),
+    transferred_at: utcTime(row.transferred_at),
+  }));
+  const filters = all_projects ? { ...checkedFilters, project_id: zoneFields.project_id } : checkedFilters;
+  return matching(rows, filters, want);
+}
 
 export const zoneLookup = dataSource("openstack_dns_zone_v2", {
   doc: "Finds one DNS zone. A `*` in `name`, `email` or `description` stands for any text.",
   fields: zoneFields,
+  search: { filters: zoneFilters, rows: ({ cloud, want }) => matchingZones(cloud, want) },
   async read({ cloud, want }) {
-    const { name, email, description, status, ttl, all_projects, project_id } = want;
-    const zones = inProject(dnsZones, { project_id });
-    const listed = await cloud.list(zones, { name, email, description, status, ttl, all_projects });
-    const rows = listed.map((row) => ({
-      ...row,
-      created_at: utcTime(row.created_at),
-      updated_at: utcTime(row.updated_at),
-      transferred_at: utcTime(row.transferred_at),
-    }));
-    const filters = all_projects ? { ...checkedFilters, project_id: zoneFields.project_id } : checkedFilters;
-    const row = await onlyMatch(zones.name, matching(rows, filters, want), want, sample(cloud, zones));
+    const zones = inProject(dnsZones, want);
+    const row = await onlyMatch(zones.name, await matchingZones(cloud, want), want, sample(cloud, zones));
     return { ...(plainValues(zoneFields, row) as typeof want), id: row.id };
   },
 });
@@ -68,13 +76,20 @@ const shareFields = {
   all_projects: allProjects,
 };
 
+function sharesOfZone(cloud: Cloud, want: State<typeof shareFields>): Promise<Row[]> {
+  return cloud.list(inProject(under(zoneShares, want.zone_id), want), { all_projects: want.all_projects });
+}
+
 export const zoneShareLookup = dataSource("openstack_dns_zone_share_v2", {
   doc: "Finds one share of a DNS zone.",
   fields: shareFields,
+  search: {
+    filters: { ...shareFilters, project_id: shareFields.project_id },
+    rows: async ({ cloud, want }) => matching(await sharesOfZone(cloud, want), shareFilters, want),
+  },
   async read({ cloud, want }) {
-    const shares = inProject(under(zoneShares, want.zone_id), want);
-    const rows = await cloud.list(shares, { all_projects: want.all_projects });
-    const row = await onlyMatch(shares.name, matching(rows, shareFilters, want), want, async () => rows);
+    const rows = await sharesOfZone(cloud, want);
+    const row = await onlyMatch(zoneShares.name, matching(rows, shareFilters, want), want, async () => rows);
     return { ...(plainValues(shareFields, row) as typeof want), id: row.id };
   },
 });

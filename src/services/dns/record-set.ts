@@ -30,6 +30,7 @@ export const recordSet = restResource("openstack_dns_recordset_v2", recordSets, 
     format: "[<project id>/]<zone id>/<record set id>",
     of: (id, { zone_id, project_id }: Readonly<Record<string, unknown>>) =>
       [project_id, zone_id, id].filter(Boolean).join("/"),
+    ofState: ({ id, project_id }, login) => [project_id || login.projectId, id].filter(Boolean).join("/"),
     parse(text) {
       const [, project_id, id, zone_id] = /^(?:([^/]+)\/)?(([^/]+)\/[^/]+)$/.exec(text) ?? [];
       return id ? { id, known: { zone_id, project_id } } : undefined;

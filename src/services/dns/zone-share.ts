@@ -26,6 +26,8 @@ export const zoneShare = restResource("openstack_dns_zone_share_v2", zoneShares,
     format: "<zone id>/<share id>[/<project id>]",
     of: (id, { zone_id, project_id }: Readonly<Record<string, unknown>>) =>
       [zone_id, id, project_id].filter(Boolean).join("/"),
+    ofState: ({ id, zone_id, project_id }, login) =>
+      [zone_id, id, project_id || login.projectId].filter(Boolean).join("/"),
     parse(text) {
       const [, zone_id, id, project_id] = /^([^/]+)\/([^/]+)(?:\/([^/]+))?$/.exec(text) ?? [];
       return id ? { id, known: { zone_id, project_id } } : undefined;

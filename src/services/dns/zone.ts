@@ -49,6 +49,7 @@ export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
   identity: {
     format: "<id>[:<project id>]",
     of: (id, { project_id }: Readonly<Record<string, unknown>>) => (project_id ? `${id}:${project_id}` : id),
+    ofState: ({ id, project_id }, login) => [id, project_id || login.projectId].filter(Boolean).join(":"),
     parse(text) {
       const [id = "", project_id, ...rest] = text.split(":");
       return rest.length === 0 ? { id, known: { project_id } as object } : undefined;

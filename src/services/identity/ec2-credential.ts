@@ -31,6 +31,7 @@ export const ec2Credential = resource("openstack_identity_ec2_credential_v3", {
   identity: {
     format: "[<user id>/]<access key>",
     of: (access, { user_id }) => (user_id ? `${user_id}/${access}` : access),
+    ofState: ({ id, user_id }, login) => `${user_id || login.userId}/${id}`,
     parse(text) {
       const [, user_id, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
       return id === undefined ? undefined : { id, known: { user_id } };

@@ -74,6 +74,7 @@ const outputs = { description: description.computed(), tags: string("Its tags.")
 export const projectLookup = dataSource<Fields>("openstack_identity_project_v3", {
   doc: "Finds one project or domain. A user who may not list projects finds those in which they have a role.",
   fields: { ...filters, ...outputs, project_id: string("Its id.").conflicts(...Object.keys(filters)) },
+  search: { filters, rows: ({ cloud, want }) => search(cloud, projects, filters, want) },
   async read({ cloud, want }) {
     const row = await (want.project_id ? cloud.require(projects, String(want.project_id)) : findProject(cloud, want));
     return { ...plainValues({ ...filters, ...outputs }, row), id: row.id, project_id: row.id };

@@ -1,3 +1,4 @@
+import type { Cloud } from "../../cloud/cloud.ts";
 import type { Query } from "../../cloud/connection.ts";
 import { under } from "../../cloud/rest/collection.ts";
 import { lookup, pickFields } from "../../kit/lookup.ts";
@@ -5,7 +6,7 @@ import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
-import { loadBalancers, members, pools } from "./api.ts";
+import { loadBalancers, type Member, members, pools } from "./api.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { hasAll, idOnly, isUnder, statusFields, tags } from "./lookup-fields.ts";
 import { member } from "./member.ts";
@@ -113,14 +114,19 @@ const memberFilters = {
   protocol_port: memberFields.protocol_port.auto(),
 };
 
+async function matchingMembers(cloud: Cloud, want: { pool_id: string; tags: string[] }): Promise<Member[]> {
+  // Octavia compares addresses by their spelling.
+  const rows = await search(cloud, under(members, want.pool_id), memberFilters, want, { address: undefined });
+  return rows.filter((row) => hasAll(row, want.tags));
+}
+
 export const memberLookup = dataSource(member.definition.type, {
   doc: "Finds one member of a pool.",
   fields: { ...memberOutputs, ...memberFilters, pool_id: ref(pools, "The pool to look in.").required(), tags },
+  search: { filters: { ...memberFilters, tags }, rows: ({ cloud, want }) => matchingMembers(cloud, want) },
   async read({ cloud, want }) {
     const collection = under(members, want.pool_id);
-    // Octavia compares addresses by their spelling.
-    const rows = await search(cloud, collection, memberFilters, want, { address: undefined });
-    const matches = rows.filter((row) => hasAll(row, want.tags));
+    const matches = await matchingMembers(cloud, want);
     const row = await onlyMatch(collection.name, matches, want, sample(cloud, collection));
     return { ...want, ...plainValues({ ...memberOutputs, ...memberFilters }, row), tags: row.tags, id: row.id };
   },

@@ -1,4 +1,4 @@
-import { type Row, under } from "../../cloud/rest/collection.ts";
+import { type Collection, type Row, under } from "../../cloud/rest/collection.ts";
 import { pickFields } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -35,12 +35,14 @@ function ruleResource({ kind, doc, fields }: RuleKind): Resource {
 
 function ruleLookup({ kind, fields, filters }: RuleKind): DataSourceDefinition {
   const picked = pickFields(fields, Object.keys(fields), (name) => (filters.includes(name) ? "auto" : "computed"));
+  const rulesOf = (policy: unknown): Collection => under(qosRules(kind), String(policy));
   return dataSource<Fields>(typeOf(kind), {
     doc: `Finds one ${qosRules(kind).name} of a policy.`,
     fields: { qos_policy_id: policyId, ...picked },
+    search: { filters: picked, rows: ({ cloud, want }) => search(cloud, rulesOf(want.qos_policy_id), picked, want) },
     async read({ cloud, want }) {
       const { qos_policy_id } = want;
-      const rules = under(qosRules(kind), String(qos_policy_id));
+      const rules = rulesOf(qos_policy_id);
       const row = await onlyMatch(rules.name, await search(cloud, rules, picked, want), want, sample(cloud, rules));
       return { ...(plainValues(picked, row) as Seen<Fields>), id: `${qos_policy_id}/${row.id}` };
     },

@@ -63,6 +63,7 @@ const snapshotFields = {
 export const snapshotLookup = dataSource<Fields>("openstack_sharedfilesystem_snapshot_v2", {
   doc: "Finds one snapshot of a share.",
   fields: snapshotFields,
+  search: { filters: snapshotFields, rows: ({ cloud, want }) => search(cloud, shareSnapshots, snapshotFields, want) },
   async read({ cloud, want }) {
     const matches = await search(cloud, shareSnapshots, snapshotFields, want);
     const row = await onlyMatch(shareSnapshots.name, matches, want, sample(cloud, shareSnapshots));

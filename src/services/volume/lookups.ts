@@ -1,9 +1,11 @@
+import type { Row } from "../../cloud/rest/collection.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { bool, int, string } from "../../schema/field.ts";
+import type { FindOp } from "../../schema/operations.ts";
 import type { Fields } from "../../schema/spec.ts";
 import { snapshots } from "./api.ts";
 import { volume } from "./volume.ts";
@@ -35,14 +37,18 @@ const snapshotFields = {
   metadata: string("Its key-value pairs.").map().computed(),
 };
 
+async function matchingSnapshots({ cloud, want }: FindOp<Fields>): Promise<Row[]> {
+  const matches = await search(cloud, snapshots, snapshotFields, want);
+  const newestFirst = matches.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+  return want.most_recent ? newestFirst.slice(0, 1) : matches;
+}
+
 export const snapshotLookup = dataSource<Fields>("openstack_blockstorage_snapshot_v3", {
   doc: "Finds one snapshot of a volume.",
   fields: snapshotFields,
-  async read({ cloud, want }) {
-    const matches = await search(cloud, snapshots, snapshotFields, want);
-    const newestFirst = matches.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
-    const candidates = want.most_recent ? newestFirst.slice(0, 1) : matches;
-    const snapshot = await onlyMatch(snapshots.name, candidates, want, sample(cloud, snapshots));
+  search: { filters: snapshotFields, rows: matchingSnapshots },
+  async read(op) {
+    const snapshot = await onlyMatch(snapshots.name, await matchingSnapshots(op), op.want, sample(op.cloud, snapshots));
     return { ...plainValues(snapshotFields, snapshot), id: snapshot.id };
   },
 });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { encode } from "../../../src/provider/codec.ts";
+import { encodeIdentity } from "../../../src/provider/identity.ts";
 import type { Provider } from "../../../src/provider/service.ts";
 import type { Fields } from "../../../src/schema/spec.ts";
 import { holdsUnknown } from "../../../src/schema/values.ts";
@@ -8,6 +9,7 @@ import { resources } from "../../../src/services/index.ts";
 import type { Json } from "../http.ts";
 import { encodeConfig, isError, orThrow, type Report, reporting } from "./calls.ts";
 import { contradictions, decodeKept } from "./consistency.ts";
+import { decodeIdentity } from "./list.ts";
 
 interface Plan extends Report {
   action: "none" | "create" | "update" | "replace";
@@ -23,6 +25,8 @@ const CAPABILITIES = { writeOnlyAttributesAllowed: true };
 export class Instance {
   /** Undefined while there is no object. */
   state: Json;
+  /** As an engine keeps it: each reply replaces it. */
+  identity: Json;
   tainted = false;
   #private: Uint8Array = NOTHING;
   readonly #provider: Provider;
@@ -45,7 +49,7 @@ export class Instance {
   in(driver: { provider: Provider }): Instance {
     const next = new Instance(driver.provider, this.#typeName.replace("openstack_", ""));
     next.#private = this.#private;
-    return Object.assign(next, { state: this.state, tainted: this.tainted });
+    return Object.assign(next, { state: this.state, identity: this.identity, tainted: this.tainted });
   }
 
   /** Replaces what the provider keeps in private state. */
@@ -54,11 +58,17 @@ export class Instance {
     return this;
   }
 
-  async import(id: string): Promise<this> {
+  /** It takes an import id or an identity. */
+  async import(by: string | Json): Promise<this> {
     const importing = await reporting(async (note) => {
-      const reply = await this.#provider.importResourceState({ typeName: this.#typeName, id });
+      const named = typeof by === "string" ? { id: by } : { id: "", identity: encodeIdentity(by) };
+      const reply = await this.#provider.importResourceState({ typeName: this.#typeName, ...named });
       note(reply);
-      this.#store(reply.importedResources[0].state, reply.importedResources[0].private);
+      this.#store(
+        reply.importedResources[0].state,
+        reply.importedResources[0].private,
+        reply.importedResources[0].identity,
+      );
       await this.#refresh(note);
     });
     orThrow(importing);
@@ -136,7 +146,12 @@ export class Instance {
     });
   }
 
-  #store(state: Json, remembered: Uint8Array): void {
+  #held(): Json {
+    return this.identity && encodeIdentity(this.identity);
+  }
+
+  #store(state: Json, remembered: Uint8Array, identity: Json): void {
+    this.identity = decodeIdentity(identity);
     this.state = decodeKept(this.#fields, state);
     this.#private = this.state ? remembered : NOTHING;
     this.tainted &&= this.state !== undefined;
@@ -150,9 +165,14 @@ export class Instance {
     const upgrade = await this.#provider.upgradeResourceState({ typeName, version, rawState });
     note(upgrade);
     const currentState = upgrade.upgradedState;
-    const read = await this.#provider.readResource({ typeName, currentState, private: this.#private });
+    const read = await this.#provider.readResource({
+      typeName,
+      currentState,
+      private: this.#private,
+      currentIdentity: this.#held(),
+    });
     note(read);
-    this.#store(read.newState, read.private);
+    this.#store(read.newState, read.private, read.newIdentity);
   }
 
   async #plan(values: Json, prior: Json, note): Promise<Json> {
@@ -177,9 +197,16 @@ export class Instance {
 
   async #write(planned: Json, config: Json, plannedPrivate: Uint8Array) {
     const [priorState, plannedState, sent] = [this.state, planned, config].map((each) => encode(this.#fields, each));
-    const request = { typeName: this.#typeName, priorState, plannedState, config: sent, plannedPrivate };
+    const request = {
+      typeName: this.#typeName,
+      priorState,
+      plannedState,
+      config: sent,
+      plannedPrivate,
+      plannedIdentity: this.#held(),
+    };
     const reply = await this.#provider.applyResourceChange(request);
-    this.#store(reply.newState, reply.private);
+    this.#store(reply.newState, reply.private, reply.newIdentity);
     return reply;
   }
 

@@ -6,7 +6,7 @@ import { flavorName } from "./flavor.ts";
 import { hostnameOf } from "./hostname.ts";
 import { imageName } from "./image.ts";
 import { nicOutputs } from "./nics/index.ts";
-import { filterValues, findServer, serverFilters } from "./search.ts";
+import { filterValues, findServer, matchingServers, serverFilters } from "./search.ts";
 import { readTimes, times } from "./times.ts";
 
 export const instanceLookup = dataSource("openstack_compute_instance_v2", {
@@ -25,6 +25,7 @@ export const instanceLookup = dataSource("openstack_compute_instance_v2", {
     id: (want) =>
       namesOf(serverFilters).every((name) => isBlank(want[name])) && "or another filter, such as name, is required",
   },
+  search: { filters: serverFilters, rows: ({ cloud, want }) => matchingServers(cloud, want) },
   async read(op) {
     const { cloud } = op;
     const server = await findServer(cloud, op.want);

@@ -36,13 +36,17 @@ export function filterValues(server: Server): Filter & { id: string } {
  */
 const namePattern = (name: string): string => `^${name.replace(/[^ -~].*/s, "").replace(/[^\w -]/g, ".")}`;
 
-export async function findServer(cloud: Cloud, want: Filter): Promise<Server> {
+export async function matchingServers(cloud: Cloud, want: Filter): Promise<Server[]> {
   const { metadata: _, ...plain } = serverFilters;
   const fits = (server: Server): boolean =>
     matching([{ ...filterValues(server), id: want.id ?? server.id }], plain, want).length > 0 &&
     Object.entries(want.metadata).every(([key, value]) => server.metadata[key] === value);
   const query = { name: want.name && namePattern(want.name), tags: want.tags.join(",") || undefined };
   const found = want.id ? [await cloud.require(servers, want.id)] : await cloud.list(servers, query);
+  return found.filter(fits);
+}
+
+export async function findServer(cloud: Cloud, want: Filter): Promise<Server> {
   const stated = Object.fromEntries(Object.entries(want).filter(([name]) => name in serverFilters));
-  return onlyMatch(servers.name, found.filter(fits), stated, sample(cloud, servers));
+  return onlyMatch(servers.name, await matchingServers(cloud, want), stated, sample(cloud, servers));
 }

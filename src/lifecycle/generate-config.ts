@@ -1,0 +1,42 @@
+// The configuration that `-generate-config-out` writes for an imported state. Left alone, the engine writes every
+// argument, also those that conflict.
+import type { ResourceDefinition } from "../schema/definition.ts";
+import { elementsOf, membersOf } from "../schema/meaning.ts";
+import { type Fields, nestedFields, type Spec } from "../schema/spec.ts";
+import { isBlank, mapValues, type Value, type Values } from "../schema/values.ts";
+import { isWorthWriting } from "../schema/worth-writing.ts";
+import { validate } from "./validate.ts";
+
+function written(spec: Spec, value: Value): Value {
+  if (!isWorthWriting(spec, value)) return null;
+  const fields = nestedFields(spec);
+  if (!fields) return value;
+  const block = (each: unknown): Values => writtenFields(fields, membersOf(each));
+  return Array.isArray(value) ? elementsOf(value).map(block) : block(value);
+}
+
+function writtenFields(fields: Fields, values: Values): Values {
+  return mapValues(fields, ({ spec }, name) => written(spec, values[name] ?? null));
+}
+
+export function generateConfig(definition: ResourceDefinition, state: Values): Values {
+  const { fields, adopt } = definition;
+  const config = mapValues(fields, ({ spec }, name): Value => {
+    const value = state[name] ?? null;
+    const cloudDefaults = adopt?.cloudDefaults?.[name];
+    if (name === "id" || adopt?.omit?.includes(name) || cloudDefaults?.includes(value)) return null;
+    // `false` or `0` is written where the cloud's default differs.
+    return cloudDefaults && !isBlank(value) ? value : written(spec, value);
+  });
+  // A state has both of two arguments that exclude each other, such as an id and a name. The cloud fills one back in.
+  const isSpare = (name: unknown): boolean =>
+    fields[String(name)]?.spec.mode === "auto" && config[String(name)] !== null;
+  for (;;) {
+    const blamed = validate(definition, config)
+      .filter(({ severity }) => severity === "error")
+      .map(({ path }) => String(path?.[0]));
+    const spare = [...blamed, ...blamed.flatMap((name) => fields[name]?.spec.conflicts ?? [])].find(isSpare);
+    if (spare === undefined) return config;
+    config[spare] = null;
+  }
+}
