@@ -3,6 +3,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { hasIdentity } from "../../src/lifecycle/identify.ts";
+import { listBlock } from "../../src/lifecycle/list-block.ts";
 import { providerBlock } from "../../src/provider/provider-block.ts";
 import type { ActionDefinition, ResourceDefinition } from "../../src/schema/definition.ts";
 import { isAbsent } from "../../src/schema/identity.ts";
@@ -70,6 +72,21 @@ function importSection({ type, identity }: ResourceDefinition): string[] {
   return ["## Import", fenced("terraform", `import {\n  to = ${type}.example\n  id = ${id}\n}`)];
 }
 
+function querySections(definition: ResourceDefinition): string[] {
+  const { type, identity } = definition;
+  if (isAbsent(identity) || !hasIdentity(definition)) return [];
+  const members = `    id     = ${JSON.stringify(identity.format)}\n    region = "<region>" # optional`;
+  const { fields } = listBlock(definition, dataSources.get(type));
+  return [
+    "From Terraform 1.12 on, its identity imports it too:",
+    fenced("terraform", `import {\n  to = ${type}.example\n  identity = {\n${members}\n  }\n}`),
+    "## List",
+    "From Terraform 1.14 on, [`terraform query`](../guides/query.md) runs this block in a `.tfquery.hcl` file:",
+    fenced("terraform", `list "${type}" "all" {\n  provider = openstack\n  config {}\n}`),
+    ...fieldSection("### Arguments of `config`", fields, { managed: false }),
+  ];
+}
+
 function typePage(kind: typeof RESOURCE, { type, doc }: { type: string; doc: string }, body: () => string[]): Page {
   const example = `examples/${kind.folder}/${type}/${kind.file}`;
   const render = (): string =>
@@ -90,6 +107,7 @@ function resourcePage(definition: ResourceDefinition): Page {
     ...fieldSections(fields, true),
     ...timeoutsSection(definition),
     ...importSection(definition),
+    ...querySections(definition),
   ]);
 }
 

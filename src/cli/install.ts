@@ -34,13 +34,22 @@ export async function runInstall({ engine, from }: InstallOptions): Promise<void
   );
 }
 
+function refreshAdvice(engine: string, workspaces: string[]): string[] {
+  if (workspaces.length === 0) return [];
+  const named = workspaces.filter(Boolean).join(", ");
+  return [
+    `Then run ${engine} apply -refresh-only${named && ` in each of these workspaces: ${named}`}.`,
+    `The state has resource identities, which upstream lacks, and ${engine} show fails until that refresh removes them.`,
+  ];
+}
+
 /** Returns the exit status. */
 export async function runUninstall({ engine, yes }: UninstallOptions): Promise<number> {
   const context = contextFor(process.cwd(), engine, process.env);
   const record = readRecord(context.root);
-  const incompatibilities = record
+  const { problems: incompatibilities, toRefresh } = record
     ? await (await import("../install/incompatibilities.ts")).findIncompatibilities(context)
-    : [];
+    : { problems: [], toRefresh: [] };
   if (incompatibilities.length > 0) {
     print(
       "Before you go back to upstream:",
@@ -55,6 +64,6 @@ export async function runUninstall({ engine, yes }: UninstallOptions): Promise<n
   const changed = await uninstall(context, record);
   const name = basename(context.engine);
   if (changed.size === 0) print("Stackwright is not installed in this folder.");
-  else print(...table(changed), `Next: ${name} init, then ${name} plan. Read that plan before you apply it.`);
+  else print(...table(changed), `Next: ${name} init, then ${name} plan. Read that plan before you apply it.`, ...refreshAdvice(name, toRefresh));
   return 0;
 }

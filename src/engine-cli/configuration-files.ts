@@ -30,6 +30,11 @@ export interface Reference extends Pick<Declaration, "kind" | "type" | "name" | 
   readonly holder: string;
 }
 
+/** An `import` block that names an `openstack_*` object by its identity. */
+export interface IdentityImport {
+  readonly file: string;
+}
+
 export interface VersionConstraint {
   readonly text: string;
   readonly file: string;
@@ -39,6 +44,7 @@ export interface Configuration {
   readonly files: string[];
   readonly declarations: Declaration[];
   readonly references: Reference[];
+  readonly identityImports: IdentityImport[];
   /** Every `source` under which a module requires the provider, as written. */
   readonly sources: string[];
   readonly constraints: VersionConstraint[];
@@ -61,6 +67,7 @@ const JSON_TOP = {
   module: 1,
   check: 1,
   output: 1,
+  import: 0,
   locals: 0,
   terraform: 0,
 };
@@ -198,6 +205,12 @@ function referencesOf({ type: keyword, labels, chains, file }: BlockInFile): Ref
   });
 }
 
+/** JSON gives `to` as plain text, in which no reference is sought. */
+function isIdentityImport({ type, arguments: given, chains }: BlockInFile): boolean {
+  const targets = [...chains, textOf(given.get("to")) ?? ""];
+  return type === "import" && given.has("identity") && targets.some((each) => /(^|\.)openstack_/.test(each));
+}
+
 /** Adds what one module's blocks say. Where an override file repeats something, the last one counts. */
 function collect(blocks: BlockInFile[], found: Configuration): void {
   const required = new Map<string, { source?: string; version?: string; file: string }>();
@@ -229,6 +242,7 @@ function collect(blocks: BlockInFile[], found: Configuration): void {
     } else if (isTyped(kind) && type.startsWith("openstack_")) {
       found.declarations.push({ kind, type, name, file, ...contentOf(block) });
     }
+    if (isIdentityImport(block)) found.identityImports.push({ file });
     for (const reference of referencesOf(block)) found.references.push(reference);
   }
   for (const constraint of pinnedInBlocks.values()) found.constraints.push(constraint);
@@ -246,6 +260,7 @@ export function readConfiguration(root: string, engine: string, env: NodeJS.Proc
     files: [],
     declarations: [],
     references: [],
+    identityImports: [],
     sources: [],
     constraints: [],
     missingModules: [],

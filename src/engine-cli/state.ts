@@ -16,6 +16,7 @@ export interface StateInstance {
   readonly attributes: Record<string, unknown>;
   /** Upstream's keys, and ours under `stackwright`. */
   readonly private: Record<string, unknown>;
+  readonly hasIdentity: boolean;
 }
 
 const members = v.record(v.string(), v.unknown());
@@ -33,6 +34,7 @@ const STATE = v.object({
           schema_version: v.optional(v.number(), 0),
           attributes: v.optional(members, {}),
           private: v.optional(v.string(), ""),
+          identity: v.optional(v.unknown()),
         }),
       ),
     }),
@@ -73,6 +75,7 @@ function instancesOf(state: Record<string, unknown>): StateInstance[] {
           schemaVersion: instance.schema_version,
           attributes: instance.attributes,
           private: v.is(members, secret) ? secret : {},
+          hasIdentity: Boolean(instance.identity),
         };
       }),
     );

@@ -8,6 +8,7 @@ import { readState, type StateInstance } from "../engine-cli/state.ts";
 import { groupBy } from "../group-by.ts";
 import { additionsIn, upstreamHas } from "./additions.ts";
 import { replacementReasons } from "./imported.ts";
+import { identityUsesIn } from "./queries.ts";
 
 function inState(instances: StateInstance[], declarations: Declaration[]): string[] {
   // Blocks are matched by type and name alone, so one of the same name in another module counts too.
@@ -28,29 +29,37 @@ function unlessUnsupported(error: Error): string {
   throw error;
 }
 
-async function inWorkspaces(context: EngineContext, declarations: Declaration[]): Promise<string[]> {
+/** Each workspace's objects, by its name. A lone workspace has the name "". */
+async function readStates(context: EngineContext): Promise<Map<string, StateInstance[]>> {
   const listed = await runEngine(skippingMissingProviders(context), ["workspace", "list"]).catch(unlessUnsupported);
-  const names = [...listed.matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name]) => name);
-  if (names.length < 2) return inState(await readState(context), declarations);
-  const found: string[][] = [];
-  for (const name of names) {
-    const instances = await readState({ ...context, env: { ...context.env, TF_WORKSPACE: name } });
-    found.push(inState(instances, declarations).map((line) => `In the workspace ${name}, ${line}`));
-  }
-  return found.flat();
+  const names = [...listed.matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name = ""]) => name);
+  if (names.length < 2) return new Map([["", await readState(context)]]);
+  const states = new Map<string, StateInstance[]>();
+  for (const name of names) states.set(name, await readState({ ...context, env: { ...context.env, TF_WORKSPACE: name } }));
+  return states;
 }
 
-/** A sentence for each thing that upstream would refuse or replace, and for whatever could not be checked. */
-export async function findIncompatibilities(context: EngineContext): Promise<string[]> {
+export interface Incompatibilities {
+  /** A sentence for each thing that upstream would refuse or replace, and for whatever could not be checked. */
+  readonly problems: string[];
+  /** The workspaces whose state has resource identities, which a refresh with upstream must remove. */
+  readonly toRefresh: string[];
+}
+
+export async function findIncompatibilities(context: EngineContext): Promise<Incompatibilities> {
   const found: string[][] = [];
+  const toRefresh: string[] = [];
   try {
     const configuration = readConfiguration(context.root, context.engine, context.env);
     const { declarations, missingModules } = configuration;
-    found.push(additionsIn(configuration));
+    found.push(additionsIn(configuration), identityUsesIn(context.root, configuration));
     found.push(missingModules.map((address) => `${address} is not installed, so it was not checked.`));
-    found.push(await withLocalModules(context, configuration, (ready) => inWorkspaces(ready, declarations)));
+    for (const [name, instances] of await withLocalModules(context, configuration, readStates)) {
+      found.push(inState(instances, declarations).map((line) => (name ? `In the workspace ${name}, ${line}` : line)));
+      if (instances.some(({ hasIdentity }) => hasIdentity)) toRefresh.push(name);
+    }
   } catch (error) {
     found.push([`The state was not checked. ${(error as Error).message}`]);
   }
-  return found.flat();
+  return { problems: found.flat(), toRefresh };
 }

@@ -41,7 +41,7 @@ describe("an identity", () => {
     const network = await d.create(NETWORK, { name: "a" });
     const identity = { id: network.id, region: "one" };
     for (const method of ["GET", "PUT", "DELETE"]) {
-      const end = d.inject({ method, path: /networks/, status: 400, times: Infinity });
+      const end = d.inject({ method, path: /networks/, respond: { status: 400 } });
       const { errors } = await (method === "DELETE" ? network.tryDestroy() : network.tryApply({ name: "b" }));
       expect([errors.length, network.identity]).toEqual([1, identity]);
       end();
@@ -145,7 +145,7 @@ describe("a list", () => {
     const { d } = await withPorts(1);
     expect((await d.list(PORT, {}, { signal: AbortSignal.abort() })).rows).toEqual([]);
     expect(d.requests().filter(({ path }) => path.includes("ports"))).toEqual([]);
-    d.inject({ method: "GET", path: /ports/, status: 403 });
+    d.inject({ method: "GET", path: /ports/, respond: { status: 403 } });
     expect((await d.list(PORT)).errors).toEqual([expect.stringMatching(/^Cannot list openstack_networking_port_v2/)]);
   });
 });

@@ -256,7 +256,7 @@ test("uninstall names what upstream would refuse or replace, in every workspace,
   });
   await there();
   expect(await run(engine, ["init"], root, env)).toEqual(SUCCESS);
-  expect(await findIncompatibilities(context)).toEqual([
+  expect((await findIncompatibilities(context)).problems).toEqual([
     'provider "openstack" in more.tf: upstream has no argument default_tags.',
     "data.openstack_networking_ports_v2.all in more.tf: upstream has no such type.",
     "openstack_compute_instance_v2.omitted in more.tf: upstream has no argument rebuild_on_image_change.",
@@ -284,9 +284,31 @@ test("the state is checked on a backend that has no workspaces", async () => {
     "stack/engine": `#!/bin/sh\n[ $1 = get ] && exit\n[ $1 = state ] && exec cat pulled\necho 'workspaces not supported' >&2; exit 1`,
     "stack/pulled": state(stored("networking_port_manage_v2", "ports", {})),
   });
-  expect(await findIncompatibilities({ ...context, engine: join(context.root, "engine") })).toEqual([
+  expect((await findIncompatibilities({ ...context, engine: join(context.root, "engine") })).problems).toEqual([
     "openstack_networking_port_manage_v2.ports in the state: upstream cannot open it.",
   ]);
+});
+
+test("imports by identity and queries are named, and so is a state that will need a refresh", async () => {
+  const network = stored("networking_network_v2", "lan", {});
+  const to = "module.m.openstack_networking_network_v2.lan";
+  const { context } = user("~> 3.0", {
+    "stack/engine": "#!/bin/sh\n[ $1 = state ] && cat pulled\nexit 0",
+    "stack/pulled": state({ ...network, instances: [{ ...network.instances[0], identity: { id: "a" } }] }),
+    "stack/a.tf": `import {\n to = ${to}[0]\n identity = { id = "a" }\n}`,
+    "stack/b.tf.json": JSON.stringify({ import: [{ to, identity: { id: "b" } }] }),
+    "stack/c.tf": `import {\n to = ${to}\n id = "c"\n}\nimport {\n to = other_thing.x\n identity = {}\n}`,
+    "stack/all.tfquery.hcl": 'list "openstack_networking_port_v2" "all" { provider = openstack }',
+    "stack/other.tfquery.hcl": 'list "other_thing" "all" { provider = other }',
+  });
+  expect(await findIncompatibilities({ ...context, engine: join(context.root, "engine") })).toEqual({
+    problems: [
+      "An import block in a.tf: upstream cannot import by identity.",
+      "An import block in b.tf.json: upstream cannot import by identity.",
+      "all.tfquery.hcl: upstream has no list blocks.",
+    ],
+    toRefresh: [""],
+  });
 });
 
 test("uninstall works straight after install, while its providers and a local module await init", async () => {
@@ -297,11 +319,11 @@ test("uninstall works straight after install, while its providers and a local mo
   });
   const before = snapshot(root);
   expect(await there()).toMatchObject({ ready: false });
-  expect(await findIncompatibilities(context)).toEqual([
+  expect((await findIncompatibilities(context)).problems).toEqual([
     "openstack_networking_port_manage_v2.ports in the state: upstream cannot open it.",
   ]);
   rmSync(join(root, "terraform.tfstate"));
-  expect(await findIncompatibilities(context)).toEqual([]);
+  expect((await findIncompatibilities(context)).problems).toEqual([]);
   await back();
   expect(snapshot(root)).toEqual(before.filter(([name]) => name !== "terraform.tfstate"));
 });

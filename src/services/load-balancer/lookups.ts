@@ -1,12 +1,12 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Query } from "../../cloud/connection.ts";
-import { under } from "../../cloud/rest/collection.ts";
+import { type Row, under } from "../../cloud/rest/collection.ts";
 import { lookup, pickFields } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { onlyMatch, sample, search } from "../../kit/search.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
-import { loadBalancers, type Member, members, pools } from "./api.ts";
+import { loadBalancers, members, pools } from "./api.ts";
 import { loadBalancer } from "./load-balancer.ts";
 import { hasAll, idOnly, isUnder, statusFields, tags } from "./lookup-fields.ts";
 import { member } from "./member.ts";
@@ -114,7 +114,7 @@ const memberFilters = {
   protocol_port: memberFields.protocol_port.auto(),
 };
 
-async function matchingMembers(cloud: Cloud, want: { pool_id: string; tags: string[] }): Promise<Member[]> {
+async function matchingMembers(cloud: Cloud, want: { pool_id: string; tags: string[] }): Promise<(Row & { tags: string[] })[]> {
   // Octavia compares addresses by their spelling.
   const rows = await search(cloud, under(members, want.pool_id), memberFilters, want, { address: undefined });
   return rows.filter((row) => hasAll(row, want.tags));
