@@ -2,10 +2,11 @@
 
 import type { Path } from "../hcl/index.ts";
 import { ANY_KIND, type Argument, type Arguments, Link } from "../schema/export-rule.ts";
-import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { elementsOf, membersOf } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
 import { type Fields, nestedFields, type Spec } from "../schema/spec.ts";
-import { isBlank, isZero, mapValues, type Value } from "../schema/values.ts";
+import { isBlank, mapValues, type Value } from "../schema/values.ts";
+import { isWorthWriting } from "../schema/worth-writing.ts";
 import type { Relations } from "../services/adopt-relations.ts";
 import type { Adopted } from "./discover.ts";
 
@@ -15,14 +16,6 @@ const OWNER = ["tenant_id", "project_id"];
 /** Arguments that can name an object of several kinds, or a project, and so are no `ref`. */
 const NAMES_OBJECT = /(_ids?|_refs?|_tenant|^endpoints)$/;
 const ENDS_IN_RANDOM_ID = /(?:^|\/)([0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12})$/;
-
-function isWorthWriting(spec: Spec, value: Argument): boolean {
-  if (spec.mode === "computed" || spec.sensitive || spec.deprecated || value === null || value === undefined)
-    return false;
-  if (spec.mode === "required") return true;
-  if (spec.choices && !spec.choices.some((choice) => sameMeaning(spec, choice, value))) return false;
-  return spec.mode === "default" ? !isBlank(value) && !sameMeaning(spec, value, spec.default) : !isZero(value);
-}
 
 /** Turns ids into links, and drops the arguments of nested blocks that are not worth writing. */
 function linked(name: string, spec: Spec, value: Argument): Argument {

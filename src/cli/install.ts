@@ -64,6 +64,11 @@ export async function runUninstall({ engine, yes }: UninstallOptions): Promise<n
   const changed = await uninstall(context, record);
   const name = basename(context.engine);
   if (changed.size === 0) print("Stackwright is not installed in this folder.");
-  else print(...table(changed), `Next: ${name} init, then ${name} plan. Read that plan before you apply it.`, ...refreshAdvice(name, toRefresh));
+  else
+    print(
+      ...table(changed),
+      `Next: ${name} init, then ${name} plan. Read that plan before you apply it.`,
+      ...refreshAdvice(name, toRefresh),
+    );
   return 0;
 }

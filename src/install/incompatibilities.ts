@@ -35,7 +35,8 @@ async function readStates(context: EngineContext): Promise<Map<string, StateInst
   const names = [...listed.matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name = ""]) => name);
   if (names.length < 2) return new Map([["", await readState(context)]]);
   const states = new Map<string, StateInstance[]>();
-  for (const name of names) states.set(name, await readState({ ...context, env: { ...context.env, TF_WORKSPACE: name } }));
+  for (const name of names)
+    states.set(name, await readState({ ...context, env: { ...context.env, TF_WORKSPACE: name } }));
   return states;
 }
 

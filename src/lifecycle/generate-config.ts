@@ -1,10 +1,11 @@
 // The configuration that `-generate-config-out` writes for an imported state. Left alone, the engine writes every
 // argument, also those that conflict.
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { elementsOf, membersOf } from "../schema/meaning.ts";
-import { type Fields, nestedFields, type Spec } from "../schema/spec.ts";
+import { membersOf } from "../schema/meaning.ts";
+import { type Fields, isCloudChosen, nestedFields, type Spec } from "../schema/spec.ts";
 import { isBlank, mapValues, type Value, type Values } from "../schema/values.ts";
 import { isWorthWriting } from "../schema/worth-writing.ts";
+import type { Diagnostic } from "./diagnostic.ts";
 import { validate } from "./validate.ts";
 
 function written(spec: Spec, value: Value): Value {
@@ -12,11 +13,24 @@ function written(spec: Spec, value: Value): Value {
   const fields = nestedFields(spec);
   if (!fields) return value;
   const block = (each: unknown): Values => writtenFields(fields, membersOf(each));
-  return Array.isArray(value) ? elementsOf(value).map(block) : block(value);
+  if (!Array.isArray(value)) return block(value);
+  const blocks = value.map(block);
+  return spec.mode === "auto" && blocks.every((each) => Object.values(each).every(isBlank)) ? null : blocks;
 }
 
 function writtenFields(fields: Fields, values: Values): Values {
   return mapValues(fields, ({ spec }, name) => written(spec, values[name] ?? null));
+}
+
+/** The engine writes no secret, and an apply would clear one that the configuration omits. */
+export function omittedSecrets({ type, fields }: ResourceDefinition, state: Values): Diagnostic[] {
+  return Object.entries(fields)
+    .filter(([name, { spec }]) => spec.sensitive && !isCloudChosen(spec) && !isBlank(state[name]))
+    .map(([name]) => ({
+      severity: "warning",
+      summary: `Fill in ${name} of ${type}`,
+      detail: `The configuration of ${state.id} lacks this secret. Write it or add it to ignore_changes before you apply.`,
+    }));
 }
 
 export function generateConfig(definition: ResourceDefinition, state: Values): Values {

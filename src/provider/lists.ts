@@ -1,7 +1,7 @@
 // The protocol's calls for `terraform query`.
 import { CloudError } from "../cloud/errors.ts";
 import { failure, hasErrors } from "../lifecycle/diagnostic.ts";
-import { generateConfig } from "../lifecycle/generate-config.ts";
+import { generateConfig, omittedSecrets } from "../lifecycle/generate-config.ts";
 import { hasIdentity } from "../lifecycle/identify.ts";
 import { type ListBlock, listBlock } from "../lifecycle/list-block.ts";
 import { type Result, runQuery } from "../lifecycle/query.ts";
@@ -65,7 +65,8 @@ export function generateResourceConfig({
   return catchAsDiagnostic<wire.GenerateResourceConfig_Response>(summary, { config: undefined }, () => {
     const definition = resources.get(typeName);
     if (!definition) throw new CloudError(`Stackwright has no type ${typeName}.`);
-    const values = decode(definition.fields, state);
-    return { config: encode(definition.fields, values && generateConfig(definition, values)), diagnostics: [] };
+    const values = decode(definition.fields, state) ?? {};
+    const config = encode(definition.fields, generateConfig(definition, values));
+    return { config, diagnostics: toWireDiagnostics(omittedSecrets(definition, values)) };
   });
 }

@@ -1,9 +1,11 @@
 // Resource identity and lists. The scenarios' harness checks each type's identity.
 import { describe, expect, onTestFinished, test } from "vitest";
+import { decode, encode } from "../../src/provider/codec.ts";
 import { encodeIdentitySchemas } from "../../src/provider/identity.ts";
 import { listBlocks } from "../../src/provider/schema.ts";
 import { GetResourceIdentitySchemas_Response } from "../../src/provider/wire/generated/tfplugin6.ts";
 import { startSandbox } from "../../src/sandbox/index.ts";
+import { resources } from "../../src/services/index.ts";
 import { driver, UNKNOWN } from "../support/driver.ts";
 
 const NETWORK = "networking_network_v2";
@@ -71,6 +73,16 @@ describe("an identity", () => {
     for (const id of ["key", identity.id])
       expect((await d.import("compute_keypair_v2", id)).identity).toEqual(identity);
   });
+});
+
+test("a generated configuration leaves a secret out, and warns of that", async () => {
+  const { d } = await start();
+  const typeName = "openstack_sharedfilesystem_securityservice_v2";
+  const { fields } = resources.get(typeName);
+  const state = encode(fields, { id: "a", name: "n", type: "ldap", password: "hush" });
+  const { config, diagnostics } = await d.provider.generateResourceConfig({ typeName, state });
+  expect(decode(fields, config)).toMatchObject({ id: null, name: "n", password: null });
+  expect(diagnostics).toMatchObject([{ summary: `Fill in password of ${typeName}` }]);
 });
 
 describe("a list", () => {

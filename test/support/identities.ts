@@ -11,6 +11,7 @@ import { encodeIdentity, identityOf, importRequested } from "../../src/provider/
 import { listResource } from "../../src/provider/lists.ts";
 import { providerBlock } from "../../src/provider/provider-block.ts";
 import type { ResourceDefinition } from "../../src/schema/definition.ts";
+import { hiddenArguments } from "../../src/schema/imported.ts";
 import { sameMeaning } from "../../src/schema/meaning.ts";
 import { resources } from "../../src/services/index.ts";
 import { decodeIdentity, listBlockOf } from "./driver/list.ts";
@@ -18,7 +19,7 @@ import type { Env, Json } from "./http.ts";
 import { projectOf } from "./listed.ts";
 import type { Instance } from "./workspace.ts";
 
-/** What is wrong with the configuration that `-generate-config-out` writes for an import. It can hold no secret. */
+/** What is wrong with the configuration that `-generate-config-out` writes for an import. Secrets are left to the user. */
 function generatedProblems(definition: ResourceDefinition, { state, privateState }: Json): string[] {
   const { fields } = definition;
   const config = decode(fields, encode(fields, generateConfig(definition, state))) as Json;
@@ -26,8 +27,13 @@ function generatedProblems(definition: ResourceDefinition, { state, privateState
   const { planned = state, diagnostics } = hasErrors(invalid)
     ? { diagnostics: invalid }
     : plan(definition, { config, prior: state, privateState, env: {} });
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
-  const changed = Object.entries(fields).filter(([name, { spec }]) => !sameMeaning(spec, planned[name], state[name]));
+  const isLeftToUser = (name: unknown) =>
+    fields[String(name)]?.spec.sensitive || hiddenArguments.get(privateState)?.includes(String(name));
+  const errors = diagnostics.filter(({ severity, path }) => severity === "error" && !isLeftToUser(path?.[0]));
+  const changed = Object.entries(fields).filter(
+    ([name, { spec }]) =>
+      spec.mode !== "computed" && !isLeftToUser(name) && !sameMeaning(spec, planned[name], state[name]),
+  );
   return [...errors.map(({ detail }) => detail), ...changed.map(([name]) => `it changes ${name}`)];
 }
 

@@ -114,7 +114,10 @@ const memberFilters = {
   protocol_port: memberFields.protocol_port.auto(),
 };
 
-async function matchingMembers(cloud: Cloud, want: { pool_id: string; tags: string[] }): Promise<(Row & { tags: string[] })[]> {
+async function matchingMembers(
+  cloud: Cloud,
+  want: { pool_id: string; tags: string[] },
+): Promise<(Row & { tags: string[] })[]> {
   // Octavia compares addresses by their spelling.
   const rows = await search(cloud, under(members, want.pool_id), memberFilters, want, { address: undefined });
   return rows.filter((row) => hasAll(row, want.tags));
