@@ -9,6 +9,8 @@ import type { Diagnostic } from "./diagnostic.ts";
 import { validate } from "./validate.ts";
 
 function written(spec: Spec, value: Value): Value {
+  // The cloud might choose `true` for a new object.
+  if (value === false && spec.mode === "auto" && !spec.deprecated) return value;
   if (!isWorthWriting(spec, value)) return null;
   const fields = nestedFields(spec);
   if (!fields) return value;
@@ -34,14 +36,8 @@ export function omittedSecrets({ type, fields }: ResourceDefinition, state: Valu
 }
 
 export function generateConfig(definition: ResourceDefinition, state: Values): Values {
-  const { fields, adopt } = definition;
-  const config = mapValues(fields, ({ spec }, name): Value => {
-    const value = state[name] ?? null;
-    const cloudDefaults = adopt?.cloudDefaults?.[name];
-    if (name === "id" || adopt?.omit?.includes(name) || cloudDefaults?.includes(value)) return null;
-    // `false` or `0` is written where the cloud's default differs.
-    return cloudDefaults && !isBlank(value) ? value : written(spec, value);
-  });
+  const { fields } = definition;
+  const config: Values = { ...writtenFields(fields, state), id: null };
   // A state has both of two arguments that exclude each other, such as an id and a name. The cloud fills one back in.
   const isSpare = (name: unknown): boolean =>
     fields[String(name)]?.spec.mode === "auto" && config[String(name)] !== null;
