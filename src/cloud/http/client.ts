@@ -107,7 +107,7 @@ export class HttpClient {
       if (call.perishable && outcome.reply) throw finalError(explain(call, outcome, tries), outcome, resent);
       const delay = outcome.failureKind && retries.next(outcome.failureKind, outcome.reply?.headers["retry-after"]);
       if (delay === undefined) {
-        if (outcome.failureKind && requestState.unansweredSince)
+        if (outcome.failureKind && requestState.unansweredSince && !call.dispensable)
           requestState.liveness.giveUp(requestState.unansweredSince, outcome.reason);
         throw finalError(explain(call, outcome, tries), outcome, resent);
       }

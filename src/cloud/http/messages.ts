@@ -34,6 +34,8 @@ export interface ApiRequest {
   repeatable?: boolean | undefined;
   /** The request is valid only at this moment, so even a transient refusal is not retried. */
   perishable?: boolean | undefined;
+  /** The operation goes on without it, so the end of its own time must not fail other requests to the service. */
+  dispensable?: boolean | undefined;
   /** It is sent without the login's token. */
   anonymous?: boolean | undefined;
   /** Ends back-off waits, reads and uploads, and stops new attempts. A JSON write in flight gets 30 s to finish. */

@@ -50,6 +50,15 @@ test("a service that never answers is probed without the token, and waited for o
   expect((await send(GET)).message).toContain("was not sent");
 });
 
+test("a dispensable write that runs out of time does not fail the next request", async () => {
+  const { send, api } = await scripted({ quietMs: 20, backoffMs: 20 }, ok, reset);
+  await send(GET);
+  const write = { ...POST, method: "PUT", dispensable: true, deadline: Date.now() + 600 };
+  expect((await send(write)).message).toContain("no reply");
+  api.script(ok);
+  expect(await send(GET)).toMatchObject({ status: 200 });
+});
+
 test("a first request that stalls is waited for as long as any other", async () => {
   const held = [];
   const { send } = await scripted({ quietMs: 300 }, (response, { url }) => {

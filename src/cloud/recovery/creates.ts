@@ -38,7 +38,7 @@ async function removeFrom(cloud: RestClient, { collection, id, token, field, res
   const row = field.resends && (await cloud.require(rows, id));
   const resent = Object.fromEntries(field.resends?.flatMap((key) => (row?.[key] ? [[key, row[key]]] : [])) ?? []);
   const limitMs = cloud.connection.scaled(REMOVAL_MS);
-  await cloud.update(collection, id, { ...restore, ...resent }, { limitMs, repeatable: true });
+  await cloud.update(collection, id, { ...restore, ...resent }, { limitMs, repeatable: true, dispensable: true });
 }
 
 export class Creates {
