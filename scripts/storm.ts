@@ -7,7 +7,7 @@ import { seededFaults } from "./rig/faults.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
 import { sideBySide } from "./rig/side-by-side.ts";
 import { HARM, runSeed, type Tally } from "./storm/run-seed.ts";
-import { withCore, withServices } from "./storm/targets.ts";
+import { SERVICE_FILES, withCore, withServices } from "./storm/targets.ts";
 
 const ONE_IN = 7;
 
@@ -16,17 +16,30 @@ const options = new Command("npm run storm --")
   .option("--seeds <list>", "seeds, with commas", (list) => list.split(",").map(wholeNumber), [1, 2, 3, 4, 5])
   .option("--jobs <count>", "seeds to run side by side", wholeNumber, 1)
   .option("--sandbox", "use the sandbox instead of tools/devcloud")
-  .addOption(new Option("--services", "run scripts/storm/services as an administrator").conflicts("sandbox"))
+  .addOption(
+    new Option("--services [files...]", "run scripts/storm/services, or these files of it, as an administrator")
+      .choices(SERVICE_FILES)
+      .conflicts("sandbox"),
+  )
   .option("--no-faults", "fail no request, as a control")
   .parse()
-  .opts<{ provider?: string; seeds: number[]; jobs: number; sandbox?: true; services?: true; faults: boolean }>();
+  .opts<{
+    provider?: string;
+    seeds: number[];
+    jobs: number;
+    sandbox?: true;
+    services?: true | string[];
+    faults: boolean;
+  }>();
 
 const interrupt = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort("Interrupted."));
 
 async function storm(provider: string): Promise<void> {
   const withProject = options.sandbox ? withSandboxProject : withDevcloudProject;
-  const withTarget = options.services ? withServices : withCore;
+  const withTarget = options.services
+    ? withServices(options.services === true ? undefined : options.services)
+    : withCore;
   const tallies: Record<number, Tally> = {};
 
   await sideBySide(options.jobs, options.seeds, async (seed) => {

@@ -20,6 +20,10 @@ const VERSIONS = {
   dns: "/v2",
   "key-manager": "/v1",
   "object-store": "",
+  orchestration: "",
+  "container-infra": "",
+  database: "",
+  workflowv2: "",
 };
 export type Service = keyof typeof VERSIONS;
 
@@ -39,6 +43,8 @@ const envelope = v.record(v.string(), v.unknown());
 export interface Client {
   projectId: string;
   userId: string;
+  /** The types in the catalog. */
+  services: string[];
   /** Throws on a refusal. What is already gone counts as deleted. A bare list comes under `rows`. HEAD gives headers. */
   send(service: Service, method: string, path: string, body?: object): Promise<Record<string, unknown>>;
   create(service: Service, path: string, key: string, values: object): Promise<Row>;
@@ -63,9 +69,12 @@ async function call(
     headers: {
       accept: "application/json",
       "content-type": "application/json",
+      // Mistral takes a workflow only as text, of which JSON is a kind.
+      ...(method === "POST" && url.endsWith("/workflows") && { accept: "*/*", "content-type": "text/plain" }),
       "x-auth-token": token,
       ...(/\/attachments\b/.test(url) && { "openstack-api-version": "volume 3.27" }),
       ...(service === "sharev2" && { "x-openstack-manila-api-version": "2.50" }),
+      ...(service === "container-infra" && { "openstack-api-version": "container-infra 1.9" }),
       // Older versions hide descriptions and tags.
       ...(/\/(servers\/detail|flavors\?)/.test(url) && { "openstack-api-version": "compute 2.55" }),
     },
@@ -109,6 +118,7 @@ export async function logIn(env: Env): Promise<Client> {
   return {
     projectId: v.parse(v.string(), project?.id),
     userId: self.id,
+    services: catalog.map(({ type }) => type),
     send,
     create: async (service, path, key, values) =>
       v.parse(row, (await send(service, "POST", path, { [key]: values }))[key]),

@@ -23,7 +23,7 @@ export interface Place {
 /** A type's name without "openstack_" and its version. */
 export const shortType = (type: string): string => type.replace(/^openstack_|_v\d$/g, "");
 
-const CATALOG_TYPES: Record<string, Service> = { volume: "volumev3", share: "sharev2" };
+const CATALOG_TYPES: Record<string, Service> = { volume: "volumev3", share: "sharev2", workflow: "workflowv2" };
 
 function placeOf(type: string, collection: Place["collection"]): Place {
   const { service, listPath, listQuery, pagedByOffset, listEnvelope, idKey = "id" } = collection;

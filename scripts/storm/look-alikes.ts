@@ -3,10 +3,11 @@
 import type { Diagnostic, Instance } from "../rig/engine.ts";
 
 /** The types that docs/reliability.md lists as having no proof. The storm's key pairs are generated, so they have it. */
-const WITHOUT_PROOF = /_(servergroup|keymanager_secret|aggregate|identity_mapping|identity_protocol)_v\d\./;
+const WITHOUT_PROOF =
+  /_(servergroup|keymanager_secret|aggregate|identity_mapping|identity_protocol|cron_trigger)_v\d\./;
 /** These have proof only if the same run made a parent, as a first apply always does. */
 const PROVEN_BY_PARENT =
-  /_(rule|router_interface|volume_attach|route|access|association|assignment|membership|rbac_policy|zone_share|ec2_credential|keymanager_container|identity_limit|object)_v\d\./;
+  /_(rule|router_interface|volume_attach|route|access|association|assignment|membership|rbac_policy|zone_share|ec2_credential|keymanager_container|identity_limit|object|vpnaas_service|bgpvpn_\w+_associate|cluster|nodegroup|db_instance|db_database|db_user)_v\d\./;
 
 /** The ids that an error offers for import. */
 export function lookAlikes({ text }: Diagnostic): string[] {

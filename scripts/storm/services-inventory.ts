@@ -8,7 +8,7 @@ import { shortType } from "../rig/places.ts";
 import type { CloudObject, Inventory } from "./compare.ts";
 import type { Fields, Kind } from "./services-kinds.ts";
 
-interface Run {
+export interface Run {
   /** The run's administrator. */
   client: Client;
   name: string;
@@ -48,10 +48,15 @@ async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
     const id = held ? String(row[idKey]) : lastPart(row[idKey]);
     for (const inner of below) found.push(...(await find(run, inner, id)));
     const version = row.version_id ? `?version-id=${row.version_id}` : "";
-    const address = `${path.replace(/\?.*/, "")}/${encodeURIComponent(id)}${version}`.replace(/^\//, "");
+    const ending = kind.addressOf?.(row) ?? encodeURIComponent(id);
+    const address = `${path.replace(/\?.*/, "")}/${ending}${version}`.replace(/^\//, "");
     const key = held ? `${type} ${parent} ${id}` : `${type} ${id}`;
     if (kind.hasHeaders) row.headers = await client.send(service, "HEAD", address);
-    found.push({ kind, row, key, parent, remove: () => client.send(service, "DELETE", address) });
+    async function remove(): Promise<void> {
+      if (kind.release) await client.send(service, "PUT", address, kind.release);
+      await client.send(service, "DELETE", address);
+    }
+    found.push({ kind, row, key, parent, remove });
   }
   return found;
 }

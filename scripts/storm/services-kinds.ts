@@ -37,6 +37,10 @@ export interface Kind {
   below?: Kind[];
   /** It cannot be deleted at its list's path, but goes with another object. */
   follows?: boolean;
+  /** What follows the list's path in the row's own, if that is not its id. */
+  addressOf?(row: Fields): string;
+  /** The update without which it cannot be deleted. */
+  release?: object;
 }
 
 /** `parent` is the type of the rows above it. */
@@ -49,6 +53,15 @@ const link = (type: string, parent: string, list: Pick<Kind, "service" | "path" 
   parent,
   follows: true,
 });
+
+const ofInstance = (type: string, key: string): Listing =>
+  link(type, "db_instance", {
+    service: "database",
+    path: `instances/$parent/${key}`,
+    key,
+    id: "name",
+    held: ["instance_id", "name"],
+  });
 
 /** The lists that no collection describes. */
 const IRREGULAR: Listing[] = [
@@ -102,6 +115,8 @@ const IRREGULAR: Listing[] = [
     key: "users",
     held: ["group_id", "user_id"],
   }),
+  ofInstance("db_database", "databases"),
+  ofInstance("db_user", "users"),
   { type: "blockstorage_volume_attach", service: "volumev3", path: "attachments", key: "attachments" },
   {
     type: "objectstorage_container",
@@ -140,6 +155,19 @@ const IRREGULAR: Listing[] = [
 const isAskedFor = ({ type, name }: Fields): boolean =>
   type !== "NS" && type !== "SOA" && !String(name).endsWith("-ordered");
 
+/** Neutron makes each project a default firewall, and Magnum makes a cluster's first node groups. */
+const isNoDefault = ({ name }: Fields): boolean => !/^default\b/.test(String(name));
+
+/** What a collection does not tell, by the key of its list. */
+const ODDITIES: Record<string, Partial<Kind>> = {
+  recordsets: { follows: true },
+  firewall_rules: { counts: isNoDefault },
+  firewall_policies: { counts: isNoDefault },
+  firewall_groups: { counts: isNoDefault, release: { firewall_group: { ports: [] } } },
+  nodegroups: { counts: isNoDefault, follows: true },
+  stacks: { addressOf: ({ stack_name, id }) => `${stack_name}/${id}` },
+};
+
 function restListing({ type, service, collection, path, listPath, query, key, id }: Place, places: Place[]): Listing {
   const above = "parent" in collection ? collection.parent : undefined;
   const token = collection.recovery?.token;
@@ -157,7 +185,7 @@ function restListing({ type, service, collection, path, listPath, query, key, id
     counts: isAskedFor,
     listedByCore: isListed(type),
     keepsToken: token && !token.restore && !token.remove,
-    follows: key === "recordsets",
+    ...ODDITIES[key],
   };
 }
 
@@ -165,7 +193,8 @@ function restListing({ type, service, collection, path, listPath, query, key, id
 export function kindsIn(configuration: string): Kind[] {
   // An accepted transfer cannot be deleted, and outlives its zone.
   const places = placesIn(configuration).filter(({ key }) => key !== "transfer_accepts");
-  const all = [...places.map((place) => restListing(place, places)), ...IRREGULAR];
+  const irregular = IRREGULAR.filter(({ type }) => configuration.includes(`"openstack_${type}_v`));
+  const all = [...places.map((place) => restListing(place, places)), ...irregular];
   const below = (parent: string | undefined): Kind[] =>
     all.filter((each) => each.parent === parent).map((each) => ({ ...each, below: below(each.type) }));
   return below(undefined).filter((kind) => !kind.listedByCore || kind.below?.length);
