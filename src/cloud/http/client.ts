@@ -29,6 +29,7 @@ const DEFAULT_DEADLINE_MS = 300_000;
 /** How long a write in flight may continue after an interrupt, in multiples of `quietMs`. */
 const INTERRUPT_GRACE = 3;
 const RULES = "An application credential gets this answer to any request that its access rules leave out";
+const TIMED_OUT = "the operation's timeout has passed";
 const GONE = "the service answers no request at all";
 
 interface ClientOptions extends RetrySettings {
@@ -168,10 +169,8 @@ export class HttpClient {
   async #unanswered(call: Call, requestState: RequestState, error: NetworkError): Promise<Failure> {
     const { liveness, unansweredSince = Date.now() } = requestState;
     const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
-    if (error.stalled) {
-      requestState.stalls++;
-      liveness.reached();
-    }
+    if (error.stalled) requestState.stalls++;
+    if (error.stalled || (error.connected && error.message.startsWith(TIMED_OUT))) liveness.reached();
     const probe = this.#probe(call);
     // Once one request has given up on a service, the others fail without the same wait.
     const asks = probe && !error.lasting && !liveness.givenUp;
@@ -202,7 +201,7 @@ export class HttpClient {
     );
     const graceMs = isRead(call) || call.upload ? 0 : this.#options.quietMs * INTERRUPT_GRACE;
     const aborter = new AttemptAborter();
-    aborter.after(totalMs, "the operation's timeout has passed");
+    aborter.after(totalMs, TIMED_OUT);
     aborter.onInterrupt(stop, graceMs);
     requestState.unansweredSince ??= Date.now();
     const probe = this.#probe(call);

@@ -50,6 +50,12 @@ test("a service that never answers is probed without the token, and waited for o
   expect((await send(GET)).message).toContain("was not sent");
 });
 
+test("a first request with little time, such as a plan's check, does not fail the next on a slow service", async () => {
+  const { send } = await scripted({ backoffMs: 1000 }, stall, ok);
+  expect((await send({ ...GET, deadline: Date.now() + 100 })).message).toContain("timeout has passed");
+  expect(await send(POST)).toMatchObject({ status: 200 });
+});
+
 test("a dispensable write that runs out of time does not fail the next request", async () => {
   const { send, api } = await scripted({ quietMs: 20, backoffMs: 20 }, ok, reset);
   await send(GET);
