@@ -9,7 +9,7 @@ import { type Command, type Diagnostic, type Engine, type Instance, withEngine }
 import type { ChooseFault } from "../rig/faults.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { sideBySide } from "../rig/side-by-side.ts";
-import { compare, type Findings } from "./compare.ts";
+import { compare, type Findings, type Inventory } from "./compare.ts";
 import { chooseImports, isDocumented, lookAlikes } from "./look-alikes.ts";
 import { STATES, type Target } from "./targets.ts";
 
@@ -43,6 +43,8 @@ class Seed {
   private readonly states: State[];
   private readonly target: Target;
   private readonly options: Options;
+  /** What the cloud has held since the latest run. */
+  private inventories: Inventory[] | undefined;
 
   constructor(states: State[], target: Target, options: Options) {
     this.states = states;
@@ -65,7 +67,12 @@ class Seed {
       await this.check(["wronglyDeleted", "lostUpdates"], staying);
       await this.repeat("plan", staying);
     }
-    this.tally.leftBehind = compare(await this.target.inventories(), []).orphans.length;
+    this.tally.leftBehind = compare(await this.look(), []).orphans.length;
+  }
+
+  private async look(): Promise<Inventory[]> {
+    this.inventories ??= await this.target.inventories();
+    return this.inventories;
   }
 
   private instances(states: State[]): Promise<Instance[][]> {
@@ -93,6 +100,7 @@ class Seed {
   private record(title: string, seconds: number, problems: Diagnostic[], documented: boolean): void {
     const failure = documented ? "failedWithoutProof" : "failedOtherwise";
     this.tally.runs++;
+    this.inventories = undefined;
     if (problems.length > 0) this.tally[failure]++;
     this.options.log(`${title}: ${problems.length > 0 ? failure : "passed"} in ${Math.round(seconds)} s`);
     for (const { address, text } of problems) this.options.log(`  ${address} ${text.replace(/\s+/g, " ")}`);
@@ -117,7 +125,7 @@ class Seed {
   /** Counts the findings of these kinds that have not been counted yet. */
   private async check(kinds: (keyof Findings)[], states = this.states): Promise<void> {
     const named = states.flatMap(({ errors }) => errors.flatMap(lookAlikes));
-    const findings = compare(await this.target.inventories(), await this.instances(states), named);
+    const findings = compare(await this.look(), await this.instances(states), named);
     for (const kind of kinds) {
       for (const line of findings[kind].map((entry) => `  ${kind}: ${entry}`)) {
         if (this.reported.has(line)) continue;

@@ -41,12 +41,11 @@ async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
     .replace("$parent", parent);
   const reply = await client.send(service, "GET", kind.detailPath ?? path);
   const listed = v.parse(rows, kind.isSingle ? [reply].filter((row) => idKey in row) : (reply[kind.key] ?? []));
-  const found: Found[] = [];
   const isOwn = (row: Fields): boolean =>
     !ownerOf || ownerOf(row) === client.projectId || JSON.stringify(row).includes(name);
-  for (const row of listed.filter(isOwn)) {
+  async function withBelow(row: Fields): Promise<Found[]> {
     const id = held ? String(row[idKey]) : lastPart(row[idKey]);
-    for (const inner of below) found.push(...(await find(run, inner, id)));
+    const inside = await Promise.all(below.map((inner) => find(run, inner, id)));
     const version = row.version_id ? `?version-id=${row.version_id}` : "";
     const ending = kind.addressOf?.(row) ?? encodeURIComponent(id);
     const address = `${path.replace(/\?.*/, "")}/${ending}${version}`.replace(/^\//, "");
@@ -56,9 +55,9 @@ async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
       if (kind.release) await client.send(service, "PUT", address, kind.release);
       await client.send(service, "DELETE", address);
     }
-    found.push({ kind, row, key, parent, remove });
+    return [...inside.flat(), { kind, row, key, parent, remove }];
   }
-  return found;
+  return (await Promise.all(listed.filter(isOwn).map(withBelow))).flat();
 }
 
 async function everything(run: Run): Promise<Found[]> {
