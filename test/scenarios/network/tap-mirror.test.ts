@@ -32,14 +32,15 @@ scenario("a tap mirror", {
     {
       hcl: ({ name }) => mirror(name, "", `in = ${TUNNEL}`),
       check: async ({ fetch }) =>
-        expect(await fetch("subject")).toMatchObject({ directions: { IN: TUNNEL }, description: "" }),
+        expect(await fetch("subject")).toMatchObject({ directions: { IN: `${TUNNEL}` }, description: "" }),
     },
     { hcl: ({ name }) => mirror(name, 'description = "audit"', `in = ${TUNNEL}`), updates: ["subject"] },
     { hcl: ({ name }) => mirror(name, "", ""), refused: /needs in or out/ },
     {
       hcl: ({ name }) => mirror(name, "", `in = ${TUNNEL}\nout = ${TUNNEL + 1}`),
       replaces: ["subject"],
-      check: async ({ fetch }) => expect((await fetch("subject")).directions).toEqual({ IN: TUNNEL, OUT: TUNNEL + 1 }),
+      check: async ({ fetch }) =>
+        expect((await fetch("subject")).directions).toEqual({ IN: `${TUNNEL}`, OUT: `${TUNNEL + 1}` }),
     },
   ],
 });
