@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, unlessHidden } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
-import { type Row, under } from "../../cloud/rest/collection.ts";
+import { type Body, type Row, under } from "../../cloud/rest/collection.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { part } from "../../kit/part.ts";
 import { byId, requirement } from "../../kit/prerequisites.ts";
@@ -104,7 +104,9 @@ const declared = restResource("openstack_containerinfra_cluster_v1", clusters, {
 
 export const cluster = declared.override(() => ({
   async create(op) {
-    const [body, microversion] = [await declared.createBody(op), versionForCount(op.want.node_count)];
+    // Null leaves the limit to the operator, where an absent key means 60 minutes.
+    const body: Body = { create_timeout: null, ...(await declared.createBody(op)) };
+    const microversion = versionForCount(op.want.node_count);
     if (body.name) return (await op.cloud.create(clusters, body, { microversion })).id;
     // A name that Magnum chose could not be found again after a lost reply.
     const name = `cluster-${randomBytes(8).toString("hex")}`;
