@@ -70,7 +70,7 @@ async function kubeconfigOf(name: string, host: string, credentials: Credentials
       },
     ],
   };
-  return { ...credentials, host, raw_config: stringify(file, { version: "1.1", lineWidth: 0 }) };
+  return { ...credentials, host, raw_config: stringify(file, { version: "1.1", lineWidth: 0, indentSeq: false }) };
 }
 
 export const kubeconfig = part(clusters, {
