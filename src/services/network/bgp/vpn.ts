@@ -74,8 +74,8 @@ export const bgpVpnAssociations = [
         .oneOf("prefix", "bgpvpn")
         .required(),
       prefix: ipPrefix("The CIDR."),
-      bgpvpn_id: ref(bgpVpns, "The other BGP VPN."),
-      local_pref: localPreference,
+      bgpvpn_id: ref(bgpVpns, "The other BGP VPN.").whenEmpty({ stored: "zero" }),
+      local_pref: localPreference.whenEmpty({ stored: "zero" }),
     }).set(),
   }),
 ];
