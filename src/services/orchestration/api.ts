@@ -8,7 +8,11 @@ const stackShape = row({
   stack_status_reason: maybeText,
   creation_time: maybeText,
   updated_time: maybeText,
-  tags: v.nullish(v.array(v.string()), []),
+  // Upstream gives a stack that has no tags one empty tag.
+  tags: v.pipe(
+    v.nullish(v.array(v.string()), []),
+    v.transform((tags) => tags.filter(Boolean)),
+  ),
   parameters: v.nullish(anyObject, {}),
   outputs: v.nullish(
     v.array(v.object({ output_key: v.string(), output_value: v.optional(v.unknown()), description: maybeText })),
