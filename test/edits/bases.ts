@@ -13,6 +13,8 @@ const SEEDED: Record<string, string> = {
   "data.openstack_networking_network_v2.public.id": "@{public}",
   "data.openstack_images_image_v2.cirros.id": "@{image}",
   "data.openstack_identity_role_v3.member.id": "@{role}",
+  "data.openstack_compute_flavor_v2.small.id": "2",
+  "data.openstack_workflow_workflow_v2.report.id": "@{workflow}",
 };
 const EXPRESSION = /(\$\{)?((?:data\.)?openstack_(\w+)\.(\w+)((?:\.\w+|\[[\d*]\])+))\}?/g;
 const IS_MADE_UP = /^[0-9a-f]{32}$|identity_auth_scope/;
@@ -25,6 +27,7 @@ export function overlay(values: Values, changes: Values = {}): Values {
 function argumentsOf(type: string, fields: Fields, body: Body): Values {
   const values: Values = {};
   for (const [name, literal] of body.arguments) {
+    if (name === "depends_on") continue;
     const { spec } = fields[name];
     const isUsable = literal !== undefined && !IS_MADE_UP.test(String(literal));
     if (isUsable) values[name] = spec.shape.kind === "number" ? Number(literal) : literal;
@@ -95,7 +98,7 @@ export function withParents(type: string, own: Configuration, kept: string[] = [
     const values = named(known[first] ?? example[`${typeOf(address)}.subject`], labelOf(address));
     whole[address] = overlay(
       first === address ? values : secondCopy(values),
-      PARENT_ADJUSTMENTS[type]?.[typeOf(address)],
+      PARENT_ADJUSTMENTS[type]?.[address] ?? PARENT_ADJUSTMENTS[type]?.[typeOf(address)],
     );
     for (const parent of referencesIn(whole[address])) add(parent, { ...example, ...known });
   }

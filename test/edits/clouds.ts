@@ -28,12 +28,24 @@ async function connect(env: Cloud["env"], isReal: boolean): Promise<Cloud> {
   return { isReal, env, http, words, parallelism: isReal ? 10 : 64, quietMs: isReal ? 60_000 : 40_000 };
 }
 
+/** No type makes a workflow, and a cron trigger needs one. */
+async function withWorkflow<T>(cloud: Cloud, use: (cloud: Cloud) => Promise<T>): Promise<T> {
+  const mistral = cloud.http("workflow");
+  const definition = { version: "2.0", report: { input: [{ to: "all" }], tasks: { rest: { action: "std.noop" } } } };
+  const { workflows } = await mistral.post("workflows", definition, { "content-type": "text/plain", accept: "*/*" });
+  try {
+    return await use({ ...cloud, words: { ...cloud.words, workflow: workflows[0].id } });
+  } finally {
+    await mistral.delete(`workflows/${workflows[0].id}`).catch(console.warn);
+  }
+}
+
 export async function withCloud<T>(isReal: boolean, use: (cloud: Cloud) => Promise<T>): Promise<T> {
   if (isReal) {
     // A project that is slow to empty, or cannot be, must not hold back the outcomes. The process still waits for it.
     return new Promise((resolve, reject) => {
       const inProject = withDevcloudProject((project) =>
-        withAdminOf(project, async ({ env }) => resolve(await use(await connect(env, true)))),
+        withAdminOf(project, async ({ env }) => resolve(await withWorkflow(await connect(env, true), use))),
       );
       inProject.catch((error) => {
         console.warn(error);

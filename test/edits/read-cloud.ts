@@ -53,6 +53,13 @@ const READERS: Record<string, (http: Http, state: Json) => Promise<Json>> = {
   dns_quota_v2: (http, it) => http("dns").get(`quotas/${it.project_id}`, { "x-auth-all-projects": "true" }),
   lb_quota_v2: async (http, it) => (await http("load-balancer").get(`lbaas/quotas/${it.project_id}`)).quota,
   networking_quota_v2: async (http, it) => (await http("network").get(`quotas/${it.project_id}`)).quota,
+  // The cluster's own count is the sum of all its groups of workers.
+  async containerinfra_cluster_v1(http, { id }) {
+    const find = (path: string) =>
+      http("container-infra").find(path, { "openstack-api-version": "container-infra 1.9" });
+    const [cluster, workers] = [await find(`clusters/${id}`), await find(`clusters/${id}/nodegroups/default-worker`)];
+    return cluster && { ...cluster, node_count: workers.node_count };
+  },
   // These hold a part of another object, which may be empty.
   lb_members_v2: async (http, { id }) => ({
     member: (await http("load-balancer").get(`lbaas/pools/${id}/members`)).members,
@@ -103,6 +110,25 @@ const RENAMED: Record<string, (found: Json) => Json> = {
   objectstorage_account_v1: swift,
   objectstorage_container_v1: swift,
   objectstorage_object_v1: (headers) => ({ ...swift(headers), content_type: headers["content-type"] }),
+  fw_rule_v2: (rule) => ({ protocol: rule.protocol ?? "any" }),
+  vpnaas_ike_policy_v2: (policy) => ({ lifetime: [policy.lifetime] }),
+  vpnaas_ipsec_policy_v2: (policy) => ({ lifetime: [policy.lifetime] }),
+  vpnaas_site_connection_v2: (connection) => ({ dpd: [connection.dpd] }),
+  taas_tap_mirror_v2: (mirror) => ({ directions: [mirror.directions] }),
+  db_configuration_v1: (group) => ({
+    configuration: Object.entries(group.values).map(([name, value]) => ({ name, value })),
+  }),
+  db_instance_v1: (instance) => ({
+    flavor_id: instance.flavor.id,
+    size: instance.volume.size,
+    datastore: [instance.datastore],
+    configuration_id: instance.configuration?.id ?? null,
+  }),
+  db_user_v1: (user) => ({ databases: user.databases.map(({ name }) => name) }),
+  workflow_cron_trigger_v2: (trigger) => ({
+    workflow_input: JSON.parse(trigger.workflow_input),
+    workflow_params: JSON.parse(trigger.workflow_params),
+  }),
 };
 
 /** Undefined if the object does not exist. */

@@ -25,11 +25,15 @@ const SINGLE = "objectstorage_account_v1";
 const hash = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex").slice(0, 24);
 
 /** These crash upstream. Each is played alone, since finding it by halving its batch takes minutes. */
-const CRASHES = /^lb_pool_v2:(remove|empty|drop):(loadbalancer|listener)_id$/;
+const CRASHES = [
+  /^lb_pool_v2:(remove|empty|drop):(loadbalancer|listener)_id$/,
+  /^vpnaas_site_connection_v2:\w+:peer_cidrs/,
+  /^bgpvpn_port_associate_v2:\w+:routes/,
+];
 
 /** One blocked case makes its whole batch wait, so the kinds that often block are kept together. */
 const groupOf = (edit: Case): string =>
-  CRASHES.test(edit.id)
+  CRASHES.some((pattern) => pattern.test(edit.id))
     ? edit.id + edit.origin
     : [isForRealCloud(edit), edit.origin, /replace|drop/.test(edit.kind)].join();
 

@@ -11,6 +11,7 @@ const NOT_IN_SANDBOX = [
   /^(identity|dns|objectstorage|keymanager|lb_flavor|images_image_access)|quota/,
   /^networking_(address|qos|subnetpool|trunk|rbac|portforwarding)/,
   /^blockstorage_(qos|volume_type|volume_attach)|^compute_(aggregate|flavor_access)|^sharedfilesystem_sharetype/,
+  /^(fw|vpnaas|bgpvpn|networking_bgp|taas|orchestration|containerinfra|db|workflow)_/,
 ];
 
 export const needsRealCloud = (type: string): boolean => NOT_IN_SANDBOX.some((pattern) => pattern.test(type));
@@ -31,6 +32,17 @@ const KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI";
 const BOOT = { source_type: "image", uuid: "@{image}", destination_type: "volume", volume_size: 1, boot_index: 0 };
 const IPV6 = { ip_version: 6, cidr: "fd00:1::/64", allocation_pool: null, dns_nameservers: null };
 const DATES = ["2035-01-31T12:00:00Z", "2036-01-31T12:00:00Z"];
+const PEER_ADDRESSES = ["198.51.100.7", "198.51.100.8"];
+const TEMPLATES = WORDS.map((description) => ({
+  Bin: JSON.stringify({ heat_template_version: "2018-08-31", description, parameters: { length: { type: "number" } } }),
+}));
+/** A service that has no subnet, and an endpoint group at each end. */
+const BY_GROUPS = {
+  ...ROUTED,
+  peer_cidrs: null,
+  vpnservice_id: "@{vpnaas_service_v2.other.id}",
+  local_ep_group_id: "@{vpnaas_endpoint_group_v2.local.id}",
+};
 
 /** What an example needs before it runs here, wherever its type appears. Null takes an argument out. */
 export const ADJUSTMENTS: Record<string, Values> = {
@@ -40,6 +52,7 @@ export const ADJUSTMENTS: Record<string, Values> = {
   compute_floatingip_associate_v2: ROUTED,
   compute_instance_v2: { image_name: "cirros", network: [{ uuid: NETWORKS[0] }] },
   compute_interface_attach_v2: { port_id: null, network_id: NETWORKS[1] },
+  db_instance_v1: ROUTED,
   dns_transfer_accept_v2: { key: "@{dns_transfer_request_v2.main.key}" },
   dns_transfer_request_v2: { target_project_id: null },
   identity_endpoint_v3: { name: "reports" },
@@ -68,14 +81,20 @@ export const ADJUSTMENTS: Record<string, Values> = {
     object: "@{objectstorage_object_v1.main.name}",
     key: "one",
   },
+  // Upstream fails without an environment.
+  orchestration_stack_v1: { template_opts: TEMPLATES[0], environment_opts: { Bin: "{}" } },
+  // Tunnel ids are unique in the whole cloud.
+  taas_tap_mirror_v2: { port_id: PORTS[0], directions: [{ in: "@{number}10", out: "@{number}20" }] },
 };
 
-/** What a parent needs below one type only. */
+/** What a parent needs below one type only, by its address or its type. */
 export const PARENT_ADJUSTMENTS: Record<string, Record<string, Values>> = {
   // This type is for ports that no resource manages.
   networking_port_manage_v2: {
     networking_port_v2: { lifecycle: { ignore_changes: ["description", "allowed_address_pairs", "tags"] } },
   },
+  taas_tap_mirror_v2: { networking_port_v2: { binding: [{ host_id: "mirrored" }] } },
+  vpnaas_site_connection_v2: { "vpnaas_endpoint_group_v2.local": { type: "subnet", endpoints: [SUBNETS[0]] } },
 };
 
 /**
@@ -91,6 +110,10 @@ const TABLE: Record<string, Value[]> = {
   "hsts_max_age hsts_preload hsts_include_subdomains client_authentication": [],
   "images_image_v2.image_id compute_flavor_v2.flavor_id dns_zone_v2.type web_download": [],
   "blockstorage_backup_v3.incremental blockstorage_backup_v3.snapshot_id": [],
+  "dragents routes.bgpvpn_id routes.type local_ep_group_id vpnaas_endpoint_group_v2.type lifetime.units": [],
+  "db_instance_v1.network.port db_instance_v1.network.fixed_ip_v4 db_instance_v1.user.databases": [],
+  // Setting it has no effect.
+  "orchestration_stack_v1.description": [],
 
   "description ou user tag content payload payload_wo container_sync_key os_type platform": WORDS,
   "admin_pass admin_pass_wo password password_wo secret": ["Secret-one-1", "Secret-two-2"],
@@ -193,6 +216,52 @@ const TABLE: Record<string, Value[]> = {
   content_disposition: ["inline", "attachment"],
   secret_ref: both("keymanager_secret_v1", "secret_ref"),
   floating_ip: both("networking_floatingip_v2", "address"),
+
+  "fw_group_v2.ports": lists(both("networking_router_interface_v2", "port_id")),
+  "source_ip_address destination_ip_address routes.prefix": ["10.8.0.0/24", "10.9.0.0/24"],
+  "source_port destination_port": ["443", "80:90"],
+  "peer_address peer_id local_id peer_ip remote_ip": PEER_ADDRESSES,
+  "peer_cidrs endpoints": lists(["10.8.0.0/24", "10.9.0.0/24"]),
+  "psk psk_wo": WORDS,
+  lifetime: [1200, 1800].map((value) => [{ units: "seconds", value }]),
+  "lifetime.value": [1200, 1800],
+  dpd: [[{ action: "restart", interval: 20, timeout: 100 }], [{ action: "clear" }]],
+  "dpd.interval": [20, 40],
+  "dpd.timeout": [100, 150],
+  "networking_bgp_speaker_v2.networks": [["@{public}"]],
+  // Both have the same address, which one speaker takes only once.
+  "networking_bgp_speaker_v2.peers": both("networking_bgp_peer_v2").map((peer) => [peer]),
+  "route_targets import_targets export_targets route_distinguishers": lists(["64512:1", "64512:2"]),
+  "bgpvpn_port_associate_v2.routes": lists(
+    ["10.8.0.0/24", "10.9.0.0/24"].map((prefix) => ({ type: "prefix", prefix })),
+  ),
+  "directions.in": ["@{number}10", "@{number}11"],
+  "directions.out": ["@{number}20", "@{number}21"],
+
+  template_opts: TEMPLATES,
+  environment_opts: [1, 2].map((length) => ({ Bin: JSON.stringify({ parameter_defaults: { length } }) })),
+  "parameters parameters_wo": [{ length: "12" }, { length: "16" }],
+  "orchestration_stack_v1.timeout create_timeout": [30, 40],
+  "labels workflow_params": MAPS,
+  "flavor master_flavor containerinfra_nodegroup_v1.flavor_id": ["m1.small", "m1.medium"],
+  "containerinfra_nodegroup_v1.image_id": ["kubernetes"],
+  "keypair keypair_id": both("compute_keypair_v2", "name"),
+  "containerinfra_nodegroup_v1.role": ["batch", "web"],
+  apiserver_port: [6443, 8443],
+  network_driver: ["calico", "flannel"],
+  master_count: [1],
+  min_node_count: [1, 2],
+  "db_instance_v1.flavor_id": ["2", "3"],
+  "db_instance_v1.network": NETWORKS.map((uuid) => [{ uuid }]),
+  "db_instance_v1.database": lists([{ name: "first" }, { name: "second" }]),
+  "db_instance_v1.user": lists(["first", "second"].map((name) => ({ name, password: "Secret-one-1" }))),
+  "database.name user.name": ["first", "second"],
+  "db_user_v1.host user.host": ["10.8.0.1", "10.8.0.2"],
+  configuration: lists(["max_connections", "wait_timeout"].map((name) => ({ name, value: "500" }))),
+  "configuration.name": ["max_connections", "wait_timeout"],
+  "configuration.value": ["500", "600"],
+  pattern: ["0 5 * * *", "0 6 * * *"],
+  workflow_input: [{ to: "ops" }, { to: "dev" }],
 };
 
 /** What else must change in the base before an argument can be given. Conflicts are in the definitions. */
@@ -229,21 +298,26 @@ const COMPANIONS: Record<string, Values> = {
   "lb_loadbalancer_v2.vip_network_id": { vip_subnet_id: null },
   "lb_loadbalancer_v2.vip_port_id": { vip_subnet_id: null },
   "lb_pool_v2.listener_id": { loadbalancer_id: null },
+  "db_user_v1.password_wo_version": { password: null },
+  "fw_rule_v2.protocol": { destination_port: null },
+  "networking_bgp_peer_v2.auth_type": { password: "Secret-one-1" },
+  "networking_bgp_peer_v2.password": { auth_type: "md5" },
+  "networking_bgp_peer_v2.password_wo": { auth_type: "md5" },
+  "networking_bgp_peer_v2.password_wo_version": { auth_type: "md5" },
+  "vpnaas_service_v2.subnet_id": ROUTED,
+  "vpnaas_site_connection_v2.peer_ep_group_id": BY_GROUPS,
+  "vpnaas_site_connection_v2.psk_wo_version": { psk: null },
 };
 
 export const companionsOf = (type: string, argument: string): Values | undefined => COMPANIONS[`${type}.${argument}`];
 
 const BY_KEY = new Map(Object.entries(TABLE).flatMap(([keys, values]) => keys.split(" ").map((key) => [key, values])));
-const OTHER_WORDS: Record<string, string> = {
-  server: "instance",
-  "security group": "secgroup",
-  "volume QoS": "qos",
-  "identity provider": "provider",
-};
 const letters = (text: string): string => text.toLowerCase().replace(/[ _]/g, "");
 
 function referredType(ref: string): string | undefined {
-  return TYPES.find((type) => letters(type.replace(/^[a-z]+_|_v\d$/g, "")) === letters(OTHER_WORDS[ref] ?? ref));
+  const isNamed = (type: string): boolean => letters(type.replace(/^[a-z]+_|_v\d$/g, "")) === letters(ref);
+  // Several services have a "group" or a "user", and only the collection tells them apart.
+  return TYPES.find((type) => resources.get(`openstack_${type}`).collection?.name === ref) ?? TYPES.find(isNamed);
 }
 
 function derived(spec: Spec, present: Value | undefined): Value[] {
