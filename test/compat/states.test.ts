@@ -18,6 +18,7 @@ const samples = Object.values(import.meta.glob<Sample[]>("./states/*.json", { ea
 
 /** The replies date from the end of the apply. By then other resources had changed these, and no state knew. */
 const CHANGED_SINCE: Record<string, RegExp> = {
+  bgpvpn_v2: /^(networks|ports|routers)$/,
   blockstorage_volume_v3: /^(attachment|metadata\.(readonly|attached_mode))$/,
   compute_servergroup_v2: /^members$/,
   images_image_access_v2: /^(status|updated_at)$/,
@@ -27,6 +28,7 @@ const CHANGED_SINCE: Record<string, RegExp> = {
   networking_qos_policy_v2: /^(revision_number|updated_at)$/,
   objectstorage_account_v1: /^(container_count|headers\.(Date|.*-Id|.*-Container-Count))$/,
   sharedfilesystem_sharenetwork_v2: /^(cidr|ip_version|network_type|segmentation_id)$/,
+  vpnaas_service_v2: /^status$/,
 };
 
 // A recorded temporary URL must not expire while the recording is in use.

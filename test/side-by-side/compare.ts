@@ -26,13 +26,15 @@ type Note = (aspect: Aspect, address: string, path: string, peer: Json, ours: Js
 /** Counters and serial numbers of the cloud's own, and the ids that are hashes of other ids. */
 const VOLATILE = [
   /^cloud .*\.(revision_number|standard_attr_id|OS-EXT-SRV-ATTR:(instance_name|reservation_id))$/,
-  /^cloud compute_keypair_v2\.id$/,
+  /^cloud (compute_keypair_v2|containerinfra_nodegroup_v1)\.id$/,
   /^state data\.\w+_ids_v[23]\.id$/,
   /^(state|cloud) (data\.)?(compute_aggregate_v2\.id|dns_zone_v2\.serial|dns_transfer_\w+\.key)$/,
   /^state (data\.)?networking_subnetpool_v2\.revision_number$/,
   /^cloud objectstorage_\w+\.x-timestamp$/,
   // Swift counts late, and for everybody in the project.
   /^(state|cloud) objectstorage_account_v1\.[\w.-]*(count|bytes.used)$/i,
+  // The agent reports a moment after the write.
+  /^cloud vpnaas_(service|site_connection)_v2\.status$/,
   // The volume types of others come and go.
   /^state data\.blockstorage_quotaset_v3\.volume_type_quota\.(?!.*<run>)/,
 ];

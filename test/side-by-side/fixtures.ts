@@ -4,6 +4,7 @@ import { homedir, hostname, tmpdir } from "node:os";
 import { isBlank, isRecord } from "../../src/schema/values.ts";
 import type { Sample } from "../compat/replay.ts";
 import type { Json } from "../support/http.ts";
+import { ENCODED_PEM } from "./mask.ts";
 import { loadAll, type Observed } from "./recording.ts";
 
 const STATES = new URL("../compat/states/", import.meta.url);
@@ -27,6 +28,7 @@ function scrub(key: string, value: Json): Json {
   if (GENERATED[key]?.test(value)) return "generated";
   return value
     .replace(/(?<=temp_url_sig=)\w+/, "generated")
+    .replace(ENCODED_PEM, "generated")
     .replace(/^ssh-rsa \S+/, "ssh-rsa generated")
     .replace(`${tmpdir()}/`, "/scratch/")
     .replace(`${homedir()}/`, "/home/me/")

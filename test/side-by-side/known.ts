@@ -15,6 +15,7 @@ interface Known {
 
 const isEmpty = (value: Json): boolean => value === null || ["[]", "{}"].includes(JSON.stringify(value));
 const are = (one: Json, other: Json) => (peer: Json, ours: Json) => peer === one && ours === other;
+const isRefusedEarly = are("failed", "refused");
 
 const EVERY_TYPE: Known[] = [
   { row: "An omitted collection stays null", what: "state .*", when: (peer, ours) => isEmpty(peer) && isEmpty(ours) },
@@ -35,7 +36,7 @@ const EVERY_TYPE: Known[] = [
   },
   { row: "fills in the filters that were left out", what: "state data.\\w+.\\w+", when: (peer) => peer === null },
   { row: "fills in the filters that were left out", what: "state data.sharedfilesystem_snapshot_v2.project_id" },
-  { row: "Malformed addresses and conflicting", what: "outcome", in: "a subnet,", when: are("failed", "refused") },
+  { row: "Malformed addresses and conflicting", what: "outcome", in: "a subnet,", when: isRefusedEarly },
   {
     row: "Equivalent spellings settle",
     what: "state networking_secgroup_rule_v2.(protocol|remote_ip_prefix)",
@@ -173,7 +174,53 @@ const LOAD_BALANCERS: Known[] = [
   { row: "Fills `listener_id`, `loadbalancer_id` and `pools`", what: "state data.lb_listener_v2.pools" },
 ];
 
-export const KNOWN = [...EVERY_TYPE, ...NETWORKING, ...COMPUTE, ...STORAGE, ...IDENTITY, ...OBJECTS, ...LOAD_BALANCERS];
+const FIREWALLS_AND_VPNS: Known[] = [
+  { row: "`firewall_policy_id` filters", what: "state data.fw_rule_v2.firewall_policy_id", when: isEmpty },
+  { row: "`firewall_policy_id` filters", what: "state data.fw_rule_v2.protocol", when: are("tcp", "TCP") },
+  {
+    row: "a new policy gets `sha256`",
+    what: "(state|cloud) vpnaas_\\w+_policy_v2.auth_algorithm",
+    in: "a VPN,",
+    when: are("sha1", "sha256"),
+  },
+  { row: "a new policy gets `sha256`", what: "back vpnaas_ike_policy_v2.auth_algorithm", in: "a VPN, step 1" },
+  { row: "a change before it has a site connection", what: "outcome", in: "a VPN, step 2", when: isRefusedEarly },
+  { row: "a change while a site connection uses", what: "outcome", in: "a VPN, step 4", when: isRefusedEarly },
+  {
+    row: "`psk` is sensitive",
+    what: "back vpnaas_site_connection_v2.\\(update\\)",
+    when: (_, changes) => isEmpty(changes),
+  },
+  { row: "and may be in any order", what: "state vpnaas_site_connection_v2.peer_cidrs", in: "a plain VPN" },
+  { row: "taas_tap_mirror_v2 | `region` is set", what: "state taas_tap_mirror_v2.region", when: isEmpty },
+];
+
+const HEAT_MAGNUM_AND_TROVE: Known[] = [
+  {
+    row: "a stack without `tags` has none",
+    what: "cloud orchestration_stack_v1.tags",
+    when: (peer) => `${peer}` === "",
+  },
+  { row: "Many creates carry a token", what: "cloud containerinfra_clustertemplate_v1.updated_at", when: isEmpty },
+  {
+    row: "a change while a cluster uses it",
+    what: "outcome",
+    in: "a cluster and a node group, step 2",
+    when: isRefusedEarly,
+  },
+];
+
+export const KNOWN = [
+  ...EVERY_TYPE,
+  ...NETWORKING,
+  ...COMPUTE,
+  ...STORAGE,
+  ...IDENTITY,
+  ...OBJECTS,
+  ...LOAD_BALANCERS,
+  ...FIREWALLS_AND_VPNS,
+  ...HEAT_MAGNUM_AND_TROVE,
+];
 
 export function explains(entry: Known, { what, where, updated, values }: Difference): boolean {
   const isThere = where.startsWith(entry.in ?? "") && (updated || !entry.updated);

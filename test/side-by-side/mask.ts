@@ -5,6 +5,8 @@ import type { Observed, Recording } from "./recording.ts";
 const ID =
   /\b[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}\b|(?<=[-_])[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|\b[0-9a-f]{32}\b/g;
 const ADDRESS = /\b\d+(?:\.\d+){3}\b(?!\/\d)|\bfd00:[0-9a-f:]+\b(?![:/])|\bfa:16:3e(?::[0-9a-f]{2}){3}/g;
+/** A key or a certificate in base64, as a kubeconfig has them. */
+export const ENCODED_PEM = /LS0tLS1CRUdJTi[\w+/=]+/g;
 const FRESH: [RegExp, string][] = [
   [/\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT/g, "<http date>"],
   [/\btx[0-9a-f]{21}-[0-9a-f]{10}\b/g, "<request>"],
@@ -14,6 +16,7 @@ const FRESH: [RegExp, string][] = [
   [/(?<=:\/\/127\.0\.0\.1):\d+/g, ""],
   [/\bhost-[0-9a-f]+(?:-[0-9a-f]*){3,7}/g, "<host>"],
   [/-----BEGIN [^-]*-----[^-]+-----END [^-]*-----|ssh-rsa \S+/g, "<key>"],
+  [ENCODED_PEM, "<key>"],
   [/\b[0-9a-f]{2}(?::[0-9a-f]{2}){15}\b/g, "<fingerprint>"],
 ];
 /** The cloud derives these addresses. It picks the others at random. */
