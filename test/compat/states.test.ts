@@ -21,6 +21,7 @@ const CHANGED_SINCE: Record<string, RegExp> = {
   bgpvpn_v2: /^(networks|ports|routers)$/,
   blockstorage_volume_v3: /^(attachment|metadata\.(readonly|attached_mode))$/,
   compute_servergroup_v2: /^members$/,
+  containerinfra_cluster_v1: /^(node_addresses|updated_at)$/,
   images_image_access_v2: /^(status|updated_at)$/,
   lb_listener_v2: /^default_pool_id$/,
   networking_floatingip_v2: /^(fixed_ip|port_id)$/,
