@@ -15,6 +15,9 @@ const configuration = (name, n) => `
     name                = "${name}"
     cluster_template_id = openstack_containerinfra_clustertemplate_v1.template.id
     node_count          = ${n}
+  }
+  data "openstack_containerinfra_clustertemplate_v1" "found" {
+    name = openstack_containerinfra_clustertemplate_v1.template.name
   }`;
 
 scenario("a plain cluster", {
