@@ -22,10 +22,10 @@ const READY = ["ACTIVE", "HEALTHY", "RESTART_REQUIRED"];
 const unlessEmpty = <T>(list: T[]): T[] | undefined => (isBlank(list) ? undefined : list);
 
 const nic = {
-  uuid: ref(networks, "The network.").api("net-id"),
-  port: ref(ports, "A port that exists.").api("port-id"),
-  fixed_ip_v4: ipAddress("The IPv4 address.").api("v4-fixed-ip"),
-  fixed_ip_v6: ipAddress("The IPv6 address.").api("v6-fixed-ip"),
+  uuid: ref(networks, "The network.").api("net-id").whenEmpty({ stored: "zero" }),
+  port: ref(ports, "A port that exists.").api("port-id").whenEmpty({ stored: "zero" }),
+  fixed_ip_v4: ipAddress("The IPv4 address.").api("v4-fixed-ip").whenEmpty({ stored: "zero" }),
+  fixed_ip_v6: ipAddress("The IPv6 address.").api("v6-fixed-ip").whenEmpty({ stored: "zero" }),
 };
 
 // Only an import reads these. Someone's resize by hand would otherwise plan a new instance, without the data.
@@ -58,8 +58,8 @@ const machine = part(instances, {
 
 const initialDatabase = {
   name: string("Its name.").required(),
-  charset: string("Its character set.").api("character_set"),
-  collate: string("Its collation."),
+  charset: string("Its character set.").api("character_set").whenEmpty({ stored: "zero" }),
+  collate: string("Its collation.").whenEmpty({ stored: "zero" }),
 };
 
 const content = part(instances, {
@@ -72,7 +72,7 @@ const content = part(instances, {
       .forceNew(),
     user: block("A user to start with. Only the password can change in place.", {
       name: string("Their name.").required().forceNew(),
-      host: userHost.forceNew(),
+      host: userHost.forceNew().whenEmpty({ stored: "zero" }),
       databases: string("The databases that they may use.").set().forceNew(),
       password: string("Their password, which the state holds unencrypted.").sensitive(),
       ...writeOnlySecret("password", "Their password, kept out of plans and state."),

@@ -45,7 +45,7 @@ export const user = resource("openstack_db_user_v1", {
   fields: {
     instance_id: ref(instances, "The instance.").required().forceNew(),
     name: string("Their name.").required().forceNew(),
-    host: userHost.forceNew(),
+    host: userHost.forceNew().whenEmpty({ stored: "null" }),
     password: string("Their password, which the state holds unencrypted. The first apply after an import sets it.")
       .sensitive()
       .whenEmpty({ stored: "null" })
