@@ -1,10 +1,16 @@
 import type { Sandbox, SandboxOptions } from "./sandbox/index.ts";
 
+export { ApiError, CloudError } from "./cloud/errors.ts";
+export type { Attributes, FieldsOf } from "./converge/attributes.ts";
 export { type Arguments, type Attribute, named, type ObjectHandle } from "./converge/handles.ts";
 export type { Lifecycle } from "./converge/lifecycles.ts";
 export type { ObjectOptions, RunOptions, StackOptions } from "./converge/options.ts";
 export * from "./converge/report.ts";
 export { Stack } from "./converge/stack.ts";
+export { type Result, resultOf, resultsOf } from "./converge/typed-results.ts";
+export type { Filter } from "./reader/filter.ts";
+export type { GetOptions, ListOptions, ReaderOptions } from "./reader/options.ts";
+export { Reader, SeveralMatchesError } from "./reader/reader.ts";
 export type { Handle } from "./schema/inferred.ts";
 export * from "./services/kinds.ts";
 export type { Sandbox };

@@ -5,7 +5,7 @@ import { isRecord } from "../schema/values.ts";
 import { checkStackName, UNNAMED } from "./marks.ts";
 import type { RunOptions, StackOptions } from "./options.ts";
 
-type Types<Options> = Record<keyof Options, "string" | "number" | "boolean" | "object" | "function">;
+export type Types<Options> = Record<keyof Options, "string" | "number" | "boolean" | "object" | "function">;
 
 const STACK: Types<StackOptions> = {
   name: "string",
@@ -61,7 +61,7 @@ const PROVIDER: Types<ProviderArguments> = {
   user_name: "string",
 };
 
-function checkTypes(given: unknown, types: Readonly<Record<string, string>>, what: string): void {
+export function checkTypes(given: unknown, types: Readonly<Record<string, string>>, what: string): void {
   if (!isRecord(given)) throw new TypeError(`The ${what}s must be an object.`);
   for (const [name, value] of Object.entries(given)) {
     if (!Object.hasOwn(types, name)) {

@@ -96,16 +96,23 @@ export function named<K extends string>(kind: Kind<K, { readonly name: AnyField 
   return new Named(kind, name);
 }
 
+/** An attribute may hold any value that the cloud shows, so the choices of an argument are checked in the run. */
+type Widened<T> = T extends string
+  ? string
+  : T extends number
+    ? number
+    : T extends boolean
+      ? boolean
+      : { [N in keyof T]: Widened<T[N]> };
+
 type Input<T> =
   T extends Handle<string>
     ? T
-    : T extends string | number
-      ? T | Attribute<T>
-      : T extends boolean
-        ? T | Attribute<boolean>
-        : T extends readonly (infer E)[]
-          ? readonly Input<E>[] | Attribute<readonly E[]>
-          : { [N in keyof T]: Input<T[N]> };
+    : T extends string | number | boolean
+      ? T | Attribute<Widened<T>>
+      : T extends readonly (infer E)[]
+        ? readonly Input<E>[] | Attribute<readonly Widened<E>[]>
+        : { [N in keyof T]: Input<T[N]> };
 
 /** The provider's arguments, with handles and attributes in place of values that the cloud picks. */
 export type Arguments<F extends Fields> = { [N in keyof Args<F>]: Input<Args<F>[N]> };

@@ -4,6 +4,7 @@ import { toJson } from "./compare.ts";
 import { type DeclaredObject, isSecret } from "./declaration.ts";
 import type { ObjectReport, Report } from "./report.ts";
 import { isOk, NO_CHANGE, type ObjectResult } from "./result.ts";
+import { noteDeclaration } from "./typed-results.ts";
 
 function tagMapOf(state: Values): Record<string, string> {
   const tags = elementsOf(state.all_tags ?? state.tags).map(String);
@@ -22,7 +23,7 @@ export function objectReport(declared: DeclaredObject, result: ObjectResult): Ob
     const spec = definition.fields[name]?.spec;
     return spec?.sensitive && spec.mode === "computed" && !isBlank(value);
   });
-  return {
+  return noteDeclaration(declared, {
     type: definition.type,
     kind: kind.kind,
     label: handle.label,
@@ -38,7 +39,7 @@ export function objectReport(declared: DeclaredObject, result: ObjectResult): Ob
     attributes: mapValues(Object.fromEntries(open), (value) => toJson(value)),
     tagMap: tagMapOf(state),
     secrets: mapValues(Object.fromEntries(secret), String),
-  };
+  });
 }
 
 function servicesOf(

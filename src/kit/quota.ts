@@ -14,10 +14,10 @@ import { between } from "./text-fields.ts";
 type Values = Readonly<Record<string, unknown>>;
 
 /** One service's limits for a project: an object that always exists, under the project's id. */
-export interface Quota {
+export interface Quota<L extends Fields = Fields> {
   readonly collection: Collection;
   /** Each maps to its API key; a `providerOnly` one is left to the hooks. */
-  readonly limits: Fields;
+  readonly limits: L;
   /** What every request about this project needs, such as headers. */
   options?(cloud: Cloud, project: string): Promise<Partial<Call>>;
   /** Adds to a write. */
@@ -44,11 +44,14 @@ async function setLimits(quota: Quota, cloud: Cloud, project: string, body: Body
   await cloud.update(quota.collection, project, body, { ...(await quota.options?.(cloud, project)), repeatable: true });
 }
 
+const limitedProject = string("The project to limit.").required().forceNew();
+
 /** `subject` completes "A project's ... limits". */
-export function quotaResource(type: string, subject: string, quota: Quota): Resource {
-  return resource<Fields>(type, {
+export function quotaResource<L extends Fields>(type: string, subject: string, quota: Quota<L>): Resource<{ project_id: typeof limitedProject } & L> {
+  const fields = { project_id: limitedProject, ...quota.limits };
+  const { definition } = resource<Fields>(type, {
     doc: `A project's ${subject} limits. It needs admin. Omitted limits stay as they are, and so do all on destroy.`,
-    fields: { project_id: string("The project to limit.").required().forceNew(), ...quota.limits },
+    fields,
     timeouts: { create: "10m", update: "10m", delete: "10m" },
     // The state's id is as the import spelt it, which may be without the region.
     identity: { format: "<project id>/<region>", ofState: ({ project_id, region }) => `${project_id}/${region ?? ""}` },
@@ -80,6 +83,7 @@ export function quotaResource(type: string, subject: string, quota: Quota): Reso
     // A service's own delete restores the defaults, which may be no limits at all.
     async delete() {},
   });
+  return { fields, definition };
 }
 
 export function quotaLookup(type: string, subject: string, quota: Quota): DataSourceDefinition {

@@ -1,6 +1,6 @@
 import { type Field, int, string } from "../schema/field.ts";
 
-type WriteOnlySecret<Name extends string> = Record<`${Name}_wo`, Field<string>> &
+type WriteOnlySecret<Name extends string> = Record<`${Name}_wo`, Field<string, "optional", string, true>> &
   Record<`${Name}_wo_version`, Field<number | undefined, "optional", number>>;
 
 /**

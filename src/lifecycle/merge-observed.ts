@@ -12,7 +12,7 @@ import {
 } from "../schema/values.ts";
 
 /** Unset as upstream stores what it has read. Outputs and templates rely on `""` in place of null. */
-function zeroOf({ shape }: Spec): Value {
+export function zeroOf({ shape }: Spec): Value {
   return { string: "", number: 0, bool: false, list: [], set: [], map: {}, object: null }[shape.kind];
 }
 

@@ -4,16 +4,12 @@
 // 3. If their state is wanted, import a few at a time. The list has filled the read cache for that.
 import pLimit from "p-limit";
 import type { Account } from "../cloud/account.ts";
-import { isAbsent } from "../schema/identity.ts";
-import { collect, type Listed } from "../schema/listing.ts";
-import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Op } from "../schema/operations.ts";
-import type { Fields } from "../schema/spec.ts";
-import { NOT_READ, type Values } from "../schema/values.ts";
+import type { Values } from "../schema/values.ts";
 import { type Diagnostic, hasErrors } from "./diagnostic.ts";
 import { identify } from "./identify.ts";
 import type { ListBlock } from "./list-block.ts";
-import { present } from "./present.ts";
+import { listMatches } from "./list-matches.ts";
 import { importObject, NO_SUCH_OBJECT } from "./read.ts";
 import { Run } from "./run.ts";
 
@@ -35,55 +31,11 @@ export interface Result {
 
 type Match = Required<Pick<Result, "identity" | "label">>;
 
-const statedIn = (fields: Fields, config: Values): [string, Fields[string]][] =>
-  Object.entries(fields).filter(([name, { spec }]) => isStated(spec, config[name]));
-
-/** A filter that names the owner takes the place of the login's project. */
-async function wantedProject({ resource }: ListBlock, { cloud }: Op, config: Values): Promise<string | undefined> {
-  const ownerKeys = [...(resource.collection?.ownerKeys ?? []), "project_id", "tenant_id"];
-  const named = ownerKeys.map((key) => config[key]).find(Boolean);
-  if (named) return String(named);
-  return config.include_other_projects ? undefined : (await cloud.connection.identity(cloud.deadline.signal)).projectId;
-}
-
-/** Those that the data source finds, in its order. One that looks in a parent is asked once for each. */
-async function* searchAmong(block: ListBlock, op: Op, config: Values, all: Listed[]): AsyncIterable<Listed> {
-  const { resource, dataSource, fields } = block;
-  const { parent } = resource.keys;
-  const want = present({ ...dataSource?.fields, ...fields }, config);
-  const parentOf = ({ values }: Listed): unknown => parent && values[parent];
-  const byId = new Map(all.map((found) => [`${parentOf(found)} ${found.row?.id ?? found.id}`, found]));
-  for (const parentId of new Set(all.map(parentOf))) {
-    const rows = await dataSource?.search?.rows({ ...op, want: parent ? { ...want, [parent]: parentId } : want });
-    for (const { id } of rows ?? []) {
-      const found = byId.get(`${parentId} ${id}`);
-      if (found) yield found;
-    }
-  }
-}
-
-async function* listWanted(block: ListBlock, op: Op, config: Values): AsyncIterable<Listed> {
-  const { list, keys, managedBy } = block.resource;
-  if (isAbsent(list)) return;
-  const projectId = await wantedProject(block, op, config);
-  const parent = keys.parent && config[keys.parent] ? String(config[keys.parent]) : undefined;
-  const compared = statedIn(block.compared, config);
-  for await (const found of list({ cloud: op.cloud, parent, projectId })) {
-    const isInProject = !projectId || (found.projectId ?? projectId) === projectId;
-    const fits = compared.every(
-      ([name, { spec }]) => found.values[name] !== NOT_READ && sameMeaning(spec, config[name], found.values[name]),
-    );
-    if (isInProject && fits && (config.include_managed || !managedBy?.(found))) yield found;
-  }
-}
-
 /** A list of a few types shows one import id twice. */
 async function findMatches(block: ListBlock, op: Op, config: Values, most: number): Promise<Match[]> {
   const { connection, region } = op.cloud;
-  const wanted = listWanted(block, op, config);
-  const isSearched = statedIn(block.searched, config).length > 0;
   const matches = new Map<unknown, Match>();
-  for await (const found of isSearched ? searchAmong(block, op, config, await collect(wanted)) : wanted) {
+  for await (const found of listMatches(block, op, config)) {
     const { id, values, row, projectId } = found;
     const identity = await identify(block.resource, connection, { project_id: projectId, ...values, id, region });
     const name = [values.name, row?.name, values.address].find((each) => each && typeof each === "string");

@@ -55,7 +55,32 @@ function parseImportId({ identity, type }: ResourceDefinition, text: string): Va
   return { ...mapValues(parsed.known ?? {}, toValue), id: parsed.id };
 }
 
-/** Reads an existing object. What the cloud hides, or shows only in part, is noted in private state. */
+/**
+ * The state of an existing object; `undefined` if there is none. What the cloud hides, or shows only in part, is noted
+ * in private state.
+ */
+export async function importedState(
+  definition: ResourceDefinition,
+  op: Op,
+  text: string,
+  known: Values,
+): Promise<Values | undefined> {
+  const { fields } = definition;
+  const had = { ...known, ...parseImportId(definition, text.trim()) };
+  const note = (list: PrivateEntry<string[]>, holds: (name: string, spec: Spec) => boolean | undefined): void => {
+    const found = Object.entries(fields).filter(([name, { spec }]) => holds(name, spec));
+    list.set(op.privateState, found.length > 0 ? found.map(([name]) => name) : undefined);
+  };
+  note(unconfirmedArguments, (_, spec) => spec.partlyRead);
+  const seen = await observe(definition, op, had, true);
+  if (!seen) return undefined;
+  await rememberLogin(op);
+  const isHidden = (name: string): boolean => !(name in had) && (!(name in seen) || seen[name] === NOT_READ);
+  note(hiddenArguments, (name, spec) => spec.mode !== "computed" && !spec.providerOnly && isHidden(name));
+  return mergeObserved(fields, had, seen);
+}
+
+/** Reads an existing object. That there is none is an error. */
 export async function importObject(
   definition: ResourceDefinition,
   account: Account,
@@ -68,21 +93,10 @@ export async function importObject(
     { state: known, privateState: {} },
     `import ${text} ${known.region ?? ""}`,
   );
-  const { fields } = definition;
-  const { privateState } = run.op;
   try {
-    const had = { ...known, ...parseImportId(definition, text.trim()) };
-    const note = (list: PrivateEntry<string[]>, holds: (name: string, spec: Spec) => boolean | undefined): void => {
-      const found = Object.entries(fields).filter(([name, { spec }]) => holds(name, spec));
-      list.set(privateState, found.length > 0 ? found.map(([name]) => name) : undefined);
-    };
-    note(unconfirmedArguments, (_, spec) => spec.partlyRead);
-    const seen = await observe(definition, run.op, had, true);
-    if (!seen) throw new CloudError(NO_SUCH_OBJECT);
-    await rememberLogin(run.op);
-    const isHidden = (name: string): boolean => !(name in had) && (!(name in seen) || seen[name] === NOT_READ);
-    note(hiddenArguments, (name, spec) => spec.mode !== "computed" && !spec.providerOnly && isHidden(name));
-    return run.outcome(mergeObserved(fields, had, seen));
+    const state = await importedState(definition, run.op, text, known);
+    if (!state) throw new CloudError(NO_SUCH_OBJECT);
+    return run.outcome(state);
   } catch (error) {
     return run.outcome(undefined, failure(`Cannot import ${definition.type} ${JSON.stringify(text)}`, error));
   }

@@ -44,6 +44,11 @@ export type Args<F extends Fields> = {
   [K in keyof F as ModeOf<F[K]> extends "required" | "computed" ? never : K]?: F[K]["types"]["argument"];
 };
 
+/** The usual spellings of a word whose case is free. */
+export type AnyCase<Word extends string> = Word | Lowercase<Word> | Uppercase<Word> | Capitalize<Lowercase<Word>>;
+
+export type SecretName<F extends Fields> = { [K in keyof F]: F[K]["types"]["secret"] extends true ? K : never }[keyof F];
+
 export type Name<F extends Fields> = keyof F & string;
 
 export function namesOf<F extends Fields>(fields: F): Name<F>[] {

@@ -42,6 +42,8 @@ export interface ListOp {
   readonly parent?: string | undefined;
   /** Only this project's objects are wanted. A list may still give others, so check `projectId`. */
   readonly projectId?: string | undefined;
+  /** What a search of the type's own collection has found. A list may describe these instead of asking for all. */
+  readonly rows?: readonly Row[] | undefined;
 }
 
 /** Gives each object that the login can see, once. It only reads. */

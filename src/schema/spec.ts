@@ -64,7 +64,7 @@ export interface Spec {
 
 export interface AnyField {
   readonly spec: Spec;
-  readonly types: { value: unknown; mode: Mode; argument: unknown };
+  readonly types: { value: unknown; mode: Mode; argument: unknown; secret: boolean };
 }
 export type Fields = Readonly<Record<string, AnyField>>;
 

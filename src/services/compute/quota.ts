@@ -1,10 +1,8 @@
 import { ApiError } from "../../cloud/errors.ts";
 import { limit, type Quota, quotaLookup, quotaResource } from "../../kit/quota.ts";
-import { resource } from "../../schema/definition.ts";
-import type { Fields } from "../../schema/spec.ts";
 import { computeQuotas } from "./admin-api.ts";
 
-const quota: Quota = {
+const quota = {
   collection: computeQuotas,
   limits: {
     instances: limit("servers"),
@@ -22,20 +20,19 @@ const quota: Quota = {
     security_groups: limit("security groups, which only nova-network enforced"),
     security_group_rules: limit("security group rules, which only nova-network enforced"),
   },
-};
+} satisfies Quota;
 
-const { definition } = quotaResource("openstack_compute_quotaset_v2", "compute", quota);
+const { definition, fields } = quotaResource("openstack_compute_quotaset_v2", "compute", quota);
 
-export const computeQuota = resource<Fields>(definition.type, {
-  ...definition,
-  read: (op) =>
+const read: typeof definition.read = (op) =>
     definition.read(op).catch((error: unknown) => {
       // This is how Nova answers for a project that has been deleted.
       if (error instanceof ApiError && error.status === 400 && /is not a valid project/.test(error.detail)) {
         return undefined;
       }
       throw error;
-    }),
-});
+    });
+
+export const computeQuota = { fields, definition: { ...definition, read } };
 
 export const computeQuotaLookup = quotaLookup(definition.type, "compute", quota);

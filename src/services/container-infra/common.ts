@@ -10,7 +10,7 @@ import type { Mode } from "../../schema/spec.ts";
 import { isBlank, isRecord, NOT_READ } from "../../schema/values.ts";
 
 /** For what only new machines could take. Those hold data, so a value that is merely unknown replaces nothing. */
-export const fixed = <T, M extends Mode, A>(field: Field<T, M, A>): Field<T, M, A> =>
+export const fixed = <T, M extends Mode, A, S extends boolean>(field: Field<T, M, A, S>): Field<T, M, A, S> =>
   field.forceNew().waitsUntilKnown();
 
 export const projectId = string("The project that owns it.").computed();

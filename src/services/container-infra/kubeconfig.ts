@@ -106,7 +106,7 @@ export const kubeconfig = part(clusters, {
   },
 });
 
-const secret = (doc: string): Field<string, "computed"> => string(doc).sensitive().computed();
+const secret = (doc: string): Field<string, "computed", string, true> => string(doc).sensitive().computed();
 
 export const ephemeralKubeconfig = ephemeral("openstack_containerinfra_kubeconfig_v1", {
   doc: "An administrator's login to a cluster, which reaches no plan or state. Each run gets a new key.",

@@ -13,6 +13,7 @@ const PKCS8 = "application/pkcs8";
 
 const mediaType = (text: string): string => text.toLowerCase().replace(/; ?charset=utf-8$/, "");
 
+/** Its argument is any text, since a charset may follow the media type. */
 export function contentType(doc: string): Field<string> {
   return string(doc).canonical(mediaType).oneOf("text/plain", "application/octet-stream", PKCS8);
 }

@@ -16,5 +16,5 @@ export const tags = string("All its tags, apart from the provider's `default_tag
 export const childTimeouts = { create: "10m", update: "10m", delete: "10m" };
 
 export const secrets = { name: "secret" } as const;
-export const TLS_VERSIONS = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];
-export const ALPN_PROTOCOLS = ["http/1.0", "http/1.1", "h2"];
+export const TLS_VERSIONS = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"] as const;
+export const ALPN_PROTOCOLS = ["http/1.0", "http/1.1", "h2"] as const;

@@ -9,14 +9,14 @@ import type { CreateOp } from "../../schema/operations.ts";
 import { privateEntry } from "../../schema/private-state.ts";
 import { NOT_READ } from "../../schema/values.ts";
 
-type Choices = Field<string[] | undefined, "auto", readonly string[]>;
+type Choices<C extends string = string> = Field<string[] | undefined, "auto", readonly C[]>;
 type Own = Record<string, Choices>;
 
 const AWAITED = "?";
 const textOf = (list: unknown): string => elementsOf(list).toSorted().join();
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
 
-export function choicesOf(doc: string, choices: readonly string[]): Choices {
+export function choicesOf<C extends string>(doc: string, choices: readonly C[]): Choices<C> {
   return string(`${doc} \`[]\` restores the cloud's default.`)
     .oneOf(...choices)
     .set()
@@ -24,7 +24,7 @@ export function choicesOf(doc: string, choices: readonly string[]): Choices {
     .whenEmpty({ zero: "value" });
 }
 
-export function withDefault<Name extends string>(name: Name, field: Choices): Part<Row, Record<Name, Choices>> {
+export function withDefault<Name extends string, C extends string>(name: Name, field: Choices<C>): Part<Row, Record<Name, Choices<C>>> {
   const noted = privateEntry(`default_${name}`, v.string());
   const listOf = ({ want }: CreateOp<Own>): string[] | undefined => (want[name]?.length ? want[name] : undefined);
   const awaitDefault = async (op: CreateOp<Own>): Promise<void> =>
@@ -43,5 +43,5 @@ export function withDefault<Name extends string>(name: Name, field: Choices): Pa
       return { [name]: noted.get(privateState) === textOf(row[name]) ? [] : elementsOf(row[name]).map(String) };
     },
   };
-  return hooks as Part<Row, Record<Name, Choices>>;
+  return hooks as Part<Row, Record<Name, Choices<C>>>;
 }

@@ -21,7 +21,7 @@ export const dnsDomain = string("The DNS domain, with a final dot.")
 
 export const sorting = {
   sort_key: string("The API key to sort by, such as `name`.").providerOnly(),
-  sort_direction: string("The direction of the sort.").canonical(lowerCase).oneOf("asc", "desc").providerOnly(),
+  sort_direction: string("The direction of the sort.").canonical(lowerCase).oneOfAnyCase("asc", "desc").providerOnly(),
 };
 
 /** Neutron refuses a key without a direction, and the reverse. */

@@ -1,4 +1,4 @@
-import { type Collection, type Row, under } from "../../cloud/rest/collection.ts";
+import { type Collection, under } from "../../cloud/rest/collection.ts";
 import { pickFields } from "../../kit/lookup.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -11,11 +11,11 @@ import type { Fields } from "../../schema/spec.ts";
 import { qosPolicies, qosRules } from "./api.ts";
 import { neutronTimeouts } from "./common.ts";
 
-interface RuleKind {
+interface RuleKind<F extends Fields = Fields> {
   /** Neutron's name for it, such as `bandwidth_limit`. */
   readonly kind: string;
   readonly doc: string;
-  readonly fields: Fields;
+  readonly fields: F;
   /** The fields that the data source filters by. It exports them all. */
   readonly filters: readonly string[];
 }
@@ -23,9 +23,9 @@ interface RuleKind {
 const typeOf = (kind: string): string => `openstack_networking_qos_${kind}_rule_v2`;
 const policyId = ref(qosPolicies, "The policy that it belongs to.").required().forceNew().providerOnly();
 
-function ruleResource({ kind, doc, fields }: RuleKind): Resource {
+function ruleResource<F extends Fields>({ kind, doc, fields }: RuleKind<F>): Resource<F & { qos_policy_id: typeof policyId }> {
   // A policy has one rule of a kind, or one for each direction.
-  return restResource<Row, Fields>(typeOf(kind), qosRules(kind), {
+  return restResource(typeOf(kind), qosRules(kind), {
     doc,
     fields: { ...fields, qos_policy_id: policyId },
     timeouts: neutronTimeouts,
@@ -58,8 +58,7 @@ const direction = string("The traffic that it applies to, as the server sees it.
   .oneOf("egress", "ingress")
   .default("egress");
 
-const kinds: readonly RuleKind[] = [
-  {
+const bandwidthLimit = {
     kind: "bandwidth_limit",
     doc: "A QoS policy's upper limit on bandwidth.",
     fields: {
@@ -68,20 +67,21 @@ const kinds: readonly RuleKind[] = [
       direction,
     },
     filters: ["max_kbps", "max_burst_kbps"],
-  },
-  {
+  };
+
+const dscpMarking = {
     kind: "dscp_marking",
     doc: "A QoS policy's DSCP mark for outgoing packets.",
     fields: { dscp_mark: amount("The mark: 0, an even number from 8 to 40, 44, 46, 48 or 56.").required() },
     filters: ["dscp_mark"],
-  },
-  {
+  };
+
+const minimumBandwidth = {
     kind: "minimum_bandwidth",
     doc: "A QoS policy's guarantee of bandwidth.",
     fields: { min_kbps: amount("The guaranteed rate, in kilobits per second.").required(), direction },
     filters: ["min_kbps", "direction"],
-  },
-];
+  };
 
-export const qosRuleResources = kinds.map(ruleResource);
-export const qosRuleLookups = kinds.map(ruleLookup);
+export const qosRuleResources = [ruleResource(bandwidthLimit), ruleResource(dscpMarking), ruleResource(minimumBandwidth)] as const;
+export const qosRuleLookups = [bandwidthLimit, dscpMarking, minimumBandwidth].map(ruleLookup);

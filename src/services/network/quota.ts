@@ -1,7 +1,7 @@
 import { limit, type Quota, quotaLookup, quotaResource } from "../../kit/quota.ts";
 import { networkQuotas } from "./api.ts";
 
-const limits: Quota = {
+const limits = {
   collection: networkQuotas,
   limits: {
     floatingip: limit("floating IPs"),
@@ -14,7 +14,7 @@ const limits: Quota = {
     subnet: limit("subnets"),
     subnetpool: limit("subnet pools"),
   },
-};
+} satisfies Quota;
 
 export const networkQuota = quotaResource("openstack_networking_quota_v2", "network", limits);
 export const networkQuotaLookup = quotaLookup("openstack_networking_quota_v2", "network", limits);

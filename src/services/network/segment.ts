@@ -36,7 +36,7 @@ export const segment = restResource("openstack_networking_segment_v2", segments,
     network_id: ref(networks, "The network that it belongs to.").required().forceNew(),
     network_type: string("What carries it.")
       .sentAs(lowerCase)
-      .oneOf("flat", "geneve", "gre", "local", "vlan", "vxlan")
+      .oneOfAnyCase("flat", "geneve", "gre", "local", "vlan", "vxlan")
       .required()
       .forceNew(),
     segmentation_id: int("The VLAN or tunnel id. Not every cloud can change it.").auto().whenEmpty({ zero: "unset" }),

@@ -13,7 +13,7 @@ import { routeFields } from "./route-fields.ts";
 import { addressing, addressingInputs, pool } from "./subnet-addressing.ts";
 import { neutronTags } from "./tags.ts";
 
-const ipv6Modes = ["slaac", "dhcpv6-stateful", "dhcpv6-stateless"];
+const ipv6Modes = ["slaac", "dhcpv6-stateful", "dhcpv6-stateless"] as const;
 const raMode = string("How router advertisements are sent.")
   .oneOf(...ipv6Modes)
   .auto()

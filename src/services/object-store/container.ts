@@ -30,7 +30,7 @@ const fields = {
   versioning_legacy: block("Keeps old versions in another container.", {
     type: string("With `versions` a delete restores the previous version, and with `history` it archives the last one.")
       .canonical(lowerCase)
-      .oneOf("versions", "history")
+      .oneOfAnyCase("versions", "history")
       .required(),
     location: string("The name of the container for old versions.").required(),
   })

@@ -26,7 +26,7 @@ export const securityService = restResource("openstack_sharedfilesystem_security
   fields: {
     name,
     description,
-    type: string("Its kind.").sentAs(lowerCase).oneOf("active_directory", "kerberos", "ldap").required(),
+    type: string("Its kind.").sentAs(lowerCase).oneOfAnyCase("active_directory", "kerberos", "ldap").required(),
     dns_ip: string("The address of the DNS server to use."),
     ou: string("The organizational unit."),
     user: string("The user or group that share servers log in as."),

@@ -119,7 +119,7 @@ export const share = restResource("openstack_sharedfilesystem_share_v2", shares,
   fields: {
     share_proto: string("The protocol that it is mounted with.")
       .canonical((text) => text.toUpperCase())
-      .oneOf("NFS", "CIFS", "CEPHFS", "GLUSTERFS", "HDFS", "MAPRFS")
+      .oneOfAnyCase("NFS", "CIFS", "CEPHFS", "GLUSTERFS", "HDFS", "MAPRFS")
       .required()
       .forceNew(),
     snapshot_id: ref(shareSnapshots, "The snapshot to fill it from. Dropping it later keeps the share.")

@@ -6,7 +6,7 @@ import { volumeQuotas } from "./admin-api.ts";
 
 const PER_TYPE = /^(volumes|snapshots|gigabytes)_./;
 
-const quota: Quota = {
+const quota = {
   collection: volumeQuotas,
   limits: {
     volumes: limit("volumes"),
@@ -30,7 +30,7 @@ const quota: Quota = {
     const limits = Object.entries(row).filter(([key]) => counts(key));
     return { volume_type_quota: mapValues(Object.fromEntries(limits), String) };
   },
-};
+} satisfies Quota;
 
 export const volumeQuota = quotaResource("openstack_blockstorage_quotaset_v3", "block storage", quota);
 export const volumeQuotaLookup = quotaLookup("openstack_blockstorage_quotaset_v3", "block storage", quota);

@@ -67,7 +67,7 @@ export const volumeType = part(volumes, {
     volume_type: string("Its type, by name or id. A change retypes it in place.").auto(),
     volume_retype_policy: string("Whether a retype may move the data to another back end.")
       .canonical(lowerCase)
-      .oneOf("never", "on-demand")
+      .oneOfAnyCase("never", "on-demand")
       .default("never")
       .notReadBack(),
   },

@@ -67,7 +67,7 @@ export async function wakeFrom(cloud: Cloud, id: string, statuses: readonly stri
   if (statuses.includes((await cloud.require(servers, id)).status)) await setPower(cloud, id, "active");
 }
 
-export const POWER_STATES = ["active", "shutoff", "paused", "shelved_offloaded"];
+export const POWER_STATES = ["active", "shutoff", "paused", "shelved_offloaded"] as const;
 
 export const power = part(servers, {
   fields: {
@@ -77,7 +77,7 @@ export const power = part(servers, {
         "Shelving keeps the root disk and volumes; Nova discards ephemeral disks.",
     )
       .canonical(lowerCase)
-      .oneOf(...POWER_STATES)
+      .oneOfAnyCase(...POWER_STATES)
       .default("active"),
   },
   plan(draft) {

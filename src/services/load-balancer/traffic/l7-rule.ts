@@ -7,8 +7,8 @@ import { adminStateUp, childTimeouts, tenantId } from "../fields.ts";
 import { queued, rootOfPolicy } from "../queue.ts";
 import { keyword } from "./keyword.ts";
 
-const KEYED = ["COOKIE", "HEADER", "SSL_DN_FIELD"];
-const UNKEYED = ["FILE_TYPE", "HOST_NAME", "PATH", "SSL_CONN_HAS_CERT", "SSL_VERIFY_RESULT"];
+const KEYED = ["COOKIE", "HEADER", "SSL_DN_FIELD"] as const;
+const UNKEYED = ["FILE_TYPE", "HOST_NAME", "PATH", "SSL_CONN_HAS_CERT", "SSL_VERIFY_RESULT"] as const;
 
 const fields = {
   type: keyword("The part of a request to look at.", ...KEYED, ...UNKEYED),
@@ -20,7 +20,7 @@ const comparison = part(l7Rules, {
   fields,
   rules: {
     key: ({ type, key }) =>
-      KEYED.includes(type.toUpperCase())
+      KEYED.some((keyed) => keyed === type.toUpperCase())
         ? !key && `is required for the type ${type}`
         : !!key && `is only for the types ${KEYED.join(", ")}`,
   },

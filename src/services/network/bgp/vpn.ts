@@ -1,9 +1,9 @@
-import type { Row } from "../../../cloud/rest/collection.ts";
 import { ipPrefix } from "../../../kit/addresses.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
 import { between } from "../../../kit/text-fields.ts";
 import type { Resource } from "../../../schema/definition.ts";
 import { block, bool, type Field, int, ref, string } from "../../../schema/field.ts";
+import type { Handle } from "../../../schema/inferred.ts";
 import type { Fields } from "../../../schema/spec.ts";
 import { extension, networks, ports, routers } from "../api.ts";
 import { name, neutronTimeouts, tenantId } from "../common.ts";
@@ -45,22 +45,24 @@ export const bgpVpn = restResource("openstack_bgpvpn_v2", bgpVpns, {
   timeouts: { ...neutronTimeouts, update: "10m" },
 });
 
-function association(kind: "network" | "router" | "port", fields: Fields = {}): Resource {
-  return restResource<Row, Fields>(`openstack_bgpvpn_${kind}_associate_v2`, associationsWith(kind), {
+const common = {
+  bgpvpn_id: ref(bgpVpns, "The BGP VPN.").required().forceNew().providerOnly(),
+  project_id: tenantId,
+};
+type Joined<K extends string> = Record<`${K}_id`, Field<string, "required", string | Handle<K>>>;
+
+function association<K extends "network" | "router" | "port", Own extends Fields>(kind: K, own: Own): Resource<typeof common & Joined<K> & Own> {
+  const joined = { [`${kind}_id`]: ref({ name: kind }, `The ${kind}.`).required().forceNew() } as Joined<K>;
+  return restResource(`openstack_bgpvpn_${kind}_associate_v2`, associationsWith(kind), {
     doc: `Joins a ${kind} to a BGP VPN.`,
     needs: kind === "port" ? routesControl : extension("bgpvpn"),
-    fields: {
-      bgpvpn_id: ref(bgpVpns, "The BGP VPN.").required().forceNew().providerOnly(),
-      [`${kind}_id`]: ref({ name: kind }, `The ${kind}.`).required().forceNew(),
-      project_id: tenantId,
-      ...fields,
-    },
+    fields: { ...common, ...joined, ...own },
     idHasParent: true,
   }).findBy([["bgpvpn_id", `${kind}_id`]]);
 }
 
 export const bgpVpnAssociations = [
-  association("network"),
+  association("network", {}),
   association("router", {
     advertise_extra_routes: bool("Whether the router's static routes are announced.")
       .needs(routesControl, () => true)
@@ -71,11 +73,11 @@ export const bgpVpnAssociations = [
     routes: block("Further routes to announce through the port.", {
       type: string("`prefix` for a CIDR, or `bgpvpn` for the routes of another BGP VPN.")
         .sentAs((text) => (text === "bgpvpn_id" ? "bgpvpn" : text))
-        .oneOf("prefix", "bgpvpn")
+        .oneOf<"prefix" | "bgpvpn" | "bgpvpn_id">("prefix", "bgpvpn")
         .required(),
       prefix: ipPrefix("The CIDR."),
       bgpvpn_id: ref(bgpVpns, "The other BGP VPN.").whenEmpty({ stored: "zero" }),
       local_pref: localPreference.whenEmpty({ stored: "zero" }),
     }).set(),
   }),
-];
+] as const;

@@ -20,7 +20,7 @@ function portRange(doc: string): Field<string> {
     });
 }
 
-const protocol = string("The protocol that it matches.").sentAs(lowerCase).oneOf("any", "icmp", "tcp", "udp");
+const protocol = string("The protocol that it matches.").sentAs(lowerCase).oneOfAnyCase("any", "icmp", "tcp", "udp");
 const ipVersion = int("The IP version that it matches.").oneOf(4, 6);
 
 const fields = {
@@ -64,7 +64,7 @@ export const firewallRule = restResource("openstack_fw_rule_v2", firewallRules, 
   doc: "What a firewall does with the packets that match. Deleting it takes it out of every policy.",
   fields: {
     ...commonFields,
-    action: string("What happens to them.").sentAs(lowerCase).oneOf("allow", "deny", "reject").default("deny"),
+    action: string("What happens to them.").sentAs(lowerCase).oneOfAnyCase("allow", "deny", "reject").default("deny"),
     enabled: bool("Whether it applies.").default(true),
   },
 })

@@ -16,7 +16,7 @@ const VNIC_TYPES = [
   "remote-managed",
   "smart-nic",
   "vdpa",
-];
+] as const;
 
 // Nova writes the profile of an SR-IOV port, so omitting it must not clear it.
 const profile = jsonObject("Settings for the network back end, as a JSON object. `{}` clears them.").whenEmpty({
@@ -30,7 +30,7 @@ export const binding = part(ports, {
       profile,
       vnic_type: string("The kind of NIC.")
         .canonical(lowerCase)
-        .oneOf(...VNIC_TYPES)
+        .oneOfAnyCase(...VNIC_TYPES)
         .default("normal"),
       vif_type: string("The kind of interface that the back end chose.").computed(),
       vif_details: string("What the back end says about the interface.").map().computed(),

@@ -6,16 +6,19 @@ import { between } from "../../../kit/text-fields.ts";
 import { valueSpecs } from "../../../kit/value-specs.ts";
 import type { Resource } from "../../../schema/definition.ts";
 import { block, int, string } from "../../../schema/field.ts";
+import type { Draft } from "../../../schema/operations.ts";
 import type { Fields } from "../../../schema/spec.ts";
 import { description, name, tenantId } from "../common.ts";
 import { commonDeclaration, ikePolicies, ipsecPolicies, siteConnections } from "./api.ts";
 
-const AES_MODES = ["", "-ctr", ...["ccm", "gcm"].flatMap((mode) => [8, 12, 16].map((tag) => `-${mode}-${tag}`))];
-const CIPHERS = ["3des", ...AES_MODES.flatMap((mode) => [128, 192, 256].map((bits) => `aes-${bits}${mode}`))];
-const GROUPS = [2, 5, ...Array.from({ length: 18 }, (_, index) => 14 + index)].map((number) => `group${number}`);
+const AES_MODES = ["", "-ctr", "-ccm-8", "-ccm-12", "-ccm-16", "-gcm-8", "-gcm-12", "-gcm-16"] as const;
+const AES_BITS = [128, 192, 256] as const;
+const CIPHERS = ["3des", ...AES_MODES.flatMap((mode) => AES_BITS.map((bits) => `aes-${bits}${mode}` as const))] as const;
+const GROUP_NUMBERS = [2, 5, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31] as const;
+const GROUPS = GROUP_NUMBERS.map((number) => `group${number}` as const);
 
 const auth = string("The hash that authenticates packets.").oneOf(
-  ...["sha1", "sha256", "sha384", "sha512", "aes-xcbc", "aes-cmac"],
+  "sha1", "sha256", "sha384", "sha512", "aes-xcbc", "aes-cmac",
 );
 const encryption = string("The cipher.").oneOf(...CIPHERS);
 const pfs = string("The Diffie-Hellman group, for perfect forward secrecy.").oneOf(...GROUPS);
@@ -34,8 +37,11 @@ const lifetime = block("How long a security association lasts.", {
 const ADVICE =
   "Remove those in an earlier apply, or run `tofu taint` on the policy, which replaces it and its connections";
 
-function policy(type: string, collection: Collection, purpose: string, own: Fields): Resource {
-  const fields = { name, description, tenant_id: tenantId, ...own };
+const common = { name, description, tenant_id: tenantId };
+type Shared = typeof common & typeof valueSpecs.fields & { lifetime: typeof lifetime };
+
+function policy<Own extends Fields>(type: string, collection: Collection, purpose: string, own: Own): Resource<Shared & Own> {
+  const fields = { ...common, ...own };
   const users: Parameters<typeof refuseWhileInUse>[2] = (cloud, id) =>
     referrers(cloud, siteConnections, [`${collection.envelope}_id`], id);
   return restResource(type, collection, {
@@ -47,7 +53,7 @@ function policy(type: string, collection: Collection, purpose: string, own: Fiel
     .with(singleBlock("lifetime", lifetime))
     .with(valueSpecs)
     .override(() => ({
-      plan: (draft) => refuseWhileInUse(draft, { ...fields, lifetime, ...valueSpecs.fields }, users, ADVICE),
+      plan: (draft) => refuseWhileInUse(draft as Draft<Fields>, { ...fields, lifetime, ...valueSpecs.fields }, users, ADVICE),
     }));
 }
 

@@ -12,7 +12,7 @@ export const powerAction = action("openstack_compute_instance_power_v2", {
     instance_id: ref(servers, "The server.").required(),
     power_state: string("The state to reach. Shelving keeps the root disk and volumes; Nova discards ephemeral disks.")
       .canonical(lowerCase)
-      .oneOf(...POWER_STATES)
+      .oneOfAnyCase(...POWER_STATES)
       .required(),
   },
   timeout: "30m",

@@ -15,7 +15,7 @@ const fields = {
   instance_id: ref(servers, "The server.").required(),
   type: string("A soft reboot asks the guest to shut down first. A hard one also starts a stopped or failed server.")
     .canonical(lowerCase)
-    .oneOf("soft", "hard")
+    .oneOfAnyCase("soft", "hard")
     .default("soft"),
 };
 

@@ -39,7 +39,7 @@ export const nicFields = {
     .forceNewUpstream(),
   network_mode: string("`auto` lets the cloud find or make a network; `none` starts the server with no NIC.")
     .canonical(lowerCase)
-    .oneOf("auto", "none")
+    .oneOfAnyCase("auto", "none")
     .needs(apiVersion("compute", "2.37"))
     .conflicts("network")
     .forceNew(),
