@@ -43,7 +43,10 @@ const isRead = ({ attributes }: ObjectReport): boolean => "id" in attributes;
  * const { action, attributes } = resultOf(await stack.apply(), nic);
  * console.log(action, attributes?.all_fixed_ips[0]);
  */
-export function resultOf<F extends Fields>(report: Pick<Report, "objects">, handle: ObjectHandle<string, F>): Result<F> {
+export function resultOf<F extends Fields>(
+  report: Pick<Report, "objects">,
+  handle: ObjectHandle<string, F>,
+): Result<F> {
   for (const entry of report.objects) {
     const declaration = declarations.get(entry);
     if (declaration && Object.is(declaration.handle, handle)) return typed(declaration.kind, entry);

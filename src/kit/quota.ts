@@ -47,7 +47,11 @@ async function setLimits(quota: Quota, cloud: Cloud, project: string, body: Body
 const limitedProject = string("The project to limit.").required().forceNew();
 
 /** `subject` completes "A project's ... limits". */
-export function quotaResource<L extends Fields>(type: string, subject: string, quota: Quota<L>): Resource<{ project_id: typeof limitedProject } & L> {
+export function quotaResource<L extends Fields>(
+  type: string,
+  subject: string,
+  quota: Quota<L>,
+): Resource<{ project_id: typeof limitedProject } & L> {
   const fields = { project_id: limitedProject, ...quota.limits };
   const { definition } = resource<Fields>(type, {
     doc: `A project's ${subject} limits. It needs admin. Omitted limits stay as they are, and so do all on destroy.`,

@@ -112,7 +112,8 @@ export async function* listRest(listing: RestListing, op: ListOp): AsyncIterable
   };
   if ("path" in collection) {
     const found = op.rows?.filter((row) => !isGone(collection, row));
-    for (const row of found ?? (await (listing.rows?.(op) ?? listedOnce(op, collection)))) yield describe(collection, row, {});
+    for (const row of found ?? (await (listing.rows?.(op) ?? listedOnce(op, collection))))
+      yield describe(collection, row, {});
     return;
   }
   // A project may keep children in a parent that another has shared with it.

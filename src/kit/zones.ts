@@ -28,7 +28,10 @@ export function zonesLookup(type: string, service: "compute" | "volume", objects
   return dataSource(type, {
     doc: `Lists the availability zones for ${objects}.`,
     fields: {
-      state: string("Which zones to list.").canonical(lowerCase).oneOfAnyCase("available", "unavailable").default("available"),
+      state: string("Which zones to list.")
+        .canonical(lowerCase)
+        .oneOfAnyCase("available", "unavailable")
+        .default("available"),
       names: string("Their names, sorted.").list().computed(),
     },
     async read({ cloud, want: { state } }) {

@@ -5,7 +5,7 @@ import { collect, type Listed } from "../schema/listing.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Op } from "../schema/operations.ts";
 import type { Fields } from "../schema/spec.ts";
-import { NOT_READ, type Values } from "../schema/values.ts";
+import { mapValues, NOT_READ, type Values } from "../schema/values.ts";
 import type { ListBlock } from "./list-block.ts";
 import { present } from "./present.ts";
 
@@ -44,7 +44,8 @@ async function* listWanted(block: ListBlock, op: Op, config: Values, rows?: read
 async function* listSearched(block: ListBlock, op: Op, config: Values): AsyncIterable<Listed> {
   const { resource, dataSource, fields } = block;
   const { parent } = resource.keys;
-  const want = present({ ...dataSource?.fields, ...fields }, config);
+  const filters = mapValues(fields, (_, name) => config[name] ?? null);
+  const want = present({ ...dataSource?.fields, ...fields }, filters);
   const search = async (place: object): Promise<readonly Row[]> =>
     (await dataSource?.search?.rows({ ...op, want: { ...want, ...place } })) ?? [];
   const rows = parent ? undefined : await search({});

@@ -82,5 +82,7 @@ export function fits(spec: Spec, wanted: Value, actual: unknown): boolean {
   const same = (one: unknown, other: unknown): boolean => sameMeaning(shape.of, one, other);
   if (shape.kind !== "map") return elementsOf(wanted).every((one) => elementsOf(actual).some((has) => same(one, has)));
   const members = membersOf(actual);
-  return Object.entries(membersOf(wanted)).every(([key, one]) => Object.hasOwn(members, key) && same(one, members[key]));
+  return Object.entries(membersOf(wanted)).every(
+    ([key, one]) => Object.hasOwn(members, key) && same(one, members[key]),
+  );
 }

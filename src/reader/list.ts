@@ -4,15 +4,17 @@
 // 3. Compare every filter with what was read.
 import pLimit from "p-limit";
 import type { Account } from "../cloud/account.ts";
+import { CloudError } from "../cloud/errors.ts";
 import { type ListBlock, listBlock } from "../lifecycle/list-block.ts";
 import { listMatches, namedProject } from "../lifecycle/list-matches.ts";
 import { importedState } from "../lifecycle/read.ts";
-import { Run } from "../lifecycle/run.ts";
+import { Run, type Stored } from "../lifecycle/run.ts";
+import { hiddenArguments } from "../schema/imported.ts";
 import type { Kind } from "../schema/kind.ts";
 import type { Listed } from "../schema/listing.ts";
 import type { Op } from "../schema/operations.ts";
 import type { Spec } from "../schema/spec.ts";
-import { NOT_READ, type Value, type Values } from "../schema/values.ts";
+import { isZero, NOT_READ, type Value, type Values } from "../schema/values.ts";
 import { dataSources } from "../services/index.ts";
 import { fits, typeOf } from "./filter.ts";
 import type { Scope } from "./options.ts";
@@ -34,8 +36,15 @@ function begin({ resource }: Kind, account: Account, subject: string): Op {
 }
 
 /** `undefined` if there is no such object. */
-export function readState(kind: Kind, account: Account, id: string, known: Values = {}): Promise<Values | undefined> {
-  return importedState(kind.resource.definition, begin(kind, account, `import ${id}`), id, known);
+export async function readObject(
+  kind: Kind,
+  account: Account,
+  id: string,
+  known: Values = {},
+): Promise<Stored | undefined> {
+  const op = begin(kind, account, `import ${id}`);
+  const state = await importedState(kind.resource.definition, op, id, known);
+  return state && { state, privateState: op.privateState };
 }
 
 function conditionsOf({ resource, searched }: ListBlock, filter: Values): Condition[] {
@@ -73,6 +82,16 @@ async function findCandidates(block: ListBlock, op: Op, conditions: Condition[],
 const holds = ({ name, spec, wanted, isSearched }: Condition, state: Values): boolean =>
   fits(spec, wanted, state[name]) || (isSearched && !!spec.ref && !state[name]);
 
+/** A filter by a value that no object shows would match nothing, and that must not read as "there are none". */
+function refuseHidden({ kind }: Kind, conditions: Condition[], objects: Stored[]): void {
+  for (const { name, wanted, isSearched } of conditions) {
+    if (isSearched || isZero(wanted) || objects.length === 0) continue;
+    if (objects.every(({ privateState }) => hiddenArguments.get(privateState)?.includes(name))) {
+      throw new CloudError(`The cloud shows the ${name} of no ${kind}, so a list cannot be filtered by it.`);
+    }
+  }
+}
+
 /** The states of the objects that match. One that is deleted meanwhile is left out. */
 export async function* listStates(kind: Kind, account: Account, filter: Values, scope: Scope): AsyncGenerator<Values> {
   const { definition } = kind.resource;
@@ -80,12 +99,15 @@ export async function* listStates(kind: Kind, account: Account, filter: Values, 
   const conditions = conditionsOf(block, filter);
   const candidates = await findCandidates(block, begin(kind, account, "list"), conditions, scope);
   const limit = pLimit(READS_AT_ONCE);
-  const read = ({ id, importId = id, known }: Listed): Promise<Values | undefined> =>
-    limit(readState, kind, account, importId, known);
+  const read = ({ id, importId = id, known }: Listed): Promise<Stored | undefined> =>
+    limit(readObject, kind, account, importId, known);
   try {
     for (let from = 0; from < candidates.length; from += BATCH) {
-      for (const state of await Promise.all(candidates.slice(from, from + BATCH).map(read))) {
-        if (state && conditions.every((condition) => holds(condition, state))) yield state;
+      const batch = await Promise.all(candidates.slice(from, from + BATCH).map(read));
+      const objects = batch.filter((object) => object !== undefined);
+      if (from === 0) refuseHidden(kind, conditions, objects);
+      for (const { state } of objects) {
+        if (conditions.every((condition) => holds(condition, state))) yield state;
       }
     }
   } finally {

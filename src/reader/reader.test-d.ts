@@ -66,7 +66,10 @@ resultsOf(report, port)[0]?.attributes?.all_fixed_ips satisfies string[] | undef
 
 const front = stack.add(listener, { loadbalancer_id: text, protocol: "HTTP", protocol_port: 80 });
 stack.add(pool, { listener_id: front, protocol: front.attr("protocol"), lb_method: "ROUND_ROBIN" });
-stack.add(port, { network_id: text, extra_dhcp_option: stack.add(port, { network_id: text }).attr("extra_dhcp_option") });
+stack.add(port, {
+  network_id: text,
+  extra_dhcp_option: stack.add(port, { network_id: text }).attr("extra_dhcp_option"),
+});
 for (const action of ["REJECT", "reject", "Reject"] as const) stack.add(l7Policy, { listener_id: front, action });
 const protocol = text as Arguments<FieldsOf<typeof listener>>["protocol"];
 stack.add(listener, { loadbalancer_id: text, protocol, protocol_port: 80, tls_versions: ["TLSv1.3"] });
@@ -88,7 +91,9 @@ type HasLostItsTypes<Export> = Export extends readonly (infer Each)[]
       ? true
       : never
     : never;
-type Untyped<Manifest> = { [N in keyof Manifest]: [HasLostItsTypes<Manifest[N]>] extends [never] ? never : N }[keyof Manifest];
+type Untyped<Manifest> = {
+  [N in keyof Manifest]: [HasLostItsTypes<Manifest[N]>] extends [never] ? never : N;
+}[keyof Manifest];
 
 // The error names each resource that has lost the types of its fields.
 declare const untyped:

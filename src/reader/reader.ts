@@ -7,7 +7,7 @@ import type { Kind } from "../schema/kind.ts";
 import type { AnyField, Fields } from "../schema/spec.ts";
 import type { Values } from "../schema/values.ts";
 import { checkFilter, type Filter } from "./filter.ts";
-import { listStates, readState } from "./list.ts";
+import { listStates, readObject } from "./list.ts";
 import {
   checkReaderOptions,
   checkReadOptions,
@@ -33,7 +33,8 @@ function checkKind(kind: Kind, call: string): void {
 }
 
 function checkText(text: unknown, what: string): void {
-  if (typeof text !== "string" || text.trim() === "") throw new TypeError(`The ${what} must be text that is not empty.`);
+  if (typeof text !== "string" || text.trim() === "")
+    throw new TypeError(`The ${what} must be text that is not empty.`);
 }
 
 /**
@@ -97,8 +98,8 @@ export class Reader {
     checkText(id, "id");
     checkReadOptions(options, "get");
     async function* states(account: Account): AsyncIterable<Values> {
-      const state = await readState(kind, account, id);
-      if (state) yield state;
+      const object = await readObject(kind, account, id);
+      if (object) yield object.state;
     }
     for await (const found of this.#read(kind, states, options.signal)) return found;
     return undefined;

@@ -47,7 +47,9 @@ export type Args<F extends Fields> = {
 /** The usual spellings of a word whose case is free. */
 export type AnyCase<Word extends string> = Word | Lowercase<Word> | Uppercase<Word> | Capitalize<Lowercase<Word>>;
 
-export type SecretName<F extends Fields> = { [K in keyof F]: F[K]["types"]["secret"] extends true ? K : never }[keyof F];
+export type SecretName<F extends Fields> = {
+  [K in keyof F]: F[K]["types"]["secret"] extends true ? K : never;
+}[keyof F];
 
 export type Name<F extends Fields> = keyof F & string;
 

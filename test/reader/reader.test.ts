@@ -6,7 +6,11 @@ import { everyKind, freshCloud, refusal } from "../converge/support.ts";
 async function open(options = {}) {
   const cloud = await freshCloud(options);
   const readerOf = (user = "demo", provider = {}) => {
-    const made = new sw.Reader({ env: cloud.sandbox.env(user), provider: { max_retries: 0, ...provider }, backoffMs: 1 });
+    const made = new sw.Reader({
+      env: cloud.sandbox.env(user),
+      provider: { max_retries: 0, ...provider },
+      backoffMs: 1,
+    });
     onTestFinished(() => made.close());
     return made;
   };
@@ -60,7 +64,9 @@ test("a list costs a request for each page, and a filtered one asks only for its
   const { id: network_id } = await create("network", { name: "lan" });
   await neutron.post("ports", { ports: Array.from({ length: 150 }, (_, n) => ({ name: `p${n}`, network_id })) });
   const whole = await watch(() => all(reader.list(sw.port)));
-  expect([whole.report.length, asked(whole.requests).length]).toEqual([150, 2]);
+  expect(whole.report).toHaveLength(150);
+  // Like Neutron, the sandbox ends a paged list with an empty page.
+  expect(asked(whole.requests).map(({ path }) => path)).toEqual(Array(3).fill("/v2.0/ports"));
 
   const { id: security_group_id } = await create("security_group", { name: "api" });
   for (const [kind, filter, count] of [
@@ -90,6 +96,7 @@ test("filters compare by meaning, and empty text is a value", async () => {
   expect(await ports({ device_id: "" })).toEqual(["b"]);
   expect(await ports({ name: undefined })).toEqual(["a&b=c", "b"]);
   expect(await ports({ tags: ["x", "z"] })).toEqual([]);
+  await expect(ports({ value_specs: { a: "b" } })).rejects.toThrow("shows the value_specs of no port");
   const all_fixed_ips = [a.fixed_ips[0].ip_address];
   for (const filter of [{ name: "a&b=c" }, { admin_state_up: false }, { tags: ["y"] }, { all_fixed_ips }]) {
     expect(await ports(filter)).toEqual(["a&b=c"]);
@@ -138,7 +145,7 @@ test("mistakes are refused before any request", async () => {
     [() => reader.list(sw.port, { netwrk_id: "a" }), /no filter netwrk_id.*network_id/],
     [() => reader.list(sw.port, { signal }), "no filter signal"],
     [() => reader.list(sw.port, { fixed_ip: [] }), "no filter fixed_ip"],
-    [() => reader.list(sw.port, { value_specs: {} }), "no filter value_specs"],
+    [() => reader.list(sw.securityGroup, { delete_default_rules: true }), "no filter delete_default_rules"],
     [() => reader.list(sw.server, { admin_pass: "a" }), "no filter admin_pass"],
     [() => reader.list(sw.server, { user_data: "a" }), "no filter user_data"],
     [() => reader.list(sw.server, { metadata: new Map() }), "must be a map of strings"],

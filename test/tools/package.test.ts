@@ -53,7 +53,15 @@ test("each public function has an example", () => {
 });
 
 test("the packed library and its examples compile in a strict project, where mistakes do not compile", async () => {
-  const compilerOptions = { strict: true, exactOptionalPropertyTypes: true, noUncheckedIndexedAccess: true, module: "nodenext", target: "es2022", types: ["node"], skipLibCheck: false };
+  const compilerOptions = {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    noUncheckedIndexedAccess: true,
+    module: "nodenext",
+    target: "es2022",
+    types: ["node"],
+    skipLibCheck: false,
+  };
   const project = workspace({
     "package.json": '{ "type": "module" }',
     "tsconfig.json": JSON.stringify({ compilerOptions }),
@@ -64,7 +72,10 @@ test("the packed library and its examples compile in a strict project, where mis
   const env = cleanEnvironment();
   await install(project, env);
   expect(await run(TSC, [], project, env)).toEqual({ status: 0, output: "" });
-  expect(await run(process.execPath, ["main.js"], project, env)).toEqual({ status: 0, output: "kube-apiserver,ssh\nfound\n" });
+  expect(await run(process.execPath, ["main.js"], project, env)).toEqual({
+    status: 0,
+    output: "kube-apiserver,ssh\nfound\n",
+  });
 
   writeFiles(project, {
     "wrong.ts": `import { network, port, Reader, securityGroup, type Stack, subnet } from "stackwright";

@@ -25,13 +25,13 @@ const quota = {
 const { definition, fields } = quotaResource("openstack_compute_quotaset_v2", "compute", quota);
 
 const read: typeof definition.read = (op) =>
-    definition.read(op).catch((error: unknown) => {
-      // This is how Nova answers for a project that has been deleted.
-      if (error instanceof ApiError && error.status === 400 && /is not a valid project/.test(error.detail)) {
-        return undefined;
-      }
-      throw error;
-    });
+  definition.read(op).catch((error: unknown) => {
+    // This is how Nova answers for a project that has been deleted.
+    if (error instanceof ApiError && error.status === 400 && /is not a valid project/.test(error.detail)) {
+      return undefined;
+    }
+    throw error;
+  });
 
 export const computeQuota = { fields, definition: { ...definition, read } };
 

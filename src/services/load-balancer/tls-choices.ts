@@ -24,7 +24,10 @@ export function choicesOf<C extends string>(doc: string, choices: readonly C[]):
     .whenEmpty({ zero: "value" });
 }
 
-export function withDefault<Name extends string, C extends string>(name: Name, field: Choices<C>): Part<Row, Record<Name, Choices<C>>> {
+export function withDefault<Name extends string, C extends string>(
+  name: Name,
+  field: Choices<C>,
+): Part<Row, Record<Name, Choices<C>>> {
   const noted = privateEntry(`default_${name}`, v.string());
   const listOf = ({ want }: CreateOp<Own>): string[] | undefined => (want[name]?.length ? want[name] : undefined);
   const awaitDefault = async (op: CreateOp<Own>): Promise<void> =>

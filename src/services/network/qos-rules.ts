@@ -23,7 +23,11 @@ interface RuleKind<F extends Fields = Fields> {
 const typeOf = (kind: string): string => `openstack_networking_qos_${kind}_rule_v2`;
 const policyId = ref(qosPolicies, "The policy that it belongs to.").required().forceNew().providerOnly();
 
-function ruleResource<F extends Fields>({ kind, doc, fields }: RuleKind<F>): Resource<F & { qos_policy_id: typeof policyId }> {
+function ruleResource<F extends Fields>({
+  kind,
+  doc,
+  fields,
+}: RuleKind<F>): Resource<F & { qos_policy_id: typeof policyId }> {
   // A policy has one rule of a kind, or one for each direction.
   return restResource(typeOf(kind), qosRules(kind), {
     doc,
@@ -59,29 +63,33 @@ const direction = string("The traffic that it applies to, as the server sees it.
   .default("egress");
 
 const bandwidthLimit = {
-    kind: "bandwidth_limit",
-    doc: "A QoS policy's upper limit on bandwidth.",
-    fields: {
-      max_kbps: amount("The highest rate, in kilobits per second.").required(),
-      max_burst_kbps: amount("The largest burst, in kilobits. With 0 the network backend chooses.").default(0),
-      direction,
-    },
-    filters: ["max_kbps", "max_burst_kbps"],
-  };
+  kind: "bandwidth_limit",
+  doc: "A QoS policy's upper limit on bandwidth.",
+  fields: {
+    max_kbps: amount("The highest rate, in kilobits per second.").required(),
+    max_burst_kbps: amount("The largest burst, in kilobits. With 0 the network backend chooses.").default(0),
+    direction,
+  },
+  filters: ["max_kbps", "max_burst_kbps"],
+};
 
 const dscpMarking = {
-    kind: "dscp_marking",
-    doc: "A QoS policy's DSCP mark for outgoing packets.",
-    fields: { dscp_mark: amount("The mark: 0, an even number from 8 to 40, 44, 46, 48 or 56.").required() },
-    filters: ["dscp_mark"],
-  };
+  kind: "dscp_marking",
+  doc: "A QoS policy's DSCP mark for outgoing packets.",
+  fields: { dscp_mark: amount("The mark: 0, an even number from 8 to 40, 44, 46, 48 or 56.").required() },
+  filters: ["dscp_mark"],
+};
 
 const minimumBandwidth = {
-    kind: "minimum_bandwidth",
-    doc: "A QoS policy's guarantee of bandwidth.",
-    fields: { min_kbps: amount("The guaranteed rate, in kilobits per second.").required(), direction },
-    filters: ["min_kbps", "direction"],
-  };
+  kind: "minimum_bandwidth",
+  doc: "A QoS policy's guarantee of bandwidth.",
+  fields: { min_kbps: amount("The guaranteed rate, in kilobits per second.").required(), direction },
+  filters: ["min_kbps", "direction"],
+};
 
-export const qosRuleResources = [ruleResource(bandwidthLimit), ruleResource(dscpMarking), ruleResource(minimumBandwidth)] as const;
+export const qosRuleResources = [
+  ruleResource(bandwidthLimit),
+  ruleResource(dscpMarking),
+  ruleResource(minimumBandwidth),
+] as const;
 export const qosRuleLookups = [bandwidthLimit, dscpMarking, minimumBandwidth].map(ruleLookup);

@@ -51,7 +51,10 @@ const common = {
 };
 type Joined<K extends string> = Record<`${K}_id`, Field<string, "required", string | Handle<K>>>;
 
-function association<K extends "network" | "router" | "port", Own extends Fields>(kind: K, own: Own): Resource<typeof common & Joined<K> & Own> {
+function association<K extends "network" | "router" | "port", Own extends Fields>(
+  kind: K,
+  own: Own,
+): Resource<typeof common & Joined<K> & Own> {
   const joined = { [`${kind}_id`]: ref({ name: kind }, `The ${kind}.`).required().forceNew() } as Joined<K>;
   return restResource(`openstack_bgpvpn_${kind}_associate_v2`, associationsWith(kind), {
     doc: `Joins a ${kind} to a BGP VPN.`,

@@ -13,12 +13,20 @@ import { commonDeclaration, ikePolicies, ipsecPolicies, siteConnections } from "
 
 const AES_MODES = ["", "-ctr", "-ccm-8", "-ccm-12", "-ccm-16", "-gcm-8", "-gcm-12", "-gcm-16"] as const;
 const AES_BITS = [128, 192, 256] as const;
-const CIPHERS = ["3des", ...AES_MODES.flatMap((mode) => AES_BITS.map((bits) => `aes-${bits}${mode}` as const))] as const;
+const CIPHERS = [
+  "3des",
+  ...AES_MODES.flatMap((mode) => AES_BITS.map((bits) => `aes-${bits}${mode}` as const)),
+] as const;
 const GROUP_NUMBERS = [2, 5, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31] as const;
 const GROUPS = GROUP_NUMBERS.map((number) => `group${number}` as const);
 
 const auth = string("The hash that authenticates packets.").oneOf(
-  "sha1", "sha256", "sha384", "sha512", "aes-xcbc", "aes-cmac",
+  "sha1",
+  "sha256",
+  "sha384",
+  "sha512",
+  "aes-xcbc",
+  "aes-cmac",
 );
 const encryption = string("The cipher.").oneOf(...CIPHERS);
 const pfs = string("The Diffie-Hellman group, for perfect forward secrecy.").oneOf(...GROUPS);
@@ -40,7 +48,12 @@ const ADVICE =
 const common = { name, description, tenant_id: tenantId };
 type Shared = typeof common & typeof valueSpecs.fields & { lifetime: typeof lifetime };
 
-function policy<Own extends Fields>(type: string, collection: Collection, purpose: string, own: Own): Resource<Shared & Own> {
+function policy<Own extends Fields>(
+  type: string,
+  collection: Collection,
+  purpose: string,
+  own: Own,
+): Resource<Shared & Own> {
   const fields = { ...common, ...own };
   const users: Parameters<typeof refuseWhileInUse>[2] = (cloud, id) =>
     referrers(cloud, siteConnections, [`${collection.envelope}_id`], id);
@@ -53,7 +66,8 @@ function policy<Own extends Fields>(type: string, collection: Collection, purpos
     .with(singleBlock("lifetime", lifetime))
     .with(valueSpecs)
     .override(() => ({
-      plan: (draft) => refuseWhileInUse(draft as Draft<Fields>, { ...fields, lifetime, ...valueSpecs.fields }, users, ADVICE),
+      plan: (draft) =>
+        refuseWhileInUse(draft as Draft<Fields>, { ...fields, lifetime, ...valueSpecs.fields }, users, ADVICE),
     }));
 }
 
