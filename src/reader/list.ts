@@ -78,9 +78,9 @@ async function findCandidates(block: ListBlock, op: Op, conditions: Condition[],
   return [...candidates.values()];
 }
 
-/** A read may leave out a reference that follows from another, such as the load balancer of a listener's pool. */
-const holds = ({ name, spec, wanted, isSearched }: Condition, state: Values): boolean =>
-  fits(spec, wanted, state[name]) || (isSearched && !!spec.ref && !state[name]);
+/** An argument may leave out members, such as a port's default group. The attribute that has them all counts too. */
+const holds = ({ name, spec, wanted }: Condition, state: Values): boolean =>
+  [name, `all_${name}`].some((each) => each in state && fits(spec, wanted, state[each]));
 
 /** A filter by a value that no object shows would match nothing, and that must not read as "there are none". */
 function refuseHidden({ kind }: Kind, conditions: Condition[], objects: Stored[]): void {

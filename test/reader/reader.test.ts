@@ -38,7 +38,10 @@ test("every kind is listed, got, found and filtered by its own values, without a
       const listed = (await all(reader.list(kind, {}, { scope }))).filter((each) => each.id === id);
       expect(listed, type).toHaveLength(1);
       const [object] = listed;
-      expect(await reader.get(kind, definition.identity.of?.(id, object) ?? id), type).toEqual(object);
+      const importId = id.includes("/") ? id : (definition.identity.of?.(id, object) ?? id);
+      // As in an import, a listener's pool that is got by id does not name its load balancer.
+      const got = kind === sw.pool ? { ...object, loadbalancer_id: undefined } : object;
+      expect(await reader.get(kind, importId), type).toEqual(got);
       if (object.name) expect(await reader.find(kind, object.name), type).toEqual(object);
       const filters = Object.entries(object).filter(([name, value]) => {
         const { shape, providerOnly, notReadBack } = fields[name]?.spec ?? { notReadBack: true };
@@ -65,8 +68,10 @@ test("a list costs a request for each page, and a filtered one asks only for its
   await neutron.post("ports", { ports: Array.from({ length: 150 }, (_, n) => ({ name: `p${n}`, network_id })) });
   const whole = await watch(() => all(reader.list(sw.port)));
   expect(whole.report).toHaveLength(150);
-  // Like Neutron, the sandbox ends a paged list with an empty page.
-  expect(asked(whole.requests).map(({ path }) => path)).toEqual(Array(3).fill("/v2.0/ports"));
+  const [group] = whole.report[0].all_security_group_ids;
+  const paths = ["ports", "ports", `security-groups/${group}`];
+  expect(asked(whole.requests).map(({ path }) => path.replace("/v2.0/", ""))).toEqual(paths);
+  expect(await names(reader.list(sw.port, { name: "p1", security_group_ids: [group] }))).toEqual(["p1"]);
 
   const { id: security_group_id } = await create("security_group", { name: "api" });
   for (const [kind, filter, count] of [
@@ -75,7 +80,8 @@ test("a list costs a request for each page, and a filtered one asks only for its
   ]) {
     const { report, requests } = await watch(() => all(reader.list(kind, filter)));
     expect(report).toHaveLength(count);
-    expect(asked(requests).map(({ query }) => Object.fromEntries(query))).toMatchObject([filter]);
+    const lists = asked(requests).filter(({ path }) => !path.endsWith(group));
+    expect(lists.map(({ query }) => Object.fromEntries(query))).toMatchObject([filter]);
   }
 
   // The service ignores the filters.
@@ -145,7 +151,7 @@ test("mistakes are refused before any request", async () => {
     [() => reader.list(sw.port, { netwrk_id: "a" }), /no filter netwrk_id.*network_id/],
     [() => reader.list(sw.port, { signal }), "no filter signal"],
     [() => reader.list(sw.port, { fixed_ip: [] }), "no filter fixed_ip"],
-    [() => reader.list(sw.securityGroup, { delete_default_rules: true }), "no filter delete_default_rules"],
+    [() => reader.list(sw.volumeSnapshot, { force: true }), "no filter force"],
     [() => reader.list(sw.server, { admin_pass: "a" }), "no filter admin_pass"],
     [() => reader.list(sw.server, { user_data: "a" }), "no filter user_data"],
     [() => reader.list(sw.server, { metadata: new Map() }), "must be a map of strings"],

@@ -3,7 +3,7 @@ import type { ApiRequest } from "../connection.ts";
 type Body = Record<string, unknown>;
 
 /** A request to a path below an object. One that is not `repeatable` is sent again only while the token shows. */
-interface Removal extends Pick<ApiRequest, "method" | "body" | "headers" | "repeatable"> {
+export interface Removal extends Pick<ApiRequest, "method" | "body" | "headers" | "repeatable"> {
   readonly below: readonly string[];
 }
 
