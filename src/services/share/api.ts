@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { tokenIn, tokenKeyIn } from "../../cloud/recovery/token.ts";
 import type { Collection, Row, StatusRules } from "../../cloud/rest/collection.ts";
-import { childOf } from "../../cloud/rest/collection.ts";
+import { childOf, mapOf } from "../../cloud/rest/collection.ts";
 import { maybeText, row, textMap } from "../../cloud/rest/shapes.ts";
 
 const status: StatusRules = {
@@ -121,8 +121,16 @@ export const shareMessages = manila("message", "message", row({ created_at: v.st
 
 export const shareTypes = manila("share type", "share_type", row({}), { path: ["types"], microversion: "2.7" });
 
+/** For a user who is no administrator, Manila adds the specs that a type lacks, as booleans. They are left out. */
+const extraSpecs = v.pipe(
+  mapOf(v.union([v.string(), v.boolean()])),
+  v.transform((specs) =>
+    Object.fromEntries(Object.entries(specs).filter((spec): spec is [string, string] => typeof spec[1] === "string")),
+  ),
+);
+
 /** Share types as an administrator sees them. 2.50 is the first that can update one. */
-export const managedShareTypes = manila("share type", "share_type", row({ extra_specs: textMap }), {
+export const managedShareTypes = manila("share type", "share_type", row({ extra_specs: extraSpecs }), {
   path: shareTypes.path,
   microversion: "2.50",
   listQuery: { is_public: "all" },
