@@ -3,9 +3,7 @@ import type { ApiRequest } from "../connection.ts";
 type Body = Record<string, unknown>;
 
 /** A request to a path below an object. One that is not `repeatable` is sent again only while the token shows. */
-export interface Removal extends Pick<ApiRequest, "method" | "body" | "headers" | "repeatable"> {
-  readonly below: readonly string[];
-}
+type Removal = Pick<ApiRequest, "method" | "body" | "headers" | "repeatable"> & { readonly below: readonly string[] };
 
 /**
  * With neither `restore` nor `remove`, the token is never removed. Use that only for a field that no provider shows.
