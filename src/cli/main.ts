@@ -7,6 +7,7 @@ import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
 import type { InstallOptions, UninstallOptions } from "./install.ts";
+import { recoverCommand } from "./recover.ts";
 import { messageOf, printable } from "./terminal.ts";
 
 function parsePort(text: string): number {
@@ -83,6 +84,8 @@ program
 
 program.addCommand(adoptCommand().copyInheritedSettings(program));
 program.addCommand(auditCommand().copyInheritedSettings(program));
+
+program.addCommand(recoverCommand().copyInheritedSettings(program));
 
 program
   .command("doctor")

@@ -10,7 +10,12 @@ import { readUserConfig } from "./user-config.ts";
 
 const UPSTREAM_ADDRESSES = [TOFU_HOST, TERRAFORM_HOST].map((host) => `${host}/${PROVIDER}`);
 
-async function overrideSettings(folder: string, engine: string, env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+/** The variables that make the engine use our provider. They name a file in `folder`. */
+export async function overrideSettings(
+  folder: string,
+  engine: string,
+  env: NodeJS.ProcessEnv,
+): Promise<NodeJS.ProcessEnv> {
   const config = join(folder, "stackwright.tfrc");
   const overrides = Object.fromEntries(UPSTREAM_ADDRESSES.map((address) => [address, PROVIDER_FOLDER]));
   await writeFile(config, withDevOverrides(readUserConfig(engine, env), overrides), { mode: 0o600 });

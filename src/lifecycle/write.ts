@@ -104,8 +104,16 @@ export async function removeToken({ cloud, warn }: Op, id: string): Promise<void
   });
 }
 
+/** Calls the definition's `create`, for a caller that wants to watch it. */
+export type AroundCreate = (op: CreateOp<Fields>) => Promise<string>;
+
 /** Once the cloud has issued an id, the outcome holds it, whatever fails next. */
-export async function create(definition: ResourceDefinition, account: Account, change: Change): Promise<Outcome> {
+export async function create(
+  definition: ResourceDefinition,
+  account: Account,
+  change: Change,
+  around: AroundCreate = (op) => definition.create(op),
+): Promise<Outcome> {
   const { type, fields, timeouts } = definition;
   const { planned } = change;
   const run = new Run(account, type, { state: planned, privateState: {} }, timeoutOf(timeouts, planned, "create"));
@@ -115,7 +123,7 @@ export async function create(definition: ResourceDefinition, account: Account, c
   let id: string;
   try {
     await rememberLogin(op);
-    id = await op.cloud.retryConflict(() => definition.create(op));
+    id = await op.cloud.retryConflict(() => around(op));
   } catch (error) {
     return run.outcome(undefined, createFailure(definition, op.want, error));
   }

@@ -1,6 +1,7 @@
 import { Account } from "../cloud/account.ts";
 import { Connection, type ConnectionOptions, type Log } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import type { Accounts } from "../journal/search.ts";
 import { withDefaultTags } from "../kit/default-tags.ts";
 import { type CheckRequest, check, PlannedChanges } from "../lifecycle/check.ts";
 import type { Diagnostic } from "../lifecycle/diagnostic.ts";
@@ -60,6 +61,11 @@ export class Configuration {
     return this.#unknownSettings.length > 0
       ? `The provider's ${this.#unknownSettings.join(", ")} will not be known until apply.`
       : undefined;
+  }
+
+  /** `undefined` until the provider block is known. */
+  get accounts(): Accounts | undefined {
+    return this.#account && this.#readOnlyAccount && { writing: this.#account, reading: this.#readOnlyAccount };
   }
 
   get account(): Account {

@@ -19,8 +19,8 @@ process.on("uncaughtException", (error) => {
 
 // One launch of every command asks only for the schema, so the definitions are loaded at the first other call.
 const provider = lazyService(PROVIDER_RPCS, async () => {
-  const { Provider } = await import("./service.ts");
-  return new Provider({ log });
+  const { launchedProvider } = await import("./service.ts");
+  return launchedProvider({ log });
 });
 
 void serve({

@@ -1,5 +1,6 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import { Journal } from "../journal/journal.ts";
 import { hasErrors } from "../lifecycle/diagnostic.ts";
 import { plan } from "../lifecycle/plan.ts";
 import { openEphemeral, readData, refresh } from "../lifecycle/read.ts";
@@ -44,11 +45,21 @@ function toResponse(
   };
 }
 
+/** The provider of a process that an engine has launched in its root module. */
+export function launchedProvider(options: ConnectionOptions): Provider {
+  const journal = new Journal(process.cwd(), process.env);
+  // Only the engine's call to shut down ends the process with 0.
+  process.on("exit", (status) => status === 0 && journal.end());
+  return new Provider(options, journal);
+}
+
 /** Translates the plugin protocol's calls into the life cycle's operations. */
 export class Provider implements ProviderService {
   readonly #configuration: Configuration;
+  readonly #journal: Journal | undefined;
 
-  constructor(options: ConnectionOptions) {
+  constructor(options: ConnectionOptions, journal?: Journal) {
+    this.#journal = journal;
     this.#configuration = new Configuration(options);
   }
 
@@ -114,10 +125,11 @@ export class Provider implements ProviderService {
     return catchAsDiagnostic<wire.UpgradeResourceState_Response>(
       `Cannot open the state of ${typeName}`,
       { upgradedState: undefined },
-      () => {
+      async () => {
         const definition = definitionOf(resources, typeName);
         const { fields } = definition;
         const state = conform(fields, upgradedAttributes(rawState, version, definition));
+        await this.#journal?.noteStored(typeName, state, this.#configuration.accounts);
         return { upgradedState: encode(fields, state), diagnostics: [] };
       },
     );
@@ -196,6 +208,8 @@ export class Provider implements ProviderService {
         const isReplacement = !prior && request.priorPrivate.length > 0;
         const change = { config, planned, features, isNew: !prior, isReplacement };
         diagnostics.push(...(await this.#configuration.check(definition, change)));
+        if (!prior)
+          diagnostics.push(...((await this.#journal?.check(definition, change, this.#configuration.accounts)) ?? []));
       }
       return {
         ...base,
@@ -305,7 +319,8 @@ export class Provider implements ProviderService {
     const [state, planned, config = {}] = [request.priorState, request.plannedState, request.config].map((value) =>
       decode(fields, value),
     );
-    if (!state) return create(definition, account, { config, planned: planned ?? {} });
+    const made = { config, planned: planned ?? {} };
+    if (!state) return this.#journal?.create(definition, account, made) ?? create(definition, account, made);
     const stored = { state, privateState: decodePrivate(request.plannedPrivate) };
     return planned ? update(definition, account, stored, { config, planned }) : destroy(definition, account, stored);
   }

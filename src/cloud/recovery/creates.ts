@@ -6,7 +6,15 @@ import { anyRow, type Body, type Collection, collectionKey } from "../rest/colle
 import type { TokenField } from "../rest/recovery-rules.ts";
 import { type Created, CreateRecovery } from "./create-recovery.ts";
 import { exactlyOnce } from "./exactly-once.ts";
-import { type Creation, type Proof, type ProofContext, requestOf, withProof } from "./proof.ts";
+import {
+  type Creation,
+  type Evidence,
+  evidenceOf,
+  type Proof,
+  type ProofContext,
+  requestOf,
+  withProof,
+} from "./proof.ts";
 import { carries } from "./token.ts";
 
 /** How long the request that removes a token is retried. */
@@ -41,7 +49,24 @@ async function removeFrom(cloud: RestClient, { collection, id, token, field, res
   await cloud.update(collection, id, { ...restore, ...resent }, { limitMs, repeatable: true, dispensable: true });
 }
 
+export interface CreateObserver {
+  /** Called before the request is sent. If it throws, nothing is sent. */
+  sending(creation: Creation, evidence: Evidence): void;
+  /** Called as soon as the id is known, while the object still carries its token. */
+  made(id: string): void;
+}
+
+/** Takes the token out of an object that an earlier process made. */
+export async function removeOldToken(cloud: RestClient, creation: Creation, id: string, token: string): Promise<void> {
+  const { collection, body } = creation;
+  const field = collection.recovery?.token;
+  if (!field?.restore && !field?.remove) return;
+  if (!field.remove && !carries(await cloud.fetch({ ...collection, shape: anyRow }, id), token)) return;
+  await removeFrom(cloud, { collection, id, token, field, restore: field.restore?.(body) });
+}
+
 export class Creates {
+  observer: CreateObserver | undefined;
   readonly #context: ProofContext;
   /** By request: creates that lost a reply and were then refused. The caller may repeat such a create later. */
   readonly #unsettled = new Map<string, CreateRecovery>();
@@ -118,7 +143,9 @@ export class Creates {
     const request = requestOf(creation);
     this.#unsettled.delete(request);
     try {
+      this.observer?.sending(creation, evidenceOf(creation, recovery.proof));
       const created = await recovery.run();
+      this.observer?.made(created.id);
       const [{ token }, field] = [recovery.proof, collection.recovery?.token];
       if (token && (field?.restore || field?.remove)) {
         this.#placed = { collection, id: created.id, token, field, restore: field.restore?.(body) };

@@ -4,6 +4,7 @@
 // 3. a token in the request;
 // 4. nothing, and then a row with the request's key is only a look-alike.
 
+import { createHash } from "node:crypto";
 import { unlessFailed } from "../errors.ts";
 import type { RestClient } from "../rest/client.ts";
 import { withShortTimeout } from "../rest/client.ts";
@@ -23,12 +24,27 @@ export interface Creation {
   rows?(cloud: RestClient): Promise<readonly Row[]>;
   /** Whether the row holds a secret that we chose for it. */
   proves?(cloud: RestClient, row: Row): boolean | Promise<boolean>;
+  /** With `proves`: a text that goes with that secret, is no secret itself, and shows in the row. */
+  readonly publicPart?: string;
   /** Whatever has the request's key under its parent is ours, for a reason that only the caller knows. */
   readonly ownsParent?: boolean;
   /** The caller has just seen that there is no such object. */
   readonly isAbsent?: boolean;
   /** Deletes a second object that the create made, where a plain delete is not enough. */
   discard?(id: string): Promise<void>;
+}
+
+/** What another process needs, besides the same creation, to find the object. It holds no secret. */
+export interface Evidence {
+  readonly token?: string | undefined;
+  /** The id that the request names. */
+  readonly id?: string | undefined;
+  /** The hash of the creation's `publicPart`. */
+  readonly digest?: string | undefined;
+  /** The rows that had the request's key before it was sent. */
+  readonly older?: readonly string[] | undefined;
+  /** False if what it finds is only a look-alike. */
+  readonly certain: boolean;
 }
 
 export interface Proof {
@@ -42,6 +58,7 @@ export interface Proof {
   isTaken(row: Row): boolean;
   /** False if `find` gives only similar objects, with no proof that they are ours. */
   readonly isCertain: boolean;
+  readonly older?: readonly string[];
 }
 
 export interface ProofContext {
@@ -112,6 +129,13 @@ function byToken({ tokenPrefix }: ProofContext, creation: Creation, field: Token
   };
 }
 
+async function rowsWithKey(cloud: RestClient, creation: Creation): Promise<Row[]> {
+  const { collection, body } = creation;
+  const project = await projectOf(cloud, creation);
+  const isInProject = (row: Row): boolean => !project || (ownerOf(collection, row) ?? project) === project;
+  return (await rowsFor(cloud, creation, body)).filter((row) => isInProject(row) && hasKeyOf(collection, body, row));
+}
+
 function byKey(
   { log }: ProofContext,
   creation: Creation,
@@ -122,13 +146,7 @@ function byKey(
   return {
     body,
     identicalCreates,
-    async find(cloud) {
-      const project = await projectOf(cloud, creation);
-      const isInProject = (row: Row): boolean => !project || (ownerOf(collection, row) ?? project) === project;
-      return (await rowsFor(cloud, creation, body)).filter(
-        (row) => isInProject(row) && hasKeyOf(collection, body, row),
-      );
-    },
+    find: (cloud) => rowsWithKey(cloud, creation),
     isTaken: (row) => !creation.isAbsent && log.holds(collection, row.id),
     isCertain,
   };
@@ -139,7 +157,7 @@ async function withoutOlderRows(cloud: RestClient, proof: Proof): Promise<Proof>
   const older = await unlessFailed(proof.find(withShortTimeout(cloud)));
   if (!older) return { ...proof, isCertain: false };
   const taken = new Set(older.map(({ id }) => id));
-  return { ...proof, isTaken: (row) => taken.has(row.id) };
+  return { ...proof, older: [...taken], isTaken: (row) => taken.has(row.id) };
 }
 
 /** Runs `create` with the best proof that there is. `field` is the place for a token, if the service takes one. */
@@ -173,4 +191,24 @@ export function withProof<T>(
     const proof = byKey(context, creation, new IdenticalCreates(""), ownsParent);
     return create((listsFirst || !unique) && !creation.isAbsent ? await withoutOlderRows(cloud, proof) : proof);
   });
+}
+
+const digestOf = (value: unknown): string => createHash("sha256").update(String(value)).digest("hex");
+
+export function evidenceOf({ proves, publicPart }: Creation, { token, body, older, isCertain }: Proof): Evidence {
+  if (token) return { token, certain: true };
+  // The secret ends with this process.
+  if (proves) return { digest: publicPart && digestOf(publicPart), certain: publicPart !== undefined };
+  return { id: typeof body.id === "string" ? body.id : undefined, older, certain: isCertain };
+}
+
+/** The rows that the evidence of an earlier process points to. */
+export async function findAgain(cloud: RestClient, creation: Creation, evidence: Evidence): Promise<Row[]> {
+  const { token, digest, older } = evidence;
+  if (token) {
+    const body = { ...creation.body, ...creation.collection.recovery?.token?.add(creation.body, token) };
+    return (await rowsFor(cloud, creation, body)).filter((row) => carries(row, token));
+  }
+  const hasDigest = (row: Row): boolean => !digest || Object.values(row).some((value) => digestOf(value) === digest);
+  return (await rowsWithKey(cloud, creation)).filter((row) => !older?.includes(row.id) && hasDigest(row));
 }

@@ -78,7 +78,7 @@ async function createPair(cloud: Cloud, asked: Body): Promise<{ id: string; priv
       const row = isListed && (await fetchKeypair(through, name, user_id));
       return row ? [row] : [];
     },
-    ...(generated && { proves: (_, row) => row.public_key === generated.public_key }),
+    ...(generated && { proves: (_, row) => row.public_key === generated.public_key, publicPart: generated.public_key }),
   });
   return { id, private_key: generated?.private_key ?? object.private_key };
 }
