@@ -78,7 +78,7 @@ async function runIn(
   const expectSuccess = (title: string, { code, stdout, stderr }: Exit): void => {
     if (code === 0) return;
     failed++;
-    log(`${title} ended with ${code}:\n${stdout.slice(-3000)}${stderr.slice(-3000)}`);
+    log(`${title} ended with ${code}:\n${(stderr || stdout).slice(-2000)}`);
   };
   if (moment.backend === "http") expectSuccess("init", await run(process.execPath, CLI, "exec", "--", engine, "init"));
 

@@ -9,19 +9,24 @@ import { membersOf } from "../schema/meaning.ts";
 import type { JournalFile } from "./files.ts";
 import type { Entry } from "./format.ts";
 
-/** The literal ids of the root module's `import` blocks. */
+const TYPE_IN_TARGET = /\bto\s*=\s*(?:.*\.)?(openstack_\w+)\./;
+
+/** The root module's `import` blocks that have a literal id, each as its type, a space and that id. */
 export function importedIds(root: string): Set<string> {
-  const blocks = readdirSync(root)
-    .filter((name) => /^[^.].*\.(tf|tofu)$/.test(name))
-    .flatMap((name) => {
+  const names = readdirSync(root).filter((name) => /^[^.].*\.(tf|tofu)$/.test(name));
+  return new Set(
+    names.flatMap((name) => {
       const text = readText(join(root, name));
-      return text.includes("import") ? readHcl(name, text).blocks : [];
-    });
-  return new Set(blocks.filter(({ type }) => type === "import").map((block) => String(block.arguments.get("id"))));
+      const blocks = /^\s*import\b/m.test(text) ? readHcl(name, text).blocks : [];
+      return blocks
+        .filter(({ type }) => type === "import")
+        .map((block) => `${TYPE_IN_TARGET.exec(text.slice(block.start, block.end))?.[1]} ${block.arguments.get("id")}`);
+    }),
+  );
 }
 
-export const isImported = ({ importId, alike = [] }: Entry, ids: ReadonlySet<string>): boolean =>
-  [importId ?? [], alike].flat().some((id) => ids.has(id));
+export const isImported = ({ type, importId, alike = [] }: Entry, ids: ReadonlySet<string>): boolean =>
+  [importId ?? [], alike].flat().some((id) => ids.has(`${type} ${id}`));
 
 export async function managedInstances(context: EngineContext, signal?: AbortSignal): Promise<StateInstance[]> {
   return (await readState(context, signal)).filter(({ kind }) => kind === "resource");

@@ -28,13 +28,13 @@ async function loginOf(account: Account): Promise<Login> {
 const otherRegion = ({ region }: Values, login: Login): string | undefined =>
   typeof region === "string" && region && region !== login.region ? region : undefined;
 
-function stop(type: string, lost: readonly Subject[]): Diagnostic {
+function stop(lost: readonly Subject[]): Diagnostic {
   const ids = lost.flatMap(({ entry }) => entry.importId ?? entry.alike ?? []);
   const named = ids.slice(0, 3).join(", ") + (ids.length > 3 ? ` and ${ids.length - 3} more` : "");
   const made = lost.some(({ entry }) => entry.importId) ? "made" : "may have made";
   const files = [...new Set(lost.map(({ file }) => file.path))].join(" and ");
   const detail =
-    `An earlier run ${made} such a ${type} (${named}), and did not save it in the state. This plan would make it again.\n` +
+    `An earlier run ${made} an object with these arguments (${named}), and did not save it in the state. This plan would make it again.\n` +
     "To import what that run left, run in this folder: stackwright recover\n" +
     `To go on regardless, and leave those objects where they are, delete ${files}`;
   return { severity: "error", summary: "A run that was killed left this object behind", detail };
@@ -189,7 +189,7 @@ export class Journal {
     if (allKnown(args)) await Promise.all(doubtful.map((subject) => this.#search(subject, accounts, change)));
     closeAllHeld();
     const lost = doubtful.filter((each) => isLeft(each) && (each.entry.importId || each.entry.alike?.length));
-    return lost[0] ? [stop(lost[0].definition.type, lost)] : [];
+    return lost.length > 0 ? [stop(lost)] : [];
   }
 
   /** A provider hears of only some objects of the state, and in any order. So it asks the engine for all of them. */

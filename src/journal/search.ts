@@ -14,7 +14,7 @@ import type { ResourceDefinition } from "../schema/definition.ts";
 import { isAbsent } from "../schema/identity.ts";
 import { mapValues, type Values } from "../schema/values.ts";
 import type { JournalFile } from "./files.ts";
-import type { Entry } from "./format.ts";
+import { type Entry, isOpen } from "./format.ts";
 
 const SEARCH_MS = 2 * 60_000;
 
@@ -85,31 +85,31 @@ async function creationOf(account: Account, definition: ResourceDefinition, chan
 
 /** The ids in its collection of the objects that the request may have made. */
 async function candidates(account: Account, subject: Subject, change: Change): Promise<string[]> {
-  const { definition, file, entry } = subject;
+  const { definition, entry } = subject;
   const { evidence, expected } = entry;
   if (!evidence) return [];
   if (evidence.id && expected) return (await stateIdOf(account, subject, expected)) ? [evidence.id] : [];
   const creation = await creationOf(account, definition, change);
-  const rows = await findAgain(account.begin(entry.region, SEARCH_MS), creation, evidence);
-  const isTaken = (id: string): boolean =>
-    [...file.entries.values()].some((other) => other.objectId === id && other.type === entry.type);
-  return rows.map(({ id }) => id).filter((id) => evidence.id === undefined && !isTaken(id));
+  return (await findAgain(account.begin(entry.region, SEARCH_MS), creation, evidence)).map(({ id }) => id);
 }
 
 /** Looks for the object of a request that was never answered. `change` has the entry's arguments. */
 export async function search(account: Account, subject: Subject, change: Change): Promise<void> {
   const { definition, file, entry } = subject;
-  let ids = await candidates(account, subject, change);
+  const ofType = [...file.entries.values()].filter(({ type }) => type === entry.type);
+  const isFree = (id: string): boolean => id === entry.evidence?.id || !ofType.some(({ objectId }) => objectId === id);
   const untilLanded = Math.min(entry.at - Date.now(), 0) + LANDING_MS;
+  // Nothing is awaited between the filter and the update, so identical requests each take an object of their own.
+  let ids = (await candidates(account, subject, change)).filter(isFree);
   if (ids.length === 0 && untilLanded > 0) {
     await sleep(untilLanded);
-    ids = await candidates(account, subject, change);
+    ids = (await candidates(account, subject, change)).filter(isFree);
   }
   const importId = (id: string): string => importIdOf(definition, id, change.planned, entry.region);
   const isWaiting = (other: Entry): boolean =>
-    other.type === entry.type && other.objectId === undefined && String(other.arguments) === String(entry.arguments);
+    isOpen(other) && other.objectId === undefined && String(other.arguments) === String(entry.arguments);
   // With more objects than requests, somebody else has made one.
-  const isCertain = entry.evidence?.certain && ids.length <= [...file.entries.values()].filter(isWaiting).length;
+  const isCertain = entry.evidence?.certain && ids.length <= ofType.filter(isWaiting).length;
   const [objectId] = ids;
   if (objectId === undefined) return file.update(entry, { absent: true, alike: [] });
   if (!isCertain) return file.update(entry, { absent: false, alike: ids.map(importId) });

@@ -26,8 +26,13 @@ export async function fromLog(
   planner: Planner,
 ): Promise<Findings> {
   const occupants = new Map(state.map((instance) => [instance.address, instance]));
+  // An import id may have a parent's id before the object's own, and a region after it.
+  const importedObjects = new Set(
+    [...imported].flatMap((each) => [each, each.replace(/ .*\//, " ").replace(/@[^@]*$/, "")]),
+  );
   const isHeld = (address: string, id: string): boolean =>
-    occupants.get(address)?.attributes.id === id || imported.has(id);
+    occupants.get(address)?.attributes.id === id ||
+    importedObjects.has(`${/(?:^|\.)(openstack_\w+)\./.exec(address)?.[1]} ${id}`);
   const heldIds = new Set(state.map(({ type, attributes }) => `${type} ${attributes.id}`));
   const waiting = new Map([...logged].filter(([address, id]) => id === undefined || !isHeld(address, id)));
   const [doubts, notes]: [Doubt[], string[]] = [[], []];
@@ -89,7 +94,7 @@ export async function fromLog(
     const isPlanned = plan.creates.has(address);
     if (id === undefined) {
       if (isPlanned) doubts.push({ subject: address, reason: IN_FLIGHT });
-    } else if (![...imported].some((each) => each.includes(id))) {
+    } else {
       const why = isPlanned ? "its parent is not known" : "the plan does not create this address";
       doubts.push({ subject: address, reason: `The run made ${id}, but ${why}.` });
     }
