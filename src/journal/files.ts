@@ -19,8 +19,8 @@ import { parseJson } from "../cloud/json.ts";
 import { dataFolder } from "../engine-cli/context.ts";
 import { membersOf } from "../schema/meaning.ts";
 import { shortHash } from "./arguments.ts";
-import { type Entry, entryShape, type Header, headerShape, isOpen, type Login, VERSION } from "./format.ts";
-import { isRunning, launchingEngine, processId } from "./processes.ts";
+import { type Entry, entryShape, type Header, headerShape, isOpen, type Login, type ProcessId, VERSION } from "./format.ts";
+import { isRunning, processId } from "./processes.ts";
 
 const MOST_MIB = 64;
 /** A provider notices within a second that its engine has died. */
@@ -65,10 +65,9 @@ export class JournalFile {
   }
 
   /** Starts this process's file. */
-  static start(root: string, env: NodeJS.ProcessEnv, login: Login): JournalFile {
+  static start(root: string, env: NodeJS.ProcessEnv, login: Login, engine: ProcessId): JournalFile {
     const folder = journalFolder(root, env);
-    const processes = { engine: processId(launchingEngine().pid), provider: processId(process.pid) };
-    const header: Header = { version: VERSION, ...stateOf(root, env), login, ...processes };
+    const header: Header = { version: VERSION, ...stateOf(root, env), login, engine, provider: processId(process.pid) };
     const path = join(folder, `${Date.now()}-${randomBytes(4).toString("hex")}.jsonl`);
     const write = (): true => {
       mkdirSync(folder, { recursive: true });

@@ -43,6 +43,7 @@ function stop(lost: readonly Subject[]): Diagnostic {
 export class Journal {
   readonly #root: string;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #engine = launchingEngine();
   #own: JournalFile | undefined;
   #earlier: Promise<Earlier> | undefined;
   /** By type and id. */
@@ -68,7 +69,7 @@ export class Journal {
       const args = leavesOf(fields, change.config);
       // From now on, an object with these arguments is no longer that of a request which showed none.
       for (const { file, entry } of await this.#matching(definition, login, args)) if (entry.absent) file.close(entry);
-      this.#own ??= JournalFile.start(this.#root, this.#env, login);
+      this.#own ??= JournalFile.start(this.#root, this.#env, login, this.#engine.id);
       const file = this.#own;
       region = otherRegion(change.planned, login);
       const entry = file.add({ n: file.entries.size, type, arguments: args, region, at: Date.now() });
@@ -194,7 +195,7 @@ export class Journal {
 
   /** A provider hears of only some objects of the state, and in any order. So it asks the engine for all of them. */
   async #readState(): Promise<((file: JournalFile) => void) | undefined> {
-    const { program, args } = launchingEngine();
+    const { program, args } = this.#engine;
     // These use another state than the one that `state pull` gives.
     if (!program || args.some((arg) => /^(test|--?state(=.*)?)$/.test(arg))) return undefined;
     const { closeHeld, managedInstances } = await import("./held.ts");

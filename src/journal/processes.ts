@@ -32,20 +32,21 @@ export function isRunning({ pid, start }: ProcessId): boolean {
 }
 
 interface Engine {
-  readonly pid: number;
+  readonly id: ProcessId;
   readonly program?: string;
   readonly args: readonly string[];
 }
 
+/** Ask early: once the engine has died, this process has another parent. */
 export function launchingEngine(): Engine {
   try {
     for (let [pid, step] = [process.ppid, 0]; step < MOST_ANCESTORS; pid = Number(statusOf(pid)?.[1]), step++) {
       const program = readlinkSync(`/proc/${pid}/exe`);
       if (!/^(tofu|terraform)/.test(basename(program))) continue;
-      return { pid, program, args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") };
+      return { id: processId(pid), program, args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") };
     }
   } catch {
     // This system does not tell.
   }
-  return { pid: process.ppid, args: [] };
+  return { id: processId(process.ppid), args: [] };
 }

@@ -127,7 +127,8 @@ export async function makeReady({ reading, writing }: Accounts, subject: Subject
     const { collection } = creation;
     const cloud = writing.begin(entry.region, timeoutOf(definition.timeouts, change.planned, "create"));
     const pending = collection.status?.pending;
-    if (pending) await waitWhile(cloud, collection, objectId, (status) => pending.test(status));
+    // An object that only its own `rows` show cannot be read at the collection's path.
+    if (pending && !creation.rows) await waitWhile(cloud, collection, objectId, (status) => pending.test(status));
     if (evidence?.token) await unlessFailed(removeOldToken(cloud, creation, objectId, evidence.token));
   }
   file.update(entry, { ready: true });

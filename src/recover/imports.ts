@@ -58,7 +58,6 @@ export function writeImports(root: string, imports: readonly Import[]): void {
   const path = join(root, RECOVERED_FILE);
   const heading = [comment("Written by stackwright recover. Delete this file once it has been applied.")];
   const before = existsSync(path) ? `${readText(path).trimEnd()}\n` : writeHcl(heading);
-  const sorted = imports.toSorted((one, other) => byAddress(one.address, other.address));
-  writeFileSync(`${path}.tmp`, `${before}\n${writeHcl(sorted.map(importBlock))}`);
+  writeFileSync(`${path}.tmp`, `${before}\n${writeHcl(imports.map(importBlock))}`);
   renameSync(`${path}.tmp`, path);
 }

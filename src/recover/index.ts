@@ -6,7 +6,7 @@ import { readText } from "../engine-cli/text-files.ts";
 import { importedIds, managedInstances } from "../journal/held.ts";
 import { fromJournal } from "./from-journal.ts";
 import { fromLog } from "./from-log.ts";
-import { type Findings, writeImports } from "./imports.ts";
+import { byAddress, type Findings, writeImports } from "./imports.ts";
 import { createsIn } from "./log.ts";
 import { Planner } from "./plan.ts";
 
@@ -33,6 +33,7 @@ export function recover(given: EngineContext, { log, planArguments, signal }: Op
     const findings = await (logged
       ? fromLog(logged, state, importedIds(root), planner)
       : fromJournal(context, state, planner));
+    findings.imports.sort((one, other) => byAddress(one.address, other.address));
     if (findings.imports.length > 0) writeImports(root, findings.imports);
     return findings;
   });
