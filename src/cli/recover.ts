@@ -12,7 +12,10 @@ async function run(planArguments: string[], { engine, log }: Options): Promise<v
   const context = contextFor(process.cwd(), engine, process.env);
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
-  const { imports, doubts, notes } = await recover(context, { log, planArguments, signal: interrupt.signal });
+  const { signal } = interrupt;
+  const { imports, doubts, notes } = await recover(context, { log, planArguments, signal }).catch((error: unknown) => {
+    throw signal.aborted ? new Error("Interrupted. Nothing was written.") : error;
+  });
 
   const section = (heading: string, lines: string[]): string[] =>
     lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`), ""] : [];

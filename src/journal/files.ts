@@ -19,7 +19,16 @@ import { parseJson } from "../cloud/json.ts";
 import { dataFolder } from "../engine-cli/context.ts";
 import { membersOf } from "../schema/meaning.ts";
 import { shortHash } from "./arguments.ts";
-import { type Entry, entryShape, type Header, headerShape, isOpen, type Login, type ProcessId, VERSION } from "./format.ts";
+import {
+  type Entry,
+  entryShape,
+  type Header,
+  headerShape,
+  isOpen,
+  type Login,
+  type ProcessId,
+  VERSION,
+} from "./format.ts";
 import { isRunning, processId } from "./processes.ts";
 
 const MOST_MIB = 64;

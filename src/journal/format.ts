@@ -50,6 +50,8 @@ export const entryShape = v.object({
   ),
   /** The import id of an object that the request names, and may not have made. */
   expected: v.optional(v.string()),
+  /** When the reply to that request came. */
+  answered: v.optional(v.number()),
   /** The object's id in its collection, for an import, and in a state. */
   objectId: v.optional(v.string()),
   importId: v.optional(v.string()),

@@ -85,7 +85,7 @@ export class Journal {
             evidence: { ...evidence, older: older && [...older] },
             expected: evidence.id && importId(evidence.id),
           }),
-        made: (objectId) => record?.({ objectId, importId: importId(objectId) }),
+        made: (objectId) => record?.({ answered: Date.now(), objectId, importId: importId(objectId) }),
       };
       const id = await definition.create(op);
       // What `finish` creates is part of this object.

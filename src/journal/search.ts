@@ -16,7 +16,8 @@ import { mapValues, type Values } from "../schema/values.ts";
 import type { JournalFile } from "./files.ts";
 import { type Entry, isOpen } from "./format.ts";
 
-const SEARCH_MS = 2 * 60_000;
+const SEARCH_MS = 5 * 60_000;
+const LONGEST_LANDING_MS = 3 * 60_000;
 
 export interface Accounts {
   readonly writing: Account;
@@ -93,12 +94,18 @@ async function candidates(account: Account, subject: Subject, change: Change): P
   return (await findAgain(account.begin(entry.region, SEARCH_MS), creation, evidence)).map(({ id }) => id);
 }
 
+/** A slow cloud gets twice as long as the slowest request that it answered in that run. */
+function landingMs({ entries }: JournalFile): number {
+  const slowest = [...entries.values()].reduce((most, { at, answered = at }) => Math.max(most, answered - at), 0);
+  return Math.min(Math.max(LANDING_MS, 2 * slowest), LONGEST_LANDING_MS);
+}
+
 /** Looks for the object of a request that was never answered. `change` has the entry's arguments. */
 export async function search(account: Account, subject: Subject, change: Change): Promise<void> {
   const { definition, file, entry } = subject;
   const ofType = [...file.entries.values()].filter(({ type }) => type === entry.type);
   const isFree = (id: string): boolean => id === entry.evidence?.id || !ofType.some(({ objectId }) => objectId === id);
-  const untilLanded = Math.min(entry.at - Date.now(), 0) + LANDING_MS;
+  const untilLanded = Math.min(entry.at - Date.now(), 0) + landingMs(file);
   // Nothing is awaited between the filter and the update, so identical requests each take an object of their own.
   let ids = (await candidates(account, subject, change)).filter(isFree);
   if (ids.length === 0 && untilLanded > 0) {
