@@ -31,7 +31,7 @@ export interface Reference extends Pick<Declaration, "kind" | "type" | "name" | 
 }
 
 /** An `import` block that names an `openstack_*` object by its identity. */
-export interface IdentityImport {
+interface IdentityImport {
   readonly file: string;
 }
 
