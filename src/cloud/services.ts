@@ -96,6 +96,8 @@ export const SERVICES: Readonly<Record<Service, ServiceFacts>> = {
     types: ["container-infra", "container-infrastructure-management", "container-infrastructure"],
     version: "v1",
     microversionHeaders: (version) => ({ "openstack-api-version": `container-infra ${version}` }),
+    // A cluster that is being deleted loses its node groups a moment before its row, and cannot be shown meanwhile.
+    isBriefFault: ({ method, status }) => status === 400 && method === "GET",
   },
   database: { title: "Trove", faults: "named", projectInUrl: true, types: ["database"], version: "v1.0" },
   workflow: { title: "Mistral", faults: "wsme", types: ["workflowv2", "workflow"], version: "v2" },

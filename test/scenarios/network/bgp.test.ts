@@ -125,6 +125,7 @@ const routes = (preference) => `
 
 scenario("a BGP VPN and its associations", {
   needs: ["real", "admin", "extension:bgpvpn-routes-control"],
+  recover: ["subject", "routed"],
   steps: [
     {
       hcl: ({ name }) =>

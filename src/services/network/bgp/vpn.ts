@@ -1,7 +1,7 @@
+import type { Row } from "../../../cloud/rest/collection.ts";
 import { ipPrefix } from "../../../kit/addresses.ts";
-import { restResource } from "../../../kit/rest-resource.ts";
+import { type RestResource, restResource } from "../../../kit/rest-resource.ts";
 import { between } from "../../../kit/text-fields.ts";
-import type { Resource } from "../../../schema/definition.ts";
 import { block, bool, type Field, int, ref, string } from "../../../schema/field.ts";
 import type { Handle } from "../../../schema/inferred.ts";
 import type { Fields } from "../../../schema/spec.ts";
@@ -54,7 +54,7 @@ type Joined<K extends string> = Record<`${K}_id`, Field<string, "required", stri
 function association<K extends "network" | "router" | "port", Own extends Fields>(
   kind: K,
   own: Own,
-): Resource<typeof common & Joined<K> & Own> {
+): RestResource<Row, typeof common & Joined<K> & Own> {
   const joined = { [`${kind}_id`]: ref({ name: kind }, `The ${kind}.`).required().forceNew() } as Joined<K>;
   return restResource(`openstack_bgpvpn_${kind}_associate_v2`, associationsWith(kind), {
     doc: `Joins a ${kind} to a BGP VPN.`,
@@ -70,7 +70,13 @@ export const bgpVpnAssociations = [
     advertise_extra_routes: bool("Whether the router's static routes are announced.")
       .needs(routesControl, () => true)
       .auto(),
-  }),
+  }).override((base) => ({
+    // Neutron takes this in a create, and stores it only in an update.
+    async finish({ cloud, id, want }) {
+      if (want.advertise_extra_routes !== false) return;
+      await cloud.update(base.collectionOf(want), id, { advertise_extra_routes: false });
+    },
+  })),
   association("port", {
     advertise_fixed_ips: bool("Whether the port's addresses are announced.").auto(),
     routes: block("Further routes to announce through the port.", {
