@@ -98,7 +98,8 @@ export async function clearServices(run: Run): Promise<void> {
     refusal = error;
   };
   for (let pass = 0; pass < CLEARING_PASSES; pass++) {
-    const left = await everything(run).catch(note); // a zone can vanish between its list and those below it
+    const all = await everything(run).catch(note); // a zone can vanish between its list and those below it
+    const left = all?.filter(({ kind, row }) => !kind.defaultsStay || kind.counts?.(row));
     if (left?.length === 0) return;
     for (const { kind, remove } of left ?? []) if (!kind.follows) await remove().catch(note);
     await sleep(1000);

@@ -33,6 +33,8 @@ export interface Kind {
   hasHeaders?: true;
   /** It can never be changed, so its create token stays, in a field that no provider shows. */
   keepsToken?: boolean | undefined;
+  /** The rows that do not count cannot be removed, since the next list makes them again. */
+  defaultsStay?: true;
   /** The lists below each row. */
   below?: Kind[];
   /** It cannot be deleted at its list's path, but goes with another object. */
@@ -161,9 +163,9 @@ const isNoDefault = ({ name }: Fields): boolean => !/^default\b/.test(String(nam
 /** What a collection does not tell, by the key of its list. */
 const ODDITIES: Record<string, Partial<Kind>> = {
   recordsets: { follows: true },
-  firewall_rules: { counts: isNoDefault },
-  firewall_policies: { counts: isNoDefault },
-  firewall_groups: { counts: isNoDefault, release: { firewall_group: { ports: [] } } },
+  firewall_rules: { counts: isNoDefault, defaultsStay: true },
+  firewall_policies: { counts: isNoDefault, defaultsStay: true },
+  firewall_groups: { counts: isNoDefault, defaultsStay: true, release: { firewall_group: { ports: [] } } },
   nodegroups: { counts: isNoDefault, follows: true },
   stacks: { addressOf: ({ stack_name, id }) => `${stack_name}/${id}` },
 };
