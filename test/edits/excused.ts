@@ -25,6 +25,11 @@ export const EXCUSED: Excuse[] = [
     failure: /changed the planned action from Update to DeleteThenCreate/,
   },
   {
+    row: "an argument that is merely unknown plans an update",
+    edits: /^(containerinfra_(cluster|nodegroup)|db_(instance|database))_v1:unknown:\w+:other/,
+    failure: /changed the planned action from Update to DeleteThenCreate/,
+  },
+  {
     row: "An unknown network or address of a NIC is planned like an unknown image",
     edits: /^compute_instance_v2:unknown:network.(uuid|name|fixed_ip_v4):other/,
     failure: /changed the planned action from Update to DeleteThenCreate/,

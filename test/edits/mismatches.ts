@@ -16,12 +16,14 @@ export interface Mismatch {
 
 /** Undefined where the cloud does not show the argument. */
 export function shown(object: Json, name: string, spec: Spec | undefined): Json {
-  if (!spec || !object) return undefined;
+  // Magnum shows this as false whatever it was sent.
+  if (!spec || !object || name === "merge_labels") return undefined;
   return spec.apiKey && spec.apiKey in object ? object[spec.apiKey] : object[name];
 }
 
 function spelling(value: Json): string {
-  const text = String(value).toLowerCase();
+  // A mapping's rules are text in a configuration, and JSON in a reply.
+  const text = (value && typeof value === "object" ? JSON.stringify(value) : String(value)).toLowerCase();
   return /^\d{4}-\d\d-\d\dt/.test(text) ? text.slice(0, 19) : text;
 }
 
