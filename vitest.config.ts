@@ -36,7 +36,7 @@ const release: TestUserConfig = { ...sandbox, include: ["test/release/*.test.ts"
 
 const sweep: TestUserConfig = {
   ...sandbox,
-  include: ["test/scenarios/**/*.test.ts", "test/sweep/converge.test.ts", "test/converge/killed.test.ts"],
+  include: ["test/scenarios/**/*.test.ts", "test/sweep/converge.test.ts", "test/converge/killed*.test.ts"],
   setupFiles: [...SETUP_FILES, "test/sweep/setup.ts"],
   reporters: ["default", "./test/sweep/reporter.ts"],
   provide: { wholeSweep: true },

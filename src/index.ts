@@ -4,7 +4,7 @@ export { ApiError, CloudError } from "./cloud/errors.ts";
 export type { Attributes, FieldsOf } from "./converge/attributes.ts";
 export { type Arguments, type Attribute, named, type ObjectHandle } from "./converge/handles.ts";
 export type { Lifecycle } from "./converge/lifecycles.ts";
-export type { ObjectOptions, RunOptions, StackOptions } from "./converge/options.ts";
+export type { ObjectOptions, RollHooks, RunOptions, StackOptions } from "./converge/options.ts";
 export * from "./converge/report.ts";
 export { Stack } from "./converge/stack.ts";
 export { type Result, resultOf, resultsOf } from "./converge/typed-results.ts";

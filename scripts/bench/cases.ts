@@ -2,6 +2,7 @@ import { estateCase } from "./estate.ts";
 import type { Case } from "./measure.ts";
 import { amongOtherRules, convergeCase, largeDeployment, oneNetwork, planCase } from "./plans.ts";
 import { scaleCase } from "./scale.ts";
+import { smallStackCase } from "./small-stack.ts";
 import { membersCase, mixedCase, rulesCase } from "./writes.ts";
 
 const PLAN = "No-change plan of 650 resources";
@@ -20,6 +21,7 @@ export const CASES: Record<string, [runs: number, run: Case]> = {
   members: [3, membersCase],
   "converge-far": [5, convergeCase(`${CONVERGE}, 200 ms added`, 200, { timesFaster: 8 })],
   "converge-near": [5, convergeCase(`${CONVERGE}, nothing added`, 0, { timesFaster: 8 })],
+  "converge-crowd": [5, smallStackCase],
   scale: [3, scaleCase],
   estate: [3, estateCase],
 };

@@ -13,6 +13,7 @@ import { oneLine, paint, printable, type Style } from "./terminal.ts";
 export const WRITES = {
   create: { sign: "+", style: "green", doing: "creating", done: "created" },
   update: { sign: "~", style: "yellow", doing: "updating", done: "updated" },
+  replace: { sign: "-/+", style: "red", doing: "replacing", done: "replaced" },
   delete: { sign: "-", style: "red", doing: "deleting", done: "deleted" },
 } as const satisfies Record<Exclude<Action, "none">, { sign: string; style: Style; doing: string; done: string }>;
 
@@ -38,11 +39,21 @@ function changeLines({ changes, action }: ObjectReport): string[] {
   });
 }
 
-function entry(object: ObjectReport, stream: NodeJS.WriteStream): string[] {
-  const { action, label, id, changes, error } = object;
+function noteOn({ action, status, heldBecause, outdated }: ObjectReport, isDestroy: boolean): string {
+  if (status === "held")
+    return ` ${action === "delete" ? "is no longer declared, and stays" : "stays"}. ${heldBecause}`;
+  if (action === "none") return " differs, and is left alone";
+  if (action === "update" && outdated.length > 0)
+    return ` is also outdated in ${outdated.join(", ")}, which needs --roll`;
+  return action === "delete" && !isDestroy ? " is no longer declared" : "";
+}
+
+function entry(object: ObjectReport, isDestroy: boolean, stream: NodeJS.WriteStream): string[] {
+  const { action, status, label, id, changes, error } = object;
   if (error !== undefined || (action === "none" && changes.length === 0)) return [];
-  const { sign, style } = action === "none" ? ({ sign: "!", style: "yellow" } as const) : WRITES[action];
-  const note = action === "none" ? " differs, and is left alone" : "";
+  const { sign, style } =
+    action === "none" || status === "held" ? ({ sign: "!", style: "yellow" } as const) : WRITES[action];
+  const note = noteOn(object, isDestroy);
   const heading = paint(style, oneLine(`${sign} ${label}`), stream) + oneLine(`${id ? ` (${id})` : ""}${note}`);
   return [heading, ...(action === "delete" ? [] : changeLines(object))];
 }
@@ -50,13 +61,18 @@ function entry(object: ObjectReport, stream: NodeJS.WriteStream): string[] {
 function countActions({ objects, operation }: Report, status: "planned" | "done"): string {
   const count = (test: (object: ObjectReport) => boolean): number => objects.filter(test).length;
   const actions: (keyof typeof WRITES)[] = operation.endsWith("destroy") ? [] : ["create", "update"];
-  if (actions.length === 0 || count(({ action }) => action === "delete") > 0) actions.push("delete");
+  const isDue = (action: Action): boolean =>
+    count((object) => object.action === action && object.status !== "held") > 0;
+  if (isDue("replace")) actions.push("replace");
+  if (actions.length === 0 || isDue("delete")) actions.push("delete");
   const written = actions.map((action) => {
     const total = count((object) => object.action === action && object.status === status);
     return `${total} ${status === "done" ? WRITES[action].done : `to ${action}`}`;
   });
   const others = Object.entries({
     unchanged: count((object) => object.action === "none" && object.error === undefined),
+    outdated: count((object) => object.action === "replace" && object.status === "held"),
+    "undeclared but kept": count((object) => object.action === "delete" && object.status === "held"),
     refused: count((object) => object.status === "refused"),
     failed: count((object) => object.status === "failed"),
     skipped: count((object) => object.status === "skipped"),
@@ -90,7 +106,7 @@ function unownedLines({ objects, operation }: Report): string[] {
 
 /** What a run would do. */
 export function preview(plan: Report, stream: NodeJS.WriteStream): string {
-  const entries = plan.objects.flatMap((object) => entry(object, stream));
+  const entries = plan.objects.flatMap((object) => entry(object, plan.operation === "plan-destroy", stream));
   const unchecked = [...new Set(plan.objects.flatMap((object) => object.unchecked))].sort();
   const notes =
     unchecked.length === 0 ? [] : [`Not compared, as the cloud does not show them: ${unchecked.join(", ")}.`];

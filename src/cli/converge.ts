@@ -10,6 +10,9 @@ export interface ConvergeOptions {
   check?: boolean;
   json?: boolean;
   destroy?: boolean;
+  roll?: boolean;
+  maxUnavailable?: number;
+  deleteData?: boolean;
   adopt?: boolean;
   adoptFrom?: string;
   lock?: boolean;
@@ -35,19 +38,23 @@ function abortOnSignal(): AbortSignal {
   return controller.signal;
 }
 
-/** The cloud returns a generated private key only once, and this command prints no secret. */
+/** For each kind whose secret the cloud generates unless an argument is given: that argument, and the secret. */
+const GENERATED = new Map([
+  ["key pair", ["public_key", "private key"]],
+  ["application credential", ["secret", "secret"]],
+]);
+
+/** The cloud returns a generated secret only once, and this command prints none. */
 function refuseLostKeys({ objects }: Report): void {
-  const lost = objects.find(
-    ({ kind, action, changes }) =>
-      kind === "key pair" &&
-      action === "create" &&
-      !changes.some(({ field, after }) => field === "public_key" && after),
-  );
-  if (lost) throw new Error(`${lost.label} needs a public_key: a generated private key would be lost.`);
+  for (const { kind, label, action, changes } of objects) {
+    const [argument, secret] = GENERATED.get(kind) ?? [];
+    if (argument && action === "create" && !changes.some(({ field, after }) => field === argument && after))
+      throw new Error(`${label} needs a ${argument}: a generated ${secret} would be lost.`);
+  }
 }
 
-const changeKey = ({ label, action, id, changes }: ObjectReport): string =>
-  JSON.stringify([label, action, id, changes]);
+const changeKey = ({ label, action, status, id, changes }: ObjectReport): string =>
+  JSON.stringify([label, action, status === "held", id, changes]);
 
 /** An apply plans again. If the user was asked to confirm, it stops at any change that they did not see. */
 function applyPlan(
@@ -78,10 +85,12 @@ function applyPlan(
 }
 
 async function run(file: string, options: ConvergeOptions, keep: (report: Report) => void): Promise<number> {
-  const { yes, check, json, destroy, adopt, adoptFrom, lock, cloud, region } = options;
-  const stack = await loadStack(file, { provider: { cloud, region } });
+  const { yes, check, json, destroy, adopt, adoptFrom, lock, roll, maxUnavailable, deleteData, cloud, region } =
+    options;
+  if (maxUnavailable !== undefined && !roll) throw new Error("--max-unavailable needs --roll.");
+  const { stack, hooks } = await loadStack(file, { provider: { cloud, region } });
   const signal = abortOnSignal();
-  const runOptions = { signal, adopt, adoptFrom, lock };
+  const runOptions = { signal, adopt, adoptFrom, lock, roll, maxUnavailable, deleteData, ...hooks };
   const told = new Set<string>();
   const tell = (report: Report, text: string): void => {
     keep(report);
@@ -98,7 +107,8 @@ async function run(file: string, options: ConvergeOptions, keep: (report: Report
   if (plan.objects.some(({ status }) => status === "refused")) throw new Error("Nothing was written.");
   // A destroy that was killed at its very end has left its lock or its records.
   if (destroy && !check && plan.ok && !plan.changed) await applyPlan(stack, plan, true, runOptions);
-  if (check || !plan.changed) return !plan.ok ? 1 : plan.changed ? WOULD_CHANGE : 0;
+  const hasWrites = plan.objects.some(({ status }) => status === "planned");
+  if (check || !hasWrites) return !plan.ok ? 1 : check && plan.changed ? WOULD_CHANGE : 0;
 
   if (!yes) {
     if (!process.stdin.isTTY) {

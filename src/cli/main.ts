@@ -15,6 +15,11 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
 // An unset shell variable must not fall back to another cloud or region.
 function parseName(text: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
@@ -65,7 +70,10 @@ program
   .argument("<file>", "a file whose default export declares the objects")
   .option("-y, --yes", "apply without asking")
   .addOption(new Option("--check", "write nothing; exit 2 if anything would change").conflicts("yes"))
-  .option("--destroy", "delete the declared objects that carry the stack's mark")
+  .option("--destroy", "delete the objects that carry the stack's mark")
+  .addOption(new Option("--roll", "replace the outdated servers, one at a time").conflicts("destroy"))
+  .option("--max-unavailable <count>", "with --roll, how many servers may be down at once", parseCount)
+  .option("--delete-data", "also delete the undeclared objects that hold data")
   .addOption(new Option("--adopt", "mark the declared objects that no stack has marked").conflicts("destroy"))
   .addOption(
     new Option("--adopt-from <name>", 'as --adopt, and take those with the stack\'s former name, or "unnamed"')

@@ -28,8 +28,11 @@ function explain(error: unknown, file: string): string {
   return `${origin(error) ?? file}: ${message.replace(/\nRequire stack:.*/s, "")}`;
 }
 
-/** The stack that a file declares with its default export, under the `name` that it exports. */
-export async function loadStack(file: string, options: library.StackOptions): Promise<library.Stack> {
+/** The stack that a file declares with its default export, under the `name` that it exports, and its hooks. */
+export async function loadStack(
+  file: string,
+  options: library.StackOptions,
+): Promise<{ stack: library.Stack; hooks: library.RollHooks }> {
   const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
     throw error.code === "ENOENT" ? new Error(`${file}: there is no such file.`) : error;
   });
@@ -43,8 +46,10 @@ export async function loadStack(file: string, options: library.StackOptions): Pr
   });
   Error.stackTraceLimit = 50;
   try {
-    const exported = await loader.import<{ default?: unknown; name?: unknown }>(await realpath(file));
-    const { default: declare, name } = exported;
+    const exported = await loader.import<{ default?: unknown; name?: unknown } & library.RollHooks>(
+      await realpath(file),
+    );
+    const { default: declare, name, drain, checkHealth } = exported;
     if (typeof declare !== "function") {
       throw new Error("its default export must be a function: export default (stack: Stack) => { ... }");
     }
@@ -53,7 +58,7 @@ export async function loadStack(file: string, options: library.StackOptions): Pr
       throw new Error("the name that it exports must be a string.");
     const stack = new library.Stack({ ...options, name: typeof name === "string" ? name : undefined });
     await declare(stack);
-    return stack;
+    return { stack, hooks: { drain, checkHealth } };
   } catch (error) {
     throw new Error(explain(error, file), { cause: error });
   }

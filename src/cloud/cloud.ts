@@ -41,6 +41,11 @@ export class Cloud extends SharingClient<CloudContext> {
     return this.context.takeovers;
   }
 
+  /** How long a delete waits for its object to be unused, within its timeout. */
+  get inUseWaitMs(): number {
+    return this.context.deletes.inUseWaitMs;
+  }
+
   /** Notes that this operation made the object, so that a "not found" is retried while a replica may lag. */
   expect(id: string): void {
     this.#lag.own.add(id);

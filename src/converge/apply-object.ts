@@ -4,7 +4,7 @@
 // 3. Give it the stack's mark if it needs one, and start again from step 2.
 // 4. Create or update it. After a failed create, look whether it exists all the same.
 import type { Account } from "../cloud/account.ts";
-import { CloudError } from "../cloud/errors.ts";
+import { CloudError, unlessFailed } from "../cloud/errors.ts";
 import { hasErrors } from "../lifecycle/diagnostic.ts";
 import { type Outcome, timeoutOf } from "../lifecycle/run.ts";
 import { type Change, create, destroy, update } from "../lifecycle/write.ts";
@@ -12,11 +12,13 @@ import type { Values } from "../schema/values.ts";
 import { compare, describeChanges } from "./compare.ts";
 import type { DeclaredObject } from "./declaration.ts";
 import { locate } from "./locate.ts";
-import { rewriting } from "./marking.ts";
+import { notifying, rewriting, withFingerprint } from "./marking.ts";
 import { markPlaceOf } from "./marks.ts";
+import { withoutOutdated } from "./outdated.ts";
 import { isRecorded } from "./ownership.ts";
 import { type PlanContext, planObject, resolvedConfig } from "./plan-object.ts";
-import { type ExistingObject, type ObjectResult, withDiagnostics, withError } from "./result.ts";
+import { unlessForbidden } from "./records.ts";
+import { type ExistingObject, isOk, type ObjectResult, withDiagnostics, withError } from "./result.ts";
 import { tokenOn } from "./tokens.ts";
 
 export interface ApplyContext extends PlanContext {
@@ -24,6 +26,9 @@ export interface ApplyContext extends PlanContext {
   /** The same context with no cached lists. */
   withFreshLists(): PlanContext;
 }
+
+/** How long a delete waits for its object to be unused, once the run has deleted one that releases late. */
+const LATE_RELEASE_MS = 5 * 60_000;
 
 function withOutcome(
   declared: DeclaredObject,
@@ -52,7 +57,12 @@ async function updateObject(
   // A stack has no `ignore_changes`, so that advice is removed.
   if (done.error) return { ...done, error: done.error.replace(", or list the argument in ignore_changes", "") };
   if (!done.stored || hasErrors(outcome.diagnostics)) return done;
-  const left = compare(declared, config, done.stored, writer.connection.env).changes;
+  const left = compare(
+    declared,
+    withoutOutdated(declared, config, result.outdated),
+    done.stored,
+    writer.connection.env,
+  ).changes;
   if (left.length === 0) return done;
   return { ...done, status: "failed", error: `The cloud accepted the change, but ${describeChanges(left)}.` };
 }
@@ -103,7 +113,7 @@ async function findAfterFailure(
   return { ...found, owner: ownership.stack };
 }
 
-async function createObject(
+export async function createObject(
   context: ApplyContext,
   declared: DeclaredObject,
   result: ObjectResult,
@@ -111,7 +121,17 @@ async function createObject(
 ): Promise<ObjectResult> {
   const { ownership } = context;
   const { kind, definition } = declared;
-  const outcome = await create(definition, context.writer, change);
+  const { config } = change;
+  const cloud = context.writer.begin(undefined, timeoutOf(definition.timeouts, config, "create"));
+  const problem = await kind.createProblem?.(cloud, config);
+  if (problem) throw new CloudError(problem);
+  if (kind.parents && ownership.prunes) await unlessForbidden(ownership.record(kind, "", config));
+  let writing = definition;
+  if (kind.replaceable) writing = withFingerprint(writing, await context.fingerprints.of(declared, config));
+  // The record is written before the token goes, so that the object always has one of them. A failure is met below.
+  if (!kind.mark && isRecorded(kind) && !kind.namedPerUser)
+    writing = notifying(writing, (id) => unlessFailed(ownership.record(kind, id, config)));
+  const outcome = await create(writing, context.writer, change);
   const created = withOutcome(declared, result, outcome);
   const { state } = outcome;
   if (state) {
@@ -152,9 +172,10 @@ async function applyDeclaration(
     const done = await applyDeclaration(context, declared, config, {
       ...settled,
       owner: ownership.stack,
-      row: undefined,
+      // The token is gone from the object. The rest of the row still counts, such as a fingerprint.
+      collection: undefined,
     });
-    return done.status === "done" ? { ...done, action: "update", changes: result.changes } : done;
+    return isOk(done) ? { ...done, action: "update", status: "done", changes: result.changes } : done;
   }
   return found || !result.change
     ? updateObject(context, declared, config, result)
@@ -184,7 +205,14 @@ export async function deleteObject(
   const isInUse = ([other, result]: [DeclaredObject, ObjectResult]): boolean =>
     other !== declared && other.kind === declared.kind && result.stored?.state.id === existing.id;
   if (!context.destroying && [...context.results].some(isInUse)) return { ...planned, action: "none", status: "done" };
-  const outcome = await destroy(declared.definition, context.writer, stored);
-  if (!outcome.state) await context.ownership.forget(declared.kind, existing.id, existing.values);
-  return withOutcome(declared, planned, outcome);
+  const { kind, definition } = declared;
+  const { writer } = context;
+  const outcome = kind.permanent
+    ? { state: undefined, privateState: {}, diagnostics: [] }
+    : await destroy(definition, writer, stored);
+  if (!outcome.state) await context.ownership.forget(kind, existing.id, existing.values);
+  if (kind.releasesLate) writer.deletes.inUseWaitMs = LATE_RELEASE_MS;
+  const done = withOutcome(declared, planned, outcome);
+  // A stack has no `-replace`, so that advice is removed.
+  return done.error ? { ...done, error: done.error.replaceAll(", or replace the server with -replace", "") } : done;
 }

@@ -23,6 +23,11 @@ const RUN: Types<RunOptions> = {
   adopt: "boolean",
   adoptFrom: "string",
   lock: "boolean",
+  roll: "boolean",
+  maxUnavailable: "number",
+  drain: "function",
+  checkHealth: "function",
+  deleteData: "boolean",
 };
 
 const PROVIDER: Types<ProviderArguments> = {
@@ -85,7 +90,11 @@ export function checkStackOptions(options: StackOptions): void {
 
 export function checkRunOptions(options: RunOptions, destroying: boolean): void {
   checkTypes(options, RUN, "run option");
-  const { adopt, adoptFrom } = options;
+  const { adopt, adoptFrom, roll, maxUnavailable = 1 } = options;
+  if (!Number.isInteger(maxUnavailable) || maxUnavailable < 1) {
+    throw new RangeError("maxUnavailable must be a whole number above 0.");
+  }
+  if (destroying && roll) throw new TypeError("A destroy cannot roll.");
   if (adoptFrom !== undefined) checkStackName(adoptFrom, "The name of the stack to adopt from");
   if (destroying && (adopt || adoptFrom)) throw new TypeError("A destroy cannot adopt. Adopt in an apply first.");
 }

@@ -32,7 +32,7 @@ export function toJson(value: Value | undefined, key?: string): Json {
   return mapValues(Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null)), toJson);
 }
 
-function fieldChange(
+export function fieldChange(
   declared: DeclaredObject,
   field: string,
   before: Value | undefined,

@@ -1,6 +1,7 @@
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Handle } from "../schema/inferred.ts";
 import type { Kind } from "../schema/kind.ts";
+import { nestedFields, type Spec } from "../schema/spec.ts";
 import { isBlank, isRecord, mapValues } from "../schema/values.ts";
 import { KINDS, type KindWithAddresses } from "../services/converge.ts";
 import { Attribute, Named, ObjectHandle } from "./handles.ts";
@@ -31,15 +32,19 @@ export interface DeclaredObject {
   readonly problems: readonly string[];
 }
 
-const OPTIONS = ["lifecycle", "label", "dependsOn", "exactTags", "services", "timeouts"];
+const OPTIONS = ["lifecycle", "label", "formerName", "dependsOn", "exactTags", "services", "timeouts"];
 const LIFECYCLES: readonly string[] = [...WRITING, ...READING];
 
 export const isReference = (value: unknown): value is ObjectHandle | Attribute<unknown> | Named =>
   value instanceof ObjectHandle || value instanceof Attribute || value instanceof Named;
 
+const holdsSecret = (spec: Spec | undefined): boolean =>
+  spec !== undefined &&
+  Boolean(spec.sensitive || Object.values(nestedFields(spec) ?? {}).some((member) => holdsSecret(member.spec)));
+
 /** No report or event shows such a field's value. */
 export const isSecret = ({ kind, definition }: DeclaredObject, field: string): boolean =>
-  Boolean(definition.fields[field]?.spec.sensitive || kind.concealed?.includes(field));
+  holdsSecret(definition.fields[field]?.spec) || Boolean(kind.concealed?.includes(field));
 
 /** A copy, so that a caller may reuse its arrays for the next declaration. */
 function copy(value: unknown, onHandle: (handle: Handle<string>) => void): unknown {
@@ -51,7 +56,7 @@ function copy(value: unknown, onHandle: (handle: Handle<string>) => void): unkno
   return isRecord(value) ? mapValues(value, (each) => copy(each, onHandle)) : value;
 }
 
-function labelOf({ kind, resource }: Kind, args: Record<string, unknown>): string {
+export function labelOf({ kind, resource }: Kind, args: Readonly<Record<string, unknown>>): string {
   if (typeof args.name === "string" && args.name) return `${kind} ${JSON.stringify(args.name)}`;
   const { by, also = [] } = resource.definition.keys;
   const key = by.find((names) => names.every((name) => !isBlank(args[name]))) ?? [];
@@ -69,8 +74,20 @@ function describeKindsWithAddresses(): string {
   return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
 }
 
-function* optionProblems(kind: Kind, options: AnyObjectOptions): Generator<string> {
-  const { lifecycle = "sync", services } = options;
+export function canBeRenamed({ resource }: Kind): boolean {
+  const spec = resource.fields.name?.spec;
+  return spec !== undefined && !spec.forceNew && !spec.replacesOnRequest;
+}
+
+function* renameProblems(kind: Kind, args: object, formerName: unknown): Generator<string> {
+  if (typeof formerName !== "string" || formerName === "") yield "formerName must be a text that is not empty.";
+  else if (!canBeRenamed(kind)) yield `The cloud cannot rename a ${kind.kind}.`;
+  else if (!("name" in args)) yield "formerName needs the new name in the argument name.";
+}
+
+function* optionProblems(kind: Kind, args: object, options: AnyObjectOptions): Generator<string> {
+  const { lifecycle = "sync", services, formerName } = options;
+  if (formerName !== undefined) yield* renameProblems(kind, args, formerName);
   for (const name of Object.keys(options)) if (!OPTIONS.includes(name)) yield `There is no option ${name}.`;
   if (!LIFECYCLES.includes(lifecycle)) yield `lifecycle must be one of ${LIFECYCLES.join(", ")}.`;
   if (services && !kind.addresses) yield `Only ${describeKindsWithAddresses()} can front services.`;
@@ -86,7 +103,7 @@ export function declare(
 ): DeclaredObject {
   // A stack file runs without a type check, so a misspelt import arrives as undefined.
   if (!kind?.resource) throw new TypeError('stack.add needs a kind that "stackwright" exports, such as network.');
-  const problems = [...optionProblems(kind, options)];
+  const problems = [...optionProblems(kind, given, options)];
   const references = new Map<Handle<string>, DeclaredObject>();
   const names: Named[] = [];
   const declarationOf = (handle: Handle<string>): DeclaredObject[] => {

@@ -28,7 +28,7 @@ export async function unwantedDefaultChildren(
     .map((child) => configOf(child, (to) => (to instanceof Attribute && to.owner === parent.handle ? id : UNKNOWN)))
     .map(keyOf);
   const undeclared = keys.filter((child) => !declared.includes(keyOf(child)));
-  const found = await Promise.all(undeclared.map((child) => finder.find(definition, child, "visible")));
+  const found = await Promise.all(undeclared.map((child) => finder.find(kind, child, "visible")));
   // One that a stack owns was not created by the cloud, so it stays.
   const owners = await Promise.all(found.map((child) => child && ownership.ownerOf(kind, child)));
   return found.flatMap((child, index) => (child && owners[index] === undefined ? { definition, id: child.id } : []));

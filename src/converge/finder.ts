@@ -2,17 +2,14 @@ import type { Account } from "../cloud/account.ts";
 import { groupBy } from "../group-by.ts";
 import { abridge } from "../kit/search.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { isAbsent } from "../schema/identity.ts";
+import type { Kind } from "../schema/kind.ts";
 import type { KeyOptions, KeyValues, Listed } from "../schema/listing.ts";
-import { collect } from "../schema/listing.ts";
 import { fingerprint } from "../schema/meaning.ts";
 import type { Fields } from "../schema/spec.ts";
-import { holdsUnknown, isBlank, mapValues, type Values } from "../schema/values.ts";
+import { holdsUnknown, isBlank, type Values } from "../schema/values.ts";
 import type { Named } from "./handles.ts";
+import { Lists, projectIn, type StackSearch } from "./lists.ts";
 import { Refusal } from "./result.ts";
-import { tokenOn, withoutToken } from "./tokens.ts";
-
-const LIST_TIMEOUT_MS = 5 * 60_000;
 
 /** Whose objects count: the project's own, those and the shared ones, or all that the cloud shows. */
 type Scope = "own" | "usable" | "visible";
@@ -53,88 +50,67 @@ function keyText({ fields }: ResourceDefinition, { options, names }: Key, values
 /** A text that is equal for two configurations if they describe the same object. */
 export function objectKeyOf(definition: ResourceDefinition, config: Values): string {
   const [key] = keysOf(definition, config);
-  const place = [config.tenant_id ?? null, config[key.options.parent ?? ""] ?? null];
+  const place = [projectIn(config) ?? null, config[key.options.parent ?? ""] ?? null];
   return JSON.stringify([definition.type, place, key.names, keyText(definition, key, config)]);
 }
 
-function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
-  const text = JSON.stringify(key);
-  const value = cache.get(text) ?? make();
-  cache.set(text, value);
-  return value;
+/** A text for each key that these values complete. */
+export function keyTextsOf(definition: ResourceDefinition, values: KeyValues): string[] {
+  const { keys } = definition;
+  return keys.by
+    .filter((names) => names.every((name) => !isBlank(values[name])))
+    .map((names) => [...names, ...(keys.also ?? [])])
+    .map((names) => `${names} ${keyText(definition, { options: keys, names }, values)}`);
 }
 
-/** Finds objects by their natural keys, in one list of each collection. */
+/** Finds objects by their natural keys. */
 export class Finder {
-  readonly #account: Account;
-  readonly #projectId: string | undefined;
-  readonly #lists = new Map<string, Promise<Listed[]>>();
-  readonly #indexes = new Map<string, Promise<Map<string, Listed[]>>>();
+  readonly lists: Lists;
+  readonly #indexes = new WeakMap<readonly Listed[], Map<string, Map<string, Listed[]>>>();
 
-  constructor(account: Account, projectId: string | undefined) {
-    this.#account = account;
-    this.#projectId = projectId;
+  constructor(account: Account, projectId: string | undefined, search?: StackSearch) {
+    this.lists = new Lists(account, projectId, search);
   }
 
   /** `undefined` if there is none, or if the key is not known yet. */
-  async find(definition: ResourceDefinition, config: Values, scope: Scope): Promise<Listed | undefined> {
-    const [key] = keysOf(definition, config);
-    return onlyOne(await this.matches(definition, key, config, scope), key, config);
+  async find(kind: Kind, config: Values, scope: Scope): Promise<Listed | undefined> {
+    const [key] = keysOf(kind.resource.definition, config);
+    return onlyOne(await this.matches(kind, key, config, scope), key, config);
   }
 
   /** None if the key is not known yet. */
-  async matches(definition: ResourceDefinition, key: Key, config: Values, scope: Scope): Promise<Listed[]> {
+  async matches(kind: Kind, key: Key, config: Values, scope: Scope): Promise<Listed[]> {
     if (key.names.some((name) => holdsUnknown(config[name]))) return [];
     const parent = config[key.options.parent ?? ""];
-    const index = await this.#index(definition, key, typeof parent === "string" && parent ? parent : undefined);
-    const project = config.tenant_id || undefined;
-    const counts = ({ projectId, shared }: Listed): boolean =>
-      projectId === undefined ||
-      projectId === (project ?? this.#projectId) ||
-      (!project && (scope === "visible" || (scope === "usable" && shared === true)));
-    return index.get(keyText(definition, key, config))?.filter(counts) ?? [];
+    const listed = await this.lists.withKey(kind, key.names, config, typeof parent === "string" ? parent : "");
+    return this.#pick(listed, kind, key, config, scope);
   }
 
-  /** The objects of a type, under every parent. */
-  async all(definition: ResourceDefinition): Promise<Listed[]> {
-    return this.#list(definition, undefined);
-  }
-
-  async byId(definition: ResourceDefinition, id: string): Promise<Listed | undefined> {
-    const index = cached(this.#indexes, [definition.type], async () =>
-      groupBy(await this.all(definition), (listed) => listed.id),
-    );
-    return (await index).get(id)?.[0];
-  }
-
-  /** Fetches the list that `find` will need, so that the request does not wait for the object's dependencies. */
-  async prepare(definition: ResourceDefinition): Promise<void> {
-    if (!definition.keys.parent) await this.all(definition).catch(() => {});
+  /** The matches in the list of what carries the stack's mark. None if the service has no such list. */
+  async markedMatches(kind: Kind, key: Key, config: Values): Promise<Listed[]> {
+    if (key.names.some((name) => holdsUnknown(config[name]))) return [];
+    return this.#pick((await this.lists.marked(kind)) ?? [], kind, key, config, "own");
   }
 
   /** The id of the one object that has this name, under any parent. */
   async named({ target, name }: Named): Promise<string> {
     // An empty name would match the objects that have none.
-    const matches = isBlank(name) ? [] : await this.matches(target.resource.definition, BY_NAME, { name }, "usable");
+    const matches = isBlank(name) ? [] : await this.matches(target, BY_NAME, { name }, "usable");
     const found = onlyOne(matches, BY_NAME, { name });
     if (!found) throw new Refusal(`No ${target.kind} is named ${JSON.stringify(name)}.`);
     return found.id;
   }
 
-  #list({ type, list, keys }: ResourceDefinition, parent: string | undefined): Promise<Listed[]> {
-    return cached(this.#lists, [type, parent], async () => {
-      const cloud = this.#account.begin(undefined, LIST_TIMEOUT_MS, `list ${type} ${parent}`);
-      // Each parent costs a request, so an administrator's run skips the parents of other projects.
-      const projectId = keys.parent && parent === undefined ? this.#projectId : undefined;
-      const listed = isAbsent(list) ? [] : await collect(list({ cloud, parent, projectId }));
-      return listed.map((each) => (tokenOn(each) ? { ...each, values: mapValues(each.values, withoutToken) } : each));
-    });
-  }
-
-  #index(definition: ResourceDefinition, key: Key, parent: string | undefined): Promise<Map<string, Listed[]>> {
-    const { type } = definition;
-    return cached(this.#indexes, [type, parent, key.names], async () =>
-      groupBy(await this.#list(definition, parent), ({ values }) => keyText(definition, key, values)),
-    );
+  #pick(listed: readonly Listed[], kind: Kind, key: Key, config: Values, scope: Scope): Listed[] {
+    const { definition } = kind.resource;
+    const indexes = this.#indexes.get(listed) ?? new Map<string, Map<string, Listed[]>>();
+    const index = indexes.get(String(key.names)) ?? groupBy(listed, ({ values }) => keyText(definition, key, values));
+    this.#indexes.set(listed, indexes.set(String(key.names), index));
+    const project = projectIn(config);
+    const counts = ({ projectId, shared }: Listed): boolean =>
+      projectId === undefined ||
+      projectId === (project ?? this.lists.projectId) ||
+      (!project && (scope === "visible" || (scope === "usable" && shared === true)));
+    return index.get(keyText(definition, key, config))?.filter(counts) ?? [];
   }
 }

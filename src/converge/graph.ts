@@ -22,18 +22,19 @@ export function reversed(edges: Edges): Edges {
   return dependants;
 }
 
-/** The dependencies that the declarations state, and those that the kinds add. */
-export function edgesOf(objects: readonly DeclaredObject[]): Edges {
+/** The dependencies that the declarations state, those that are `observed` in the cloud, and those that the kinds add. */
+export function edgesOf(objects: readonly DeclaredObject[], observed: Edges = new Map()): Edges {
   const edges = new Map(objects.map((each) => [each, new Set(each.dependencies)]));
   const before = (declared: DeclaredObject): Iterable<DeclaredObject> => edges.get(declared) ?? [];
   const graph: DependencyGraph<DeclaredObject> = {
     nodes: objects,
-    references: (declared) => [...declared.references.values()],
+    references: (declared) => [...declared.references.values(), ...(observed.get(declared) ?? [])],
     withDependencies: (declared, stopsAt) => [...reachable(declared, (each) => (stopsAt(each) ? [] : before(each)))],
     addDependencies(later, earlier) {
       for (const each of earlier) if (!reachable(each, before).has(later)) edges.get(later)?.add(each);
     },
   };
+  for (const [later, earlier] of observed) graph.addDependencies(later, earlier);
   for (const kind of KINDS) kind.addImplicitDependencies?.(graph);
   return edges;
 }
@@ -50,7 +51,10 @@ export function walk(
   prepared: ReadonlyMap<DeclaredObject, Promise<unknown>> = new Map(),
 ): Promise<void> {
   const followers = reversed(edges);
-  const waiting = new Map(objects.map((each) => [each, edges.get(each)?.size ?? 0]));
+  const included = new Set(objects);
+  const before = (each: DeclaredObject): DeclaredObject[] =>
+    [...(edges.get(each) ?? [])].filter((one) => included.has(one));
+  const waiting = new Map(objects.map((each) => [each, before(each).length]));
   const ready: DeclaredObject[] = [];
   let [started, finished] = [0, 0];
   return new Promise((resolve, reject) => {

@@ -2,6 +2,9 @@
 // 1. For each of the declaration's keys, best first, list the objects that match it.
 // 2. Drop the matches of a later key that belong to another declaration.
 // 3. Rank the rest by their owner. The best rank wins, and two objects of that rank are an error.
+// 4. If that is not the stack's own, look for one that has the declaration's former name.
+import { groupBy } from "../group-by.ts";
+import type { Kind } from "../schema/kind.ts";
 import type { Listed } from "../schema/listing.ts";
 import { isBlank, type Values } from "../schema/values.ts";
 import type { DeclaredObject } from "./declaration.ts";
@@ -12,8 +15,7 @@ import type { ExistingObject } from "./result.ts";
 export interface Search {
   readonly finder: Finder;
   readonly ownership: Ownership;
-  /** What `declaredTexts` gives for the stack. */
-  readonly texts: ReadonlySet<string>;
+  readonly texts: DeclaredTexts;
 }
 
 export interface Match {
@@ -22,18 +24,15 @@ export interface Match {
   readonly others: readonly string[];
 }
 
-const textKey = (type: string, field: string, value: unknown): string => JSON.stringify([type, field, value]);
-
 /** The names and other texts by which the declarations look for their objects. */
-export function declaredTexts(objects: readonly DeclaredObject[]): Set<string> {
-  return new Set(
-    objects.flatMap(({ definition: { type, keys, fields }, args }) =>
-      keys.by
-        .flat()
-        .filter((field) => typeof args[field] === "string" && args[field] && !fields[field]?.spec.ref)
-        .map((field) => textKey(type, field, args[field])),
-    ),
-  );
+export type DeclaredTexts = (kind: Kind, field: string) => readonly string[];
+
+export function declaredTexts(objects: readonly DeclaredObject[]): DeclaredTexts {
+  const byKind = groupBy(objects, ({ kind }) => kind.kind);
+  return (kind, field) =>
+    (byKind.get(kind.kind) ?? [])
+      .map(({ args }) => args[field])
+      .filter((text): text is string => typeof text === "string" && text !== "");
 }
 
 /**
@@ -48,12 +47,14 @@ function canMatch(
   earlier: readonly Key[],
   key: Key,
 ): boolean {
-  const { type } = declared.definition;
+  const { kind } = declared;
   const fields = earlier.flatMap(({ names }) => names).filter((name) => !key.names.includes(name));
   const stated = fields.filter((name) => !isBlank(found.values[name]));
   if (found.owner !== ownership.stack) return stated.length === 0;
   const isOthers = (name: string): boolean =>
-    found.values[name] !== declared.args[name] && texts.has(textKey(type, name, found.values[name]));
+    found.values[name] !== declared.args[name] &&
+    !kind.resource.fields[name]?.spec.ref &&
+    texts(kind, name).includes(String(found.values[name]));
   return !stated.some(isOthers);
 }
 
@@ -66,7 +67,7 @@ function rankOf({ ownership }: Search, { kind, mayWrite }: DeclaredObject, { own
   return kind.unique || kind.parents ? 3 : Infinity;
 }
 
-export async function locate(search: Search, declared: DeclaredObject, config: Values): Promise<Match> {
+async function locateBy(search: Search, declared: DeclaredObject, config: Values): Promise<Match> {
   const { definition, kind, mayWrite } = declared;
   const withOwner = async (listed: Listed): Promise<ExistingObject> => {
     // A change under way in fields that are not declared is somebody else's, so the run does not wait for it.
@@ -78,7 +79,11 @@ export async function locate(search: Search, declared: DeclaredObject, config: V
   const others: string[] = [];
   let best: { rank: number; pick?: () => ExistingObject | undefined } = { rank: Infinity };
   for (const [index, key] of keys.entries()) {
-    const listed = await search.finder.matches(definition, key, config, mayWrite ? "own" : "visible");
+    // Nothing outranks the stack's own match of the first key, so the project is asked only if there is none.
+    const marked = index === 0 && mayWrite ? await search.finder.markedMatches(kind, key, config) : [];
+    const scope = mayWrite ? "own" : "visible";
+    const isSettled = (await Promise.all(marked.map(withOwner))).some(({ owner }) => owner === search.ownership.stack);
+    const listed = isSettled ? marked : await search.finder.matches(kind, key, config, scope);
     const matches = (await Promise.all(listed.map(withOwner))).filter((found) =>
       canMatch(search, declared, found, keys.slice(0, index), key),
     );
@@ -89,4 +94,15 @@ export async function locate(search: Search, declared: DeclaredObject, config: V
     if (rank === 0) break;
   }
   return { found: best.pick?.(), others };
+}
+
+export async function locate(search: Search, declared: DeclaredObject, config: Values): Promise<Match> {
+  const { ownership } = search;
+  const { formerName } = declared.options;
+  const match = await locateBy(search, declared, config);
+  if (formerName === undefined || match.found?.owner === ownership.stack) return match;
+  const former = await locateBy(search, declared, { ...config, name: formerName });
+  const owner = former.found?.owner;
+  const isAdopted = former.found && !match.found && ownership.mayAdopt(declared.kind, owner);
+  return owner === ownership.stack || isAdopted ? former : match;
 }

@@ -1,7 +1,8 @@
 // Definitions that write a stack's mark and never show it, so that no comparison or report has to know of marks.
 import type { ResourceDefinition } from "../schema/definition.ts";
+import { membersOf } from "../schema/meaning.ts";
 import { mapValues } from "../schema/values.ts";
-import type { MarkPlace } from "./marks.ts";
+import { FINGERPRINT_KEY, type MarkPlace } from "./marks.ts";
 import { withoutToken } from "./tokens.ts";
 
 type Arguments = Readonly<Record<string, unknown>>;
@@ -55,4 +56,24 @@ export function rewriting(
         changed: (...names) => names.includes(field),
       }),
   };
+}
+
+/** A definition that calls `onCreated` as soon as the cloud has issued an id, while the object still has its token. */
+export function notifying(base: ResourceDefinition, onCreated: (id: string) => Promise<void>): ResourceDefinition {
+  return {
+    ...base,
+    async finish(op) {
+      await onCreated(op.id);
+      await base.finish?.(op);
+    },
+  };
+}
+
+/** A definition whose create also writes the fingerprint of the object's hidden inputs. */
+export function withFingerprint(base: ResourceDefinition, fingerprint: string): ResourceDefinition {
+  const metadataOf = ({ metadata }: Arguments): Arguments => ({
+    ...membersOf(metadata),
+    [FINGERPRINT_KEY]: fingerprint,
+  });
+  return { ...base, create: (op) => base.create({ ...op, want: { ...op.want, metadata: metadataOf(op.want) } }) };
 }

@@ -1,19 +1,23 @@
 // The mark that says which stack an object belongs to, and the places where objects keep it.
 import type { Row } from "../cloud/rest/collection.ts";
-import type { Kind, MarkField } from "../schema/kind.ts";
+import type { Kind, Mark, MarkField } from "../schema/kind.ts";
 import { elementsOf, membersOf } from "../schema/meaning.ts";
 
 /** What marks and reports call a stack that has no name. */
 export const UNNAMED = "unnamed";
 
 const KEY = "stackwright-stack";
+/** The key of the metadata that holds the fingerprint of a server's hidden inputs. */
+export const FINGERPRINT_KEY = "stackwright-inputs";
 /** Some services ignore the case of tags, and some allow at most 60 characters, without "," or "/". */
 export const MARK_PATTERN = `${KEY}:([a-z0-9][a-z0-9._-]{0,39})`;
 const TAG = new RegExp(`^${MARK_PATTERN}$`);
+const TOKEN_TAG = new RegExp(`^${MARK_PATTERN}-[0-9a-f]{32}$`);
 const SUFFIX = new RegExp(`(?:^| )\\[${MARK_PATTERN}\\]$`);
 const LONGEST_DESCRIPTION = 255;
 
 export const markOf = (stack: string): string => `${KEY}:${stack}`;
+export const markForms = (stack: string): Mark => ({ tag: markOf(stack), metadata: { [KEY]: stack } });
 export const stackInMark = (mark: unknown): string | undefined => TAG.exec(String(mark))?.[1];
 
 export const describeStack = (stack: string): string =>
@@ -45,10 +49,13 @@ const inTags: MarkPlace = {
   wholeField: "all_tags",
   stacksIn: ({ tags }) => elementsOf(tags).flatMap((tag) => stackInMark(tag) ?? []),
   add: (tags, stack) => [...elementsOf(tags), markOf(stack)],
-  remove: (tags) => (Array.isArray(tags) ? tags.filter((tag) => !stackInMark(tag)) : tags),
+  remove: (tags) => (Array.isArray(tags) ? tags.filter((tag) => !stackInMark(tag) && !TOKEN_TAG.test(tag)) : tags),
   problem: (tags) =>
     elementsOf(tags).some((tag) => typeof tag === "string" && stackInMark(tag.toLowerCase())) ? RESERVED : undefined,
 };
+
+/** Swift knows neither case nor underscores in a key. */
+const isReserved = (key: string): boolean => [KEY, FINGERPRINT_KEY].includes(key.toLowerCase().replaceAll("_", "-"));
 
 const inMetadata: MarkPlace = {
   field: "metadata",
@@ -56,10 +63,14 @@ const inMetadata: MarkPlace = {
   stacksIn: ({ metadata }) => [membersOf(metadata)[KEY]].filter((stack) => typeof stack === "string"),
   add: (metadata, stack) => ({ ...membersOf(metadata), [KEY]: stack }),
   remove(metadata) {
-    const { [KEY]: mark, ...rest } = membersOf(metadata);
-    return mark === undefined ? metadata : rest;
+    const pairs = Object.entries(membersOf(metadata));
+    const rest = pairs.filter(([key]) => !isReserved(key));
+    return rest.length === pairs.length ? metadata : Object.fromEntries(rest);
   },
-  problem: (metadata) => (KEY in membersOf(metadata) ? RESERVED : undefined),
+  problem(metadata) {
+    const key = Object.keys(membersOf(metadata)).find(isReserved);
+    return key && (key === KEY ? RESERVED : `must not hold ${key}, which the stack writes itself`);
+  },
 };
 
 const withSuffix = (text: unknown, stack: string): string => `${text ? `${text} ` : ""}[${markOf(stack)}]`;

@@ -3,7 +3,7 @@ import type { Timeouts } from "../schema/definition.ts";
 import type { Handle } from "../schema/inferred.ts";
 import type { KindWithAddresses } from "../services/converge.ts";
 import type { Lifecycle } from "./lifecycles.ts";
-import type { ProgressEvent } from "./report.ts";
+import type { ObjectReport, ProgressEvent } from "./report.ts";
 
 export interface StackOptions {
   /** Tells its objects from those of other stacks in the project. All stacks without a name count as one. */
@@ -20,7 +20,24 @@ export interface StackOptions {
   readonly backoffMs?: number | undefined;
 }
 
-export interface RunOptions {
+/** Steps of a roll that only the caller knows. Each may be called again for a server if a run is cut short. */
+export interface RollHooks {
+  /** Called before a server is deleted for its successor. If it throws, the server stays and the roll stops. */
+  readonly drain?: ((server: ObjectReport, signal: AbortSignal | undefined) => unknown) | undefined;
+  /**
+   * Called once the successor and all that refers to it are in place. It should wait until the server is healthy. If it
+   * throws or gives `false`, the roll stops.
+   */
+  readonly checkHealth?: ((server: ObjectReport, signal: AbortSignal | undefined) => unknown) | undefined;
+}
+
+export interface RunOptions extends RollHooks {
+  /** Replaces the servers that are outdated, in the order of their declarations. */
+  readonly roll?: boolean | undefined;
+  /** How many servers a roll takes down at once. By default 1. */
+  readonly maxUnavailable?: number | undefined;
+  /** Also deletes the objects that hold data and are no longer declared. */
+  readonly deleteData?: boolean | undefined;
   /** Ends every wait and starts nothing more. The report tells how far the run came. */
   readonly signal?: AbortSignal | undefined;
   readonly onEvent?: ((event: ProgressEvent) => void) | undefined;
@@ -38,6 +55,8 @@ export interface ObjectOptions<K extends string = string> {
   readonly lifecycle?: Lifecycle;
   /** What reports call it. */
   readonly label?: string;
+  /** The name that it had. The stack's own object of that name is renamed, unless one has the new name already. */
+  readonly formerName?: string | undefined;
   /** Objects to create before it and delete after it, beyond those that its arguments refer to. */
   readonly dependsOn?: readonly Handle<string>[];
   /** Removes the tags that `tags` does not list, whoever added them. */

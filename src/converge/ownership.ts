@@ -1,12 +1,11 @@
 // Tells which stack owns an object. The proof is a mark on it, a record of it, or a parent that has either.
-import { createHash } from "node:crypto";
-import { unlessFailed } from "../cloud/errors.ts";
 import type { Kind } from "../schema/kind.ts";
 import type { KeyValues, Listed } from "../schema/listing.ts";
 import { isUnknown } from "../schema/values.ts";
 import { KINDS } from "../services/converge.ts";
 import type { Finder } from "./finder.ts";
-import { markPlaceOf } from "./marks.ts";
+import { markPlaceOf, UNNAMED } from "./marks.ts";
+import { objectPrefix, objectRecords } from "./record-names.ts";
 import type { Records } from "./records.ts";
 import type { ObjectReport } from "./report.ts";
 import { tokenOn } from "./tokens.ts";
@@ -17,9 +16,6 @@ export const isRecorded = (kind: Kind): boolean => (kind.mark ? markPlaceOf(kind
 /** The kind whose id an argument takes. */
 export const kindIn = ({ resource }: Kind, field: string): Kind | undefined =>
   KINDS.find(({ kind }) => kind === resource.fields[field]?.spec.ref);
-
-const digestOf = (value: unknown, length: number): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
 
 export interface OwnershipOptions {
   readonly stack: string;
@@ -33,15 +29,23 @@ export interface OwnershipOptions {
 export class Ownership {
   readonly stack: string;
   /** The ids of the objects that this run has created. */
-  readonly created = new Set<string>();
+  readonly created: Set<string>;
   /** The ids of the objects that this run adopts. */
   readonly adopted = new Set<string>();
+  /** The ids of the servers that this run has deleted for their successors. */
+  readonly replaced = new Set<string>();
   readonly #options: OwnershipOptions;
   readonly #finder: Finder;
   readonly #load: () => Promise<Records>;
   #loaded: Promise<Records> | undefined;
 
-  constructor(options: OwnershipOptions, finder: Finder, loadRecords: () => Promise<Records>) {
+  constructor(
+    options: OwnershipOptions,
+    finder: Finder,
+    loadRecords: () => Promise<Records>,
+    created = new Set<string>(),
+  ) {
+    this.created = created;
     this.stack = options.stack;
     this.#options = options;
     this.#finder = finder;
@@ -50,14 +54,16 @@ export class Ownership {
 
   /** Fetches the records early, if the kind will need it. */
   async prepare(kind: Kind): Promise<void> {
-    if (isRecorded(kind)) await this.#records().catch(() => {});
+    if (this.prunes || isRecorded(kind) || kind.replaceable) await this.records().catch(() => {});
   }
 
   /** The name of the stack that an object belongs to, if any. */
   async ownerOf(kind: Kind, listed: Listed): Promise<string | undefined> {
-    const { id, values, row } = listed;
+    const { id, values } = listed;
     if (kind.parents) return this.ownerOfParents(kind, values);
-    const recorded = isRecorded(kind) ? (await this.#records()).stacksWith(this.#recordOf(kind, id, values)) : [];
+    const [record = ""] = isRecorded(kind) ? this.recordsOf(kind, id, values) : [];
+    const recorded = record ? (await this.records()).stacksWith(record) : [];
+    const row = await this.#finder.lists.rowOf(kind, listed);
     // A record outranks a mark that cannot be changed.
     const stacks = recorded.length > 0 ? recorded : ((row && markPlaceOf(kind)?.stacksIn(row)) ?? []);
     return stacks.includes(this.stack) ? this.stack : (stacks[0] ?? tokenOn(listed)?.stack);
@@ -72,7 +78,7 @@ export class Ownership {
     let other: string | undefined;
     for (const { id, parentKind } of parents) {
       if (!parentKind || typeof id !== "string") continue;
-      const parent = await this.#finder.byId(parentKind.resource.definition, id);
+      const parent = await this.#finder.lists.byId(parentKind, id);
       const owner = parent && (await this.ownerOf(parentKind, parent));
       if (owner === this.stack) return owner;
       other ??= owner;
@@ -90,44 +96,40 @@ export class Ownership {
     return !kind.parents && owner !== this.stack && (owner === undefined ? adopts : owner === adoptsFrom);
   }
 
+  /** The records that can stand for an object. */
+  recordsOf(kind: Kind, id: string, values: KeyValues): string[] {
+    return objectRecords(kind, id, values, this.#options.userId);
+  }
+
+  /** The stack's records of objects of a kind. */
+  async heldRecords(kind: Kind): Promise<string[]> {
+    const prefix = objectPrefix(kind, {}, this.#options.userId);
+    return (await this.records()).of(this.stack).filter((record) => record.startsWith(prefix));
+  }
+
   async record(kind: Kind, id: string, values: KeyValues, former?: string): Promise<void> {
-    const [records, record] = [await this.#records(), this.#recordOf(kind, id, values)];
-    await records.add(this.stack, record);
-    if (former !== undefined) await records.remove(former, [record]);
+    const [records, texts] = [await this.records(), this.recordsOf(kind, id, values).slice(0, 1)];
+    await records.add(this.stack, texts);
+    if (former !== undefined) await records.remove(former, texts);
   }
 
   async forget(kind: Kind, id: string, values: KeyValues): Promise<void> {
-    if (isRecorded(kind)) await (await this.#records()).remove(this.stack, [this.#recordOf(kind, id, values)]);
+    if (!isRecorded(kind) && !(kind.parents && this.prunes)) return;
+    await (await this.records()).remove(this.stack, this.recordsOf(kind, id, values));
   }
 
-  /** The write that removes the records of objects that are gone, if there are any. */
-  async cleanup(): Promise<(() => Promise<void>) | undefined> {
-    const records = this.#loaded && (await unlessFailed(this.#loaded));
-    if (!records) return undefined;
-    const stale: string[] = [];
-    for (const kind of KINDS.filter(isRecorded)) {
-      const held = records.of(this.stack).filter((record) => record.startsWith(this.#prefixOf(kind, {})));
-      const listed = held.length > 0 && (await unlessFailed(this.#finder.all(kind.resource.definition)));
-      if (!listed) continue;
-      const live = new Set(listed.map(({ id, values }) => this.#recordOf(kind, id, values)));
-      stale.push(...held.filter((record) => !live.has(record)));
-    }
-    return stale.length > 0 || records.hasEmptyEntry(this.stack) ? () => records.remove(this.stack, stale) : undefined;
+  /** A stack with no name shares its mark with every other such stack, so it cannot tell what it has dropped. */
+  get prunes(): boolean {
+    return this.stack !== UNNAMED;
   }
 
-  #records(): Promise<Records> {
+  /** Whether the run has had a use for the records. */
+  get hasRecords(): boolean {
+    return this.#loaded !== undefined;
+  }
+
+  records(): Promise<Records> {
     this.#loaded ??= this.#load();
     return this.#loaded;
-  }
-
-  #prefixOf({ kind, namedPerUser }: Kind, values: KeyValues): string {
-    const user = namedPerUser ? `${digestOf(values[namedPerUser.user] || this.#options.userId, 16)}:` : "";
-    return `${kind.replaceAll(" ", "-")}:${user}`;
-  }
-
-  /** A record is a tag, and older releases of Neutron allow only 60 characters. */
-  #recordOf(kind: Kind, id: string, values: KeyValues): string {
-    const { namedPerUser } = kind;
-    return this.#prefixOf(kind, values) + (namedPerUser ? digestOf([id, values[namedPerUser.content]], 32) : id);
   }
 }

@@ -13,10 +13,13 @@ import { type Comparison, compare, compareWithNothing, describeChanges } from ".
 import { check, configOf } from "./config.ts";
 import type { DeclaredObject } from "./declaration.ts";
 import { unwantedDefaultChildren } from "./default-children.ts";
+import type { Fingerprints } from "./fingerprint.ts";
 import type { Edges } from "./graph.ts";
 import { type Attribute, Named } from "./handles.ts";
 import type { Match, Search } from "./locate.ts";
 import { describeStack, UNNAMED } from "./marks.ts";
+import type { RunOptions } from "./options.ts";
+import { outdatedIn, withoutOutdated } from "./outdated.ts";
 import { type ExistingObject, isOk, NO_CHANGE, type ObjectResult, Refusal, withDiagnostics } from "./result.ts";
 import { tokenOn } from "./tokens.ts";
 
@@ -27,7 +30,11 @@ export interface PlanContext extends Search {
   readonly results: ReadonlyMap<DeclaredObject, ObjectResult>;
   readonly dependants: Edges;
   readonly destroying: boolean;
+  readonly fingerprints: Fingerprints;
+  readonly options: RunOptions;
 }
+
+const NEEDS_ROLL = "It is outdated. Run with --roll to replace it.";
 
 function attributeValue(
   { results, destroying }: PlanContext,
@@ -146,6 +153,24 @@ async function toUpdate(
   };
 }
 
+/** Plans what can change in place. The rest is held for a roll. */
+async function toUpdateOrHold(
+  context: PlanContext,
+  declared: DeclaredObject,
+  config: Values,
+  result: ObjectResult,
+  found: { existing: ExistingObject; stored: Stored; comparison: Comparison },
+): Promise<ObjectResult> {
+  const { changes: outdated, checked } = await outdatedIn(context.fingerprints, declared, config, found);
+  const { env } = context.reader.connection;
+  const inPlace =
+    outdated.length > 0 ? compare(declared, withoutOutdated(declared, config, outdated), found.stored, env) : undefined;
+  const updated = await toUpdate(context, declared, found.existing.id, result, inPlace ?? found.comparison);
+  const planned = { ...updated, outdated, unchecked: updated.unchecked.filter((name) => !checked.includes(name)) };
+  if (outdated.length === 0 || planned.action !== "none") return planned;
+  return { ...planned, action: "replace", status: "held", changes: outdated, heldBecause: NEEDS_ROLL };
+}
+
 /** An object that the stack does not own may be used, but not changed. */
 function refuseIfChanged({ kind }: DeclaredObject, { id, owner }: ExistingObject, result: ObjectResult): ObjectResult {
   if (result.action === "none") return result;
@@ -164,7 +189,8 @@ const adoptAdvice = ({ parents }: Kind): string =>
 function toMark({ ownership }: PlanContext, { id, owner }: ExistingObject, result: ObjectResult): ObjectResult {
   ownership.adopted.add(id);
   const before = owner === ownership.stack ? "(unfinished)" : (owner ?? null);
-  const changes = [{ field: "stack", before, after: ownership.stack, sensitive: false }, ...result.changes];
+  const others = result.status === "held" ? [] : result.changes;
+  const changes = [{ field: "stack", before, after: ownership.stack, sensitive: false }, ...others];
   return { ...result, action: "update", status: "planned", changes, needsMark: true };
 }
 
@@ -226,6 +252,8 @@ export async function planObject(
   if (pending && (isOwn || adopts)) return marking(toAwait(result, stored, pending.status));
   const comparison = compare(declared, config, stored, context.reader.connection.env);
   if (!mayWrite) return toValidate(declared, result, comparison);
+  if (kind.replaceable && (isOwn || adopts))
+    return marking(await toUpdateOrHold(context, declared, config, result, { existing, stored, comparison }));
   const wanted = await toUpdate(context, declared, id, result, comparison);
   return isOwn || adopts ? marking(wanted) : refuseIfChanged(declared, existing, wanted);
 }

@@ -1,99 +1,186 @@
-// Plans the deletion of the objects that a stack created inside a declared parent, and no longer declares.
-// 1. For each kind with `prunedIn`, list the objects in the declared parents.
-// 2. Keep those that the stack owns and that no declaration matched.
-// 3. Give each a declaration of its own, so that it is deleted and reported like any other object.
-
+// Plans the deletion of the objects that a stack owns and no longer declares.
+// 1. Give each a declaration of its own, so that it is deleted and reported like any other object.
+// 2. Keep those that hold data or that the file still refers to, and all that they use.
+// 3. Order the rest: after the declared objects are written, and each before what it uses.
+import { closest } from "fastest-levenshtein";
+import pLimit from "p-limit";
 import { groupBy } from "../group-by.ts";
 import { importObject } from "../lifecycle/read.ts";
 import type { Kind } from "../schema/kind.ts";
 import type { Listed } from "../schema/listing.ts";
-import { NOT_READ } from "../schema/values.ts";
-import { KINDS } from "../services/converge.ts";
-import { type DeclaredObject, declare } from "./declaration.ts";
-import { UNNAMED } from "./marks.ts";
+import { isBlank, NOT_READ, type Values } from "../schema/values.ts";
+import { canBeRenamed, type DeclaredObject, declare } from "./declaration.ts";
+import { type Edges, edgesOf, reversed } from "./graph.ts";
 import { kindIn } from "./ownership.ts";
 import type { PlanContext } from "./plan-object.ts";
+import { referenceFinder, textsIn } from "./references.ts";
 import { isOk, NO_CHANGE, type ObjectResult, withDiagnostics, withError } from "./result.ts";
+import { type Entry, entriesOf, type Findings, READS_AT_ONCE } from "./undeclared.ts";
 
-type Entry = [DeclaredObject, ObjectResult];
+type Results = Map<DeclaredObject, ObjectResult>;
 
-/** The kinds that are pruned inside an object of this kind. */
-export const prunedInside = (parent: Kind): Kind[] =>
-  KINDS.filter((kind) => kind.prunedIn && kindIn(kind, kind.prunedIn)?.kind === parent.kind);
+export interface Pruning {
+  readonly results: ReadonlyMap<DeclaredObject, ObjectResult>;
+  /** The order of all objects, declared or not. A destroy reverses it. */
+  readonly edges: Edges;
+  /** Those that wait for the whole of a roll. */
+  readonly last: ReadonlySet<DeclaredObject>;
+}
 
-async function pruneKind(context: PlanContext, kind: Kind, field: string): Promise<Entry[]> {
-  const { results, ownership } = context;
-  const ofKind = (wanted: Kind | undefined): Entry[] =>
-    [...results].filter(([each]) => each.kind.kind === wanted?.kind);
-  const siblings = ofKind(kind);
-  // All unnamed stacks share one mark. If this one only looks a parent up, the children may be another file's.
-  const parents = ofKind(kindIn(kind, field)).filter(
-    ([{ mayWrite }, found]) =>
-      found.stored && isOk(found) && (mayWrite || found.existing?.owner !== UNNAMED || ownership.stack !== UNNAMED),
+async function planDelete(context: PlanContext, kind: Kind, found: Listed): Promise<Entry> {
+  const { ownership, reader, options } = context;
+  const field = kind.prunedIn ?? "";
+  const [parent] =
+    entriesOf(context, kindIn(kind, field)).find(([, { existing }]) => existing?.id === found.values[field]) ?? [];
+  const { state, privateState, diagnostics } = await importObject(
+    declare(kind, {}, {}, new Map(), ownership.stack).definition,
+    reader,
+    found.importId ?? found.id,
+    found.known,
   );
-  // If a declaration of this kind could not be planned, any of the objects might be its match, so none is deleted.
-  if (parents.length === 0 || !siblings.every(([, result]) => isOk(result))) return [];
+  const shown = Object.entries(found.values).filter(
+    ([, value]) => value !== NOT_READ && value !== 0 && !isBlank(value),
+  );
+  const args = { ...Object.fromEntries(shown), ...(parent && { [field]: parent.handle }) };
+  const declared = declare(kind, args, {}, new Map(parent && [[parent.handle, parent]]), ownership.stack);
+  const settings = (options.deleteData ? kind.toDeleteData : undefined) as Values | undefined;
+  const stored = state && { state: { ...state, ...settings }, privateState };
+  const existing = { ...found, owner: ownership.stack };
+  const planned = { ...NO_CHANGE, action: "delete", status: "planned", mark: "own", existing, stored } as const;
+  return [declared, withDiagnostics(declared, planned, diagnostics)];
+}
 
-  try {
-    return await undeclaredIn(context, kind, field, parents, siblings);
-  } catch (error) {
-    const unknown = declare(kind, {}, { label: `undeclared ${kind.kind}s` }, new Map(), ownership.stack);
-    return [[unknown, withError(unknown, NO_CHANGE, error)]];
+/** One entry for each distinct failure, since records that cannot be read fail the search of every kind. */
+function failedSearches({ ownership }: PlanContext, findings: readonly Findings[]): Entry[] {
+  const failed = findings.filter(({ error }) => error !== undefined);
+  return [...groupBy(failed, ({ error }) => String(error)).values()].flatMap(([first, ...others]) => {
+    if (!first) return [];
+    const label = `undeclared ${others.length > 0 ? "object" : first.kind.kind}s`;
+    const unknown = declare(first.kind, {}, { label }, new Map(), ownership.stack);
+    return [[unknown, withError(unknown, NO_CHANGE, first.error)]];
+  });
+}
+
+/** A link to a server that a roll replaces goes with that server. */
+function withoutRolledLinks({ results }: PlanContext, listed: readonly Listed[]): Listed[] {
+  const rolled = [...results.values()].flatMap(({ roll, existing }) => (roll?.deletes && existing ? existing.id : []));
+  return listed.filter(({ values }) => !textsIn(values).some((text) => rolled.includes(text)));
+}
+
+function dataIn({ kind }: DeclaredObject, { stored }: ObjectResult): string | undefined {
+  const volumes = (stored && kind.dataVolumes?.(stored)) ?? [];
+  if (volumes.length > 0) return `Its delete would take the volume ${volumes.join(", ")} along.`;
+  return kind.holdsData ? "It holds data." : undefined;
+}
+
+/** Takes the objects that must stay out of the deletes. */
+function keepNeeded(context: PlanContext, pruned: Results, uses: Edges): void {
+  const { results, options } = context;
+  const referredBy = referenceFinder([...pruned.keys()], (each) => pruned.get(each)?.stored?.state);
+  const keep = (object: DeclaredObject, change: Partial<ObjectResult>): void => {
+    const result = pruned.get(object);
+    if (result?.status !== "planned") return;
+    pruned.set(object, { ...result, ...change });
+    const heldBecause = `It is used by ${object.handle.label}, which stays.`;
+    const inTurn = change.action ? { ...change, warnings: [heldBecause] } : { status: "held" as const, heldBecause };
+    for (const used of uses.get(object) ?? []) keep(used, inTurn);
+  };
+  for (const [user, { config }] of results) {
+    const warnings = [`It is no longer declared, but stays, since ${user.handle.label} refers to it.`];
+    for (const used of referredBy(user, config)) keep(used, { action: "none", status: "done", warnings });
+  }
+  for (const [object, result] of pruned) {
+    const data = options.deleteData ? undefined : dataIn(object, result);
+    if (data) keep(object, { status: "held", heldBecause: `${data} Run with --delete-data to delete it.` });
+  }
+  for (const [user, { outdated, roll, values }] of results) {
+    const heldBecause = `It is used by ${user.handle.label}, until --roll replaces that.`;
+    if (outdated?.length && !roll)
+      for (const used of referredBy(user, values)) keep(used, { status: "held", heldBecause });
   }
 }
 
-/** Each is deleted after the declared objects of its parent are written, so that its replacement exists first. */
-async function undeclaredIn(
-  context: PlanContext,
-  kind: Kind,
-  field: string,
-  parents: Entry[],
-  siblings: Entry[],
-): Promise<Entry[]> {
-  const { results, ownership, finder, reader } = context;
-  const { definition } = kind.resource;
-  const declaredIds = new Set(siblings.map(([, { existing }]) => existing?.id));
-  const undeclared = (await finder.all(definition)).filter(({ id }) => !declaredIds.has(id));
-  const byParent = groupBy(undeclared, ({ values }) => String(values[field]));
-  const earlier = new Map([...results.keys()].map((each) => [each.handle, each]));
-  const planDelete = async (parent: DeclaredObject, found: Listed): Promise<Entry[]> => {
-    const owner = await ownership.ownerOf(kind, found);
-    if (owner !== ownership.stack) return [];
-    const shown = Object.entries(found.values).filter(([, value]) => value !== NOT_READ && value !== 0);
-    const args = { ...Object.fromEntries(shown), [field]: parent.handle };
-    const writers = siblings.filter(
-      ([, { status, values }]) => status === "planned" && values?.[field] === found.values[field],
-    );
-    const declared = declare(
-      kind,
-      args,
-      { dependsOn: writers.map(([{ handle }]) => handle) },
-      earlier,
-      ownership.stack,
-    );
-    const { state, privateState, diagnostics } = await importObject(
-      declared.definition,
-      reader,
-      found.importId ?? found.id,
-    );
-    const stored = state && { state, privateState };
-    const planned = {
-      action: "delete",
-      status: "planned",
-      mark: "own",
-      existing: { ...found, owner },
-      stored,
-    } as const;
-    return [[declared, withDiagnostics(declared, { ...NO_CHANGE, ...planned }, diagnostics)]];
-  };
-  const entries = parents.flatMap(([parent, { existing }]) =>
-    (byParent.get(existing?.id ?? "") ?? []).map((found) => planDelete(parent, found)),
-  );
-  return (await Promise.all(entries)).flat();
+/** The cloud would take a port or a volume from a running server, so that is refused here. */
+function blockHeldByOthers({ results }: PlanContext, pruned: Results): void {
+  const known = new Set([...results.values(), ...pruned.values()].map(({ existing }) => existing?.id));
+  for (const [object, result] of pruned) {
+    const holders = (result.status === "planned" && result.stored && object.kind.heldBy?.(result.stored)) || [];
+    const others = holders.filter((id) => !known.has(id));
+    const error = `It is attached to the server ${others.join(", ")}, which is not this stack's. Detach it first.`;
+    if (others.length > 0) pruned.set(object, { ...result, status: "failed", error });
+  }
 }
 
-/** A declaration for each object to prune, with the plan to delete it. */
-export async function planPruning(context: PlanContext): Promise<Entry[]> {
-  const entries = KINDS.map((kind) => (kind.prunedIn ? pruneKind(context, kind, kind.prunedIn) : []));
-  return (await Promise.all(entries)).flat();
+/** A misspelt or changed name looks like one object to create and one to delete. */
+function warnOfRenames({ results }: PlanContext, pruned: Results): void {
+  const created = [...results].filter(([{ args }, { action }]) => action === "create" && typeof args.name === "string");
+  const byKind = groupBy(created, ([{ kind }]) => kind.kind);
+  for (const [object, result] of pruned) {
+    const { name } = object.args;
+    const names = byKind.get(object.kind.kind)?.map(([{ args }]) => String(args.name));
+    if (!names || typeof name !== "string" || result.action !== "delete" || names.includes(name)) continue;
+    const remedy = canBeRenamed(object.kind)
+      ? `To rename it instead, give that formerName: ${JSON.stringify(name)}.`
+      : "Check the spelling.";
+    const warning = `It is no longer declared, and ${JSON.stringify(closest(name, names))} is new. ${remedy}`;
+    pruned.set(object, { ...result, warnings: [...result.warnings, warning] });
+  }
+}
+
+/** The order of an apply. A failure among the declared objects holds back the deletes that wait for them. */
+function applyOrder(
+  { results }: PlanContext,
+  declaredEdges: Edges,
+  pruned: Results,
+  uses: Edges,
+): Omit<Pruning, "results"> {
+  const edges = new Map(declaredEdges);
+  const last = new Set<DeclaredObject>();
+  const users = reversed(uses);
+  const writers = [...results].filter(([, result]) => result.status === "planned" || !isOk(result));
+  for (const [object, { existing, status }] of pruned) {
+    const { prunedIn, exclusiveBy } = object.kind;
+    const sharing = (field: string): DeclaredObject[] =>
+      writers
+        .filter(([{ kind }, { values }]) => kind === object.kind && values?.[field] === existing?.values[field])
+        .map(([each]) => each);
+    const [successor] = exclusiveBy
+      ? sharing(exclusiveBy).filter((each) => results.get(each)?.action === "create")
+      : [];
+    if (status !== "planned") edges.set(object, new Set());
+    else if (successor) {
+      edges.set(object, new Set(declaredEdges.get(successor)));
+      edges.set(successor, new Set(edges.get(successor)).add(object));
+    } else if (prunedIn && object.dependencies.length > 0) {
+      // Access that is withdrawn waits only for what takes its place.
+      edges.set(object, new Set([...object.dependencies, ...sharing(prunedIn)]));
+    } else {
+      const prunedUsers = [...(users.get(object) ?? [])].filter((user) => pruned.has(user));
+      edges.set(object, new Set([...writers.map(([each]) => each), ...prunedUsers]));
+      last.add(object);
+    }
+  }
+  return { edges, last };
+}
+
+export async function planPruning(context: PlanContext, edges: Edges, findings: readonly Findings[]): Promise<Pruning> {
+  const { results, destroying } = context;
+  const limit = pLimit(READS_AT_ONCE);
+  const planned = findings.flatMap(({ kind, undeclared }) =>
+    withoutRolledLinks(context, undeclared).map((found) => limit(planDelete, context, kind, found)),
+  );
+  const pruned: Results = new Map([...(await Promise.all(planned)), ...failedSearches(context, findings)]);
+  if (pruned.size === 0) return { results: pruned, edges, last: new Set() };
+
+  const all = [...results.keys(), ...pruned.keys()];
+  const stateOf = (each: DeclaredObject): Values | undefined => (pruned.get(each) ?? results.get(each))?.stored?.state;
+  const referredBy = referenceFinder(all, stateOf);
+  const observed = (user: DeclaredObject): DeclaredObject[] =>
+    referredBy(user, stateOf(user)).filter((used) => pruned.has(user) || pruned.has(used));
+  const uses = edgesOf(all, new Map(all.map((user) => [user, new Set(observed(user))])));
+  if (!destroying) keepNeeded(context, pruned, uses);
+  blockHeldByOthers(context, pruned);
+  if (destroying) return { results: pruned, edges: uses, last: new Set() };
+  warnOfRenames(context, pruned);
+  return { results: pruned, ...applyOrder(context, edges, pruned, uses) };
 }

@@ -1,7 +1,8 @@
-// Which stack owns the objects that have no place for a mark. Each record is a tag on an entry of the store, so that it
-// is added and removed by one request that is safe to repeat.
+// What a stack notes in the cloud, such as the objects that it owns but cannot mark. Each record is a tag on an entry of
+// the store, so that it is added and removed by one request that is safe to repeat.
 
 import type { Cloud } from "../cloud/cloud.ts";
+import { ApiError } from "../cloud/errors.ts";
 import { store } from "../services/converge.ts";
 import { markOf, stackInMark } from "./marks.ts";
 
@@ -47,13 +48,17 @@ export class Records {
     return this.#entriesOf(stack).some(({ records }) => records.size === 0);
   }
 
-  add(stack: string, record: string): Promise<void> {
+  add(stack: string, wanted: readonly string[]): Promise<void> {
     return this.#enqueue(async (cloud) => {
-      if (this.stacksWith(record).includes(stack)) return;
-      const withRoom = this.#entriesOf(stack).find(({ records }) => records.size < store.maxTags);
-      const entry = withRoom ?? (await this.#create(cloud, stack));
-      await store.changeTags(cloud, entry.id, [], [record]);
-      entry.records.add(record);
+      const held = new Set(this.of(stack));
+      const missing = [...new Set(wanted)].filter((record) => !held.has(record));
+      while (missing.length > 0) {
+        const withRoom = this.#entriesOf(stack).find(({ records }) => records.size < store.maxTags);
+        const entry = withRoom ?? (await this.#create(cloud, stack));
+        const added = missing.splice(0, store.maxTags - entry.records.size);
+        await store.changeTags(cloud, entry.id, [], added);
+        for (const record of added) entry.records.add(record);
+      }
     });
   }
 
@@ -89,5 +94,16 @@ export class Records {
     const done = this.#latestWrite.then(() => write(this.#begin()));
     this.#latestWrite = done.catch(() => {});
     return done;
+  }
+}
+
+/** For the records that only help a later prune. A login that may keep none goes on without them. */
+export async function unlessForbidden(write: Promise<void>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.fromService && [403, 404].includes(error.status)) return false;
+    throw error;
   }
 }

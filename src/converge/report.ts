@@ -7,16 +7,17 @@ export const KNOWN_AFTER_APPLY = "(known after apply)";
 /** Stands for both sides of a sensitive change, and for any text that looks like a secret. */
 export const SENSITIVE = "(sensitive)";
 
-export type Action = "none" | "create" | "update" | "delete";
+export type Action = "none" | "create" | "update" | "replace" | "delete";
 
 /**
  * - `planned`: its action has not been carried out.
  * - `done`: its action was carried out, or it needed none.
+ * - `held`: its action needs an option that the run was not given, `roll` or `deleteData`. The run goes on without it.
  * - `refused`: its declaration cannot be met, so the run writes nothing at all.
  * - `failed`: the cloud failed, which holds back only its dependants.
  * - `skipped`: something that it needs failed, or the run was interrupted.
  */
-export type Status = "planned" | "done" | "refused" | "failed" | "skipped";
+export type Status = "planned" | "done" | "held" | "refused" | "failed" | "skipped";
 
 export interface FieldChange {
   readonly field: string;
@@ -42,6 +43,10 @@ export interface ObjectReport {
   readonly changes: readonly FieldChange[];
   /** Declared fields that the cloud does not show, so that they were not compared. */
   readonly unchecked: readonly string[];
+  /** The arguments in which a server differs from its declaration, and that only a new server can take. */
+  readonly outdated: readonly string[];
+  /** Why its action is held. */
+  readonly heldBecause?: string;
   readonly warnings: readonly string[];
   /** Why it was refused, failed or was skipped. */
   readonly error?: string;

@@ -1,4 +1,5 @@
 import { elementsOf } from "../schema/meaning.ts";
+import { isCloudChosen } from "../schema/spec.ts";
 import { isBlank, mapValues, type Values } from "../schema/values.ts";
 import { toJson } from "./compare.ts";
 import { type DeclaredObject, isSecret } from "./declaration.ts";
@@ -21,7 +22,7 @@ export function objectReport(declared: DeclaredObject, result: ObjectResult): Ob
   const open = entries.filter(([name]) => !isSecret(declared, name));
   const secret = entries.filter(([name, value]) => {
     const spec = definition.fields[name]?.spec;
-    return spec?.sensitive && spec.mode === "computed" && !isBlank(value);
+    return spec?.sensitive && isCloudChosen(spec) && !(name in declared.args) && !isBlank(value);
   });
   return noteDeclaration(declared, {
     type: definition.type,
@@ -32,6 +33,8 @@ export function objectReport(declared: DeclaredObject, result: ObjectResult): Ob
     status,
     changes,
     unchecked,
+    outdated: (result.outdated ?? []).map(({ field }) => field),
+    ...(status === "held" && { heldBecause: result.heldBecause }),
     warnings,
     ...(error !== undefined && { error }),
     ...(id !== undefined && { id }),

@@ -38,11 +38,21 @@ export interface ObjectResult {
   readonly change?: Change | undefined;
   /** The objects that the cloud created with it, and that are to be deleted. */
   readonly unwantedChildren?: readonly ObjectId[];
+  /** The declared arguments, as far as the plan knew them. */
+  readonly config?: Values;
+  /** Its lookup failed without failing the run, so any object of its kind may be the one. */
+  readonly isUnidentified?: boolean;
+  /** The differences that only a new object can take. */
+  readonly outdated?: readonly FieldChange[];
+  readonly heldBecause?: string;
+  /** Its part in this run's roll. `resumes` is set if an earlier run began with it. */
+  readonly roll?: { readonly deletes: boolean; readonly resumes: boolean } | undefined;
 }
 
 export const NO_CHANGE: ObjectResult = { action: "none", status: "done", changes: [], unchecked: [], warnings: [] };
 
-export const isOk = ({ status }: ObjectResult): boolean => status === "planned" || status === "done";
+export const isOk = ({ status }: ObjectResult): boolean =>
+  status === "planned" || status === "done" || status === "held";
 
 const detailsOf = (diagnostics: readonly Diagnostic[], severity: Diagnostic["severity"]): string[] =>
   diagnostics.filter((each) => each.severity === severity).map(({ detail }) => detail);
@@ -73,6 +83,7 @@ export function withDiagnostics(
       action: "none",
       status: "done",
       values,
+      isUnidentified: !result.existing && result.action === "none",
       warnings: [...warnings, `Insufficient access: ${error}`],
     };
   }

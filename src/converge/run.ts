@@ -58,7 +58,7 @@ export async function run(
   options: RunOptions,
 ): Promise<Report> {
   checkRunOptions(options, operation.endsWith("destroy"));
-  const { signal, onEvent, onLockWait = (): void => {}, adopt, adoptFrom, lock = true } = options;
+  const { signal, onLockWait = (): void => {}, adopt, adoptFrom, lock = true } = options;
   const locks: StackLock[] = [];
   const beforeWrite = async (stop: AbortSignal): Promise<void> => {
     await Promise.all(locks.map((each) => each.confirm(stop)));
@@ -67,7 +67,7 @@ export async function run(
   try {
     const { projectId, userId } = await connection.identity(signal);
     const ownership = { stack, userId, adopts: adopt === true || adoptFrom !== undefined, adoptsFrom: adoptFrom };
-    const settings = { ...ownership, operation, connection, projectId, parallelism, signal, onEvent };
+    const settings = { ...options, ...ownership, operation, connection, projectId, parallelism };
     if (operation.startsWith("plan") || !lock) return await planAndWrite(objects, settings);
     return await writeUnderLock(objects, settings, async () => {
       // Locks are taken in sorted order, so that two runs never wait for each other.

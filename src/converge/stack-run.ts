@@ -1,28 +1,36 @@
 import { Account } from "../cloud/account.ts";
 import type { Connection } from "../cloud/connection.ts";
-import { unlessFailed } from "../cloud/errors.ts";
+import { CloudError } from "../cloud/errors.ts";
 import { holdsUnknown } from "../schema/values.ts";
 import { type ApplyContext, applyObject, deleteObject } from "./apply-object.ts";
 import type { DeclaredObject } from "./declaration.ts";
 import { Finder, keysOf, objectKeyOf } from "./finder.ts";
+import { Fingerprints } from "./fingerprint.ts";
 import { type Edges, edgesOf, reversed, walk } from "./graph.ts";
 import { declaredTexts, locate } from "./locate.ts";
 import { markOf } from "./marks.ts";
 import type { RunOptions } from "./options.ts";
 import { Ownership, type OwnershipOptions } from "./ownership.ts";
 import { type PlanContext, planObject, resolvedConfig } from "./plan-object.ts";
-import { planPruning, prunedInside } from "./prune.ts";
+import { planRoll } from "./plan-roll.ts";
+import { planPruning } from "./prune.ts";
+import { RecordUpkeep } from "./record-upkeep.ts";
 import { Records } from "./records.ts";
 import type { ProgressEvent, Report } from "./report.ts";
 import { objectReport, report } from "./reporting.ts";
-import { isOk, NO_CHANGE, type ObjectResult, Refusal, withError } from "./result.ts";
+import { isOk, NO_CHANGE, type ObjectResult, withError } from "./result.ts";
+import { finishRoll, rollObject, stagesOf } from "./roll.ts";
+import { findUndeclared, prunedInside } from "./undeclared.ts";
 import { refuseDuplicate, validateStack } from "./validate-stack.ts";
 
 const RECORDS_TIMEOUT_MS = 5 * 60_000;
 /** An object that has just been made still gets its record after an interrupt, if that takes no longer than this. */
 const LAST_RECORD_MS = 10_000;
+/** A stack deletes in order, so what blocks a delete is rarely on its way out. The cloud gets only a moment. */
+const IN_USE_WAIT_MS = { usual: 3000, least: 500 };
+const NO_RECORDS = "This login may not keep records, so a kind that the file drops altogether will not be pruned.";
 
-export interface RunSettings extends Pick<RunOptions, "signal" | "onEvent">, OwnershipOptions {
+export interface RunSettings extends RunOptions, OwnershipOptions {
   readonly operation: Report["operation"];
   readonly connection: Connection;
   readonly projectId: string | undefined;
@@ -44,24 +52,30 @@ export class StackRun {
   readonly #results: Map<DeclaredObject, ObjectResult>;
   /** The declarations, and after the plan also the objects to prune. */
   readonly #objects: DeclaredObject[];
-  readonly #edges: Map<DeclaredObject, ReadonlySet<DeclaredObject>>;
+  readonly #declared: readonly DeclaredObject[];
+  #edges: Edges;
+  /** The deletes that wait for the whole of a roll. */
+  #last: ReadonlySet<DeclaredObject> = new Set();
   readonly #context: ApplyContext;
   readonly #settings: RunSettings;
   /** The declaration of each key and of each existing object, to detect duplicates. */
   readonly #declarations = new Map<string, DeclaredObject>();
-  #cleanup: (() => Promise<void>) | undefined;
+  #upkeep: RecordUpkeep | undefined;
 
   constructor(objects: readonly DeclaredObject[], settings: RunSettings) {
     const { connection, projectId, signal, operation, stack } = settings;
     this.#results = validateStack(objects);
     this.#objects = [...objects];
-    this.#edges = new Map(edgesOf(objects));
+    this.#declared = objects;
+    this.#edges = edgesOf(objects);
     this.#settings = settings;
-    const lists = (): Pick<PlanContext, "reader" | "finder"> => {
+    const texts = declaredTexts(objects);
+    const lists = (created = new Set<string>()): Pick<PlanContext, "reader" | "finder"> => {
       const reader = new Account(connection, signal, { readOnly: true });
-      return { reader, finder: new Finder(reader, projectId) };
+      return { reader, finder: new Finder(reader, projectId, { stack, declared: texts, created }) };
     };
-    const { reader, finder } = lists();
+    const created = new Set<string>();
+    const { reader, finder } = lists(created);
     const recorder = new Account(connection, signal && delayed(signal, LAST_RECORD_MS));
     const loadRecords = (): Promise<Records> =>
       Records.load(reader.begin(undefined, RECORDS_TIMEOUT_MS), () => recorder.begin(undefined, RECORDS_TIMEOUT_MS));
@@ -71,10 +85,13 @@ export class StackRun {
       results: this.#results,
       dependants: reversed(this.#edges),
       destroying: operation.endsWith("destroy"),
-      texts: declaredTexts(objects),
-      ownership: new Ownership(settings, finder, loadRecords),
+      texts,
+      ownership: new Ownership(settings, finder, loadRecords, created),
+      fingerprints: new Fingerprints(projectId, stack),
+      options: settings,
     };
     const writer = new Account(connection, signal, { tokenPrefix: markOf(stack) });
+    writer.deletes.inUseWaitMs = Math.max(connection.scaled(IN_USE_WAIT_MS.usual), IN_USE_WAIT_MS.least);
     this.#context = { ...context, writer, withFreshLists: () => ({ ...context, ...lists() }) };
   }
 
@@ -84,7 +101,7 @@ export class StackRun {
 
   get hasWork(): boolean {
     const isPlanned = [...this.#results.values()].some(({ status }) => status === "planned");
-    return isPlanned || (this.#context.destroying && this.#cleanup !== undefined);
+    return isPlanned || (this.#context.destroying && this.#upkeep?.hasObsolete === true);
   }
 
   report(): Report {
@@ -93,9 +110,9 @@ export class StackRun {
 
   async plan(): Promise<void> {
     const { finder, ownership } = this.#context;
-    const prepare = ({ kind, definition }: DeclaredObject): Promise<unknown> =>
+    const prepare = ({ kind, args, mayWrite }: DeclaredObject): Promise<unknown> =>
       Promise.all([
-        finder.prepare(definition),
+        finder.lists.prepare(kind, args, mayWrite),
         ...[kind, ...prunedInside(kind)].map((each) => ownership.prepare(each)),
       ]);
     const sought = this.#objects.filter((each) => each.lifecycle !== "ignore" && !this.#results.has(each));
@@ -108,48 +125,99 @@ export class StackRun {
     };
     const lists = new Map(sought.map((each) => [each, prepare(each)]));
     await walk(this.#objects, this.#edges, this.#settings.parallelism, visit, lists);
-    for (const [pruned, result] of await planPruning(this.#context)) {
+    if (ownership.prunes) await ownership.records().catch(() => {});
+    const findings = await findUndeclared(this.#context);
+    const { results, edges, last } = await planPruning(this.#context, this.#edges, findings);
+    [this.#edges, this.#last] = [edges, last];
+    for (const [pruned, result] of results) {
       this.#objects.push(pruned);
-      this.#edges.set(pruned, new Set(pruned.dependencies));
       this.#setResult("planned", pruned, result);
     }
-    this.#cleanup = await ownership.cleanup();
+    this.#upkeep = await RecordUpkeep.open(this.#context, findings);
   }
 
   async write(): Promise<void> {
-    // If this fails, a later run removes the stale records.
-    if (this.#cleanup && !this.#settings.signal?.aborted) await unlessFailed(this.#cleanup());
-    await this.#visitPlanned((declared, planned) => {
-      this.#setResult("started", declared, planned);
-      return (planned.action === "delete" ? deleteObject : applyObject)(this.#context, declared, planned);
-    });
+    const { signal } = this.#settings;
+    let keepsRecords = true;
+    try {
+      if (this.#upkeep && !signal?.aborted) keepsRecords = await this.#upkeep.beforeWrites();
+    } catch (error) {
+      return this.abandon(error);
+    }
+    for (const stage of stagesOf(this.#context, this.#objects, this.#edges, this.#last)) {
+      await this.#visitPlanned(stage, (declared, planned) => this.#writeObject(declared, planned));
+      await Promise.all(stage.map((each) => this.#finishRoll(each, stage)));
+    }
+    if (!keepsRecords) this.#warn(NO_RECORDS);
+    else if (!signal?.aborted) await this.#upkeep?.afterWrites();
   }
 
   /** Ends the run without a write. Whatever needed one fails with this error. */
   abandon(error?: unknown): Promise<void> {
-    return this.#visitPlanned(() => Promise.reject(error));
+    return this.#visitPlanned(this.#objects, () => Promise.reject(error));
   }
 
-  #visitPlanned(work: (declared: DeclaredObject, planned: ObjectResult) => Promise<ObjectResult>): Promise<void> {
+  async #writeObject(declared: DeclaredObject, planned: ObjectResult): Promise<ObjectResult> {
+    const failed = planned.roll?.deletes ? this.#firstFailure(this.#declared) : undefined;
+    if (failed) return { ...planned, status: "skipped", error: `The roll stopped at ${failed.handle.label}.` };
+    this.#setResult("started", declared, planned);
+    const write = planned.roll ? rollObject : planned.action === "delete" ? deleteObject : applyObject;
+    return write(this.#context, declared, planned);
+  }
+
+  /** A server of a roll is finished only once the rest of its stage is, and it is healthy. */
+  async #finishRoll(declared: DeclaredObject, stage: readonly DeclaredObject[]): Promise<void> {
+    const result = this.#results.get(declared);
+    if (!result?.roll || result.status !== "done") return;
+    try {
+      const failed = this.#firstFailure(stage.filter((each) => this.#edges.get(each)?.has(declared)));
+      if (failed) throw new CloudError(`Its health was not checked, since ${failed.handle.label} is not in place.`);
+      await finishRoll(this.#context, declared, result);
+      this.#setResult("finished", declared, result);
+    } catch (error) {
+      this.#setResult("finished", declared, withError(declared, result, error));
+    }
+  }
+
+  #firstFailure(objects: readonly DeclaredObject[]): DeclaredObject | undefined {
+    const having = (status: ObjectResult["status"]): DeclaredObject | undefined =>
+      objects.find((each) => this.#results.get(each)?.status === status);
+    return having("failed") ?? having("skipped");
+  }
+
+  /** A warning about the whole run goes with its first write. */
+  #warn(warning: string): void {
+    const [declared, result] = [...this.#results].find(([, { action }]) => action !== "none") ?? [];
+    if (declared && result) this.#results.set(declared, { ...result, warnings: [...result.warnings, warning] });
+  }
+
+  #visitPlanned(
+    objects: readonly DeclaredObject[],
+    work: (declared: DeclaredObject, planned: ObjectResult) => Promise<ObjectResult>,
+  ): Promise<void> {
     const edges = this.#context.destroying ? reversed(this.#edges) : this.#edges;
-    return walk(this.#objects, edges, this.#settings.parallelism, async (declared) => {
+    return walk(objects, edges, this.#settings.parallelism, async (declared) => {
       const planned = this.#results.get(declared) ?? NO_CHANGE;
-      const held = isOk(planned) && this.#skipIfBlocked(declared, edges, planned);
-      if (held) return this.#setResult("finished", declared, held);
+      const skipped = isOk(planned) && this.#skipIfBlocked(declared, edges, planned);
+      if (skipped) return this.#setResult("finished", declared, skipped);
       if (planned.status !== "planned") return;
       const done = await work(declared, planned).catch((error: unknown) => withError(declared, planned, error));
+      if (done.roll && done.status === "done") return void this.#results.set(declared, done);
       // Other objects may have been written by now, so a refusal counts as a failure.
       this.#setResult("finished", declared, done.status === "refused" ? { ...done, status: "failed" } : done);
     });
   }
 
   async #plan(declared: DeclaredObject): Promise<ObjectResult> {
-    if (declared.lifecycle !== "ignore" || this.#context.dependants.has(declared)) return this.#findAndPlan(declared);
-    if (!declared.kind.prunedIn) return NO_CHANGE;
+    const { dependants, ownership } = this.#context;
+    if (declared.lifecycle !== "ignore" || dependants.has(declared)) return this.#findAndPlan(declared);
+    if (!declared.kind.prunedIn && !ownership.prunes) return NO_CHANGE;
     // It is looked up only so that it is not pruned.
-    return this.#findAndPlan(declared).catch((error: unknown) =>
-      error instanceof Refusal ? NO_CHANGE : Promise.reject(error),
-    );
+    return this.#findAndPlan(declared).catch((error: unknown) => {
+      if (!(error instanceof CloudError)) throw error;
+      const warning = `It cannot be told from others, so no ${declared.kind.kind} is pruned. ${error.message}`;
+      return { ...NO_CHANGE, isUnidentified: true, warnings: [warning] };
+    });
   }
 
   async #findAndPlan(declared: DeclaredObject): Promise<ObjectResult> {
@@ -166,7 +234,8 @@ export class StackRun {
     } else if (!keysOf(definition, config)[0].names.some((name) => holdsUnknown(config[name]))) {
       refuseDuplicate(this.#declarations, objectKeyOf(definition, config), declared);
     }
-    return planObject(this.#context, declared, config, match);
+    const result = await planObject(this.#context, declared, config, match);
+    return { ...(await planRoll(this.#context, declared, config, result)), config };
   }
 
   #skipIfBlocked(declared: DeclaredObject, edges: Edges, result: ObjectResult): ObjectResult | undefined {

@@ -70,7 +70,7 @@ export class Stack {
   }
 
   /**
-   * Plans the whole stack and then, unless a declaration was refused, creates and updates.
+   * Plans the whole stack and then, unless a declaration was refused, creates, updates, rolls and prunes.
    *
    * @example
    * const report = await stack.apply({ signal: AbortSignal.timeout(600_000) });
@@ -92,7 +92,7 @@ export class Stack {
   }
 
   /**
-   * Deletes the declared objects that carry the stack's mark, dependants first.
+   * Deletes the objects that carry the stack's mark, dependants first. A stack with no name deletes only declared ones.
    *
    * @example
    * await stack.destroy({ onEvent: ({ type, object }) => console.log(type, object.label) });

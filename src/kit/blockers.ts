@@ -24,9 +24,10 @@ export async function removeOnceFree(
   blockers: Blockers,
 ): Promise<void> {
   try {
-    await cloud.deadline.retry(isInUse, remove);
+    await cloud.deadline.retry(isInUse, remove, cloud.inUseWaitMs);
   } catch (error) {
     if (!isInUse(error)) throw error;
-    throw await blockedError(`The ${name} was still in use when the timeout ran out. ${error.message}`, blockers);
+    const state = cloud.inUseWaitMs === Infinity ? "was still in use when the timeout ran out" : "is in use";
+    throw await blockedError(`The ${name} ${state}. ${error.message}`, blockers);
   }
 }

@@ -2,12 +2,13 @@ import type { Resource } from "../schema/definition.ts";
 import type { Name } from "../schema/inferred.ts";
 import type { Kind, KindOptions, MarkField } from "../schema/kind.ts";
 import type { Fields } from "../schema/spec.ts";
+import { usualFilters } from "./list-filters.ts";
 
 const USUAL_MARK_FIELDS: readonly MarkField[] = ["metadata", "tags"];
 
 /**
  * Lets a stack declare a resource. The kind takes the collection's name. Unless the options give `mark` or `parents`,
- * the stack's mark goes in its `metadata` argument, or failing that in its `tags`.
+ * the stack's mark goes in a REST object's `metadata` argument, or failing that in its `tags`. Any other is recorded.
  */
 export function kind<K extends string, F extends Fields>(
   collection: { readonly name: K },
@@ -21,7 +22,11 @@ export function kind<K extends string, F extends Fields>(
 ): Kind<K, F>;
 export function kind({ name }: { readonly name: string }, resource: Resource, options: KindOptions<string> = {}): Kind {
   const { fields } = resource;
+  const { collection } = resource.definition;
   const isArgument = (field: string): boolean => field in fields && fields[field]?.spec.mode !== "computed";
-  const mark = options.parents ? undefined : USUAL_MARK_FIELDS.find(isArgument);
-  return { kind: name, resource, mark, ...options };
+  const usualMark = options.parents || !collection ? undefined : USUAL_MARK_FIELDS.find(isArgument);
+  const mark = "mark" in options ? options.mark : usualMark;
+  // A type that is no REST object has an id that follows from its key.
+  const unique = !mark && (!collection || collection.recovery?.unique === true);
+  return { kind: name, resource, mark, unique, filters: collection && usualFilters(collection, fields), ...options };
 }

@@ -26,11 +26,19 @@ export interface RestListOptions<R extends Row, F extends Fields> extends KeyOpt
 }
 
 /** The collection's rows as they were when the account first asked, without those of deleted objects. */
-export function listedOnce<R extends Row>({ cloud, projectId }: ListOp, collection: Collection<R>): Promise<R[]> {
-  const query = { ...collection.listQuery, project_id: collection.bulk?.needsProject ? projectId : undefined };
+export function listedOnce<R extends Row>(op: ListOp, collection: Collection<R>): Promise<R[]> {
+  const { cloud, projectId } = op;
+  const only = op.only?.collection === collection.name ? op.only : undefined;
+  const project_id = collection.bulk?.needsProject ? projectId : undefined;
+  const query = { ...collection.listQuery, ...only?.query, project_id };
+  const load = async (): Promise<R[]> => {
+    if (only?.id === undefined) return cloud.list(collection, query);
+    const row = await cloud.get(collection, only.id);
+    return row ? [row] : [];
+  };
   return cloud.once(
-    JSON.stringify(["list", collection.service, collection.path, collection.actsFor, query]),
-    async () => (await cloud.list(collection, query)).filter((row) => !isGone(collection, row)),
+    JSON.stringify(["list", collection.service, collection.path, collection.actsFor, query, only?.id]),
+    async () => (await load()).filter((row) => !isGone(collection, row)),
   );
 }
 

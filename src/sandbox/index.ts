@@ -9,6 +9,7 @@ import type { LoggedRequest } from "./core/request-log.ts";
 import { buildApp } from "./core/server.ts";
 import type { Region, Service } from "./core/service.ts";
 import { type Snapshot, Store } from "./core/store.ts";
+import { designate } from "./designate/index.ts";
 import { GlanceState, glance } from "./glance/index.ts";
 import { DOMAIN, PASSWORD, type UserName } from "./keystone/directory.ts";
 import { Identity } from "./keystone/identity.ts";
@@ -72,6 +73,7 @@ function regionalServices(region: Region): Service[] {
     nova(region, compute),
     octavia(region, network),
     manila(region, new ManilaState(region.store, network)),
+    designate(region),
   ];
 }
 

@@ -1,5 +1,9 @@
 // What `converge` needs to know of a resource beyond its definition. Each service says it in its `converge.ts`.
+import type { Cloud } from "../cloud/cloud.ts";
+import type { Query } from "../cloud/connection.ts";
+import type { Row } from "../cloud/rest/collection.ts";
 import type { Resource } from "./definition.ts";
+import type { KeyValues } from "./listing.ts";
 import type { PrivateState } from "./private-state.ts";
 import type { Fields } from "./spec.ts";
 import type { Value, Values } from "./values.ts";
@@ -49,7 +53,68 @@ export interface DependencyGraph<N extends GraphNode> {
   addDependencies(later: N, earlier: Iterable<N>): void;
 }
 
+/** A stack's mark, in both of its forms. */
+export interface Mark {
+  readonly tag: string;
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+/** The queries that together select every object that has one of the values. */
+export type FieldFilter = (values: readonly string[]) => Query[];
+
+/** How the service can narrow a kind's list. Each query may select more than is asked for. */
+export interface ListFilters {
+  /** The name of the collection whose list is narrowed, where it is not the kind's own. */
+  readonly collection?: string;
+  /** Selects the objects that carry the mark. With `collection`, it selects only those whose parent does. */
+  readonly marked?: ((mark: Mark) => Query) | undefined;
+  /** Selects every object of the kind. */
+  readonly all?: Query;
+  /** For fields of the keys. "id" means that the field holds the id of a row of `collection`. */
+  readonly by?: Readonly<Record<string, FieldFilter | "id">>;
+}
+
+/** An object as an import read it. */
+export interface Imported {
+  readonly state: Values;
+  readonly privateState: Readonly<PrivateState>;
+}
+
+/** What a roll needs to know of a kind whose objects it replaces. */
+export interface Replaceable {
+  /** The declared values that only a new object takes and that the cloud may hide, each in one spelling. */
+  inputs(config: Values): Values;
+  /** Those of the inputs that the cloud shows for this object, so that no fingerprint counts for them. */
+  shownInputs(object: Imported): string[];
+  /** Arguments that are other ways to say what the key says. */
+  readonly alternatives: Readonly<Record<string, string>>;
+  /** Waits until what the deleted object held is free for its successor. */
+  released(cloud: Cloud, object: Imported): Promise<void>;
+}
+
 export interface KindOptions<N extends string> {
+  readonly filters?: ListFilters | undefined;
+  /** For a kind whose list does not show the mark: a row that does. */
+  markedRow?(cloud: Cloud, id: string): Promise<Row | undefined>;
+  /** For a create that would take over what exists: why it must not be sent now. */
+  createProblem?(cloud: Cloud, config: KeyValues): Promise<string | undefined>;
+  /** Once it is no longer declared, it is deleted only if the run may delete data. */
+  readonly holdsData?: boolean;
+  /** The arguments that let a delete take its data along. */
+  readonly toDeleteData?: Readonly<Partial<Record<N, Value>>>;
+  /** The ids of the volumes with data that the cloud would delete with it. */
+  dataVolumes?(object: Imported): string[];
+  /** The ids of the servers that a delete would take it from, where the cloud does not refuse that. */
+  heldBy?(object: Imported): string[];
+  /** It always exists. A delete only ends the stack's ownership. */
+  readonly permanent?: boolean;
+  /** What it used stays in use for a while after its delete has finished. */
+  readonly releasesLate?: boolean;
+  /** Only one can have each value of this argument, so an undeclared one goes before a new one is created. */
+  readonly exclusiveBy?: N;
+  /** Arguments that name an object which uses this one, and not one that this one uses. */
+  readonly backReferences?: readonly N[];
+  readonly replaceable?: Replaceable;
   /** Where it carries its stack's mark. With neither this nor `parents`, the stack keeps a record of it. */
   readonly mark?: MarkField | undefined;
   /** It carries no mark, and belongs to the stack that owns the object in any of these arguments. */

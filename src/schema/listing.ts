@@ -1,5 +1,6 @@
 // How a definition lists the objects of its type, and which arguments tell them apart.
 import type { Cloud } from "../cloud/cloud.ts";
+import type { Query } from "../cloud/connection.ts";
 import type { Collection, Row } from "../cloud/rest/collection.ts";
 import type { Name } from "./inferred.ts";
 import type { Fields } from "./spec.ts";
@@ -27,13 +28,21 @@ export interface Listed {
   /** The object as the list showed it. */
   readonly row?: Row | undefined;
   /** Where the row is the object itself, and not one that stands for it. */
-  readonly collection?: Collection;
+  readonly collection?: Collection | undefined;
   /** Unset where the list holds only our own. */
   readonly projectId?: string | undefined;
   readonly shared?: boolean;
   readonly failure?: string | undefined;
   /** Set while the cloud is still working on it. */
   readonly pending?: Pending | undefined;
+}
+
+/** The rows of one collection that are wanted: those that a query selects, or the one with an id. */
+export interface Narrowing {
+  /** The collection's name. */
+  readonly collection: string;
+  readonly query?: Query | undefined;
+  readonly id?: string;
 }
 
 export interface ListOp {
@@ -44,6 +53,8 @@ export interface ListOp {
   readonly projectId?: string | undefined;
   /** What a search of the type's own collection has found. A list may describe these instead of asking for all. */
   readonly rows?: readonly Row[] | undefined;
+  /** A list may still give other objects. */
+  readonly only?: Narrowing | undefined;
 }
 
 /** Gives each object that the login can see, once. It only reads. */

@@ -7,9 +7,9 @@ import {
   freshCloud,
   isOnPool,
   isWrite,
+  killRun,
   listObjects,
   openCloud,
-  refusal,
 } from "./support.ts";
 
 const SHARDS = 6;
@@ -18,21 +18,8 @@ const shards = isWholeSweep() ? [...Array(SHARDS).keys()] : [Math.floor(draw("ki
 /** Any write but those that take the lock. */
 const isOwnWork = (request) => isWrite(request) && (!isOnPool(request) || request.path.includes("/tags"));
 
-/** The cloud hears nothing from the n-th request on. Tells whether the run came that far. */
-async function killAt({ sandbox, stack, expireLocks }, n, operation, counts) {
-  const stop = new AbortController();
-  let seen = 0;
-  const when = (request) => {
-    if (request.service === "identity") return false;
-    if (counts(request)) seen++;
-    return seen > n;
-  };
-  const lift = sandbox.inject({ when, before: () => stop.abort(), respond: refusal(400) });
-  await stack(everyKind)[operation]({ signal: stop.signal });
-  lift();
-  expireLocks();
-  return stop.signal.aborted;
-}
+const killAt = (cloud, n, operation, counts) =>
+  killRun(cloud, n, counts, (signal) => cloud.stack(everyKind)[operation]({ signal }));
 
 test.concurrent.for(shards)(
   "a run killed at any write is finished by the next (%i)",

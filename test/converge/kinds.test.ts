@@ -1,20 +1,36 @@
+import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { KINDS_FILE, kindsSource } from "../../scripts/kinds/source.ts";
 import { Account } from "../../src/cloud/account.ts";
 import { Connection } from "../../src/cloud/connection.ts";
 import { Finder } from "../../src/converge/finder.ts";
 import * as sw from "../../src/index.ts";
 import { KINDS } from "../../src/services/converge.ts";
+import { resources } from "../../src/services/index.ts";
 import { everyKind, freshCloud } from "./support.ts";
 
 const hasName = ({ resource }) => "name" in resource.fields;
 
+test("the list of kinds is current, and has every type that can be found again", async () => {
+  const bare = (text) => text.replace(/[\s,]/g, "");
+  expect(bare(readFileSync(KINDS_FILE, "utf8")), "Run: npm run kinds").toBe(bare(await kindsSource()));
+  const findable = [...resources.values()].filter(({ list, keys }) => !("none" in list) && keys.by.length > 0);
+  expect(KINDS.map(({ resource }) => resource.definition.type).sort()).toEqual(findable.map(({ type }) => type).sort());
+  expect(new Set(KINDS.map(({ kind }) => kind.toLowerCase())).size).toBe(KINDS.length);
+  // A reference takes the handle of the kind that has its collection's name.
+  const misnamed = KINDS.filter(({ kind, resource }) => (resource.definition.collection?.name ?? kind) !== kind);
+  expect(misnamed).toEqual([]);
+});
+
 // The place is derived from a resource's fields, and a stack would lose its objects if a new field moved it.
 test("each kind keeps its mark where existing objects have it", () => {
   const marked = (place) => KINDS.flatMap(({ kind, mark }) => (mark === place ? kind : [])).sort();
-  expect(marked("metadata")).toEqual(["backup", "server", "snapshot", "volume"]);
+  expect(marked("metadata")).toEqual(["backup", "container", "server", "share", "snapshot", "volume"]);
   expect(marked("description")).toEqual(["security group rule"]);
   expect(marked("tags")).toEqual([
+    "QoS policy",
     "floating IP",
+    "image",
     "listener",
     "load balancer",
     "member",
@@ -24,6 +40,8 @@ test("each kind keeps its mark where existing objects have it", () => {
     "router",
     "security group",
     "subnet",
+    "subnet pool",
+    "trunk",
   ]);
 });
 
@@ -42,7 +60,7 @@ test("named() throws for a kind that has no name", () => {
   for (const kind of nameless) expect(() => sw.named(kind, "a")).toThrow(`has no name: ${kind.kind}.`);
 });
 
-test("named() finds every kind that has a name, under any parent", async () => {
+test("named() finds each kind that has a name, under any parent", async () => {
   const { sandbox, apply, expectRefused } = await freshCloud();
   const names = new Map();
   const { objects } = await apply((stack) =>
@@ -57,7 +75,7 @@ test("named() finds every kind that has a name, under any parent", async () => {
   onTestFinished(() => connection.close());
   const { projectId } = await connection.identity();
   const find = (kind, name) => new Finder(new Account(connection), projectId).named(sw.named(kind, name));
-  for (const kind of KINDS.filter(hasName)) {
+  for (const kind of names.keys()) {
     const { id } = objects.findLast((each) => each.kind === kind.kind);
     expect(await find(kind, names.get(kind)), kind.kind).toBe(id);
   }

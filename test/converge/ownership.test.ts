@@ -4,7 +4,7 @@ import * as sw from "../../src/index.ts";
 import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
 import { writesSince } from "../tools/converge-command.ts";
-import { errorsOf } from "./support.ts";
+import { errorsOf, ok } from "./support.ts";
 
 async function project() {
   const cloud = await testCloud();
@@ -22,11 +22,6 @@ async function project() {
   return { cloud, id, stack, pools, neutron: cloud.http("network"), nova: cloud.http("compute") };
 }
 
-async function ok(work) {
-  const report = await work;
-  expect(errorsOf(report)).toEqual([]);
-  return report;
-}
 const each = (report, key) => report.objects.map((object) => object[key]);
 const distinct = (report, key) => [...new Set(each(report, key))];
 const ssh = { direction: "ingress", ethertype: "IPv4", protocol: "tcp", port_range_min: 22, port_range_max: 22 };
@@ -152,5 +147,5 @@ test("the lock of a killed run expires, and one that is renewed just then stays"
   await expect(neutron.delete(`subnetpools/${subnetpool.id}`, asSeen)).rejects.toThrow(/412/);
   let waits = 0;
   await ok(stack("a", (s) => s.add(sw.network, { name: id })).apply({ onLockWait: () => waits++ }));
-  expect([waits, await pools()]).toEqual([1, []]);
+  expect([waits, await pools()]).toMatchObject([1, [{ name: "stackwright records" }]]);
 });

@@ -31,7 +31,7 @@ test("every kind is planned, made, left alone and destroyed", async () => {
   });
   const again = await cloud.expectSettled(everyKind);
   expect(again.objects.map(({ id }) => id)).toEqual(made.objects.map(({ id }) => id));
-  expect(entry(again, 'server "vm"').unchecked).toEqual(["user_data"]);
+  expect(entry(again, 'server "vm"').unchecked).toEqual([]);
   expect(JSON.stringify(cloud.sandbox.requests.map(({ body }) => body))).not.toContain("etcd");
 
   const preview = await cloud.watch(() => cloud.stack(everyKind).planDestroy());
@@ -179,20 +179,22 @@ test("objects are found in one list, and worked on in parallel up to the limit",
   const lists = sandbox.requests.filter(
     ({ method, path, query }) => method === "GET" && path.endsWith("/networks") && !query.has("id"),
   );
-  // An apply plans once before it takes the lock, and once under it.
-  expect(lists).toHaveLength(3);
+  // An apply plans once before it takes the lock, and once under it. Each asks by the mark, then by the names.
+  expect(lists.map(({ query }) => [...query.keys()][0])).toEqual(["tags", "name", "tags", "name", "tags"]);
 });
 
-test("a check reads no group beyond their list, however many ports have one", async () => {
+test("a check reads the stack's groups and the default one once, however many ports have them", async () => {
   const { stack, watch } = await freshCloud();
   const declare = (s) => {
     const [network_id, group] = [s.add(sw.network, { name: "net" }), s.add(sw.securityGroup, { name: "web" })];
-    s.add(sw.port, { name: "plain", network_id });
-    s.add(sw.port, { name: "web", network_id, security_group_ids: [group] });
+    for (const n of [1, 2]) {
+      s.add(sw.port, { name: `plain-${n}`, network_id });
+      s.add(sw.port, { name: `web-${n}`, network_id, security_group_ids: [group] });
+    }
   };
   await stack(declare).apply();
   const { requests } = await watch(() => stack(declare).plan());
-  expect(requests.filter(({ path }) => path.includes("security-groups"))).toHaveLength(1);
+  expect(requests.filter(({ path }) => path.includes("security-groups"))).toHaveLength(2);
 });
 
 test("objects that wait for a slow list hold back no other kind", async () => {
@@ -264,7 +266,7 @@ test("a resize that was not confirmed is finished by the next run", async () => 
 });
 
 test("servers, volumes and load balancers change in place, and others' tags stay", async () => {
-  const { apply, expectSettled, expectRefused } = await freshCloud();
+  const { apply, expectSettled } = await freshCloud();
   const declare =
     (n, more = {}) =>
     (s) => {
@@ -291,7 +293,7 @@ test("servers, volumes and load balancers change in place, and others' tags stay
   });
   expect(entry(report, 'load balancer "lb"').attributes.tags.toSorted()).toEqual(["t1", "t2"]);
   expect(report.objects.at(-1).attributes.weight).toBe(2);
-  await expectRefused(declare(2, { key_pair: "other" }), /key_pair, and is never replaced/);
+  expect(entry(await apply(declare(2, { key_pair: "other" })), 'server "vm"').outdated).toEqual(["key_pair"]);
 });
 
 test("a report masks metadata and tags that look secret, and only those", async () => {

@@ -21,6 +21,7 @@ export async function openCloud(options = {}) {
     declare(made);
     return made;
   };
+  const named = (declare, name = "shop", user = "demo") => stack(declare, user, { name });
   const apply = async (declare, user = "demo") => {
     const report = await stack(declare, user).apply();
     expect(errorsOf(report)).toEqual([]);
@@ -49,7 +50,18 @@ export async function openCloud(options = {}) {
     for (const { id, name } of sandbox.snapshot().rows.subnetpools)
       if (name.endsWith(" lock")) sandbox.patch("subnetpools", id, { description: "expires after 0 ms" });
   };
-  return { sandbox, expireLocks, http, neutron: http("network"), stack, apply, watch, expectSettled, expectRefused };
+  return {
+    sandbox,
+    expireLocks,
+    http,
+    neutron: http("network"),
+    stack,
+    named,
+    apply,
+    watch,
+    expectSettled,
+    expectRefused,
+  };
 }
 
 export async function freshCloud(options = {}) {
@@ -131,4 +143,27 @@ export function everyKind(stack) {
   stack.add(sw.monitor, { pool_id: pool, type: "TCP", delay: 5, timeout: 3, max_retries: 2 });
   const policy = stack.add(sw.l7Policy, { name: "deny", listener_id: listener, action: "REJECT" });
   stack.add(sw.l7Rule, { l7policy_id: policy, type: "PATH", compare_type: "STARTS_WITH", value: "/admin" });
+}
+
+export async function ok(work) {
+  const report = await work;
+  expect(errorsOf(report)).toEqual([]);
+  return report;
+}
+
+/** The cloud hears nothing from the n-th request that `counts` on. Tells whether the run came that far. */
+export async function killRun({ sandbox, expireLocks }, n, counts, run) {
+  const stop = new AbortController();
+  let seen = 0;
+  const when = (request) => {
+    if (request.service === "identity") return false;
+    if (counts(request)) seen++;
+    return seen > n;
+  };
+  const lift = sandbox.inject({ when, before: () => stop.abort(), respond: refusal(400) });
+  // A run that is stopped while it looks for the lock rejects.
+  await run(stop.signal).catch((error) => (stop.signal.aborted ? undefined : Promise.reject(error)));
+  lift();
+  expireLocks();
+  return stop.signal.aborted;
 }

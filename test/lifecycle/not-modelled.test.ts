@@ -4,7 +4,7 @@ import { driver } from "../support/driver.ts";
 const id = "5b1c6d1e-0000-4000-8000-000000000001";
 
 test.each([
-  ["dns_zone_v2", { name: "example.org.", email: "a@example.org" }],
+  ["dns_quota_v2", { project_id: id, zones: 5 }],
   ["objectstorage_container_v1", { name: "files" }],
   ["objectstorage_object_v1", { name: "a", container_name: "files", content: "b" }],
   ["keymanager_secret_v1", { name: "key" }],

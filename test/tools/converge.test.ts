@@ -89,6 +89,29 @@ test("an unmarked object is reported, kept, and changed only after --adopt", asy
   expect(network).toMatchObject({ description: "ours", tags: ["stackwright-stack:shop"] });
 });
 
+test("--check counts what is undeclared or outdated, which waits for --delete-data and --roll", async () => {
+  const name = uniqueName();
+  const folder = workspace({
+    "stack.ts": `import { server, volume } from "stackwright";
+      export const name = "${name}";
+      export const checkHealth = ({ label }) => console.log("healthy:", label);
+      export default (stack) => {
+        stack.add(server, { name, image_name: "cirros", flavor_name: "m1.tiny", network_mode: "none", user_data: process.env.DAY });
+        if (process.env.DAY === "one") stack.add(volume, { name, size: 1 });
+      };`,
+  });
+  const run = (DAY, ...args) => converge(folder, ["stack.ts", ...args], { DAY });
+  expect((await run("one", "--yes")).status).toBe(0);
+  expect(await run("two", "--check")).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(/--roll.*--delete-data.*1 outdated, 1 undeclared but kept/s),
+  });
+  expect(await run("two", "--yes", "--roll", "--delete-data")).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/healthy: server.*1 replaced, 1 deleted/s),
+  });
+});
+
 test("--cloud and --region choose where to look", async () => {
   const { sandbox } = await testCloud();
   const folder = workspace({ "stack.ts": oneNetwork("a"), "clouds.yaml": sandbox.cloudsYaml() });

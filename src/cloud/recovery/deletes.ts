@@ -21,6 +21,8 @@ function isConflict(error: unknown): boolean {
 
 /** The deletes of one process. */
 export class Deletes {
+  /** How long a delete waits for its object to be unused. An engine may still be deleting what uses it. */
+  inUseWaitMs = Infinity;
   #running = 0;
   #finished = 0;
 

@@ -95,6 +95,8 @@ export function select<R extends Standard, I extends string>(
   const markerId = query.get("marker");
   const marker = markerId ? table.find(markerId, caller) : undefined;
   const lowered = new URLSearchParams([...query].map(([key, value]): [string, string] => [key, value.toLowerCase()]));
+  // A row must have every tag, so those with the first are enough.
+  lowered.set("tags", lowered.get("tags")?.split(",")[0] ?? "");
   const rows = table.rows.candidates(lowered);
   return { rows, limit, viewTests, order: { compare, marker }, backwards: isBackwards(query) };
 }

@@ -36,13 +36,14 @@ interface StandardTableOptions<R, I extends string> {
 /** A table with Neutron's standard attributes and its rules of visibility. */
 export class StandardTable<R extends rows.Standard, I extends string = never> {
   readonly name: string;
-  readonly rows: Table<R, I | "name">;
+  readonly rows: Table<R, I | "name" | "tags">;
   readonly #options: StandardTableOptions<R, I>;
 
   constructor(store: Store, name: string, options: NoInfer<StandardTableOptions<R, I>>) {
     const byName = (row: R): string[] => ("name" in row ? [String(row.name).toLowerCase()] : []);
+    const byTag = (row: R): string[] => row.tags.map((tag) => tag.toLowerCase());
     this.name = name;
-    this.rows = store.table<R, I | "name">(name, { ...options.indexes, name: byName });
+    this.rows = store.table<R, I | "name" | "tags">(name, { ...options.indexes, name: byName, tags: byTag });
     this.#options = options;
   }
 

@@ -19,7 +19,7 @@ function isBase64(text: string): boolean {
 
 const SHOWN_DATA = "OS-EXT-SRV-ATTR:user_data";
 
-const encoded = (text: string): string => (isBase64(text) ? text : Buffer.from(text).toString("base64"));
+export const encoded = (text: string): string => (isBase64(text) ? text : Buffer.from(text).toString("base64"));
 
 export const userData = part(servers, {
   fields: {

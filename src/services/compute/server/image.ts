@@ -18,7 +18,7 @@ import { forgetPrevious, isPrevious, notePrevious } from "./previous-values.ts";
 
 // Existing state holds these two texts.
 const NO_IMAGE = "Attempt to boot from volume - no image supplied";
-const IMAGE_GONE = "Image not found";
+export const IMAGE_GONE = "Image not found";
 
 const LAUNCHED = "OS-SRV-USG:launched_at";
 

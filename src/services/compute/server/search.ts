@@ -1,7 +1,9 @@
 import type { Cloud } from "../../../cloud/cloud.ts";
+import { MOST_SINGLE_QUERIES } from "../../../kit/list-filters.ts";
 import { matching, onlyMatch, sample } from "../../../kit/search.ts";
 import { ref, string } from "../../../schema/field.ts";
 import type { State } from "../../../schema/inferred.ts";
+import type { FieldFilter } from "../../../schema/kind.ts";
 import { type Server, servers } from "../api.ts";
 
 /** What a server can be found by. Each is also an output. */
@@ -35,6 +37,17 @@ export function filterValues(server: Server): Filter & { id: string } {
  * adds its own before "|". So a dot stands for each sign, and the pattern ends where the name stops being ASCII.
  */
 const namePattern = (name: string): string => `^${name.replace(/[^ -~].*/s, "").replace(/[^\w -]/g, ".")}`;
+
+const SHORTEST_PREFIX = 3;
+
+/** Nova takes one pattern, with no alternatives. The names of a stack's servers mostly start alike. */
+export const byNames: FieldFilter = (names) => {
+  const [first = "", ...others] = names.map(namePattern);
+  const end = [...first].findIndex((sign, index) => others.some((other) => other[index] !== sign));
+  const shared = end < 0 ? first : first.slice(0, end);
+  const isShared = shared.length > SHORTEST_PREFIX || names.length > MOST_SINGLE_QUERIES;
+  return (isShared ? [shared] : [first, ...others]).map((name) => ({ name }));
+};
 
 export async function matchingServers(cloud: Cloud, want: Filter): Promise<Server[]> {
   const { metadata: _, ...plain } = serverFilters;

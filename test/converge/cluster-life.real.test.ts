@@ -1,0 +1,1 @@
+import "./cluster-life.test.ts";
