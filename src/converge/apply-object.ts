@@ -163,6 +163,11 @@ async function applyDeclaration(
   if (found?.pending && (found.owner === ownership.stack || ownership.mayAdopt(kind, found.owner))) {
     await found.pending.settle(context.writer.begin(undefined, timeoutOf(definition.timeouts, config, "create")));
   }
+  // What every project has came with a project that this run made, so it is ours.
+  if (found && found.owner === undefined && kind.permanent && ownership.created.has(String(config.project_id))) {
+    await ownership.record(kind, found.id, found.values);
+    return applyDeclaration(context, declared, config, { ...found, owner: ownership.stack });
+  }
   const settled = found && { ...found, pending: undefined };
   const result = await planObject(context, declared, config, { found: settled, others: [] });
   if (result.status !== "planned") return result;

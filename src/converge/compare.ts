@@ -7,7 +7,16 @@ import { hiddenArguments } from "../schema/imported.ts";
 import { elementsOf, membersOf, sameMeaning } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
 import { nestedFields, type Spec } from "../schema/spec.ts";
-import { holdsUnknown, isBlank, isRecord, isUnknown, mapValues, type Value, type Values } from "../schema/values.ts";
+import {
+  holdsUnknown,
+  isBlank,
+  isRecord,
+  isUnknown,
+  isZero,
+  mapValues,
+  type Value,
+  type Values,
+} from "../schema/values.ts";
 import { type DeclaredObject, isSecret } from "./declaration.ts";
 import { type FieldChange, type Json, KNOWN_AFTER_APPLY, SENSITIVE } from "./report.ts";
 import { Refusal } from "./result.ts";
@@ -59,6 +68,17 @@ function withoutDefaults(spec: Spec, asked: Value, had: Value | undefined): Valu
   ];
 }
 
+/**
+ * The provider sends such an argument in the first apply after an import. A stack imports in every run, so it sends it
+ * only with a new object.
+ */
+function isUnread({ kind }: DeclaredObject, name: string, { state, privateState }: Stored): boolean {
+  const { fields } = kind.resource;
+  const secret = fields[name.replace(/_wo_version$/, "_wo")]?.spec.sensitive;
+  const isHidden = hiddenArguments.get(privateState)?.includes(name);
+  return Boolean(secret || kind.unread?.includes(name)) && !isHidden && isZero(state[name]);
+}
+
 interface StartingPoint {
   readonly config: Values;
   readonly stored: Stored;
@@ -75,9 +95,9 @@ function startingPoint(declared: DeclaredObject, asked: Values, found: Stored): 
   for (const [name, spec] of statedFields(declared, asked)) {
     const value = asked[name] ?? null;
     const adjust = declared.kind.beforeCompare?.[name];
-    if (spec.providerOnly && !spec.forceNew) state[name] = value;
+    if ((spec.providerOnly && !spec.forceNew) || isUnread(declared, name, found)) state[name] = value;
     else if (adjust) {
-      const adjusted = adjust({ declared: value, current: state[name] ?? null, privateState, present });
+      const adjusted = adjust({ declared: value, current: state[name] ?? null, state, privateState, present });
       config[name] = adjusted.declared ?? value;
       state[name] = adjusted.current ?? state[name] ?? null;
       if (adjusted.warning) warnings.set(name, adjusted.warning);
@@ -127,7 +147,7 @@ export function compare(declared: DeclaredObject, asked: Values, found: Stored, 
     changes: [...new Set([...changed, ...notEmptied])].map(([name]) =>
       fieldChange(declared, name, found.state[name], config[name]),
     ),
-    unchecked: stated.map(([name]) => name).filter((name) => hidden.includes(name)),
+    unchecked: stated.map(([name]) => name).filter((name) => hidden.includes(name) || isUnread(declared, name, found)),
     warnings: Refusal.warningsOf(relevant),
     immutable: [...new Set([...replace.filter((name) => !hidden.includes(name)), ...notEmptied.map(([name]) => name)])],
     change: { config, planned },

@@ -22,11 +22,21 @@ export function kind<K extends string, F extends Fields>(
 ): Kind<K, F>;
 export function kind({ name }: { readonly name: string }, resource: Resource, options: KindOptions<string> = {}): Kind {
   const { fields } = resource;
-  const { collection } = resource.definition;
+  const { collection, keys } = resource.definition;
   const isArgument = (field: string): boolean => field in fields && fields[field]?.spec.mode !== "computed";
   const usualMark = options.parents || !collection ? undefined : USUAL_MARK_FIELDS.find(isArgument);
   const mark = "mark" in options ? options.mark : usualMark;
   // A type that is no REST object has an id that follows from its key.
   const unique = !mark && (!collection || collection.recovery?.unique === true);
-  return { kind: name, resource, mark, unique, filters: collection && usualFilters(collection, fields), ...options };
+  // A project has one of it, as with a quota.
+  const permanent = keys.parent === "project_id";
+  return {
+    kind: name,
+    permanent,
+    resource,
+    mark,
+    unique,
+    filters: collection && usualFilters(collection, fields),
+    ...options,
+  };
 }

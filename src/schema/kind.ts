@@ -15,6 +15,8 @@ export type MarkField = "tags" | "metadata" | "description";
 export interface ArgumentPair {
   readonly declared: Value;
   readonly current: Value;
+  /** All values of the object. */
+  readonly state: Values;
   readonly privateState: PrivateState;
   /** Gives values in the form that definitions see them in. */
   present(fields: Fields, values: Values): Record<string, unknown>;
@@ -106,6 +108,8 @@ export interface KindOptions<N extends string> {
   dataVolumes?(object: Imported): string[];
   /** The ids of the servers that a delete would take it from, where the cloud does not refuse that. */
   heldBy?(object: Imported): string[];
+  /** Arguments that an import leaves unset, though the object may have them. A secret one need not be listed. */
+  readonly unread?: readonly N[];
   /** It always exists. A delete only ends the stack's ownership. */
   readonly permanent?: boolean;
   /** What it used stays in use for a while after its delete has finished. */

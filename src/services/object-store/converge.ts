@@ -1,4 +1,5 @@
 // The kinds that need more than their definitions say. `npm run kinds` adds the others.
+import { createHash } from "node:crypto";
 import { kind } from "../../kit/kind.ts";
 import type { AdjustedPair, ArgumentPair } from "../../schema/kind.ts";
 import { membersOf } from "../../schema/meaning.ts";
@@ -11,6 +12,12 @@ function declaredKeys({ declared, current }: ArgumentPair): AdjustedPair {
   const held = new Map(Object.entries(membersOf(current)).map(([key, value]) => [folded(key), value]));
   const keys = Object.keys(membersOf(declared)).filter((key) => held.has(folded(key)));
   return { current: Object.fromEntries(keys.map((key) => [key, held.get(folded(key)) ?? null])) };
+}
+
+/** An import does not fetch an object's data, but shows its MD5. */
+function sameByEtag({ declared, state }: ArgumentPair): AdjustedPair {
+  const isSame = typeof declared === "string" && createHash("md5").update(declared).digest("hex") === state.etag;
+  return isSame ? { current: declared } : {};
 }
 
 /** Swift's create is also its update, and its lists lag. */
@@ -35,8 +42,9 @@ export const container = kind({ name: "container" }, resources.container, {
 export const storageObject = kind({ name: "object" }, resources.object, {
   holdsData: true,
   concealed: ["content"],
-  beforeCompare,
+  unread: ["source", "copy_from"],
+  beforeCompare: { ...beforeCompare, content: sameByEtag },
   createProblem: async (cloud, { container_name, name }) =>
     unlessAbsent(await head(cloud, at(String(container_name), String(name)))),
 });
-export const storageAccount = kind({ name: "account" }, resources.account, { permanent: true, beforeCompare });
+export const storageAccount = kind({ name: "account" }, resources.account, { beforeCompare });
