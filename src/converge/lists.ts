@@ -67,6 +67,11 @@ export class Lists {
     return this.#list(kind, { projectId: this.projectId }, query && { query });
   }
 
+  /** The objects of a kind in every project that the login can see. */
+  everywhere(kind: Kind): Promise<Listed[]> {
+    return this.#list(kind, {});
+  }
+
   /** What the kind's filter for the stack's mark selects, if it has one. */
   marked(kind: Kind): Promise<Listed[]> | undefined {
     const query = this.#search && kind.filters?.marked?.(markForms(this.#search.stack));

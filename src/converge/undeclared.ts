@@ -82,8 +82,14 @@ async function withRecord(
   const matched = new Set(entries.flatMap(([, { existing }]) => (existing ? recordsOf(existing) : [])));
   const unmatched = new Set((await ownership.heldRecords(kind)).filter((record) => !matched.has(record)));
   if (unmatched.size === 0) return { live: [], stale: [] };
-  const live = (await finder.lists.all(kind)).filter((each) => recordsOf(each).some((one) => unmatched.has(one)));
-  for (const record of live.flatMap(recordsOf)) unmatched.delete(record);
+  const claim = (listed: readonly Listed[]): Listed[] => {
+    const found = listed.filter((each) => recordsOf(each).some((record) => unmatched.has(record)));
+    for (const record of found.flatMap(recordsOf)) unmatched.delete(record);
+    return found;
+  };
+  const live = claim(await finder.lists.all(kind));
+  // An administrator's object may be in another project, as a role assignment often is.
+  if (unmatched.size > 0 && !kind.parents) live.push(...claim(await finder.lists.everywhere(kind)));
   return { live, stale: [...unmatched] };
 }
 

@@ -83,7 +83,10 @@ test.for(Object.keys(CASES))("%s", async (title, context) => {
   const changed = await ok(saying("second").apply());
   expect(changed.objects.map(({ id, mark }) => [id, mark])).toEqual(made.objects.map(({ id }) => [id, "own"]));
   expect([changed.changed, actionsOf(await ok(saying("second").plan()))]).toEqual([true, []]);
-  expect(actionsOf(await ok(open().apply())).filter((each) => each.includes(" held "))).toHaveLength(holdingData);
+  const pruned = await ok(open().apply());
+  expect(actionsOf(pruned).filter((each) => each.includes(" held "))).toHaveLength(holdingData);
+  const kinds = ({ objects }) => objects.flatMap(({ kind }) => (kind.endsWith("quota") ? [] : kind)).sort();
+  expect(kinds(pruned)).toEqual(kinds(made));
   await ok(open().apply({ deleteData: true }));
   expect(new Set((await ok(saying("first").plan())).objects.map(({ action }) => action))).toEqual(new Set(["create"]));
 });
