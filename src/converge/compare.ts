@@ -75,7 +75,7 @@ function withoutDefaults(spec: Spec, asked: Value, had: Value | undefined): Valu
 function isUnread({ kind }: DeclaredObject, name: string, { state, privateState }: Stored): boolean {
   const { fields } = kind.resource;
   const secret = fields[name.replace(/_wo_version$/, "_wo")]?.spec.sensitive;
-  const isHidden = hiddenArguments.get(privateState)?.includes(name);
+  const isHidden = fields[name]?.spec.writeOnly || hiddenArguments.get(privateState)?.includes(name);
   return Boolean(secret || kind.unread?.includes(name)) && !isHidden && isZero(state[name]);
 }
 

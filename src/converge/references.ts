@@ -12,7 +12,7 @@ export function textsIn(value: unknown): string[] {
 }
 
 /** The texts by which these values may refer to other objects. */
-export function referringTexts({ kind, definition }: DeclaredObject, values: Values | undefined): string[] {
+function referringTexts({ kind, definition }: DeclaredObject, values: Values | undefined): string[] {
   const refers = (name: string): boolean =>
     definition.fields[name]?.spec.mode !== "computed" && !LABELS.includes(name) && !kind.backReferences?.includes(name);
   return Object.entries(values ?? {}).flatMap(([name, value]) => (refers(name) ? textsIn(value) : []));
