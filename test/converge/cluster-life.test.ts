@@ -64,7 +64,9 @@ const namesakes = (name) => `
 const labels = (report, action, status = "done") =>
   report.objects.flatMap((each) => (each.action === action && each.status === status ? each.label : [])).sort();
 
-test("a cluster grows, shrinks, is renamed, gains DNS, rolls and goes, beside its namesakes", async (context) => {
+test("a cluster grows, shrinks, is renamed, gains DNS, rolls and goes, beside its namesakes", {
+  timeout: 2_400_000,
+}, async (context) => {
   const cloud = await testCloud();
   if (await cloud.lacks(["load-balancer", "dns"])) context.skip();
   const name = uniqueName();
