@@ -1,6 +1,7 @@
 // Gathers each service's doctor.ts. The provider never loads these files.
 import type { Service } from "../cloud/services.ts";
 import * as compute from "./compute/doctor.ts";
+import * as containerInfra from "./container-infra/doctor.ts";
 import * as database from "./database/doctor.ts";
 import type { MicroversionNeed, SwitchEffect } from "./doctor-facts.ts";
 import * as keyManager from "./key-manager/doctor.ts";
@@ -13,6 +14,7 @@ import * as volume from "./volume/doctor.ts";
 
 export const microversionNeeds: Readonly<Partial<Record<Service, readonly MicroversionNeed[]>>> = {
   compute: compute.microversions,
+  "container-infra": containerInfra.microversions,
   share: share.microversions,
   volume: volume.microversions,
 };
