@@ -49,9 +49,9 @@ async function makeImage(cloud, name) {
   return id;
 }
 
-const namesakes = (name) => `
+const namesakes = (name, twin) => `
   resource "openstack_networking_network_v2" "net" { name = "${name}" }
-  resource "openstack_networking_secgroup_v2" "group" { name = "${name}-masters" }
+  resource "openstack_networking_secgroup_v2" "group" { name = "${name}-masters${twin}" }
   resource "openstack_networking_port_v2" "port" {
     name       = "${name}-master-5"
     network_id = openstack_networking_network_v2.net.id
@@ -65,7 +65,7 @@ const labels = (report, action, status = "done") =>
   report.objects.flatMap((each) => (each.action === action && each.status === status ? each.label : [])).sort();
 
 test("a cluster grows, shrinks, is renamed, gains DNS, rolls and goes, beside its namesakes", {
-  timeout: 2_400_000,
+  timeout: 900_000,
 }, async (context) => {
   const cloud = await testCloud();
   if (await cloud.lacks(["load-balancer", "dns"])) context.skip();
@@ -88,10 +88,12 @@ test("a cluster grows, shrinks, is renamed, gains DNS, rolls and goes, beside it
   onTestFinished(async () => void (await open(name).destroy()));
   await ok(cluster({ size: 3 }).apply());
 
+  // While a project has two groups of one name, Nova builds no server that names any group, also for other tests.
+  const twin = cloud.sandbox ? "" : "-twin";
   const other = open(`${name}-b`);
   const network_id = other.add(sw.network, { name });
   other.add(sw.subnet, { name: `${name}-nodes`, network_id, cidr: "10.9.0.0/24" });
-  other.add(sw.securityGroup, { name: `${name}-control` });
+  other.add(sw.securityGroup, { name: `${name}-control${twin}` });
   const nic = other.add(sw.port, { name: `${name}-master-4`, network_id });
   other.add(sw.server, {
     name: `${name}-master-4`,
@@ -107,7 +109,7 @@ test("a cluster grows, shrinks, is renamed, gains DNS, rolls and goes, beside it
   const five = await ok(cluster({ size: 5 }).apply());
   expect(labels(five, "create")).toHaveLength(10);
   const terraform = new Workspace(cloud.env());
-  terraform.write("main.tf", namesakes(name));
+  terraform.write("main.tf", namesakes(name, twin));
   onTestFinished(async () => void (await terraform.destroy()));
   expect((await terraform.apply()).errors).toEqual([]);
   foreign.push(...terraform.instances().map(({ attributes }) => attributes.id));

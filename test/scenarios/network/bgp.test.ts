@@ -62,7 +62,7 @@ scenario("a BGP speaker and its peers", {
         expect(state("data.speaker")).toMatchObject({ local_as: 64512, dragents: [id("data.agent")] });
       },
     },
-    { hcl: ({ name }) => routing(name, "", ""), refused: /auth_type needs password/ },
+    { hcl: ({ name }) => routing(name, "", ""), refused: /password or password_wo is required/ },
     {
       hcl: ({ name }) =>
         routing(

@@ -24,10 +24,10 @@ const authentication = part(bgpPeers, {
     ...writeOnlySecret("password", "The password for `md5`, kept out of plans and state."),
   },
   rules: {
-    auth_type({ auth_type, password, password_wo }) {
-      if (password || password_wo) return auth_type === "none" && 'must be "md5" for a password to count';
-      return auth_type !== "none" && "needs password or password_wo";
-    },
+    auth_type: ({ auth_type, password, password_wo }) =>
+      auth_type === "none" && Boolean(password || password_wo) && 'must be "md5" for a password to count',
+    password: ({ auth_type, password, password_wo }) =>
+      auth_type !== "none" && !password && !password_wo && 'or password_wo is required for "md5"',
   },
   createBody: ({ want }) => ({ auth_type: want.auth_type, password: want.password ?? want.password_wo }),
   updateBody: ({ want }) => ({ password: want.password ?? want.password_wo }),
