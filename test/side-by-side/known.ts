@@ -192,7 +192,11 @@ const FIREWALLS_AND_VPNS: Known[] = [
     when: (_, changes) => isEmpty(changes),
   },
   { row: "and may be in any order", what: "state vpnaas_site_connection_v2.peer_cidrs", in: "a plain VPN" },
-  { row: "`admin_state_up = false` holds", what: "(state|cloud|there) fw_group_v2.admin_state_up", when: are(true, false) },
+  {
+    row: "`admin_state_up = false` holds",
+    what: "(state|cloud|there) fw_group_v2.admin_state_up",
+    when: are(true, false),
+  },
   { row: "`admin_state_up = false` holds", what: "action fw_group_v2", in: "a plain firewall, step 2, off" },
   { row: "`audited` stays set", what: "(state|cloud|there) (data.)?fw_policy_v2.audited", when: are(false, true) },
   { row: "taas_tap_mirror_v2 | `region` is set", what: "state taas_tap_mirror_v2.region", when: isEmpty },
