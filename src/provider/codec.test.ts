@@ -2,9 +2,10 @@ import { ExtData, encode as pack } from "@msgpack/msgpack";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { definitions, RUNS, valuesOf } from "../../test/support/generated-values.ts";
+import { conform } from "../lifecycle/conform.ts";
 import { bool, int, string } from "../schema/field.ts";
 import { UNKNOWN } from "../schema/values.ts";
-import { conform, decode, encode } from "./codec.ts";
+import { decode, encode } from "./codec.ts";
 import { Provider } from "./service.ts";
 
 describe.each(definitions)("$type", ({ fields }) => {

@@ -1,6 +1,6 @@
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
-import { CloudError } from "../cloud/errors.ts";
 import { CHOSEN_ID_PREFIX } from "../cloud/recovery/token.ts";
+import { conform } from "../lifecycle/conform.ts";
 import { membersOf } from "../schema/meaning.ts";
 import type { Fields, Spec } from "../schema/spec.ts";
 import { isRecord, isUnknown, mapValues, NEW_ID, UNKNOWN, type Value, type Values } from "../schema/values.ts";
@@ -34,28 +34,14 @@ const NEW_ID_ON_WIRE = new ExtData(REFINED, Buffer.concat([Buffer.of(0x81, PREFI
 const isNewId = ({ type, data }: ExtData): boolean =>
   type === REFINED && membersOf(new Decoder().decode(data as Uint8Array))[PREFIX] === CHOSEN_ID_PREFIX;
 
-function conformValue(spec: Spec, given: unknown, name: string): Value {
-  const { shape } = spec;
-  const raw = given instanceof Uint8Array ? Buffer.from(given).toString() : given;
+function revive(raw: unknown): unknown {
+  if (raw instanceof Uint8Array) return Buffer.from(raw).toString();
   // Any extension is an unknown value; newer engines attach what they do know of it.
   if (raw instanceof ExtData) return isNewId(raw) ? NEW_ID : UNKNOWN;
-  if (raw === null || raw === undefined) return null;
-  if (shape.kind === "object" && isRecord(raw)) return conform(shape.fields, raw);
-  if (shape.kind === "map" && isRecord(raw)) {
-    const members = Object.entries(mapValues(raw, (member) => conformValue(shape.of, member, name)));
-    return Object.fromEntries(members.map(([key, member]) => [key === PROTO_PLACEHOLDER ? PROTO : key, member]));
-  }
-  if ("of" in shape && Array.isArray(raw)) return raw.map((element) => conformValue(shape.of, element, name));
-  // Numbers that a float cannot hold arrive as text, and old states hold some scalars under another type.
-  if (shape.kind === "string" && typeof raw !== "object") return String(raw);
-  if (shape.kind === "number" && typeof raw !== "object" && !Number.isNaN(Number(raw))) return Number(raw);
-  if (shape.kind === "bool" && typeof raw !== "object") return raw === true || raw === "true";
-  throw new CloudError(`The value of ${name} is not of the expected type (${shape.kind}).`);
-}
-
-/** Fits raw values to the fields: missing ones are null, and attributes that no longer exist are dropped. */
-export function conform(fields: Fields, raw: Readonly<Record<string, unknown>>): Values {
-  return mapValues(fields, ({ spec }, name) => conformValue(spec, raw[name], name));
+  if (!isRecord(raw) || !(PROTO_PLACEHOLDER in raw)) return raw;
+  return Object.fromEntries(
+    Object.entries(raw).map(([key, member]) => [key === PROTO_PLACEHOLDER ? PROTO : key, member]),
+  );
 }
 
 const NIL = 0xc0;
@@ -67,7 +53,7 @@ export function isNull(value: DynamicValue | undefined): boolean {
 /** `undefined` for a null object. */
 export function decode(fields: Fields, value: DynamicValue | undefined): Values | undefined {
   const raw = value?.msgpack.length ? decoder.decode(value.msgpack) : undefined;
-  return isRecord(raw) ? conform(fields, raw) : undefined;
+  return isRecord(raw) ? conform(fields, raw, revive) : undefined;
 }
 
 function toWire(spec: Spec, value: Value): unknown {

@@ -2,6 +2,7 @@
 // object in the state must carry it, also beside an error.
 import type { Account } from "../cloud/account.ts";
 import { unlessFailed } from "../cloud/errors.ts";
+import { conform } from "../lifecycle/conform.ts";
 import { hasIdentity, IDENTITY_FIELDS, identify } from "../lifecycle/identify.ts";
 import { importFromAnyRegion } from "../lifecycle/import-anywhere.ts";
 import { importObject } from "../lifecycle/read.ts";
@@ -10,7 +11,7 @@ import type { ResourceDefinition } from "../schema/definition.ts";
 import { membersOf } from "../schema/meaning.ts";
 import type { Values } from "../schema/values.ts";
 import { resources } from "../services/index.ts";
-import { conform, decode, encode, isNull } from "./codec.ts";
+import { decode, encode, isNull } from "./codec.ts";
 import type { Configuration } from "./configuration.ts";
 import * as wire from "./wire/generated/tfplugin6.ts";
 

@@ -1,5 +1,6 @@
 // The protocol's calls for `terraform query`.
 import { CloudError } from "../cloud/errors.ts";
+import { conform } from "../lifecycle/conform.ts";
 import { failure, hasErrors } from "../lifecycle/diagnostic.ts";
 import { generateConfig, omittedSecrets } from "../lifecycle/generate-config.ts";
 import { hasIdentity } from "../lifecycle/identify.ts";
@@ -9,7 +10,7 @@ import { validate } from "../lifecycle/validate.ts";
 import type { Fields } from "../schema/spec.ts";
 import { holdsUnknown } from "../schema/values.ts";
 import { dataSources, resources } from "../services/index.ts";
-import { conform, decode, encode } from "./codec.ts";
+import { decode, encode } from "./codec.ts";
 import type { Configuration } from "./configuration.ts";
 import { catchAsDiagnostic, toWireDiagnostics } from "./diagnostics.ts";
 import { encodeIdentity } from "./identity.ts";

@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
 import { Journal } from "../journal/journal.ts";
+import { conform } from "../lifecycle/conform.ts";
 import { hasErrors } from "../lifecycle/diagnostic.ts";
 import { plan } from "../lifecycle/plan.ts";
 import { openEphemeral, readData, refresh } from "../lifecycle/read.ts";
@@ -9,7 +10,7 @@ import { create, destroy, update } from "../lifecycle/write.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { actions, dataSources, ephemeralResources, resources } from "../services/index.ts";
 import { checkAction, invokeAction } from "./actions.ts";
-import { conform, decode, encode } from "./codec.ts";
+import { decode, encode } from "./codec.ts";
 import { Configuration } from "./configuration.ts";
 import { catchAsDiagnostic, toAttributePath, toWireDiagnostics } from "./diagnostics.ts";
 import * as identity from "./identity.ts";

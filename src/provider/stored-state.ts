@@ -1,5 +1,6 @@
 // Reads a resource from a state file: under its own type, or under the type that a `moved` block gives it.
 import { CloudError } from "../cloud/errors.ts";
+import { conform } from "../lifecycle/conform.ts";
 import type { Diagnostic } from "../lifecycle/diagnostic.ts";
 import { mergeObserved } from "../lifecycle/merge-observed.ts";
 import type { Outcome } from "../lifecycle/run.ts";
@@ -9,7 +10,6 @@ import { membersOf } from "../schema/meaning.ts";
 import type { PrivateState } from "../schema/private-state.ts";
 import type { Values } from "../schema/values.ts";
 import { removedTypes } from "../services/removed-types.ts";
-import { conform } from "./codec.ts";
 import { decodePrivate } from "./private-state.ts";
 import type * as wire from "./wire/generated/tfplugin6.ts";
 

@@ -1,7 +1,8 @@
 // from-1x.json holds state that upstream v1.54.1 wrote on a real cloud, each with today's form of its configuration.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { conform, decode, encode } from "../../src/provider/codec.ts";
+import { conform } from "../../src/lifecycle/conform.ts";
+import { decode, encode } from "../../src/provider/codec.ts";
 import { Provider } from "../../src/provider/service.ts";
 import { resources } from "../../src/services/index.ts";
 import { removedTypes } from "../../src/services/removed-types.ts";

@@ -2,9 +2,9 @@
 import { Account } from "../../src/cloud/account.ts";
 import type { ApiReply, ApiRequest, Connection } from "../../src/cloud/connection.ts";
 import { ApiError } from "../../src/cloud/errors.ts";
+import { conform } from "../../src/lifecycle/conform.ts";
 import { refresh } from "../../src/lifecycle/read.ts";
 import type { Outcome, Stored } from "../../src/lifecycle/run.ts";
-import { conform } from "../../src/provider/codec.ts";
 import { decodePrivate } from "../../src/provider/private-state.ts";
 import type { ResourceDefinition } from "../../src/schema/definition.ts";
 import { resources } from "../../src/services/index.ts";

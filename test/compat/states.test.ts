@@ -1,11 +1,11 @@
 // States that upstream wrote on a real cloud, read against that cloud's recorded replies. See README.md.
 import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, test, vi } from "vitest";
+import { conform } from "../../src/lifecycle/conform.ts";
 import { mergeObserved } from "../../src/lifecycle/merge-observed.ts";
 import { plan } from "../../src/lifecycle/plan.ts";
 import { observe, refresh } from "../../src/lifecycle/read.ts";
 import { Run } from "../../src/lifecycle/run.ts";
-import { conform } from "../../src/provider/codec.ts";
 import { block } from "../../src/schema/field.ts";
 import { isUnknown, isZero, mapValues, NOT_READ } from "../../src/schema/values.ts";
 import { resources } from "../../src/services/index.ts";

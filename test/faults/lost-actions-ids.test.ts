@@ -17,7 +17,8 @@ const junk = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(""));
 
 const pair = (a, b) => [`${a}/${b}`, { id: `${a}/${b}` }];
 const assignment = (a, b) => [`/${a}//${b}/${a}`, { id: `/${a}//${b}/${a}` }];
-const qosRule = (a, b) => [`${a}/${b}`, { id: `${a}/${b}`, known: { qos_policy_id: a } }];
+const below = (parent) => (a, b) => [`${a}/${b}`, { id: `${a}/${b}`, known: { [parent]: a } }];
+const qosRule = below("qos_policy_id");
 
 /** What each parser makes of two ids and an address: the text, and its result. */
 const FORMS = {
@@ -32,6 +33,14 @@ const FORMS = {
   blockstorage_volume_type_access_v3: pair,
   blockstorage_qos_association_v3: pair,
   compute_flavor_access_v2: pair,
+  sharedfilesystem_sharetype_access_v2: pair,
+  db_database_v1: pair,
+  db_user_v1: (a, b, ip) => [`${a}/${b}@${ip}`, { id: `${a}/${b}`, known: { instance_id: a, host: ip } }],
+  containerinfra_nodegroup_v1: below("cluster_id"),
+  identity_protocol_v3: below("identity_provider_id"),
+  bgpvpn_network_associate_v2: below("bgpvpn_id"),
+  bgpvpn_router_associate_v2: below("bgpvpn_id"),
+  bgpvpn_port_associate_v2: below("bgpvpn_id"),
   identity_user_membership_v3: pair,
   identity_role_assignment_v3: assignment,
   identity_inherit_role_assignment_v3: assignment,

@@ -25,8 +25,9 @@ const showing = (status) => ({
   },
 });
 
-/** neutron.real.test.ts covers these. */
-const BEYOND_SANDBOX = /_(address_?(group|scope)|portforwarding|qos_.*|quota|rbac_policy|segment|subnetpool|trunk)_v2$/;
+/** Tests on the real cloud cover these. */
+const BEYOND_SANDBOX =
+  /_(address_?(group|scope)|bgp_.*|portforwarding|qos_.*|quota|rbac_policy|segment|subnetpool|trunk)_v2$/;
 
 test("every networking type that the sandbox serves has a sample", () => {
   const types = [...resources.keys()].filter(

@@ -1,11 +1,12 @@
 // Checks in this process that an object has one identity: in its state, in its type's `list` block and once imported.
 import { isDeepStrictEqual } from "node:util";
+import { conform } from "../../src/lifecycle/conform.ts";
 import { hasErrors } from "../../src/lifecycle/diagnostic.ts";
 import { generateConfig } from "../../src/lifecycle/generate-config.ts";
 import { hasIdentity } from "../../src/lifecycle/identify.ts";
 import { plan } from "../../src/lifecycle/plan.ts";
 import { validate } from "../../src/lifecycle/validate.ts";
-import { conform, decode, encode } from "../../src/provider/codec.ts";
+import { decode, encode } from "../../src/provider/codec.ts";
 import { Configuration } from "../../src/provider/configuration.ts";
 import { encodeIdentity, identityOf, importRequested } from "../../src/provider/identity.ts";
 import { listResource } from "../../src/provider/lists.ts";

@@ -3,10 +3,11 @@ import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
 import { withDefaultTags } from "../../../src/kit/default-tags.ts";
+import { conform } from "../../../src/lifecycle/conform.ts";
 import { plan } from "../../../src/lifecycle/plan.ts";
 import { refresh } from "../../../src/lifecycle/read.ts";
 import { validate } from "../../../src/lifecycle/validate.ts";
-import { conform, decode } from "../../../src/provider/codec.ts";
+import { decode } from "../../../src/provider/codec.ts";
 import { Provider } from "../../../src/provider/service.ts";
 import { definitionOf, replaying, type Sample, storedIn } from "../replay.ts";
 
