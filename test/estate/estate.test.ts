@@ -2,10 +2,10 @@
 import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { afterAll, beforeAll, expect, inject, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
 import { adopt } from "../../src/adopt/index.ts";
 import { audit } from "../../src/audit/index.ts";
-import { type TestCloud, testCloud } from "../support/cloud.ts";
+import { type TestCloud, testCloud, type User } from "../support/cloud.ts";
 import { scenarios, useRig } from "../support/scenario.ts";
 import { createContext } from "../support/scenario-context.ts";
 import { Workspace } from "../support/workspace.ts";
@@ -32,34 +32,32 @@ async function build(title, { needs = [], given, steps }) {
   return (await workspace.apply()).errors.map((error) => `${title}: ${error}`);
 }
 
-beforeAll(async () => {
+async function remove({ workspace, cleanUps }) {
+  await workspace.destroy();
+  for (const cleanUp of cleanUps) await cleanUp();
+}
+
+// One test, as a scenario's files and web servers last only as long as the test that made them.
+test("the projects that hold every scenario show no drift, are adopted, and are then clean", async () => {
   cloud = await testCloud();
+  onTestFinished(async () => void (await Promise.all(built.map((each) => limit(remove, each)))), 1_200_000);
   const errors = await Promise.all([...scenarios].map(([title, scenario]) => limit(build, title, scenario)));
-  expect(errors.flat()).toEqual([]);
+  expect.soft(errors.flat()).toEqual([]);
+  await showsNoDrift("demo");
+  await showsNoDrift("admin");
+  await isAdopted("demo", {});
+  await isAdopted("admin", { admin: true });
 });
 
-afterAll(async () => {
-  const remove = async ({ workspace, cleanUps }) => {
-    await workspace.destroy();
-    for (const cleanUp of cleanUps) await cleanUp();
-  };
-  await Promise.all(built.map((each) => limit(remove, each)));
-});
+async function showsNoDrift(user: User) {
+  const states = built.filter((each) => each.user === user).map(({ workspace }) => stateOf(workspace));
+  const { findings, gaps } = await audit(states, { env: cloud.env(user) });
+  expect
+    .soft({ gaps, missing: findings.missing, drifted: findings.drifted })
+    .toEqual({ gaps: [], missing: [], drifted: [] });
+}
 
-test("no scenario's state has drifted straight after its apply", async () => {
-  for (const user of ["demo", "admin"] as const) {
-    const states = built.filter((each) => each.user === user).map(({ workspace }) => stateOf(workspace));
-    const { findings, gaps } = await audit(states, { env: cloud.env(user) });
-    expect
-      .soft({ gaps, missing: findings.missing, drifted: findings.drifted })
-      .toEqual({ gaps: [], missing: [], drifted: [] });
-  }
-});
-
-test.for([
-  ["demo", {}],
-  ["admin", { admin: true }],
-] as const)("the project of %s is adopted, and its audit is then clean", async ([user, options]) => {
+async function isAdopted(user: User, options) {
   const [env, out] = [cloud.env(user), mkdtempSync(join(inject("runFolder"), "estate-"))];
   const { failed, gaps, variables, adopted, skipped } = await adopt(out, options, { env });
   console.log(
@@ -76,15 +74,18 @@ test.for([
   for (const name of readdirSync(out)) workspace.write(name, readFileSync(join(out, name), "utf8"));
   expect.soft(await workspace.engine("fmt", "-check", "-diff")).toMatchObject({ ok: true, stdout: "" });
   const { errors, changes } = await workspace.plan();
-  expect(errors).toEqual([]);
+  expect.soft(errors).toEqual([]);
   const others = Object.entries(changes).filter(([, action]) => action !== "import");
-  expect(others, others.length > 0 ? (await workspace.showPlan()).replace(/^(?! *[-+~#]).*\n/gm, "") : "").toEqual([]);
+  expect
+    .soft(others, others.length > 0 ? (await workspace.showPlan()).replace(/^(?! *[-+~#]).*\n/gm, "") : "")
+    .toEqual([]);
+  if (errors.length > 0 || others.length > 0) return;
   expect((await workspace.apply()).errors).toEqual([]);
 
   const { findings, gaps: unread } = await audit([stateOf(workspace)], { env, ...options });
   // No import can take a host's attachment.
   const unmanaged = findings.unmanaged.filter(({ type }) => type !== "openstack_blockstorage_volume_attach_v3");
-  expect({ ...findings, unmanaged, unread }).toEqual({
+  expect.soft({ ...findings, unmanaged, unread }).toEqual({
     unmanaged: [],
     managedTwice: [],
     missing: [],
@@ -92,7 +93,7 @@ test.for([
     unread: [],
   });
   if (user === "demo") await findsPlantedCases(workspace);
-});
+}
 
 async function findsPlantedCases(adopted: Workspace) {
   const [neutron, other] = [cloud.http("network"), new Workspace(cloud.env())];

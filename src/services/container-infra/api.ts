@@ -47,7 +47,7 @@ export const clusterTemplates = {
   recovery: { token: tokenIn("name", { longest: 242 }) },
   sharedKeys: ["public"],
   refusedFilters: ["name"],
-  synchronous: true,
+  // It is not `synchronous`, as the reply to an update has the earlier `updated_at`.
 };
 
 export const clusters = {
