@@ -7,6 +7,8 @@ import { stacksNamed } from "./api.ts";
 import { report } from "./report.ts";
 import { stack } from "./stack.ts";
 
+// Heat takes only a number, and lowers it to its own limit.
+const EVERY_LEVEL = 100;
 const resourceList = v.object({ resources: v.array(v.object({ physical_resource_id: maybeText })) });
 
 export const orchestrationRules: Rule[] = [
@@ -17,7 +19,7 @@ export const orchestrationRules: Rule[] = [
     describe: (row) => ({ row: { ...row, name: row.stack_name } }),
     async owns({ id, stack_name }, cloud) {
       const reply = await unlessGone(
-        cloud.call(stacksNamed(stack_name), [id, "resources"], { query: { nested_depth: "MAX" } }),
+        cloud.call(stacksNamed(stack_name), [id, "resources"], { query: { nested_depth: EVERY_LEVEL } }),
       );
       const { resources = [] } = reply ? parseReply(resourceList, reply.body, "a stack's resources") : {};
       // A router interface's id there is `<router>:subnet_id=<subnet>`, and it goes with its router.
