@@ -13,7 +13,7 @@ import { groupBy } from "../group-by.ts";
 import { isTime, utcTime } from "../kit/timestamps.ts";
 import { refresh } from "../lifecycle/read.ts";
 import { isAbsent } from "../schema/identity.ts";
-import { Holdings, objectKey } from "../services/audit.ts";
+import { Holdings } from "../services/audit.ts";
 import { driftedArguments } from "./drift.ts";
 import type { Drifted, Findings, Holder, ManagedTwice, Missing, OfStack, Unmanaged } from "./findings.ts";
 import { type Held, readStates } from "./states.ts";
@@ -89,8 +89,9 @@ async function compare(held: readonly Held[], holdings: Holdings, project: Proje
     const error = diagnostics.find(({ severity }) => severity === "error");
     if (error) unread.set(each, error.detail.split("\n")[0] ?? "");
     else if (!state) gone.add(each);
-    else return [...driftedArguments(each.definition.fields, each.state, state), ...holdings.addedByHand(each)];
-    return [];
+    if (error || !state) return [];
+    const actual = holdings.withoutExpected(each, state);
+    return [...driftedArguments(each.definition.fields, each.state, actual), ...holdings.addedByHand(each)];
   };
   const changes = await Promise.all(held.map((each) => limit(changesOf, each)));
   for (const [index, each] of held.entries()) {
@@ -116,13 +117,13 @@ async function auditProject(
   const everything = select({ admin });
   const project = await listProject(connection, everything);
   const { inventory, relations } = project;
-  const holdings = new Holdings(held, relations, connection.region);
+  const holdings = new Holdings(held, relations, inventory, connection.region);
   const { present, gaps, ...differences } = await compare(held, holdings, project);
   const stackOf = stackOwners(inventory.account, inventory.userId, inventory.projectId);
 
   const listedByKey = new Map(
     everything.listed.flatMap((rule) =>
-      inventory.listed(rule).map((each) => [objectKey(rule.definition, each.id, connection.region), each]),
+      inventory.listed(rule).map((each) => [holdings.keyOfListed(rule.definition, each), each]),
     ),
   );
   const managedTwice: ManagedTwice[] = [];

@@ -8,7 +8,7 @@ export interface Absent {
   readonly none: string;
 }
 
-interface Login {
+export interface Login {
   readonly userId: string;
   readonly projectId: string | undefined;
 }

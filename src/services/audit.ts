@@ -4,11 +4,13 @@ import type { Row } from "../cloud/rest/collection.ts";
 import { groupBy } from "../group-by.ts";
 import { describeRow } from "../kit/search.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
+import { isAbsent, type Login } from "../schema/identity.ts";
 import type { Listed } from "../schema/listing.ts";
 import { elementsOf, membersOf } from "../schema/meaning.ts";
 import type { Values } from "../schema/values.ts";
 import type { Relations } from "./adopt-relations.ts";
 import { servers } from "./compute/api.ts";
+import { isAddedByGlance } from "./image/properties.ts";
 import { isMadeWithGroup } from "./network/adopt-security-groups.ts";
 import { type Port, ports, securityGroupRules, securityGroups } from "./network/api.ts";
 import { volumes } from "./volume/api.ts";
@@ -21,11 +23,6 @@ interface Resource {
 const short = ({ type }: ResourceDefinition): string => type.replace(/^openstack_|_v\d$/g, "");
 const texts = (value: unknown): string[] => elementsOf(value).map(String);
 const blocks = (value: unknown): Values[] => elementsOf(value).map(membersOf);
-
-/** Equal for one object, however a state spells its region. A quota's id ends in its region too. */
-export function objectKey(definition: ResourceDefinition, id: string, region: string | undefined): string {
-  return `${short(definition)} ${/quota/.test(definition.type) ? id.replace(/\/.*/, "") : id} ${region ?? ""}`;
-}
 
 /** Nova makes a volume for each such block, and the server's state does not say which. They are its oldest nameless ones. */
 function blockVolumes({ id, block_device }: Values, relations: Relations): string[] {
@@ -46,7 +43,10 @@ function blockVolumes({ id, block_device }: Values, relations: Relations): strin
   return [...attachments, ...made.map((volume) => `blockstorage_volume ${volume.id}`)];
 }
 
-/** By type, what else a resource holds: `<type> <id>`, or `<type> of <parent>` for all of a parent's. */
+/**
+ * By type, what else a resource holds: `<type> <id>`, `<type> of <parent>` for all of a parent's, or
+ * `<type>.<argument> of <id>` for an argument that it changes on another resource's object.
+ */
 const ALSO_HOLDS: Readonly<Record<string, (state: Values, relations: Relations) => string[]>> = {
   compute_instance: blockVolumes,
   compute_floatingip_associate: ({ floating_ip }) => [`networking_floatingip_associate of ${floating_ip}`],
@@ -59,6 +59,8 @@ const ALSO_HOLDS: Readonly<Record<string, (state: Values, relations: Relations) 
       ({ destination_cidr, next_hop }) => `networking_router_route ${router_id}-route-${destination_cidr}-${next_hop}`,
     ),
   lb_members: ({ pool_id }) => [`lb_member of ${pool_id}`],
+  networking_segment: ({ network_id }) => [`networking_network.segments of ${network_id}`],
+  images_image_access_accept: ({ id }) => [`images_image_access.status of ${id}`],
 };
 
 /** The ids of the ports to which a resource gives security groups, and those groups' names or ids. */
@@ -75,12 +77,14 @@ function groupsGiven({ definition, state }: Resource, relations: Relations): [po
 /** What a set of states holds in one region. */
 export class Holdings {
   readonly #relations: Relations;
+  readonly #login: Login;
   readonly #region: string | undefined;
   readonly #keys = new Set<string>();
   readonly #groupsOfPort = new Map<string, Set<string>>();
   readonly #rulesOfGroup: ReadonlyMap<string, Row[]>;
 
-  constructor(resources: readonly Resource[], relations: Relations, region: string | undefined) {
+  constructor(resources: readonly Resource[], relations: Relations, login: Login, region: string | undefined) {
+    this.#login = login;
     this.#relations = relations;
     this.#region = region;
     this.#rulesOfGroup = groupBy(relations.all(securityGroupRules), ({ security_group_id }) =>
@@ -94,18 +98,38 @@ export class Holdings {
     }
   }
 
-  keyOf({ definition, state }: Resource): string {
+  /** Equal for one object, and for no other. The id alone would not do: two users may each have a key pair of one name. */
+  keyOf({ definition, state }: Pick<Resource, "definition"> & { state: Readonly<Record<string, unknown>> }): string {
+    const { identity } = definition;
     // With no region configured there is one, whatever a state calls it.
-    return objectKey(definition, String(state.id), this.#region && String(state.region || this.#region));
+    const region = this.#region ? String(state.region || this.#region) : "";
+    const id = String(state.id);
+    const whole = isAbsent(identity) ? id : (identity.ofState?.({ ...state, id, region }, this.#login) ?? id);
+    return `${short(definition)} ${whole} ${region}`;
+  }
+
+  keyOfListed(definition: ResourceDefinition, { id, values, projectId }: Listed): string {
+    return this.keyOf({ definition, state: { project_id: projectId, ...values, id } });
   }
 
   /** Whether a state holds the listed object. */
-  covers(definition: ResourceDefinition, { id, values, row }: Listed): boolean {
+  covers(definition: ResourceDefinition, listed: Listed): boolean {
+    const { id, values, row } = listed;
     const type = short(definition);
     const parent = values.floating_ip ?? values.pool_id ?? row?.security_group_id;
-    return [objectKey(definition, id, this.#region), `${type} ${id}`, `${type} of ${parent}`].some((key) =>
+    return [this.keyOfListed(definition, listed), `${type} ${id}`, `${type} of ${parent}`].some((key) =>
       this.#keys.has(key),
     );
+  }
+
+  /** The refreshed state, without what the cloud or another resource added after the state was saved. */
+  withoutExpected({ definition, state }: Resource, actual: Values): Values {
+    const type = short(definition);
+    const setElsewhere = Object.entries(state).filter(([name]) => this.#keys.has(`${type}.${name} of ${state.id}`));
+    const rest = { ...actual, ...Object.fromEntries(setElsewhere) };
+    if (type !== "images_image") return rest;
+    const isShown = ([key]: [string, unknown]): boolean => key in membersOf(state.properties) || !isAddedByGlance(key);
+    return { ...rest, properties: Object.fromEntries(Object.entries(membersOf(actual.properties)).filter(isShown)) };
   }
 
   /** Phrases for the rules and groups on the resource's object that no state gives it. */

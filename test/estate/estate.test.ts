@@ -100,7 +100,9 @@ async function findsPlantedCases(adopted: Workspace) {
   other.write("main.tf", 'resource "openstack_networking_network_v2" "each" { count = 2 }');
   await other.apply();
   const [gone, renamed] = other.instances().map(({ attributes }) => attributes.id);
-  const [twice] = adopted.instances().filter(({ type, managed }) => managed && type === "openstack_dns_zone_v2");
+  const [twice] = adopted
+    .instances()
+    .filter(({ type, managed }) => managed && type === "openstack_networking_router_v2");
   const copy = JSON.parse(readFileSync(stateOf(adopted), "utf8"));
   copy.resources = copy.resources.filter(({ instances }) => instances[0].attributes.id === twice.attributes.id);
   other.write("copy.tfstate", JSON.stringify(copy));

@@ -118,6 +118,26 @@ test("a group that was added to a server by hand is drift, also after a refresh"
   expect(drifted.flatMap(({ changes }) => changes)).toContain(`added security group ${extra} ("open")`);
 });
 
+test("what Glance adds to a new image is no drift, and a property added by hand is", async () => {
+  const workspace = new Workspace(sandbox.env());
+  workspace.write(
+    "main.tf",
+    `resource "openstack_images_image_v2" "it" {
+      name             = "it"
+      container_format = "bare"
+      disk_format      = "raw"
+      local_file_path  = "${fileWith("disk")}"
+      properties       = { os_distro = "debian" }
+    }`,
+  );
+  expect((await workspace.apply()).errors).toEqual([]);
+  const drift = async () => (await audit([join(workspace.folder, "terraform.tfstate"), "--json"])).json.drifted;
+  expect(await drift()).toEqual([]);
+  const { id, properties } = workspace.instances()[0].attributes;
+  sandbox.patch("images", id, { properties: { ...properties, os_type: "linux" } });
+  expect(await drift()).toMatchObject([{ changes: ["properties"] }]);
+});
+
 test("a stack's objects are that stack's, and fail no audit", async () => {
   const stack = new Stack({ name: "lab", env: sandbox.env(), backoffMs: 1 });
   stack.add(network, { name: "lab" });

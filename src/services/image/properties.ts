@@ -13,6 +13,8 @@ const CORE_KEYS = new Set(
   virtual_size created_at updated_at file schema self`.split(/\s+/),
 );
 
+export const isAddedByGlance = (key: string): boolean => /^(os_hash_|os_glance_|stores$|direct_url$)/.test(key);
+
 const configuredKeys = privateEntry("properties", v.array(v.string()));
 
 export function propertiesOf(image: Image): Properties {
