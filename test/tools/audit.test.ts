@@ -133,8 +133,7 @@ test("what Glance adds to a new image is no drift, and a property added by hand 
   expect((await workspace.apply()).errors).toEqual([]);
   const drift = async () => (await audit([join(workspace.folder, "terraform.tfstate"), "--json"])).json.drifted;
   expect(await drift()).toEqual([]);
-  const { id, properties } = workspace.instances()[0].attributes;
-  sandbox.patch("images", id, { properties: { ...properties, os_type: "linux" } });
+  sandbox.patch("images", workspace.instances()[0].attributes.id, { os_type: "linux" });
   expect(await drift()).toMatchObject([{ changes: ["properties"] }]);
 });
 
