@@ -122,14 +122,15 @@ export class Holdings {
     );
   }
 
-  /** The refreshed state, without what the cloud or another resource added after the state was saved. */
+  /** The refreshed state, without what the cloud or another resource changed after the state was saved. */
   withoutExpected({ definition, state }: Resource, actual: Values): Values {
     const type = short(definition);
     const setElsewhere = Object.entries(state).filter(([name]) => this.#keys.has(`${type}.${name} of ${state.id}`));
     const rest = { ...actual, ...Object.fromEntries(setElsewhere) };
     if (type !== "images_image") return rest;
-    const isShown = ([key]: [string, unknown]): boolean => key in membersOf(state.properties) || !isAddedByGlance(key);
-    return { ...rest, properties: Object.fromEntries(Object.entries(membersOf(actual.properties)).filter(isShown)) };
+    const glances = Object.entries(membersOf(state.properties)).filter(([key]) => isAddedByGlance(key));
+    const others = Object.entries(membersOf(actual.properties)).filter(([key]) => !isAddedByGlance(key));
+    return { ...rest, properties: Object.fromEntries([...glances, ...others]) };
   }
 
   /** Phrases for the rules and groups on the resource's object that no state gives it. */
