@@ -6,6 +6,7 @@ import { stringify } from "yaml";
 import { CinderState, cinder } from "./cinder/index.ts";
 import { type Fault, Faults } from "./core/faults.ts";
 import type { LoggedRequest } from "./core/request-log.ts";
+import { DEFAULT_SEED, type Seed } from "./core/seed.ts";
 import { buildApp } from "./core/server.ts";
 import type { Region, Service } from "./core/service.ts";
 import { type Snapshot, Store } from "./core/store.ts";
@@ -35,6 +36,8 @@ export interface SandboxOptions {
   pageSize?: number;
   /** How long transitional statuses last. */
   transitionMs?: number;
+  /** Each section that is given takes the place of the default one. */
+  seed?: Partial<Seed>;
 }
 
 export interface Sandbox {
@@ -94,9 +97,10 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const authUrl = `${url}/identity/v3`;
 
+  const seed = { ...DEFAULT_SEED, ...options.seed };
   const identity = new Identity();
   const stores = regions.map((name) => ({ name, store: new Store(transitionMs) }));
-  const regional = stores.flatMap((region) => regionalServices({ ...region, origin: url, pageSize }));
+  const regional = stores.flatMap((region) => regionalServices({ ...region, origin: url, pageSize, seed }));
   const services = [...regional, ...UNMODELLED_SERVICES];
   const faults = new Faults();
   const requests: LoggedRequest[] = [];

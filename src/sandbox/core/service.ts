@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
 import { type ApiError, unauthorized } from "./errors.ts";
 import type { Json } from "./json.ts";
+import type { Seed } from "./seed.ts";
 import type { Store } from "./store.ts";
 
 /** Who a token stands for. */
@@ -28,6 +29,7 @@ export interface Region {
   name: string;
   origin: string;
   store: Store;
+  seed: Seed;
   pageSize: number;
 }
 

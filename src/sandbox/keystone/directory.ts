@@ -20,8 +20,10 @@ function named(kind: string, name: string): Named {
 }
 
 export const ADMIN_PROJECT = named("project", "admin");
-export const PROJECTS = [ADMIN_PROJECT, named("project", "demo")];
-export const USERS = [named("user", "admin"), named("user", "demo")];
+export const DEMO_PROJECT = named("project", "demo");
+export const PROJECTS = [ADMIN_PROJECT, DEMO_PROJECT];
+export const DEMO_USER = named("user", "demo");
+export const USERS = [named("user", "admin"), DEMO_USER];
 
 export type Scope = { project: Named } | { domain: Named } | { system: { all: true } };
 
