@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { stringify } from "yaml";
+import { barbican } from "./barbican/index.ts";
 import { CinderState, cinder } from "./cinder/index.ts";
 import { type Fault, Faults } from "./core/faults.ts";
 import type { LoggedRequest } from "./core/request-log.ts";
@@ -23,6 +24,7 @@ import { seedFlavors } from "./nova/flavors.ts";
 import { nova } from "./nova/index.ts";
 import { NovaState } from "./nova/state.ts";
 import { octavia } from "./octavia/index.ts";
+import { swift } from "./swift/index.ts";
 import { UNMODELLED_SERVICES } from "./unmodelled.ts";
 
 export type { Fault, LoggedRequest, Snapshot };
@@ -77,6 +79,8 @@ function regionalServices(region: Region): Service[] {
     octavia(region, network),
     manila(region, new ManilaState(region.store, network)),
     designate(region),
+    swift(region),
+    barbican(region),
   ];
 }
 

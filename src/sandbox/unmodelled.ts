@@ -4,8 +4,6 @@ import type { Env, Service } from "./core/service.ts";
 
 /** These are in the catalog only so that a client learns why it fails. The path says why too, as HEAD has no body. */
 export const UNMODELLED_SERVICES: readonly Service[] = Object.entries({
-  "object-store": "swift",
-  "key-manager": "barbican",
   orchestration: "heat",
   "container-infra": "magnum",
   database: "trove",

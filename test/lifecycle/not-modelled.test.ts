@@ -4,10 +4,6 @@ import { driver } from "../support/driver.ts";
 const id = "5b1c6d1e-0000-4000-8000-000000000001";
 
 test.each([
-  ["dns_quota_v2", { project_id: id, zones: 5 }],
-  ["objectstorage_container_v1", { name: "files" }],
-  ["objectstorage_object_v1", { name: "a", container_name: "files", content: "b" }],
-  ["keymanager_secret_v1", { name: "key" }],
   ["identity_project_v3", { name: "team" }],
   ["identity_user_v3", { name: "kim" }],
   ["identity_role_v3", { name: "auditor" }],

@@ -15,7 +15,10 @@ const MAX_BODY_BYTES = 1024 * 1024;
 
 function errorResponse(cause: unknown, errorBody: Service["errorBody"]): Response {
   const error = cause instanceof ApiError ? cause : new ApiError(500, "SandboxError", `The sandbox failed: ${cause}`);
-  return Response.json(error.status === 401 ? identityErrorBody(error) : errorBody(error), { status: error.status });
+  const { status } = error;
+  const body = errorBody(error);
+  if (typeof body !== "string") return Response.json(status === 401 ? identityErrorBody(error) : body, { status });
+  return new Response(body, { status, headers: { "content-type": "text/html; charset=UTF-8" } });
 }
 
 /** Any other kind of body, such as an image's data, is left for the service to stream. */
@@ -40,7 +43,7 @@ export function buildApp(services: Service[], tokens: Tokens, faults: Faults, lo
         path: c.req.path.slice(service.prefix.length) || "/",
         query: queryOf(c),
         headers: c.req.header(),
-        body: await readBody(c),
+        body: service.hasRawBodies ? undefined : await readBody(c),
         status: 0,
         accepted: false,
       };

@@ -33,6 +33,8 @@ export interface Region {
   pageSize: number;
 }
 
+export const PROJECT_IN_URL = "%(project_id)s";
+
 export interface Service {
   /** Its type in the catalog, such as "network". */
   type: string;
@@ -41,10 +43,13 @@ export interface Service {
   region?: string;
   /** Where it is mounted, below the sandbox's URL. */
   prefix: string;
-  /** What the catalog adds to the mount point, such as "/v3". */
+  /** What the catalog adds to the mount point, such as "/v3". `PROJECT_IN_URL` stands for the token's project. */
   catalogPath?: string;
   app: Hono<Env>;
-  errorBody(error: ApiError): Json;
+  /** Its requests hold the user's data, which is not read as JSON whatever its content type. */
+  hasRawBodies?: boolean;
+  /** Text is sent as an HTML page. */
+  errorBody(error: ApiError): Json | string;
 }
 
 export function requireCaller(c: Context<Env>): Caller {

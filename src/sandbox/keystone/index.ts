@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { ApiError, identityErrorBody } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
-import { type Env, requireCaller, type Service } from "../core/service.ts";
+import { type Env, PROJECT_IN_URL, requireCaller, type Service } from "../core/service.ts";
 import { credentialRoutes } from "./credentials.ts";
 import { DOMAIN, stableId } from "./directory.ts";
 import { forbidden } from "./errors.ts";
@@ -9,7 +9,7 @@ import type { Identity, Token } from "./identity.ts";
 import { login } from "./login.ts";
 import { lookupRoutes } from "./lookups.ts";
 
-function buildCatalog(origin: string, regions: string[], services: Service[]): Json[] {
+function buildCatalog(origin: string, regions: string[], services: Service[], projectId: string): Json[] {
   const names = new Map(services.map(({ type, name }) => [type, name]));
   return [...names].map(([type, name]) => ({
     id: stableId(type),
@@ -18,13 +18,14 @@ function buildCatalog(origin: string, regions: string[], services: Service[]): J
     endpoints: regions.flatMap((region) =>
       services
         .filter((service) => service.type === type && (service.region ?? region) === region)
+        .filter(({ catalogPath }) => projectId || !catalogPath?.includes(PROJECT_IN_URL))
         .flatMap(({ prefix, catalogPath = "" }) =>
           ["public", "internal", "admin"].map((facing) => ({
             id: stableId(`${type} ${region} ${facing}`),
             interface: facing,
             region,
             region_id: region,
-            url: origin + prefix + catalogPath,
+            url: origin + prefix + catalogPath.replace(PROJECT_IN_URL, projectId),
           })),
         ),
     ),
@@ -53,7 +54,7 @@ export function keystone(identity: Identity, origin: string, regions: string[], 
   const prefix = "/identity";
   const service = { type: "identity", name: "keystone", prefix, catalogPath: "/v3", app, errorBody: identityErrorBody };
   const base = `${origin}${prefix}/v3`;
-  const catalog = buildCatalog(origin, regions, [service, ...others]);
+  const catalog = (projectId: string): Json[] => buildCatalog(origin, regions, [service, ...others], projectId);
   const version = {
     id: "v3.14",
     status: "stable",
@@ -62,7 +63,8 @@ export function keystone(identity: Identity, origin: string, regions: string[], 
     "media-types": [{ base: "application/json", type: "application/vnd.openstack.identity-v3+json" }],
   };
   const answer = (c: Context<Env>, id: string, token: Token, status: 200 | 201): Response => {
-    const shown = c.req.query("nocatalog") === undefined ? catalog : undefined;
+    const projectId = token.scope && "project" in token.scope ? token.scope.project.id : "";
+    const shown = c.req.query("nocatalog") === undefined ? catalog(projectId) : undefined;
     return c.json({ token: tokenView(token, shown) }, status, { "x-subject-token": id });
   };
   const subject = (c: Context<Env>): [string, Token] => {
@@ -86,8 +88,9 @@ export function keystone(identity: Identity, origin: string, regions: string[], 
     return c.body(null, 204);
   });
   app.get("/v3/auth/catalog", (c) => {
-    if (!requireCaller(c).projectId) throw forbidden("identity:get_auth_catalog");
-    return c.json({ catalog, links: { self: c.req.url } });
+    const { projectId } = requireCaller(c);
+    if (!projectId) throw forbidden("identity:get_auth_catalog");
+    return c.json({ catalog: catalog(projectId), links: { self: c.req.url } });
   });
   app.route("/v3/users/:user/application_credentials", credentialRoutes(identity));
   app.route("/v3", lookupRoutes(base));
