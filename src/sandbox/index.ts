@@ -18,7 +18,6 @@ import { Identity } from "./keystone/identity.ts";
 import { keystone } from "./keystone/index.ts";
 import { ManilaState, manila } from "./manila/index.ts";
 import { neutron } from "./neutron/index.ts";
-import { seedNeutron } from "./neutron/seed.ts";
 import { NeutronState } from "./neutron/state.ts";
 import { seedFlavors } from "./nova/flavors.ts";
 import { nova } from "./nova/index.ts";
@@ -56,8 +55,8 @@ export interface Sandbox {
   /** Sets stored fields with no checks. `collection` is the API's plural, such as "ports" or "security_groups". */
   patch(collection: string, id: string, values: Record<string, unknown>): void;
   /**
-   * Ends every transitional status and keeps the objects of all regions; tokens and credentials are not part of it.
-   * `rows` shows the first region. Restoring drops every connection, so that no earlier request lands afterwards.
+   * Ends every transitional status and keeps the objects of Keystone and of all regions, but no tokens.
+   * `rows` shows Keystone and the first region. Restoring drops every connection, so no earlier request lands later.
    */
   snapshot(): Snapshot;
   close(): Promise<void>;
@@ -66,7 +65,6 @@ export interface Sandbox {
 /** The services of one region. A service that builds on another is handed that one's state here. */
 function regionalServices(region: Region): Service[] {
   const network = new NeutronState(region.store);
-  seedNeutron(network);
   const images = new GlanceState(region.store);
   const volumes = new CinderState(region.store, images);
   const compute = new NovaState(region.store, network, images, volumes);
@@ -102,8 +100,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const authUrl = `${url}/identity/v3`;
 
   const seed = { ...DEFAULT_SEED, ...options.seed };
-  const identity = new Identity();
+  const identity = new Identity(new Store(transitionMs));
   const stores = regions.map((name) => ({ name, store: new Store(transitionMs) }));
+  const allStores = [identity.store, ...stores.map(({ store }) => store)];
   const regional = stores.flatMap((region) => regionalServices({ ...region, origin: url, pageSize, seed }));
   const services = [...regional, ...UNMODELLED_SERVICES];
   const faults = new Faults();
@@ -133,14 +132,14 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     cloudsYaml: () => stringify({ clouds: { sandbox: cloud("demo"), "sandbox-admin": cloud("admin") } }),
     inject: (fault) => faults.add(fault),
     patch(collection, id, values) {
-      if (!stores.some(({ store }) => store.patch(collection.replaceAll("-", "_"), id, values))) {
+      if (!allStores.some((store) => store.patch(collection.replaceAll("-", "_"), id, values))) {
         throw new Error(`The sandbox has no ${id} in "${collection}"`);
       }
     },
     snapshot() {
-      const snapshots = stores.map(({ store }) => store.snapshot());
+      const snapshots = allStores.map((store) => store.snapshot());
       return {
-        rows: snapshots[0]?.rows ?? {},
+        rows: { ...snapshots[0]?.rows, ...snapshots[1]?.rows },
         restore(): void {
           server.closeAllConnections();
           for (const snapshot of snapshots) snapshot.restore();

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Caller } from "../core/service.ts";
+import type { Store } from "../core/store.ts";
 import type { Named, Scope } from "./directory.ts";
 
 export interface ApplicationCredential extends Named {
@@ -24,8 +25,13 @@ export interface Token {
 
 /** Issued tokens and application credentials, which all regions share. */
 export class Identity {
+  readonly store: Store;
   readonly credentials = new Map<string, ApplicationCredential>();
   readonly #tokens = new Map<string, Token>();
+
+  constructor(store: Store) {
+    this.store = store;
+  }
 
   issue(token: Token): string {
     for (const [id, { expires }] of this.#tokens) {

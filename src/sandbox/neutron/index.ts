@@ -11,6 +11,7 @@ import { qosPolicies } from "./qos.ts";
 import { routers } from "./routers.ts";
 import { securityGroups } from "./security-groups.ts";
 import { securityRules } from "./security-rules.ts";
+import { seedNeutron } from "./seed.ts";
 import { segments } from "./segments.ts";
 import type { NeutronState } from "./state.ts";
 import { subnetPools } from "./subnet-pools.ts";
@@ -47,6 +48,7 @@ function extensionView(alias: string): Json {
 }
 
 export function neutron(region: Region, db: NeutronState): Service {
+  seedNeutron(db);
   const prefix = `/network/${region.name}`;
   const app = new Hono<Env>();
   const links = [{ rel: "self", href: `${region.origin}${prefix}/v2.0/` }];
