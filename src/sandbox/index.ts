@@ -19,7 +19,6 @@ import { keystone } from "./keystone/index.ts";
 import { ManilaState, manila } from "./manila/index.ts";
 import { neutron } from "./neutron/index.ts";
 import { NeutronState } from "./neutron/state.ts";
-import { seedFlavors } from "./nova/flavors.ts";
 import { nova } from "./nova/index.ts";
 import { NovaState } from "./nova/state.ts";
 import { octavia } from "./octavia/index.ts";
@@ -65,17 +64,16 @@ export interface Sandbox {
 /** The services of one region. A service that builds on another is handed that one's state here. */
 function regionalServices(region: Region): Service[] {
   const network = new NeutronState(region.store);
-  const images = new GlanceState(region.store);
-  const volumes = new CinderState(region.store, images);
-  const compute = new NovaState(region.store, network, images, volumes);
-  seedFlavors(compute);
+  const images = new GlanceState(region);
+  const volumes = new CinderState(region, images);
+  const compute = new NovaState(region, network, images, volumes);
   return [
     neutron(region, network),
     glance(region, images),
     cinder(region, volumes),
     nova(region, compute),
     octavia(region, network),
-    manila(region, new ManilaState(region.store, network)),
+    manila(region, new ManilaState(region, network)),
     designate(region),
     swift(region),
     barbican(region),

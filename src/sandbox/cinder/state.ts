@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Caller } from "../core/service.ts";
+import type { Caller, Region } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import { badRequest, invalidInput, invalidVolume, notFound } from "./errors.ts";
@@ -60,7 +60,7 @@ export class CinderState {
   readonly types: Table<TypeRow, "name">;
   readonly #images: Images;
 
-  constructor(store: Store, images: Images) {
+  constructor({ store }: Region, images: Images) {
     this.store = store;
     this.#images = images;
     this.volumes = store.table("volumes", {

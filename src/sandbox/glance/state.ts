@@ -1,6 +1,6 @@
 import type { Json } from "../core/json.ts";
 import type { BaseCall } from "../core/router.ts";
-import type { Caller } from "../core/service.ts";
+import type { Caller, Region } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import { now } from "../core/time.ts";
@@ -60,7 +60,7 @@ export class GlanceState {
   /** The latest import of each image. */
   readonly tasks: Map<string, Json>;
 
-  constructor(store: Store) {
+  constructor({ store }: Region) {
     this.store = store;
     this.deletedIds = store.map();
     this.tasks = store.map();

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Owned } from "../cinder/rows.ts";
+import type { Region } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import type { NeutronState } from "../neutron/state.ts";
@@ -82,7 +83,7 @@ export class ManilaState {
   readonly rules: Table<AccessRule, "share_id">;
   readonly messages: Table<Message>;
 
-  constructor(store: Store, network: NeutronState) {
+  constructor({ store }: Region, network: NeutronState) {
     this.store = store;
     this.network = network;
     this.shareNetworks = store.table("share_networks", { service: (row: ShareNetwork) => row.security_services });

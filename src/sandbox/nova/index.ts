@@ -6,7 +6,7 @@ import { actions } from "./actions.ts";
 import { type Routes, requireAdmin } from "./call.ts";
 import { novaErrorBody, refusal } from "./errors.ts";
 import { events } from "./events.ts";
-import { flavors } from "./flavors.ts";
+import { flavors, seedFlavors } from "./flavors.ts";
 import { interfaces } from "./interfaces.ts";
 import { keypairs } from "./keypairs.ts";
 import { labels } from "./labels.ts";
@@ -64,6 +64,7 @@ const MICROVERSIONS: Microversions = {
 };
 
 export function nova(region: Region, db: NovaState): Service {
+  seedFlavors(db);
   const prefix = `/compute/${region.name}`;
   const base = `${region.origin}${prefix}/v2.1`;
   const app = new Hono<Env>();

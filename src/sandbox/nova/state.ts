@@ -1,5 +1,6 @@
 import type { CinderState } from "../cinder/state.ts";
 import type { Json } from "../core/json.ts";
+import type { Region } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import type { GlanceState } from "../glance/state.ts";
@@ -118,7 +119,7 @@ export class NovaState {
   readonly events: Map<string, ServerEvent>;
   keypairSerial = 0;
 
-  constructor(store: Store, network: NeutronState, images: GlanceState, volumes: CinderState) {
+  constructor({ store }: Region, network: NeutronState, images: GlanceState, volumes: CinderState) {
     this.store = store;
     this.network = network;
     this.images = images;
