@@ -7,11 +7,9 @@ test.each([
   ["identity_project_v3", { name: "team" }],
   ["identity_user_v3", { name: "kim" }],
   ["identity_role_v3", { name: "auditor" }],
-  ["networking_quota_v2", { project_id: id, port: 5 }],
   ["compute_quotaset_v2", { project_id: id, cores: 5 }],
   ["blockstorage_quotaset_v3", { project_id: id, volumes: 5 }],
   ["lb_quota_v2", { project_id: id, pool: 5 }],
-  ["networking_trunk_v2", { port_id: id }],
   ["networking_addressscope_v2", { name: "scope" }],
   ["networking_qos_bandwidth_limit_rule_v2", { qos_policy_id: id, max_kbps: 10 }],
   [

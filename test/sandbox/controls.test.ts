@@ -98,10 +98,10 @@ test("regions keep their objects apart, and pages are capped", async () => {
 
 test("what is not modelled says so", async () => {
   const { http } = await start();
-  const { status, body } = await http.request("GET", "trunks");
+  const { status, body } = await http.request("GET", "agents");
   expect([status, body.NeutronError.message]).toEqual([
     501,
-    expect.stringMatching(/GET \/v2.0\/trunks.* not modelled/),
+    expect.stringMatching(/GET \/v2.0\/agents.* not modelled/),
   ]);
 });
 

@@ -52,7 +52,7 @@ function subnetFor({ db }: Context, subnets: Subnet[], wanted: Partial<FixedIp>,
 
 /** Goes on from the last address handed out, so that filling a subnet takes linear time. */
 function nextFree(db: NeutronState, subnet: Subnet, isFree: (ip: FixedIp) => boolean): FixedIp | undefined {
-  const cursor = db.cursors.get(subnet.id) ?? 0n;
+  const cursor = BigInt(db.cursors.get(subnet.id) ?? 0);
   for (const from of [cursor, 0n]) {
     for (const pool of subnet.allocation_pools) {
       const end = block(pool.end).value;
@@ -61,7 +61,7 @@ function nextFree(db: NeutronState, subnet: Subnet, isFree: (ip: FixedIp) => boo
       for (; value <= end; value++) {
         const ip = { subnet_id: subnet.id, ip_address: formatAddress(value, subnet.ip_version) };
         if (!isFree(ip)) continue;
-        db.cursors.set(subnet.id, value + 1n);
+        db.cursors.set(subnet.id, String(value + 1n));
         return ip;
       }
     }

@@ -1,8 +1,8 @@
 import { notModelled } from "../core/errors.ts";
-import { dig, type Json } from "../core/json.ts";
+import { dig, isObject, type Json } from "../core/json.ts";
 import type { Caller } from "../core/service.ts";
 import { BadValue, type Check, text } from "./checks.ts";
-import { disallowed, malformed } from "./errors.ts";
+import { badRequest, disallowed, malformed } from "./errors.ts";
 
 /** One key that a request may carry. */
 interface Attribute {
@@ -29,6 +29,13 @@ export interface Schema<A extends Attributes> {
   attributes: A;
   /** Keys of the reply that no request may carry, beside the standard ones. */
   readOnly: string[];
+}
+
+export function unwrap(body: unknown, singular: string): Json {
+  if (!isObject(body)) throw badRequest("body", "Body contains invalid data");
+  const given = body[singular];
+  if (!isObject(given)) throw malformed(`Unable to find '${singular}' in request body`);
+  return given;
 }
 
 export function checked<T>(key: string, check: Check<T>, value: unknown): T {

@@ -56,6 +56,15 @@ export const integer: Check<number> = (value) => {
 export const natural: Check<number> = (value) =>
   integer(value) < 0 ? fail(value, "should be non-negative") : integer(value);
 
+/** The largest value is by default that of the database's integers. */
+export function between(min: number, max = 2 ** 31 - 1): Check<number> {
+  return (value) => {
+    const number = integer(value);
+    if (number < min) return fail(value, `is too small - must be at least '${min}'`);
+    return number > max ? fail(value, `is too large - must be no larger than '${max}'`) : number;
+  };
+}
+
 export const uuid: Check<string> = (value) =>
   typeof value === "string" && /^[0-9a-f]{32}$/i.test(value.replaceAll("-", ""))
     ? value

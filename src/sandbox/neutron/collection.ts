@@ -1,6 +1,6 @@
 import { type Dialect, restRoutes } from "../core/collection.ts";
 import { ApiError, notModelled } from "../core/errors.ts";
-import { dig, isObject, type Json } from "../core/json.ts";
+import { dig, type Json } from "../core/json.ts";
 import { pickFields } from "../core/listing.ts";
 import type { RouteTable } from "../core/router.ts";
 import {
@@ -11,12 +11,14 @@ import {
   parseCreate,
   parseUpdate,
   type Schema,
+  unwrap,
 } from "./attributes.ts";
 import { badRequest, disallowed, internalError, malformed } from "./errors.ts";
 import { type Listing, links, select } from "./listing.ts";
 import type { Standard } from "./rows.ts";
 import { type Call, type Context, type NeutronState, owns, type StandardTable } from "./state.ts";
 import { tagRoutes } from "./tags.ts";
+import { enforceQuota } from "./usage.ts";
 
 /** What is particular to one type of object. `collection` adds what all types share. */
 interface Definition<R extends Standard, A extends Attributes, I extends string> extends Schema<A>, Listing {
@@ -40,13 +42,6 @@ interface Definition<R extends Standard, A extends Attributes, I extends string>
   remove(ctx: Context, row: R): void;
   /** PUT {path}/{id}/{action}. Without a reply of its own, an action answers with the object. */
   actions?: Record<string, (ctx: Context, row: R, body: unknown) => Json | undefined>;
-}
-
-function unwrap(body: unknown, singular: string): Json {
-  if (!isObject(body)) throw badRequest("body", "Body contains invalid data");
-  const given = body[singular];
-  if (!isObject(given)) throw malformed(`Unable to find '${singular}' in request body`);
-  return given;
 }
 
 function checkRevision(header: string | undefined, row: Standard, onTags: boolean): void {
@@ -104,6 +99,10 @@ export function collection<R extends Standard, const A extends Attributes, I ext
     };
     const createAll = (call: Call, items: Json[]): R[] => {
       const inputs = items.map((item) => parseCreate(def, call.caller, item));
+      // The whole request is held against the quota before the policy, or anything that it refers to, is looked at.
+      for (const project of new Set(inputs.map((input) => input.project_id))) {
+        enforceQuota(db, project, singular, inputs.filter((input) => input.project_id === project).length);
+      }
       if (def.adminOnly && !call.caller.admin) throw disallowed(`create_${singular}`);
       if (typeof def.bulk === "function") def.bulk(call, inputs);
       return inputs.map((input) => def.create(call, input)).map(({ id }) => table.find(id));

@@ -6,7 +6,7 @@ import { address, dnsDomain, dnsName, nullable, uuid } from "./checks.ts";
 import { collection } from "./collection.ts";
 import { FLOATING_IP } from "./device-owners.ts";
 import { badRequest, conflict, notFound, refused } from "./errors.ts";
-import { createPort, deletePort } from "./port-operations.ts";
+import { addPort, deletePort } from "./port-operations.ts";
 import { checkPolicy, QOS } from "./qos.ts";
 import { gatewayPort } from "./router-ports.ts";
 import type { FixedIp, FloatingIp, Port } from "./rows.ts";
@@ -93,7 +93,7 @@ function createFloatingIp(ctx: Context, input: Input<typeof attributes>): Floati
   const id = randomUUID();
   const requested = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
   const fixed_ips = subnet_id || floating_ip_address ? [requested] : undefined;
-  const port = createPort(elevated(ctx), {
+  const port = addPort(elevated(ctx), {
     project_id: "",
     network_id,
     fixed_ips,

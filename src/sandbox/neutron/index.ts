@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import type { Json } from "../core/json.ts";
+import { Quotas } from "../core/quotas.ts";
 import { router } from "../core/router.ts";
 import { type Env, type Region, requireCaller, type Service } from "../core/service.ts";
 import { addressGroups } from "./address-groups.ts";
@@ -8,6 +9,7 @@ import { floatingIps } from "./floating-ips.ts";
 import { networks } from "./networks.ts";
 import { ports } from "./ports.ts";
 import { qosPolicies } from "./qos.ts";
+import { quotaRoutes } from "./quotas.ts";
 import { routers } from "./routers.ts";
 import { securityGroups } from "./security-groups.ts";
 import { securityRules } from "./security-rules.ts";
@@ -16,6 +18,7 @@ import { segments } from "./segments.ts";
 import type { NeutronState } from "./state.ts";
 import { subnetPools } from "./subnet-pools.ts";
 import { subnets } from "./subnets.ts";
+import { trunks } from "./trunks.ts";
 
 const COLLECTIONS = [
   networks,
@@ -29,10 +32,12 @@ const COLLECTIONS = [
   qosPolicies,
   subnetPools,
   addressGroups,
+  trunks,
 ];
 
 const EXTENSIONS = `address-group address-scope allowed-address-pairs binding default-subnetpools dns-domain-ports
-  dns-integration dvr floating-ip-port-forwarding trunk
+  dns-integration dvr floating-ip-port-forwarding trunk trunk-details
+  quota-check-limit quota-check-limit-default quota_details quotas
   empty-string-filtering ext-gw-mode external-net extra_dhcp_opt extraroute extraroute-atomic filter-validation
   fip-port-details ip-substring-filtering ip_allocation l2_adjacency l3-flavors l3-ha l3-port-ip-change-not-allowed
   multi-provider net-mtu net-mtu-writable network_availability_zone pagination port-security
@@ -48,7 +53,8 @@ function extensionView(alias: string): Json {
 }
 
 export function neutron(region: Region, db: NeutronState): Service {
-  seedNeutron(db);
+  seedNeutron(region, db);
+  db.quotas = new Quotas(region, "network");
   const prefix = `/network/${region.name}`;
   const app = new Hono<Env>();
   const links = [{ rel: "self", href: `${region.origin}${prefix}/v2.0/` }];
@@ -63,7 +69,7 @@ export function neutron(region: Region, db: NeutronState): Service {
     if (!EXTENSIONS.includes(alias)) throw notFound("HTTPNotFound", `Extension with alias ${alias} does not exist`);
     return c.json({ extension: extensionView(alias) });
   });
-  const tables = COLLECTIONS.map((routesOf) => routesOf(db));
+  const tables = [...COLLECTIONS.map((routesOf) => routesOf(db)), quotaRoutes(db.quotas)];
   app.route("/v2.0", router(region, { db }, tables));
   return { type: "network", name: "neutron", region: region.name, prefix, app, errorBody: neutronErrorBody };
 }

@@ -72,7 +72,7 @@ function fitMtu({ db }: Context, networkId: string, wanted: number): number {
   return wanted || max;
 }
 
-export function createNetwork(ctx: Context, input: Input<typeof attributes>): Network {
+export function createNetwork(ctx: Context, input: Input<typeof attributes> & { id?: string }): Network {
   const { db } = ctx;
   const [own, wires] = splitProvider(input);
   checkPolicy(ctx, input);

@@ -9,6 +9,7 @@ import { checkPolicy } from "./qos.ts";
 import type { DhcpOption, Port } from "./rows.ts";
 import { defaultGroup } from "./security-groups.ts";
 import type { Context } from "./state.ts";
+import { enforceQuota } from "./usage.ts";
 
 export type PortChanges = Changes<typeof portAttributes>;
 
@@ -98,7 +99,14 @@ function withChanges(ctx: Context, port: Port, changes: PortChanges): Port {
   return { ...next, security_groups: next.security_groups.toSorted() };
 }
 
+/** For other services. They go through Neutron's API, so the quota of the port's project holds. */
 export function createPort(ctx: Context, input: Input<typeof portAttributes>): Port {
+  enforceQuota(ctx.db, input.project_id, "port", 1);
+  return addPort(ctx, input);
+}
+
+/** For Neutron's own ports. A router's interface counts towards the quota, but is never refused by it. */
+export function addPort(ctx: Context, input: Input<typeof portAttributes>): Port {
   const { db, caller } = ctx;
   const network = db.networks.find(input.network_id, caller);
   const { project_id, network_id, device_owner = "" } = input;

@@ -4,9 +4,10 @@ import { collection } from "./collection.ts";
 import { FLOATING_IP, isRouterInterface, ROUTER_GATEWAY } from "./device-owners.ts";
 import { badRequest, conflict, disallowed, malformed } from "./errors.ts";
 import { portAttributes } from "./port-attributes.ts";
-import { createPort, deletePort, type PortChanges, updatePort } from "./port-operations.ts";
+import { addPort, deletePort, type PortChanges, updatePort } from "./port-operations.ts";
 import type { Port } from "./rows.ts";
 import { type Context, owns } from "./state.ts";
+import { refuseIfTrunked, trunkDetails } from "./trunks.ts";
 
 const DNS_DOMAIN = "sandbox.test.";
 
@@ -69,6 +70,7 @@ export const ports = collection({
     "binding:vif_type",
     "binding:vif_details",
     "resource_request",
+    "trunk_details",
     "qos_network_policy_id",
   ],
   filters:
@@ -76,17 +78,18 @@ export const ports = collection({
   adminView: ["binding:host_id", "binding:profile", "binding:vif_type", "binding:vif_details", "resource_request"],
   bulk: true,
   mayWrite: ({ db, caller }, port) => owns(caller, db.networks.find(port.network_id)),
-  view: ({ db }, port) => ({
+  view: (ctx, port) => ({
     "binding:vif_type": port["binding:host_id"] ? "ovs" : "unbound",
     "binding:vif_details": port["binding:host_id"] ? { port_filter: true, bound_drivers: { 0: "sandbox" } } : {},
     dns_assignment: dnsAssignment(port),
-    qos_network_policy_id: db.networks.find(port.network_id).qos_policy_id,
+    qos_network_policy_id: ctx.db.networks.find(port.network_id).qos_policy_id,
     resource_request: null,
+    ...trunkDetails(ctx, port),
     ...port,
   }),
   create(ctx, input) {
     checkRequest(ctx, input.network_id, input, "create");
-    return createPort(ctx, input);
+    return addPort(ctx, input);
   },
   update(ctx, port, changes) {
     checkRequest(ctx, port.network_id, changes, "update");
@@ -102,6 +105,7 @@ export const ports = collection({
         `Port ${port.id} cannot be deleted directly via the port API: has device owner ${port.device_owner}.`,
       );
     }
+    refuseIfTrunked(ctx, port);
     deletePort(ctx, port);
   },
 });

@@ -3,7 +3,7 @@ import { block, overlaps } from "../core/ip.ts";
 import { dig, type Json } from "../core/json.ts";
 import { DISTRIBUTED_INTERFACE, isRouterInterface, ROUTER_GATEWAY, ROUTER_INTERFACE } from "./device-owners.ts";
 import { badRequest, conflict, notFound, refused } from "./errors.ts";
-import { createPort, deletePort, updatePort } from "./port-operations.ts";
+import { addPort, deletePort, updatePort } from "./port-operations.ts";
 import { checkPolicy } from "./qos.ts";
 import type { FixedIp, Port, Router, Subnet } from "./rows.ts";
 import { type Context, elevated, owns } from "./state.ts";
@@ -91,7 +91,7 @@ function attachGateway(ctx: Context, router: Router, { network_id, external_fixe
   const port = gatewayPort(ctx, router);
   if (port) return fixed_ips ? updatePort(elevated(ctx), port, { fixed_ips }) : port;
   refuseOverlap(ctx, router, subnets);
-  return createPort(elevated(ctx), {
+  return addPort(elevated(ctx), {
     project_id: "",
     network_id,
     fixed_ips,
@@ -177,7 +177,7 @@ function joinBySubnet(ctx: Context, router: Router, subnet: Subnet): Json {
   const device = { project_id: router.project_id, device_id: router.id, device_owner: interfaceOwner(router) };
   const port = shared
     ? updatePort(ctx, shared, { fixed_ips: [...shared.fixed_ips, ip] })
-    : createPort(ctx, { ...device, network_id, fixed_ips: [ip] });
+    : addPort(ctx, { ...device, network_id, fixed_ips: [ip] });
   return interfaceReply(router, port, [subnet]);
 }
 

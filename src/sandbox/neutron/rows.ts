@@ -143,6 +143,20 @@ export interface QosPolicy extends Standard {
   is_default: boolean;
 }
 
+export interface SubPort {
+  port_id: string;
+  segmentation_type: string;
+  segmentation_id: number;
+}
+
+export interface Trunk extends Standard {
+  name: string;
+  admin_state_up: boolean;
+  status: string;
+  port_id: string;
+  sub_ports: SubPort[];
+}
+
 export interface SubnetPool extends Standard {
   name: string;
   prefixes: string[];

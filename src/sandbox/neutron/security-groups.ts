@@ -5,6 +5,7 @@ import { conflict } from "./errors.ts";
 import type { SecurityGroup } from "./rows.ts";
 import { ANY_TRAFFIC, deleteRule, ruleView } from "./security-rules.ts";
 import type { Context } from "./state.ts";
+import { enforceQuota } from "./usage.ts";
 
 const notDefault: Check<string> = (value) => {
   if (text(value).toLowerCase() !== "default") return text(value);
@@ -14,6 +15,7 @@ const notDefault: Check<string> = (value) => {
 const attributes = { ...NAMED, name: { check: notDefault }, stateful: { check: bool } } satisfies Attributes;
 
 export function addGroup({ db }: Context, values: Partial<SecurityGroup> & { project_id: string }): SecurityGroup {
+  enforceQuota(db, values.project_id, "security_group_rule", values.name === "default" ? 4 : 2);
   const group = db.groups.add({ name: "", stateful: true, revision_number: 1, ...values });
   for (const ethertype of ["IPv4", "IPv6"]) {
     const rule = {

@@ -1,26 +1,42 @@
-import { ADMIN_PROJECT } from "../keystone/directory.ts";
+import { block, networkOf } from "../core/ip.ts";
+import type { SeedNetwork } from "../core/seed.ts";
+import type { Region } from "../core/service.ts";
+import { ADMIN_PROJECT, DEMO_PROJECT, stableId } from "../keystone/directory.ts";
 import { createNetwork } from "./networks.ts";
 import type { NeutronState } from "./state.ts";
 import { createSubnet } from "./subnets.ts";
 
-/** The external network that a region starts with. */
-export function seedNeutron(db: NeutronState): void {
-  const project_id = ADMIN_PROJECT.id;
-  const ctx = { db, caller: { userId: "", projectId: project_id, admin: true } };
-  const { id } = createNetwork(ctx, {
-    project_id,
-    name: "public",
-    "router:external": true,
-    is_default: true,
-    "provider:network_type": "flat",
-    "provider:physical_network": "public",
-  });
-  createSubnet(ctx, {
-    project_id,
-    network_id: id,
-    name: "public-subnet",
-    ip_version: 4,
-    cidr: "203.0.113.0/24",
-    enable_dhcp: false,
-  });
+function stableUuid(seed: string): string {
+  return stableId(seed).replace(/(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-8$4-");
+}
+
+/** The networks that a region starts with. */
+export function seedNeutron({ name: region, seed }: Region, db: NeutronState): void {
+  const add = ({ name, id, cidr, subnet }: SeedNetwork, values: Parameters<typeof createNetwork>[1]): void => {
+    const { project_id } = values;
+    const ctx = { db, caller: { userId: "", projectId: project_id, admin: true } };
+    // Networks may share a name.
+    const twins = db.networks.rows.by("name", name.toLowerCase()).length;
+    const network_id = id ?? stableUuid(`network ${region} ${name.toLowerCase()} ${twins}`);
+    createNetwork(ctx, { ...values, id: network_id, name });
+    createSubnet(ctx, {
+      id: stableUuid(`subnet ${network_id}`),
+      project_id,
+      network_id,
+      name: subnet ?? `${name}-subnet`,
+      ip_version: block(cidr).version,
+      cidr: networkOf(cidr),
+      enable_dhcp: !values["router:external"],
+    });
+  };
+  for (const [index, network] of seed.external_networks.entries()) {
+    add(network, {
+      project_id: ADMIN_PROJECT.id,
+      "router:external": true,
+      is_default: index === 0,
+      "provider:network_type": "flat",
+      "provider:physical_network": index === 0 ? "public" : `public${index + 1}`,
+    });
+  }
+  for (const network of seed.networks) add(network, { project_id: DEMO_PROJECT.id });
 }

@@ -63,11 +63,11 @@ function reserve({ db }: Context, requested: Wire): Wire {
     if (db.segments.rows.first("key", segmentKey(wire))) throw inUse(wire);
     return wire;
   }
-  const last = Number(db.cursors.get(wire.network_type) ?? 0n);
+  const last = Number(db.cursors.get(wire.network_type) ?? 0);
   for (let step = 0; step < maxId; step++) {
     wire.segmentation_id = ((last + step) % maxId) + 1;
     if (db.segments.rows.first("key", segmentKey(wire))) continue;
-    db.cursors.set(wire.network_type, BigInt(wire.segmentation_id));
+    db.cursors.set(wire.network_type, String(wire.segmentation_id));
     return wire;
   }
   throw new ApiError(

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Quotas } from "../core/quotas.ts";
 import type { BaseCall } from "../core/router.ts";
 import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
@@ -33,17 +34,20 @@ interface StandardTableOptions<R, I extends string> {
   sharedWith?(row: R, caller: Caller): boolean;
 }
 
+type StandardIndex = "name" | "tags" | "project_id";
+
 /** A table with Neutron's standard attributes and its rules of visibility. */
 export class StandardTable<R extends rows.Standard, I extends string = never> {
   readonly name: string;
-  readonly rows: Table<R, I | "name" | "tags">;
+  readonly rows: Table<R, I | StandardIndex>;
   readonly #options: StandardTableOptions<R, I>;
 
   constructor(store: Store, name: string, options: NoInfer<StandardTableOptions<R, I>>) {
     const byName = (row: R): string[] => ("name" in row ? [String(row.name).toLowerCase()] : []);
     const byTag = (row: R): string[] => row.tags.map((tag) => tag.toLowerCase());
     this.name = name;
-    this.rows = store.table<R, I | "name" | "tags">(name, { ...options.indexes, name: byName, tags: byTag });
+    const standard = { name: byName, tags: byTag, project_id: (row: R): string[] => [row.project_id.toLowerCase()] };
+    this.rows = store.table<R, I | StandardIndex>(name, { ...options.indexes, ...standard });
     this.#options = options;
   }
 
@@ -82,7 +86,9 @@ const qos = (row: { qos_policy_id: string | null }): (string | null)[] => [row.q
 export class NeutronState {
   readonly store: Store;
   /** Where each search for a free number resumes, so that it does not start from the beginning. */
-  readonly cursors: Map<string, bigint>;
+  readonly cursors: Map<string, string>;
+  /** Unset while the region is seeded, because a seed may hold more than its quota allows. */
+  quotas: Quotas | undefined;
   readonly networks: StandardTable<rows.Network, "qos">;
   readonly segments: StandardTable<rows.Segment, "network_id" | "key">;
   readonly subnets: StandardTable<rows.Subnet, "network_id" | "subnetpool_id" | "segment_id">;
@@ -95,6 +101,7 @@ export class NeutronState {
   readonly groups: StandardTable<rows.SecurityGroup>;
   readonly rules: StandardTable<rows.Rule, "security_group_id" | "remote_group_id" | "remote_address_group_id" | "key">;
   readonly policies: StandardTable<rows.QosPolicy, "defaultOf">;
+  readonly trunks: StandardTable<rows.Trunk, "port_id" | "subPort">;
   readonly subnetPools: StandardTable<rows.SubnetPool>;
   readonly addressGroups: StandardTable<rows.AddressGroup>;
 
@@ -164,6 +171,10 @@ export class NeutronState {
       missing: ["QosPolicyNotFound", "QoS policy % could not be found."],
       indexes: { defaultOf: (policy) => (policy.is_default ? [policy.project_id] : []) },
       sharedWith: (policy) => policy.shared,
+    });
+    this.trunks = new StandardTable(store, "trunks", {
+      missing: ["TrunkNotFound", "Trunk % could not be found."],
+      indexes: { port_id: (trunk) => [trunk.port_id], subPort: (trunk) => trunk.sub_ports.map((each) => each.port_id) },
     });
     this.subnetPools = new StandardTable(store, "subnetpools", {
       missing: ["SubnetPoolNotFound", "Subnet pool % could not be found."],

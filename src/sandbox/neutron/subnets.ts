@@ -102,7 +102,7 @@ function checkSiblings({ db }: Context, subnet: Subnet): void {
   }
 }
 
-export function createSubnet(ctx: Context, input: SubnetInput): Subnet {
+export function createSubnet(ctx: Context, input: SubnetInput & { id?: string }): Subnet {
   const { db, caller } = ctx;
   const network = db.networks.find(input.network_id, caller);
   if (!owns(caller, network)) throw disallowed("create_subnet");
