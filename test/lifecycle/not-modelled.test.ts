@@ -11,18 +11,6 @@ test.each([
   ["blockstorage_quotaset_v3", { project_id: id, volumes: 5 }],
   ["lb_quota_v2", { project_id: id, pool: 5 }],
   ["networking_addressscope_v2", { name: "scope" }],
-  ["networking_qos_bandwidth_limit_rule_v2", { qos_policy_id: id, max_kbps: 10 }],
-  [
-    "networking_portforwarding_v2",
-    {
-      floatingip_id: id,
-      internal_port_id: id,
-      internal_ip_address: "10.0.0.5",
-      internal_port: 80,
-      external_port: 80,
-      protocol: "tcp",
-    },
-  ],
   ["compute_aggregate_v2", { name: "rack" }],
   ["compute_flavor_access_v2", { flavor_id: "1", tenant_id: id }],
   ["blockstorage_qos_v3", { name: "slow" }],

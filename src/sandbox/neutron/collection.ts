@@ -24,6 +24,8 @@ import { enforceQuota } from "./usage.ts";
 interface Definition<R extends Standard, A extends Attributes, I extends string> extends Schema<A>, Listing {
   path: string;
   table(db: NeutronState): StandardTable<R, I>;
+  /** For a collection below another object: finds that object, whose project owns the rows. */
+  parent?(call: Call): Standard;
   view(ctx: Context, row: R): Json;
   /** Keys of the reply that only admins see. */
   adminView?: string[];
@@ -37,7 +39,7 @@ interface Definition<R extends Standard, A extends Attributes, I extends string>
   mayWrite?(ctx: Context, row: R): boolean;
   bulk?: true | ((ctx: Context, inputs: Input<A>[]) => void);
   beforeList?(ctx: Context): void;
-  create(ctx: Context, input: Input<A>): R;
+  create(call: Call, input: Input<A>): R;
   update?(ctx: Context, row: R, changes: Changes<A>): void;
   remove(ctx: Context, row: R): void;
   /** PUT {path}/{id}/{action}. Without a reply of its own, an action answers with the object. */
@@ -86,7 +88,9 @@ export function collection<R extends Standard, const A extends Attributes, I ext
     const readable = ({ caller }: Call, row: R): boolean =>
       def.adminOnly === "all" ? caller.admin : table.visible(caller, row);
     const read = (call: Call): R => {
+      const parent = def.parent?.(call);
       const row = table.find(call.id, call.caller);
+      if (parent && parent.id !== dig(row, "parent_id")) throw table.missing(call.id);
       if (!readable(call, row)) throw new ApiError(404, "HTTPNotFound", "The resource could not be found.");
       return row;
     };
@@ -98,7 +102,8 @@ export function collection<R extends Standard, const A extends Attributes, I ext
       return row;
     };
     const createAll = (call: Call, items: Json[]): R[] => {
-      const inputs = items.map((item) => parseCreate(def, call.caller, item));
+      const owner = def.parent && { project_id: def.parent(call).project_id };
+      const inputs = items.map((item) => ({ ...parseCreate(def, call.caller, item), ...owner }));
       // The whole request is held against the quota before the policy, or anything that it refers to, is looked at.
       for (const project of new Set(inputs.map((input) => input.project_id))) {
         enforceQuota(db, project, singular, inputs.filter((input) => input.project_id === project).length);
@@ -121,7 +126,7 @@ export function collection<R extends Standard, const A extends Attributes, I ext
       },
       list(call) {
         def.beforeList?.(call);
-        return { ...select(call, def, table), rowTests: [(row) => readable(call, row)] };
+        return { ...select(call, def, table, def.parent?.(call).id), rowTests: [(row) => readable(call, row)] };
       },
       create(call) {
         const items = dig(call.body, plural);

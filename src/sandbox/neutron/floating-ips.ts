@@ -6,10 +6,10 @@ import { address, dnsDomain, dnsName, nullable, uuid } from "./checks.ts";
 import { collection } from "./collection.ts";
 import { FLOATING_IP } from "./device-owners.ts";
 import { badRequest, conflict, notFound, refused } from "./errors.ts";
-import { addPort, deletePort } from "./port-operations.ts";
+import { addPort, deleteForwarding, deletePort } from "./port-operations.ts";
 import { checkPolicy, QOS } from "./qos.ts";
 import { gatewayPort } from "./router-ports.ts";
-import type { FixedIp, FloatingIp, Port } from "./rows.ts";
+import type { FixedIp, FloatingIp, Port, PortForwarding, Router } from "./rows.ts";
 import { type Context, elevated } from "./state.ts";
 
 const attributes = {
@@ -48,22 +48,35 @@ function targetAddress(port: Port, wanted: string | null | undefined): FixedIp {
   return ip;
 }
 
+export function routerBetween(ctx: Context, subnetId: string, externalId: string): Router | undefined {
+  return ctx.db.ports.rows
+    .by("routedSubnet", subnetId)
+    .flatMap((port) => ctx.db.routers.rows.get(port.device_id) ?? [])
+    .find((one) => gatewayPort(ctx, one)?.network_id === externalId);
+}
+
+export function forwardingView(forwarding: PortForwarding): Json {
+  const { id, protocol, internal_ip_address, internal_port_id, internal_port, external_port } = forwarding;
+  return { id, protocol, internal_ip_address, internal_port_id, internal_port, external_port };
+}
+
 function associate(
   ctx: Context,
   floating: FloatingIp,
   { port_id, fixed_ip_address }: Changes<typeof attributes>,
 ): Association {
   const { db, caller } = ctx;
+  const isForwarding = db.forwardings.rows.first("parent_id", floating.id) !== undefined;
   if (!port_id) {
     if (fixed_ip_address) throw bad("fixed_ip_address cannot be specified without a port_id");
-    return UNASSOCIATED;
+    return { ...UNASSOCIATED, router_id: isForwarding ? floating.router_id : null };
+  }
+  if (isForwarding) {
+    throw conflict("FipInUseByPortForwarding", `Floating IP ${floating.id} in use by Port Forwarding resources.`);
   }
   const external = floating.floating_network_id;
   const { subnet_id, ip_address } = targetAddress(db.ports.find(port_id, caller), fixed_ip_address);
-  const router = db.ports.rows
-    .by("routedSubnet", subnet_id)
-    .flatMap((port) => db.routers.rows.get(port.device_id) ?? [])
-    .find((one) => gatewayPort(ctx, one)?.network_id === external);
+  const router = routerBetween(ctx, subnet_id, external);
   if (!router) {
     throw notFound(
       "ExternalGatewayForFloatingIPNotFound",
@@ -122,7 +135,7 @@ export const floatingIps = collection({
   filters: "floating_network_id floating_ip_address fixed_ip_address port_id router_id status",
   view: ({ db }, floating) => ({
     port_details: floating.port_id && portDetails(db.ports.find(floating.port_id)),
-    port_forwardings: [],
+    port_forwardings: db.forwardings.rows.by("parent_id", floating.id).map(forwardingView),
     ...floating,
   }),
   create: createFloatingIp,
@@ -138,6 +151,7 @@ export const floatingIps = collection({
     });
   },
   remove(ctx, { id }) {
+    for (const forwarding of ctx.db.forwardings.rows.by("parent_id", id)) deleteForwarding(ctx, forwarding);
     for (const port of ctx.db.ports.rows.by("device_id", id)) deletePort(ctx, port);
     ctx.db.floatingIps.rows.delete(id);
   },

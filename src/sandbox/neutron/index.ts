@@ -7,8 +7,10 @@ import { addressGroups } from "./address-groups.ts";
 import { neutronErrorBody, notFound } from "./errors.ts";
 import { floatingIps } from "./floating-ips.ts";
 import { networks } from "./networks.ts";
+import { portForwardings } from "./port-forwardings.ts";
 import { ports } from "./ports.ts";
 import { qosPolicies } from "./qos.ts";
+import { qosRules } from "./qos-rules.ts";
 import { quotaRoutes } from "./quotas.ts";
 import { routers } from "./routers.ts";
 import { securityGroups } from "./security-groups.ts";
@@ -33,11 +35,14 @@ const COLLECTIONS = [
   subnetPools,
   addressGroups,
   trunks,
+  portForwardings,
+  ...qosRules,
 ];
 
 const EXTENSIONS = `address-group address-scope allowed-address-pairs binding default-subnetpools dns-domain-ports
   dns-integration dvr floating-ip-port-forwarding trunk trunk-details
-  quota-check-limit quota-check-limit-default quota_details quotas
+  quota-check-limit quota-check-limit-default quota_details quotas qos-bw-limit-direction qos-bw-minimum-ingress
+  expose-port-forwarding-in-fip floating-ip-port-forwarding-description
   empty-string-filtering ext-gw-mode external-net extra_dhcp_opt extraroute extraroute-atomic filter-validation
   fip-port-details ip-substring-filtering ip_allocation l2_adjacency l3-flavors l3-ha l3-port-ip-change-not-allowed
   multi-provider net-mtu net-mtu-writable network_availability_zone pagination port-security

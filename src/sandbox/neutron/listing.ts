@@ -84,6 +84,7 @@ export function select<R extends Standard, I extends string>(
   { caller, query, pageSize }: Call,
   listing: Listing,
   table: StandardTable<R, I>,
+  parentId: string | undefined,
 ): Selection<R> {
   const known = `${STANDARD_FILTERS} ${listing.filters}`.split(" ");
   const keys = [...new Set(query.keys())].filter((key) => !CONTROLS.includes(key));
@@ -97,7 +98,7 @@ export function select<R extends Standard, I extends string>(
   const lowered = new URLSearchParams([...query].map(([key, value]): [string, string] => [key, value.toLowerCase()]));
   // A row must have every tag, so those with the first are enough.
   lowered.set("tags", lowered.get("tags")?.split(",")[0] ?? "");
-  const rows = table.rows.candidates(lowered);
+  const rows = table.rows.candidates(parentId ? new URLSearchParams({ parent_id: parentId }) : lowered);
   return { rows, limit, viewTests, order: { compare, marker }, backwards: isBackwards(query) };
 }
 

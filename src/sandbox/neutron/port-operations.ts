@@ -6,7 +6,7 @@ import { hasDuplicates } from "./checks.ts";
 import { conflict, invalidInput, refused } from "./errors.ts";
 import type { portAttributes } from "./port-attributes.ts";
 import { checkPolicy } from "./qos.ts";
-import type { DhcpOption, Port } from "./rows.ts";
+import type { DhcpOption, Port, PortForwarding } from "./rows.ts";
 import { defaultGroup } from "./security-groups.ts";
 import type { Context } from "./state.ts";
 import { enforceQuota } from "./usage.ts";
@@ -150,10 +150,22 @@ export function updatePort(ctx: Context, port: Port, changes: PortChanges): Port
   }
   const next = withChanges(ctx, port, changes);
   if (changes.fixed_ips) next.fixed_ips = assignAddresses(ctx, next, changes.fixed_ips);
+  for (const forwarding of ctx.db.forwardings.rows.by("internal_port_id", port.id)) {
+    if (!next.fixed_ips.some((ip) => ip.ip_address === forwarding.internal_ip_address))
+      deleteForwarding(ctx, forwarding);
+  }
   return ctx.db.ports.change(port.id, next);
 }
 
-export function deletePort({ db }: Context, { id }: Pick<Port, "id">): void {
+/** A floating IP leaves its router with its last forwarding. */
+export function deleteForwarding({ db }: Context, { id, parent_id }: PortForwarding): void {
+  db.forwardings.rows.delete(id);
+  db.floatingIps.change(parent_id, db.forwardings.rows.first("parent_id", parent_id) ? {} : { router_id: null });
+}
+
+export function deletePort(ctx: Context, { id }: Pick<Port, "id">): void {
+  const { db } = ctx;
+  for (const forwarding of db.forwardings.rows.by("internal_port_id", id)) deleteForwarding(ctx, forwarding);
   for (const ip of db.floatingIps.rows.by("port_id", id)) {
     db.floatingIps.change(ip.id, { port_id: null, fixed_ip_address: null, router_id: null });
   }

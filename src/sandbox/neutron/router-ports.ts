@@ -193,11 +193,12 @@ export function addInterface(ctx: Context, router: Router, body: unknown): Json 
 
 function refuseIfNeeded({ db }: Context, router: Router, { id, cidr }: Subnet): void {
   const needed = `Router interface for subnet ${id} on router ${router.id} cannot be deleted, as it is required by one or more`;
-  if (
-    db.floatingIps.rows
-      .by("router_id", router.id)
-      .some((ip) => ip.fixed_ip_address && overlaps(cidr, ip.fixed_ip_address))
-  ) {
+  const targets = db.floatingIps.rows
+    .by("router_id", router.id)
+    .flatMap(
+      (ip) => ip.fixed_ip_address ?? db.forwardings.rows.by("parent_id", ip.id).map((each) => each.internal_ip_address),
+    );
+  if (targets.some((target) => overlaps(cidr, target))) {
     throw conflict("RouterInterfaceInUseByFloatingIP", `${needed} floating IPs.`);
   }
   if (router.routes.some((route) => overlaps(cidr, route.nexthop)))

@@ -143,6 +143,27 @@ export interface QosPolicy extends Standard {
   is_default: boolean;
 }
 
+/** An object whose path is below another's. */
+export interface Child extends Standard {
+  parent_id: string;
+}
+
+export const QOS_RULE_TYPES = ["bandwidth_limit", "dscp_marking", "minimum_bandwidth"] as const;
+export type QosRuleType = (typeof QOS_RULE_TYPES)[number];
+
+export interface QosRule extends Child {
+  type: QosRuleType;
+  settings: Json;
+}
+
+export interface PortForwarding extends Child {
+  protocol: string;
+  external_port: number;
+  internal_port: number;
+  internal_port_id: string;
+  internal_ip_address: string;
+}
+
 export interface SubPort {
   port_id: string;
   segmentation_type: string;

@@ -59,8 +59,12 @@ export class StandardTable<R extends rows.Standard, I extends string = never> {
   find(id: string, caller?: Caller): R {
     const row = this.rows.get(id);
     if (row && (!caller || this.visible(caller, row))) return row;
+    throw this.missing(id);
+  }
+
+  missing(id: string): Error {
     const [type, message] = this.#options.missing;
-    throw notFound(type, message.split("%").join(id));
+    return notFound(type, message.split("%").join(id));
   }
 
   add(values: Omit<R, keyof rows.Standard> & Partial<rows.Standard> & { project_id: string }): R {
@@ -81,6 +85,7 @@ export function segmentKey(
 }
 
 const qos = (row: { qos_policy_id: string | null }): (string | null)[] => [row.qos_policy_id];
+const parent = (row: rows.Child): string[] => [row.parent_id];
 
 /** The networking objects of one region. An index named after an attribute also serves that list filter. */
 export class NeutronState {
@@ -101,6 +106,8 @@ export class NeutronState {
   readonly groups: StandardTable<rows.SecurityGroup>;
   readonly rules: StandardTable<rows.Rule, "security_group_id" | "remote_group_id" | "remote_address_group_id" | "key">;
   readonly policies: StandardTable<rows.QosPolicy, "defaultOf">;
+  readonly qosRules: Record<rows.QosRuleType, StandardTable<rows.QosRule, "parent_id">>;
+  readonly forwardings: StandardTable<rows.PortForwarding, "parent_id" | "internal_port_id">;
   readonly trunks: StandardTable<rows.Trunk, "port_id" | "subPort">;
   readonly subnetPools: StandardTable<rows.SubnetPool>;
   readonly addressGroups: StandardTable<rows.AddressGroup>;
@@ -171,6 +178,21 @@ export class NeutronState {
       missing: ["QosPolicyNotFound", "QoS policy % could not be found."],
       indexes: { defaultOf: (policy) => (policy.is_default ? [policy.project_id] : []) },
       sharedWith: (policy) => policy.shared,
+    });
+    const qosRules = (type: rows.QosRuleType): StandardTable<rows.QosRule, "parent_id"> =>
+      new StandardTable(store, `${type}_rules`, {
+        missing: ["QosRuleNotFound", "QoS rule % could not be found."],
+        indexes: { parent_id: parent },
+        sharedWith: (rule) => this.policies.find(rule.parent_id).shared,
+      });
+    this.qosRules = {
+      bandwidth_limit: qosRules("bandwidth_limit"),
+      dscp_marking: qosRules("dscp_marking"),
+      minimum_bandwidth: qosRules("minimum_bandwidth"),
+    };
+    this.forwardings = new StandardTable(store, "port_forwardings", {
+      missing: ["PortForwardingNotFound", "Port Forwarding % could not be found."],
+      indexes: { parent_id: parent, internal_port_id: (forwarding) => [forwarding.internal_port_id] },
     });
     this.trunks = new StandardTable(store, "trunks", {
       missing: ["TrunkNotFound", "Trunk % could not be found."],

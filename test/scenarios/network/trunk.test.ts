@@ -63,7 +63,7 @@ const lookups = `
 const vlans = (subPorts) => Object.fromEntries(subPorts.map((each) => [each.port_id, each.segmentation_id]));
 
 scenario("a trunk, a port forwarding and a segment", {
-  needs: ["admin", "real"],
+  needs: ["admin"],
   given: async (context) => ({ externalId: await externalNetworkId(context) }),
   steps: [
     {

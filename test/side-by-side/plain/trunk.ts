@@ -28,6 +28,6 @@ const lookups = `
   data "openstack_networking_segment_v2" "by_name" { name = openstack_networking_segment_v2.rack.name }`;
 
 scenario("a plain trunk and segment", {
-  needs: ["admin", "real"],
+  needs: ["admin"],
   steps: [{ hcl: ({ name }) => configuration(name, 1) }, { hcl: ({ name }) => configuration(name, 2) + lookups }],
 });
