@@ -2,11 +2,15 @@ import * as v from "valibot";
 import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { afterMarker, listPage } from "../core/listing.ts";
-import type { Call, Entry } from "./state.ts";
+import type { Call, Owned, Zone } from "./state.ts";
 
 const DEFAULT_LIMIT = 20;
+const SORT_KEYS = ["created_at", "id", "updated_at", "name", "tenant_id", "serial", "ttl", "status", "type", "zone_id"];
 
 export const badRequest = (message: string): ApiError => new ApiError(400, "bad_request", message);
+
+export const invalidObject = (detail: string): ApiError =>
+  new ApiError(400, "invalid_object", `Provided object is not valid. ${detail}`);
 
 export const fullName = v.pipe(v.string(), v.maxLength(255), v.regex(/^(\*\.)?([\w-]{1,63}\.)+$/));
 export const description = v.nullish(v.pipe(v.string(), v.maxLength(160)));
@@ -15,7 +19,7 @@ export const ttl = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 *
 export function parse<T>(shape: v.GenericSchema<unknown, T>, body: unknown): T {
   const result = v.safeParse(shape, body);
   if (result.success) return result.output;
-  throw new ApiError(400, "invalid_object", `Provided object is not valid. Check ${v.getDotPath(result.issues[0])}.`);
+  throw invalidObject(`Check ${v.getDotPath(result.issues[0])}.`);
 }
 
 /** A `*` stands for any text, and letter case means nothing. */
@@ -25,15 +29,26 @@ function matches(held: unknown, wanted: string): boolean {
   return [held].flat().some((each) => each !== null && pattern.test(String(each)));
 }
 
-/** One page, oldest first. `filters` gives the key of the view that each parameter tests. */
-export function page<R extends Entry>(
+function sorted<R extends Owned>(rows: R[], query: URLSearchParams, view: (row: R) => Json): R[] {
+  const [key, direction] = [query.get("sort_key"), query.get("sort_dir") ?? "asc"];
+  if (!["asc", "desc"].includes(direction)) throw new ApiError(400, "invalid_sort_dir", "Unknown sort direction");
+  if (key && !SORT_KEYS.includes(key))
+    throw new ApiError(400, "invalid_sort_key", `sort key must be one of ${SORT_KEYS}`);
+  const textOf = (row: R): string => String(key === "tenant_id" ? row.project_id : (view(row)[key ?? ""] ?? ""));
+  const numeric = key === "ttl" || key === "serial";
+  const ascending = key ? rows.toSorted((a, b) => textOf(a).localeCompare(textOf(b), "en", { numeric })) : rows;
+  return direction === "asc" ? ascending : ascending.toReversed();
+}
+
+/** One page, by default oldest first. `filters` gives the key of the view that each parameter tests. */
+export function page<R extends Owned>(
   { query, url, pageSize }: Call,
   plural: string,
   rows: R[],
   filters: Readonly<Record<string, string>>,
   view: (row: R) => Json,
 ): Json {
-  const asked = [...query].filter(([key]) => !["limit", "marker"].includes(key));
+  const asked = [...query].filter(([key]) => !["limit", "marker", "sort_key", "sort_dir"].includes(key));
   const unknown = asked.map(([key]) => key).filter((key) => !Object.hasOwn(filters, key));
   if (unknown.length > 0) throw badRequest(`Invalid filters ${unknown.join(", ")}`);
   const given = query.get("limit") ?? String(DEFAULT_LIMIT);
@@ -41,7 +56,7 @@ export function page<R extends Entry>(
   if (!Number.isInteger(limit) || limit < 1) throw new ApiError(400, "invalid_limit", "limit should be an integer");
   const matching = rows.filter((row) => asked.every(([key, value]) => matches(view(row)[filters[key] ?? ""], value)));
   const lost = (id: string): Error => new ApiError(400, "marker_not_found", `Marker ${id} could not be found`);
-  const rest = afterMarker(rows, query, lost).filter((row) => matching.includes(row));
+  const rest = afterMarker(sorted(rows, query, view), query, lost).filter((row) => matching.includes(row));
   const { entries, next } = listPage({ rows: rest, limit }, view);
   const following = new URL(url);
   following.searchParams.set("marker", next ?? "");
@@ -50,6 +65,11 @@ export function page<R extends Entry>(
     links: { self: url.href, ...(next && { next: following.href }) },
     metadata: { total_count: matching.length },
   };
+}
+
+export function unlessDeleting(zone: Zone): Zone {
+  if (zone.action === "DELETE") throw badRequest("Can not update a deleting zone");
+  return zone;
 }
 
 export const sameKeys = (...keys: string[]): Record<string, string> =>

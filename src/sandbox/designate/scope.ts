@@ -1,0 +1,19 @@
+import { ApiError } from "../core/errors.ts";
+import type { BaseCall } from "../core/router.ts";
+
+export const forbidden = (): ApiError => new ApiError(403, "forbidden", "Forbidden");
+
+export const isOn = (header: string | undefined): boolean => /^(true|t|1|y|yes|on)$/i.test(header ?? "");
+
+/** Even an administrator works in the token's project, unless a header names another or all of them. */
+export function scopeOf({ caller, header }: BaseCall): { project: string; allProjects: boolean } {
+  const other = header("x-auth-sudo-project-id");
+  const allProjects = isOn(header("x-auth-all-projects"));
+  if ((other || allProjects) && !caller.admin) throw forbidden();
+  return { project: other || caller.projectId, allProjects };
+}
+
+export function reaches(call: BaseCall, { project_id }: { project_id: string }): boolean {
+  const { project, allProjects } = scopeOf(call);
+  return allProjects || project_id === project;
+}
