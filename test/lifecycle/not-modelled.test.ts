@@ -4,9 +4,6 @@ import { driver } from "../support/driver.ts";
 const id = "5b1c6d1e-0000-4000-8000-000000000001";
 
 test.each([
-  ["identity_project_v3", { name: "team" }],
-  ["identity_user_v3", { name: "kim" }],
-  ["identity_role_v3", { name: "auditor" }],
   ["compute_quotaset_v2", { project_id: id, cores: 5 }],
   ["blockstorage_quotaset_v3", { project_id: id, volumes: 5 }],
   ["lb_quota_v2", { project_id: id, pool: 5 }],

@@ -1,16 +1,18 @@
 import { expect, onTestFinished } from "vitest";
 import { testCloud, type User } from "../support/cloud.ts";
-import type { Json } from "../support/http.ts";
+import type { Http, Json } from "../support/http.ts";
 
 export const NO_SUCH_ID = "00000000-0000-4000-8000-000000000000";
 
 function envelope(path: string): string {
+  const child = /\/(\w+_rule|port_forwarding)s/.exec(path)?.[1];
+  if (child) return child;
   return path.startsWith("qos") ? "policy" : String(path.split("/")[0]).replaceAll("-", "_").slice(0, -1);
 }
 
 /** Plain Neutron calls that wrap their bodies, and delete what they made when the test ends. */
-export async function neutronAs(user: User) {
-  const http = (await testCloud()).http("network", user);
+export async function neutronAs(user: User | Http) {
+  const http = typeof user === "string" ? (await testCloud()).http("network", user) : user;
   const wrap = (path, fields) => ({ [envelope(path)]: fields });
 
   /** `outcome` is the status and, for an error, its type: "409 PortInUse". */

@@ -2,8 +2,8 @@
 import type { Snapshot } from "../../src/sandbox/index.ts";
 import type { Finding } from "./tally.ts";
 
-/** A share's export path spells its id with underscores. */
-export const UUID = /[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/g;
+/** A share's export path spells its id with underscores, and Keystone with no separator. */
+export const UUID = /[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|\b[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}\b/g;
 const ADDRESS = /\b\d+(?:\.\d+){3}\b|\b[0-9a-f]{1,4}(?::[0-9a-f]{0,4}){3,7}/g;
 const PICKED = new RegExp(`${UUID.source}|${ADDRESS.source}`, "g");
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*/g;

@@ -51,7 +51,7 @@ export interface Microversions {
 }
 
 function serve<Extra extends object>(
-  { store, pageSize }: Region,
+  { store, pageSize }: Pick<Region, "store" | "pageSize">,
   tables: RouteTable<Omit<BaseCall, "caller"> & Extra>[],
   extraOf: (c: Context<Env>) => Extra | Promise<Extra>,
   microversions?: Microversions,
@@ -83,7 +83,7 @@ function serve<Extra extends object>(
 }
 
 export function router<S extends object>(
-  region: Region,
+  region: Pick<Region, "store" | "pageSize">,
   service: S,
   tables: RouteTable<BaseCall & NoInfer<S>>[],
   microversions?: Microversions,

@@ -1,20 +1,21 @@
 import { randomBytes } from "node:crypto";
-import { type Context, Hono } from "hono";
-import { ApiError } from "../core/errors.ts";
 import { dig, isObject, type Json } from "../core/json.ts";
-import { type Env, requireCaller } from "../core/service.ts";
-import { forbidden, invalid, missing } from "./errors.ts";
-import type { ApplicationCredential, Identity, Token } from "./identity.ts";
+import type { RouteTable } from "../core/router.ts";
+import { type Call, enforce, listReply } from "./call.ts";
+import { duplicate, forbidden, invalid, missing } from "./errors.ts";
+import type { Token } from "./identity.ts";
+import { type ApplicationCredential, newId } from "./state.ts";
 
-function view({ id, name, description, user, project, roles, unrestricted, expires }: ApplicationCredential): Json {
-  const expires_at = expires?.toISOString().replace("Z", "000") ?? null;
-  return { id, name, description, user_id: user.id, project_id: project.id, roles, unrestricted, expires_at };
+const PATH = "/users/:parent/application_credentials";
+
+function view({ secret: _, expires, ...shown }: ApplicationCredential): Json {
+  return { ...shown, expires_at: expires?.replace("Z", "000") ?? null };
 }
 
-function build({ user, scope, roles, credential }: Token, given: unknown): ApplicationCredential {
+function build({ user, projectId, roles, credential }: Token, given: unknown): ApplicationCredential {
   if (credential && !credential.unrestricted) throw forbidden("managing additional application credentials");
   if (!isObject(given) || typeof given.name !== "string") throw invalid("'name' is a required property");
-  if (!scope || !("project" in scope)) throw invalid("An application credential needs a token scoped to a project.");
+  if (!projectId) throw invalid("An application credential needs a token scoped to a project.");
   // Keystone reads a time without a zone as UTC.
   const expires = given.expires_at ? new Date(String(given.expires_at).replace(/(T[\d:.]+)$/, "$1Z")) : undefined;
   if (expires && !(expires > new Date())) throw invalid("The 'expires_at' must be a timestamp that is not before now.");
@@ -24,53 +25,47 @@ function build({ user, scope, roles, credential }: Token, given: unknown): Appli
     return role;
   });
   return {
-    id: randomBytes(16).toString("hex"),
+    id: newId(),
     name: given.name,
     description: given.description ?? null,
     secret: given.secret ? String(given.secret) : randomBytes(64).toString("base64url"),
-    user,
-    project: scope.project,
+    user_id: user.id,
+    project_id: projectId,
     roles: wanted.length > 0 ? wanted : roles,
     unrestricted: given.unrestricted === true,
-    expires,
+    expires: expires?.toISOString() ?? null,
   };
 }
 
-/** The routes below /users/:user/application_credentials. */
-export function credentialRoutes(identity: Identity): Hono<Env> {
-  const owned = (c: Context<Env>): ApplicationCredential[] => {
-    const { userId, admin } = requireCaller(c);
-    if (!admin && userId !== c.req.param("user")) throw forbidden("identity:list_application_credentials");
-    return [...identity.credentials.values()].filter(({ user }) => user.id === c.req.param("user"));
-  };
-  const one = (c: Context<Env>): ApplicationCredential => {
-    const credential = owned(c).find(({ id }) => id === c.req.param("id"));
-    if (!credential) throw missing("Application Credential", c.req.param("id"));
-    return credential;
-  };
-  return new Hono<Env>()
-    .post("/", (c) => {
-      const existing = owned(c);
-      const token = identity.token(c.req.header("x-auth-token"));
-      if (!token || token.user.id !== c.req.param("user")) throw forbidden("identity:create_application_credential");
-      const credential = build(token, dig(c.get("body"), "application_credential"));
-      if (existing.some(({ name }) => name === credential.name)) {
-        throw new ApiError(
-          409,
-          "Conflict",
-          "Conflict occurred attempting to store application_credential - Duplicate entry.",
-        );
-      }
-      identity.credentials.set(credential.id, credential);
-      return c.json({ application_credential: { ...view(credential), secret: credential.secret } }, 201);
-    })
-    .get("/", (c) => {
-      const named = owned(c).filter(({ name }) => name === (c.req.query("name") ?? name));
-      return c.json({ application_credentials: named.map(view), links: { next: null, previous: null } });
-    })
-    .get("/:id", (c) => c.json({ application_credential: view(one(c)) }))
-    .delete("/:id", (c) => {
-      identity.credentials.delete(one(c).id);
-      return c.body(null, 204);
-    });
+function owned(call: Call): ApplicationCredential[] {
+  enforce(call, "list_application_credentials", call.parent === call.caller.userId);
+  return call.db.credentials.by("refers", call.parent).filter(({ user_id }) => user_id === call.parent);
 }
+
+function find(call: Call): ApplicationCredential {
+  const credential = owned(call).find(({ id }) => id === call.id);
+  if (!credential) throw missing("Application Credential", call.id);
+  return credential;
+}
+
+export const credentialRoutes: RouteTable<Call> = {
+  [`POST ${PATH}`](call) {
+    const existing = owned(call);
+    const token = call.identity.token(call.header("x-auth-token"));
+    if (token?.user.id !== call.parent) throw forbidden("identity:create_application_credential");
+    const credential = build(token, dig(call.body, "application_credential"));
+    if (existing.some(({ name }) => name === credential.name))
+      throw duplicate("application_credential", "Duplicate entry");
+    call.db.credentials.insert(credential);
+    return [201, { application_credential: { ...view(credential), secret: credential.secret } }];
+  },
+  [`GET ${PATH}`](call) {
+    const named = owned(call).filter(({ name }) => name === (call.query.get("name") ?? name));
+    return listReply(call, "application_credentials", named, view);
+  },
+  [`GET ${PATH}/:id`]: (call) => ({ application_credential: view(find(call)) }),
+  [`DELETE ${PATH}/:id`](call) {
+    call.db.credentials.delete(find(call).id);
+    return 204;
+  },
+};

@@ -11,3 +11,7 @@ export function forbidden(action: string): ApiError {
 export function missing(kind: string, id: unknown): ApiError {
   return new ApiError(404, "NotFound", `Could not find ${kind}: ${id}.`);
 }
+
+export function duplicate(kind: string, detail: string): ApiError {
+  return new ApiError(409, "Conflict", `Conflict occurred attempting to store ${kind} - ${detail}.`);
+}

@@ -1,39 +1,45 @@
 import { randomBytes } from "node:crypto";
 import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
-import type { Named, Scope } from "./directory.ts";
+import type { Named } from "./directory.ts";
+import { seedDirectory } from "./seed.ts";
+import { type ApplicationCredential, Directory, type Entry, type Grant } from "./state.ts";
 
-export interface ApplicationCredential extends Named {
-  secret: string;
-  description: unknown;
-  user: Named;
-  project: Named;
-  roles: Named[];
-  unrestricted: boolean;
-  expires: Date | undefined;
+export interface Scope {
+  target: Grant["target"];
+  id: string;
 }
 
-export interface Token {
-  user: Named;
+/** What a login established. */
+export interface Claim {
+  /** As it was at the login. */
+  user: Entry;
   methods: string[];
   scope: Scope | undefined;
-  roles: Named[];
   credential: ApplicationCredential | undefined;
   issued: Date;
   expires: Date;
 }
 
-/** Issued tokens and application credentials, which all regions share. */
+export interface Token extends Claim {
+  roles: Named[];
+  /** Empty unless the scope is a project. */
+  projectId: string;
+}
+
+/** The directory and the issued tokens, which all regions share. */
 export class Identity {
   readonly store: Store;
-  readonly credentials = new Map<string, ApplicationCredential>();
-  readonly #tokens = new Map<string, Token>();
+  readonly directory: Directory;
+  readonly #tokens = new Map<string, Claim>();
 
   constructor(store: Store) {
     this.store = store;
+    this.directory = new Directory(store);
+    seedDirectory(this.directory);
   }
 
-  issue(token: Token): string {
+  issue(token: Claim): string {
     for (const [id, { expires }] of this.#tokens) {
       if (expires > token.issued) break;
       this.#tokens.delete(id);
@@ -43,11 +49,26 @@ export class Identity {
     return id;
   }
 
+  /** The claim with the roles that the directory gives it now. Undefined if it no longer holds. */
+  honour(claim: Claim): Token | undefined {
+    const { directory } = this;
+    const { user, scope, credential } = claim;
+    const current = directory.get("user", user.id);
+    if (claim.expires <= new Date() || !this.#isEnabled(current) || current?.password !== user.password)
+      return undefined;
+    if (credential && !directory.credentials.get(credential.id)) return undefined;
+    if (!scope) return { ...claim, roles: [], projectId: "" };
+    if (scope.target !== "system" && !this.#isEnabled(directory.get(scope.target, scope.id))) return undefined;
+    const roles = directory
+      .rolesOn(user.id, scope.target, scope.id)
+      .filter((role) => !credential || credential.roles.some(({ id }) => id === role.id));
+    return roles.length > 0 ? { ...claim, roles, projectId: scope.target === "project" ? scope.id : "" } : undefined;
+  }
+
   /** Undefined unless the token is still valid. */
   token(id: string | undefined): Token | undefined {
-    const token = this.#tokens.get(id ?? "");
-    if (!token || token.expires <= new Date()) return undefined;
-    return token.credential && !this.credentials.has(token.credential.id) ? undefined : token;
+    const claim = this.#tokens.get(id ?? "");
+    return claim && this.honour(claim);
   }
 
   revoke(id: string): void {
@@ -59,8 +80,14 @@ export class Identity {
     if (!token) return undefined;
     return {
       userId: token.user.id,
-      projectId: token.scope && "project" in token.scope ? token.scope.project.id : "",
+      projectId: token.projectId,
       admin: token.roles.some((role) => role.name === "admin"),
     };
+  }
+
+  #isEnabled(entry: Entry | undefined): boolean {
+    return (
+      entry?.enabled === true && (!entry.domain_id || this.#isEnabled(this.directory.get("domain", entry.domain_id)))
+    );
   }
 }

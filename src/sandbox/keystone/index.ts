@@ -1,13 +1,18 @@
 import { type Context, Hono } from "hono";
 import { ApiError, identityErrorBody } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import { router } from "../core/router.ts";
 import { type Env, PROJECT_IN_URL, requireCaller, type Service } from "../core/service.ts";
 import { credentialRoutes } from "./credentials.ts";
-import { DOMAIN, stableId } from "./directory.ts";
+import { stableId } from "./directory.ts";
+import { ec2Routes } from "./ec2-credentials.ts";
 import { forbidden } from "./errors.ts";
-import type { Identity, Token } from "./identity.ts";
+import type { Identity, Scope, Token } from "./identity.ts";
 import { login } from "./login.ts";
-import { lookupRoutes } from "./lookups.ts";
+import { projectRoutes } from "./projects.ts";
+import { roleRoutes } from "./roles.ts";
+import type { Directory } from "./state.ts";
+import { userRoutes } from "./users.ts";
 
 function buildCatalog(origin: string, regions: string[], services: Service[], projectId: string): Json[] {
   const names = new Map(services.map(({ type, name }) => [type, name]));
@@ -32,16 +37,24 @@ function buildCatalog(origin: string, regions: string[], services: Service[], pr
   }));
 }
 
-function tokenView({ user, methods, scope, roles, credential, issued, expires }: Token, catalog?: Json[]): Json {
+function scopeView(db: Directory, { target, id }: Scope): Json {
+  if (target === "system") return { system: { all: true } };
+  return { [target]: db.reference(db.find(target, id)), ...(target === "project" && { is_domain: false }) };
+}
+
+function tokenView(
+  db: Directory,
+  { user, methods, scope, roles, credential, issued, expires }: Token,
+  catalog?: Json[],
+): Json {
   const time = (at: Date): string => at.toISOString().replace(/\d+Z$/, "000000Z");
   return {
     methods,
-    user: { ...user, domain: DOMAIN, password_expires_at: null },
+    user: { ...db.reference(db.find("user", user.id)), password_expires_at: null },
     audit_ids: [stableId(issued.toISOString()).slice(0, 22)],
     issued_at: time(issued),
     expires_at: time(expires),
-    ...(scope && { ...scope, roles, catalog }),
-    ...(scope && "project" in scope && { project: { ...scope.project, domain: DOMAIN }, is_domain: false }),
+    ...(scope && { ...scopeView(db, scope), roles, catalog }),
     ...(credential && {
       application_credential: { id: credential.id, name: credential.name, restricted: !credential.unrestricted },
     }),
@@ -51,6 +64,7 @@ function tokenView({ user, methods, scope, roles, credential, issued, expires }:
 /** Identity v3, with a catalog of itself and the given services. */
 export function keystone(identity: Identity, origin: string, regions: string[], others: Service[]): Service {
   const app = new Hono<Env>();
+  const { store, directory: db } = identity;
   const prefix = "/identity";
   const service = { type: "identity", name: "keystone", prefix, catalogPath: "/v3", app, errorBody: identityErrorBody };
   const base = `${origin}${prefix}/v3`;
@@ -63,9 +77,8 @@ export function keystone(identity: Identity, origin: string, regions: string[], 
     "media-types": [{ base: "application/json", type: "application/vnd.openstack.identity-v3+json" }],
   };
   const answer = (c: Context<Env>, id: string, token: Token, status: 200 | 201): Response => {
-    const projectId = token.scope && "project" in token.scope ? token.scope.project.id : "";
-    const shown = c.req.query("nocatalog") === undefined ? catalog(projectId) : undefined;
-    return c.json({ token: tokenView(token, shown) }, status, { "x-subject-token": id });
+    const shown = c.req.query("nocatalog") === undefined ? catalog(token.projectId) : undefined;
+    return c.json({ token: tokenView(db, token, shown) }, status, { "x-subject-token": id });
   };
   const subject = (c: Context<Env>): [string, Token] => {
     const caller = requireCaller(c);
@@ -92,7 +105,7 @@ export function keystone(identity: Identity, origin: string, regions: string[], 
     if (!projectId) throw forbidden("identity:get_auth_catalog");
     return c.json({ catalog: catalog(projectId), links: { self: c.req.url } });
   });
-  app.route("/v3/users/:user/application_credentials", credentialRoutes(identity));
-  app.route("/v3", lookupRoutes(base));
+  const tables = [projectRoutes, userRoutes, ...roleRoutes, credentialRoutes, ec2Routes];
+  app.route("/v3", router({ store, pageSize: Infinity }, { db, identity, base }, tables));
   return service;
 }

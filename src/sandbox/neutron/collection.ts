@@ -156,7 +156,8 @@ export function collection<R extends Standard, const A extends Attributes, I ext
         action(call, writable(call, name), call.body) ?? { [singular]: hide(call, view(call, table.find(call.id))) };
     }
     if (def.untagged) return routes;
-    const tags = tagRoutes(`${path}/:id/tags`, {
+    // Tags have no prefix such as /qos.
+    const tags = tagRoutes(`/${path.split("/").at(-1)}/:id/tags`, {
       read: (call) => read(call).tags,
       readForUpdate: (call) => writable(call, `update_${singular}:tags`).tags,
       save: (call, tags) => table.change(call.id, { tags } as Partial<R>),

@@ -91,7 +91,7 @@ const lookups = (name) => `
   data "openstack_identity_role_v3" "role" { name = openstack_identity_role_v3.role.name }`;
 
 scenario("a domain with its projects, users, groups and roles", {
-  needs: ["real", "admin"],
+  needs: ["admin"],
   steps: [
     {
       hcl: ({ name }) => directory(name, true),
