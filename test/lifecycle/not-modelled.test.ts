@@ -4,9 +4,6 @@ import { driver } from "../support/driver.ts";
 const id = "5b1c6d1e-0000-4000-8000-000000000001";
 
 test.each([
-  ["compute_quotaset_v2", { project_id: id, cores: 5 }],
-  ["blockstorage_quotaset_v3", { project_id: id, volumes: 5 }],
-  ["lb_quota_v2", { project_id: id, pool: 5 }],
   ["networking_addressscope_v2", { name: "scope" }],
   ["compute_aggregate_v2", { name: "rack" }],
   ["compute_flavor_access_v2", { flavor_id: "1", tenant_id: id }],

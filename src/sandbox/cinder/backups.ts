@@ -6,6 +6,7 @@ import { COPY_FILTERS, deleteCopy, NOT_SHOWN, newCopy } from "./copies.ts";
 import { type Call, CINDER, labels, ownRows, parse, select, text } from "./requests.ts";
 import type { CopyRow } from "./rows.ts";
 import { required } from "./state.ts";
+import { requireBackupQuota } from "./usage.ts";
 
 const flag = v.nullish(v.boolean());
 const options = { incremental: flag, snapshot_id: text, container: text, availability_zone: text };
@@ -29,7 +30,9 @@ export const backupRoutes = restRoutes(CINDER, {
     const request = parse(creation, body, "backup");
     const [option] = Object.entries(request).find(([key, value]) => key in options && value) ?? [];
     if (option) throw notModelled(`A backup's ${option}`);
-    const backup = db.backups.insert(newCopy(db, caller, request));
+    const backup = newCopy(db, caller, request);
+    requireBackupQuota(db, backup);
+    db.backups.insert(backup);
     const { id } = backup;
     db.store.later(() => db.backups.get(id)?.status === "creating" && db.backups.update(id, { status: "available" }));
     return backup;

@@ -3,9 +3,10 @@ import { router } from "../core/router.ts";
 import type { Env, Region, Service } from "../core/service.ts";
 import { backupRoutes } from "./backups.ts";
 import { cinderErrorBody } from "./errors.ts";
+import { quotaRoutes } from "./quota-sets.ts";
 import { HIGHEST_MINOR, MICROVERSIONS } from "./requests.ts";
 import { snapshotRoutes } from "./snapshots.ts";
-import { type CinderState, ZONE } from "./state.ts";
+import type { CinderState } from "./state.ts";
 import { typeRoutes } from "./types.ts";
 import { volumeRoutes } from "./volumes.ts";
 
@@ -15,9 +16,9 @@ export function cinder(region: Region, db: CinderState): Service {
   const prefix = `/volume/${region.name}`;
   const links = [{ rel: "self", href: `${region.origin}${prefix}/v3/` }];
   const versions = [{ id: "v3.0", status: "CURRENT", min_version: "3.0", version: `3.${HIGHEST_MINOR}`, links }];
-  const availabilityZoneInfo = [{ zoneName: ZONE, zoneState: { available: true } }];
+  const availabilityZoneInfo = db.zones.map((zoneName) => ({ zoneName, zoneState: { available: true } }));
   const zoneRoutes = { "GET /os-availability-zone": () => ({ availabilityZoneInfo }) };
-  const tables = [zoneRoutes, volumeRoutes, snapshotRoutes, backupRoutes, typeRoutes];
+  const tables = [zoneRoutes, volumeRoutes, snapshotRoutes, backupRoutes, typeRoutes, quotaRoutes];
   const api = router(region, { db }, tables, MICROVERSIONS);
   const app = new Hono<Env>()
     .get("/", (c) => c.json({ versions }, 300))

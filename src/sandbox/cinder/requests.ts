@@ -4,6 +4,7 @@ import type { Dialect } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import { dig, isObject, type Json, parseJson } from "../core/json.ts";
 import { afterMarker, nextLink, type Selection } from "../core/listing.ts";
+import { UNLIMITED } from "../core/quotas.ts";
 import type { BaseCall, Microversions, ReadHeader } from "../core/router.ts";
 import type { Row } from "../core/table.ts";
 import { badRequest, notFound } from "./errors.ts";
@@ -50,7 +51,9 @@ export function parse<T>(shape: v.GenericSchema<unknown, T>, body: unknown, key:
 }
 
 export const text = v.nullish(shortText);
-export const gigabytes = v.pipe(v.union([v.number(), v.string()]), v.transform(Number), v.integer(), v.minValue(1));
+const integer = v.pipe(v.union([v.number(), v.string()]), v.transform(Number), v.integer());
+export const gigabytes = v.pipe(integer, v.minValue(1));
+export const limitValue = v.pipe(integer, v.minValue(UNLIMITED), v.maxValue(2 ** 31 - 1));
 export const metadata = textMap(v.pipe(shortText, v.regex(/^[a-zA-Z0-9\-_:. /]+$/)), shortText);
 export const labels = { name: text, description: text, metadata: v.nullish(metadata) };
 

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Caller } from "../core/service.ts";
+import type { Amounts } from "../core/usage.ts";
 
 export type Metadata = Readonly<Record<string, string>>;
 
@@ -35,6 +36,8 @@ export interface VolumeRow extends Owned, Content {
   readonly bootable: boolean;
   readonly multiattach: boolean;
   readonly attachments: readonly Attachment[];
+  /** The quota that an extension or a retype holds while it runs. */
+  readonly reserved?: Amounts | null;
 }
 
 /** A snapshot or a backup. */

@@ -10,6 +10,7 @@ import { metadataRoutes } from "./metadata.ts";
 import { type Call, CINDER, metadata, ownRows, parse, select } from "./requests.ts";
 import { type Metadata, type SnapshotRow, timestamp } from "./rows.ts";
 import { required } from "./state.ts";
+import { requireSnapshotQuota } from "./usage.ts";
 
 const trimmed = v.nullish(v.pipe(shortText, v.trim()));
 const labels = { name: trimmed, description: trimmed };
@@ -45,7 +46,9 @@ function create({ db, caller, body, version }: Call): SnapshotRow {
   const { force = version >= 66 } = request;
   if (version >= 66 && !force)
     throw badRequest("Since microversion 3.66 the 'force' flag is invalid for this request.");
-  const snapshot = db.snapshots.insert({ ...newCopy(db, caller, { ...request, force }), updated_at: null });
+  const copy = newCopy(db, caller, { ...request, force });
+  requireSnapshotQuota(db, copy);
+  const snapshot = db.snapshots.insert({ ...copy, updated_at: null });
   db.store.later(() => {
     if (db.snapshots.get(snapshot.id)?.status !== "creating") return;
     db.snapshots.update(snapshot.id, { status: "available", updated_at: timestamp() });

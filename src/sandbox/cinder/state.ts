@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { Quotas } from "../core/quotas.ts";
 import type { Caller, Region } from "../core/service.ts";
+import { stableUuid } from "../core/stable-uuid.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import { badRequest, invalidInput, invalidVolume, notFound } from "./errors.ts";
@@ -15,9 +17,8 @@ import {
   timestamp,
   type VolumeRow,
 } from "./rows.ts";
+import { requireVolumeQuota } from "./usage.ts";
 
-export const ZONE = "nova";
-export const DEFAULT_TYPE = "__DEFAULT__";
 const DELETABLE = ["available", "error", "error_restoring", "error_extending", "error_managing"];
 
 /** The part of Glance that Cinder uses. */
@@ -54,14 +55,20 @@ export function required<R extends Owned>(kind: string, table: Pick<Table<R>, "g
 /** Cinder's objects, and what Nova does with them. Call the methods inside a transaction or a `later` step. */
 export class CinderState {
   readonly store: Store;
+  readonly quotas: Quotas;
   readonly volumes: Table<VolumeRow, "server_id">;
   readonly snapshots: Table<SnapshotRow, "volume_id">;
   readonly backups: Table<CopyRow>;
   readonly types: Table<TypeRow, "name">;
+  /** The first is the default. */
+  readonly zones: readonly string[];
+  readonly defaultType: string;
   readonly #images: Images;
 
-  constructor({ store }: Region, images: Images) {
+  constructor(region: Region, images: Images) {
+    const { store, seed } = region;
     this.store = store;
+    this.quotas = new Quotas(region, "volume");
     this.#images = images;
     this.volumes = store.table("volumes", {
       server_id: (row: VolumeRow) => row.attachments.map((each) => each.server_id),
@@ -69,13 +76,12 @@ export class CinderState {
     this.snapshots = store.table("snapshots", { volume_id: (row: SnapshotRow) => [row.volume_id] });
     this.backups = store.table<CopyRow>("backups", {});
     this.types = store.table("volume_types", { name: (row: TypeRow) => [row.name] });
-    this.types.insert({
-      id: randomUUID(),
-      name: DEFAULT_TYPE,
-      description: "Default Volume Type",
-      is_public: true,
-      extra_specs: {},
-    });
+    this.zones = seed.availability_zones.map(({ name }) => name);
+    this.defaultType = seed.volume_types[0]?.name ?? "";
+    for (const { name } of seed.volume_types) {
+      const description = name === "__DEFAULT__" ? "Default Volume Type" : null;
+      this.types.insert({ id: stableUuid(`volume type ${name}`), name, description, is_public: true, extra_specs: {} });
+    }
   }
 
   /** The volume, if the caller may see it. */
@@ -97,16 +103,15 @@ export class CinderState {
     if (source && size < source.size) {
       throw invalidInput(`Volume size '${size}'GB cannot be smaller than the size of its source, ${source.size}GB.`);
     }
-    const zone = request.availability_zone || ZONE;
-    if (zone !== ZONE) throw badRequest(`Availability zone '${zone}' is invalid.`);
-    const type = this.type(request.volume_type || source?.volume_type_id || DEFAULT_TYPE);
+    const zone = this.#zone(request);
+    const type = this.type(request.volume_type || source?.volume_type_id || this.defaultType);
     if (request.volume_type && !type.is_public && !caller.admin)
       throw notFound("Volume type with name", request.volume_type);
     const image = request.imageRef
       ? this.#imageMetadata(request.imageRef, size, caller)
       : source?.volume_image_metadata;
     const metadata = { ...request.metadata, ...(request.backup_id && { src_backup_id: request.backup_id }) };
-    return this.volumes.insert({
+    const volume: VolumeRow = {
       ...newOwned(caller, { ...request, metadata }),
       status: "available",
       size,
@@ -118,7 +123,9 @@ export class CinderState {
       bootable: image !== undefined,
       multiattach: isMultiattach(type),
       attachments: [],
-    });
+    };
+    requireVolumeQuota(this, volume);
+    return this.volumes.insert(volume);
   }
 
   /** Claims a volume for an attachment that is under way, or throws Cinder's 400. End it with `attach` or `detach`. */
@@ -176,7 +183,15 @@ export class CinderState {
 
   /** Takes a volume through transitional statuses, then sets `outcome`. A status set from elsewhere meanwhile ends that. */
   transition(id: string, [status, ...rest]: readonly string[], outcome: Partial<VolumeRow>): VolumeRow {
-    if (status === undefined) return this.volumes.update(id, outcome);
+    if (status === undefined) {
+      // A volume's snapshots follow it to a new type.
+      const { volume_type_id } = outcome;
+      if (volume_type_id) {
+        for (const snapshot of this.snapshots.by("volume_id", id))
+          this.snapshots.update(snapshot.id, { volume_type_id });
+      }
+      return this.volumes.update(id, outcome);
+    }
     this.store.later(() => {
       if (this.volumes.get(id)?.status === status) this.transition(id, rest, outcome);
     });
@@ -193,6 +208,18 @@ export class CinderState {
       throw invalidInput(`The source's status must be 'available', but it is '${source.status}'.`);
     }
     return source;
+  }
+
+  /** A clone, and a volume from a snapshot, stay in the zone of their source. */
+  #zone({ availability_zone, snapshot_id, source_volid }: NewVolume): string {
+    const origin = this.volumes.get(this.snapshots.get(snapshot_id ?? "")?.volume_id ?? source_volid ?? "");
+    const zone = availability_zone || origin?.availability_zone || this.zones[0] || "";
+    if (!this.zones.includes(zone)) throw badRequest(`Availability zone '${zone}' is invalid.`);
+    if (origin && origin.availability_zone !== zone) {
+      const source = snapshot_id ? "snapshot" : "source volume";
+      throw invalidInput(`Volume must be in the same availability zone as the ${source}`);
+    }
+    return zone;
   }
 
   #imageMetadata(id: string, size: number, caller: Caller): Record<string, string> {

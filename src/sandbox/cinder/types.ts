@@ -5,10 +5,9 @@ import { restRoutes } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { nextLink } from "../core/listing.ts";
-import { badRequest, notFound } from "./errors.ts";
+import { badRequest, disallowed, notFound } from "./errors.ts";
 import { type Call, CINDER, metadata, parse, select, text } from "./requests.ts";
 import type { TypeRow } from "./rows.ts";
-import { DEFAULT_TYPE } from "./state.ts";
 
 const creation = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
@@ -40,8 +39,7 @@ function wantsPublic({ caller, query }: Call): boolean | undefined {
 }
 
 function requireAdmin({ caller }: Call, action: string): void {
-  if (caller.admin) return;
-  throw new ApiError(403, "forbidden", `Policy doesn't allow volume_extension:type_${action} to be performed.`);
+  if (!caller.admin) throw disallowed(`volume_extension:type_${action}`);
 }
 
 export const typeRoutes = restRoutes(CINDER, {
@@ -53,7 +51,7 @@ export const typeRoutes = restRoutes(CINDER, {
   links: (call, _, page) => nextLink(call, "volume_type", page),
   find(call, purpose) {
     if (purpose !== "show") requireAdmin(call, purpose);
-    const type = call.id === "default" ? call.db.type(DEFAULT_TYPE) : call.db.types.get(call.id);
+    const type = call.id === "default" ? call.db.type(call.db.defaultType) : call.db.types.get(call.id);
     if (!type || !(type.is_public || call.caller.admin)) throw notFound("Volume type", call.id);
     return type;
   },
@@ -72,7 +70,7 @@ export const typeRoutes = restRoutes(CINDER, {
     return types.insert({ id: randomUUID(), name, description, is_public, extra_specs });
   },
   remove({ db }, { id, name }) {
-    if (name === DEFAULT_TYPE || db.volumes.all().some((volume) => volume.volume_type_id === id)) {
+    if (name === db.defaultType || db.volumes.all().some((volume) => volume.volume_type_id === id)) {
       throw badRequest("Target volume type is still in use.");
     }
     db.types.delete(id);

@@ -8,6 +8,7 @@ import { metadataRoutes } from "./metadata.ts";
 import { type Call, CINDER, gigabytes, labels, metadata, ownRows, parse, select, text } from "./requests.ts";
 import { isMultiattach, type VolumeRow } from "./rows.ts";
 import { type CinderState, required } from "./state.ts";
+import { reserveExtension, reserveRetype } from "./usage.ts";
 
 const FILTERS = ["name", "status", "metadata", "bootable", "availability_zone", "size"];
 
@@ -30,7 +31,7 @@ const retyping = v.strictObject({
 function view({ db, caller }: Call, volume: VolumeRow): Json {
   const { id } = volume;
   return {
-    ...without(volume, ["project_id", "volume_type_id"]),
+    ...without(volume, ["project_id", "volume_type_id", "reserved"]),
     volume_type: db.type(volume.volume_type_id).name,
     metadata: { ...(volume.attachments.length > 0 && { attached_mode: "rw" }), ...volume.metadata },
     bootable: String(volume.bootable),
@@ -52,7 +53,8 @@ function create({ db, body, caller, version }: Call): VolumeRow {
   return db.transition(id, request.imageRef ? ["creating", "downloading"] : ["creating"], { status: "available" });
 }
 
-function extend(db: CinderState, { id, size, status }: VolumeRow, { body, version }: Call): void {
+function extend(db: CinderState, volume: VolumeRow, { body, version }: Call): void {
+  const { id, size, status } = volume;
   const { new_size } = parse(v.strictObject({ new_size: gigabytes }), body, "os-extend");
   if (new_size <= size) {
     throw invalidInput(
@@ -62,7 +64,8 @@ function extend(db: CinderState, { id, size, status }: VolumeRow, { body, versio
   if (status !== "available" && !(status === "in-use" && version >= 42)) {
     throw invalidVolume(`Volume ${id} status must be '{'status': 'available'}' to extend, currently ${status}.`);
   }
-  db.transition(id, ["extending"], { status, size: new_size });
+  reserveExtension(db, volume, new_size);
+  db.transition(id, ["extending"], { status, size: new_size, reserved: null });
 }
 
 function retype(db: CinderState, volume: VolumeRow, { body }: Call): void {
@@ -80,10 +83,15 @@ function retype(db: CinderState, volume: VolumeRow, { body }: Call): void {
       "Retype needs volume to be in available or in-use state, not be part of an active migration or a consistency group, requested type has to be different that the one from the volume, and for in-use volumes front-end qos specs cannot change.",
     );
   }
+  reserveRetype(db, volume, type);
   // A retype that would need a forbidden migration is accepted, and then silently does nothing.
   const moves = type.extra_specs.volume_backend_name !== db.type(volume.volume_type_id).extra_specs.volume_backend_name;
   const dropped = moves && migration_policy !== "on-demand";
-  db.transition(id, ["retyping"], dropped ? { status } : { status, volume_type_id: type.id, multiattach });
+  db.transition(id, ["retyping"], {
+    status,
+    reserved: null,
+    ...(!dropped && { volume_type_id: type.id, multiattach }),
+  });
 }
 
 function act(db: CinderState, volume: VolumeRow, call: Call): void {

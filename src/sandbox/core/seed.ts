@@ -56,7 +56,7 @@ export const DEFAULT_SEED: Seed = {
     { id: "2", name: "m1.small", vcpus: 1, ram: 2048, disk: 20 },
     { id: "3", name: "m1.medium", vcpus: 2, ram: 4096, disk: 40 },
   ],
-  images: [{ name: "cirros" }],
+  images: [{ id: "c1440500-0000-4000-8000-000000000001", name: "cirros" }],
   external_networks: [{ name: "public", cidr: "203.0.113.0/24" }],
   networks: [],
   availability_zones: [{ name: "nova", hosts: 1 }],

@@ -5,6 +5,7 @@ import { newImage, patched } from "./attributes.ts";
 import { startImport, upload } from "./data.ts";
 import { glanceErrorBody, refusal } from "./errors.ts";
 import { listImages } from "./listing.ts";
+import { seedImages } from "./seed.ts";
 import type { Call, GlanceState, Image } from "./state.ts";
 
 export { GlanceState } from "./state.ts";
@@ -69,6 +70,7 @@ const routes: RouteTable<Call> = {
 };
 
 export function glance(region: Region, db: GlanceState): Service {
+  seedImages(db, region.seed.images);
   const prefix = `/image/${region.name}`;
   const links = [{ rel: "self", href: `${region.origin}${prefix}/v2/` }];
   const app = new Hono<Env>()

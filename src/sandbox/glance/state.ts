@@ -4,7 +4,6 @@ import type { Caller, Region } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import { now } from "../core/time.ts";
-import { ADMIN_PROJECT } from "../keystone/directory.ts";
 import { refusal } from "./errors.ts";
 
 /** Any further key is a property. */
@@ -65,21 +64,6 @@ export class GlanceState {
     this.deletedIds = store.map();
     this.tasks = store.map();
     this.images = store.table<Image>("images", {});
-    this.images.insert({
-      ...blankImage("c1440500-0000-4000-8000-000000000001", ADMIN_PROJECT.id),
-      name: "cirros",
-      status: "active",
-      visibility: "public",
-      disk_format: "qcow2",
-      container_format: "bare",
-      size: 196616,
-      virtual_size: 67108864,
-      checksum: "41ce4d32ce22529a293044bc1eb4e734",
-      os_hash_algo: "sha512",
-      os_hash_value:
-        "2e45ec98e7ea7317e85b63cd0780eda19fc0bcdbfdbdcdb2a9cd88f295c03b8ecbf6bccc80a3be944ca10cfc02f3d3682e7f0fdbaa21f5e9586ffa1d9448a8de",
-      stores: "file",
-    });
   }
 
   /** The image, in any status, if the caller may see it. */

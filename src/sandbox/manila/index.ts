@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import { cinderErrorBody, notFound } from "../cinder/errors.ts";
 import { ownRows } from "../cinder/requests.ts";
@@ -8,15 +7,14 @@ import { router } from "../core/router.ts";
 import type { Env, Region, Service } from "../core/service.ts";
 import { accessRoutes } from "./access-rules.ts";
 import { HIGHEST_MINOR, MICROVERSIONS, type Routes, select, since } from "./call.ts";
+import { quotaRoutes } from "./quota-sets.ts";
 import { securityServiceRoutes } from "./security-services.ts";
 import { shareNetworkRoutes } from "./share-networks.ts";
 import { shareRoutes } from "./shares.ts";
 import { snapshotRoutes } from "./snapshots.ts";
-import { type ManilaState, type ShareType, ZONE } from "./state.ts";
+import type { ManilaState, ShareType } from "./state.ts";
 
 export { ManilaState } from "./state.ts";
-
-const zones = [{ id: randomUUID(), name: ZONE }];
 
 function typeView({ id, name, hasServers }: ShareType): Json {
   const required_extra_specs = { driver_handles_share_servers: hasServers ? "True" : "False" };
@@ -30,9 +28,10 @@ const routes: Routes = {
   ...securityServiceRoutes,
   ...accessRoutes,
   ...snapshotRoutes,
+  ...quotaRoutes,
   "GET /availability-zones"(call) {
     since(call, 7);
-    return { availability_zones: zones };
+    return { availability_zones: call.db.zones };
   },
   "GET /messages"(call) {
     since(call, 37);

@@ -5,7 +5,7 @@ import { required } from "../cinder/state.ts";
 import { ApiError } from "../core/errors.ts";
 import type { Call } from "./call.ts";
 import { provideServer } from "./share-servers.ts";
-import { type Share, ZONE } from "./state.ts";
+import type { Share } from "./state.ts";
 
 const SERVERLESS_ADDRESSES = ["10.0.0.10", "10.0.0.20"];
 
@@ -31,7 +31,9 @@ export function transition({ db }: Call, id: string, status: string, outcome: ()
 }
 
 /** Returns the fields that a new share gets once it is built, or the error status if that fails. */
-export function provision(call: Call, { id, share_network_id }: Share): Partial<Share> {
+export function provision(call: Call, share: Share): Partial<Share> {
+  const { id, share_network_id } = share;
+  const availability_zone = share.availability_zone || (call.db.zones[0]?.name ?? null);
   try {
     const shareNetwork = call.db.shareNetworks.get(share_network_id ?? "");
     const { addresses = SERVERLESS_ADDRESSES, share_server_id = null } = shareNetwork
@@ -42,12 +44,12 @@ export function provision(call: Call, { id, share_network_id }: Share): Partial<
       path: `${address}:/shares/share_${id.replaceAll("-", "_")}`,
       preferred: index === 0,
     }));
-    return { availability_zone: ZONE, share_server_id, export_locations };
+    return { availability_zone, share_server_id, export_locations };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     const user_message =
       "create: Could not find an existing share server or allocate one on the share network provided.";
     call.db.messages.insert({ ...newOwned(call.caller, {}), resource_id: id, user_message });
-    return { status: "error", availability_zone: ZONE };
+    return { status: "error", availability_zone };
   }
 }

@@ -9,6 +9,7 @@ import { type Json, without } from "../core/json.ts";
 import { act, type Call, conflict, forbidden, idIn, MANILA, type Routes, select, shortList } from "./call.ts";
 import { removeServer } from "./share-servers.ts";
 import type { ShareNetwork } from "./state.ts";
+import { requireRoom } from "./usage.ts";
 
 const attributes = v.object({ name: text, description: text, neutron_net_id: text, neutron_subnet_id: text });
 const FILTERS = [...Object.keys(attributes.entries), "network_type", "segmentation_id", "ip_version", "cidr"];
@@ -76,6 +77,7 @@ const collection = restRoutes(MANILA, {
         "When creating a new share network subnet you need to specify both neutron_net_id and neutron_subnet_id or none of them.",
       );
     }
+    requireRoom(call.db, call.caller.projectId, { share_networks: 1 });
     const unused = { security_services: [], share_server_id: null, addresses: [] };
     const row = { ...newOwned(call.caller, given), ...unused, neutron_net_id, neutron_subnet_id };
     return call.db.shareNetworks.insert(row);

@@ -6,13 +6,15 @@ import { newOwned } from "../cinder/rows.ts";
 import { required } from "../cinder/state.ts";
 import { textMap } from "../core/checks.ts";
 import { restRoutes } from "../core/collection.ts";
+import { ApiError } from "../core/errors.ts";
 import { type Json, without } from "../core/json.ts";
 import type { Selection } from "../core/listing.ts";
 import { accessActions } from "./access-rules.ts";
 import { act, type Call, forbidden, MANILA, type Routes, select, shortList, since } from "./call.ts";
 import { findShare, provision, requireStatus, transition, visibleShare } from "./lifecycle.ts";
 import { findShareNetwork } from "./share-networks.ts";
-import { type Share, ZONE } from "./state.ts";
+import type { Share } from "./state.ts";
+import { requireAllowedSize, requireRoom, shareUse } from "./usage.ts";
 
 const metadata = textMap(v.pipe(v.string(), v.nonEmpty(), v.maxLength(255)), v.pipe(v.string(), v.maxLength(1023)));
 const creation = v.object({
@@ -31,7 +33,7 @@ function view({ caller, version }: Call, share: Share): Json {
   const hidden = [...(version >= 9 ? ["export_locations"] : []), ...(caller.admin ? [] : ["host", "share_server_id"])];
   const export_locations = share.export_locations.map(({ path }) => path);
   const fixed = { host: "sandbox@shares#pool", has_replicas: false, replication_type: null, snapshot_support: true };
-  return without({ ...fixed, ...share, export_locations }, hidden);
+  return without({ ...fixed, ...share, export_locations }, [...hidden, "growth"]);
 }
 
 function checkVisibility({ caller }: Call, isPublic: boolean | undefined): void {
@@ -43,18 +45,22 @@ function create(call: Call): Share {
   const given = parse(creation, call.body, "share");
   const { size, share_proto, is_public, availability_zone = null, snapshot_id = null } = given;
   checkVisibility(call, is_public);
-  if (availability_zone && availability_zone !== ZONE) throw notFound("Availability zone", availability_zone);
+  if (availability_zone && !db.zones.some(({ name }) => name === availability_zone)) {
+    throw notFound("Availability zone", availability_zone);
+  }
   const snapshot = snapshot_id ? required("Snapshot", db.snapshots, snapshot_id, caller) : undefined;
   if (snapshot && call.version >= 24) throw badRequest("A new share may not be created from the snapshot.");
   if (snapshot && size < snapshot.size) throw invalidInput("Share size must be equal or greater than snapshot size");
   const parent = snapshot && findShare(call, snapshot.share_id);
-  const wanted = given.share_type || parent?.share_type || "default";
+  const wanted = given.share_type || parent?.share_type || db.types[0]?.id || "default";
   const type = db.types.find(({ id, name }) => wanted === id || wanted === name);
   if (!type) throw notFound("Share type", wanted);
   const share_network_id = given.share_network_id || parent?.share_network_id || null;
   if (share_network_id) findShareNetwork(call, share_network_id);
   else if (type.hasServers)
     throw badRequest("Share network must be set when the driver_handles_share_servers is true.");
+  requireAllowedSize(db, caller.projectId, size);
+  requireRoom(db, caller.projectId, shareUse(size));
   const share = db.shares.insert({
     ...newOwned(caller, given),
     ...{ size, share_proto, is_public, availability_zone, snapshot_id, share_network_id },
@@ -68,6 +74,18 @@ function create(call: Call): Share {
   return transition(call, share.id, "creating", outcome);
 }
 
+function reserveExtension({ db }: Call, share: Share, size: number): void {
+  const growth = size - share.size;
+  requireAllowedSize(db, share.project_id, size);
+  try {
+    requireRoom(db, share.project_id, { gigabytes: growth });
+  } catch (error) {
+    // Only here does Manila answer 403, and without the name of its exception.
+    throw error instanceof ApiError ? forbidden(error.message.replace(/^\w+: /, "")) : error;
+  }
+  db.shares.update(share.id, { growth });
+}
+
 function resize(call: Call, action: "extend" | "shrink"): number {
   const share = findShare(call, call.id);
   const size = parse(v.object({ new_size: gigabytes }), call.body, action).new_size;
@@ -75,7 +93,8 @@ function resize(call: Call, action: "extend" | "shrink"): number {
   if (action === "extend" ? size <= share.size : size >= share.size) {
     throw invalidInput(`New size for ${action} is on the wrong side of the current size, ${share.size}.`);
   }
-  transition(call, share.id, `${action}ing`, () => ({ size }));
+  if (action === "extend") reserveExtension(call, share, size);
+  transition(call, share.id, `${action}ing`, () => ({ size, growth: null }));
   return 202;
 }
 

@@ -7,6 +7,7 @@ import { type Json, without } from "../core/json.ts";
 import { type Call, MANILA, select, shortList } from "./call.ts";
 import { findShare, requireStatus } from "./lifecycle.ts";
 import type { Snapshot } from "./state.ts";
+import { requireRoom, snapshotUse } from "./usage.ts";
 
 const creation = v.object({ share_id: v.string(), name: text, description: text });
 const changes = v.object({ display_name: text, display_description: text });
@@ -28,6 +29,7 @@ export const snapshotRoutes = restRoutes(MANILA, {
     const share = findShare(call, given.share_id);
     requireStatus(share, ["available"]);
     const { id: share_id, size, share_proto } = share;
+    requireRoom(call.db, call.caller.projectId, snapshotUse(size));
     const row = snapshots.insert({ ...newOwned(call.caller, given), share_id, size, share_size: size, share_proto });
     store.later(
       () => snapshots.get(row.id)?.status === "creating" && snapshots.update(row.id, { status: "available" }),

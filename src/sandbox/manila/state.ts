@@ -1,11 +1,10 @@
-import { randomUUID } from "node:crypto";
 import type { Owned } from "../cinder/rows.ts";
+import { Quotas } from "../core/quotas.ts";
 import type { Region } from "../core/service.ts";
+import { stableUuid } from "../core/stable-uuid.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import type { NeutronState } from "../neutron/state.ts";
-
-export const ZONE = "nova";
 
 export interface ShareType {
   readonly id: string;
@@ -35,6 +34,8 @@ export interface Share extends Owned {
   readonly share_proto: string;
   readonly share_type: string;
   readonly share_type_name: string;
+  /** The gigabytes that an extension holds of the quota while it runs. */
+  readonly growth?: number | null;
   readonly is_public: boolean;
   readonly snapshot_id: string | null;
   readonly share_network_id: string | null;
@@ -70,12 +71,12 @@ interface Message extends Owned {
 /** The shared file systems of one region. */
 export class ManilaState {
   readonly store: Store;
+  readonly quotas: Quotas;
   readonly network: NeutronState;
   /** The first is the default. */
-  readonly types: readonly ShareType[] = [
-    { id: randomUUID(), name: "default", hasServers: true },
-    { id: randomUUID(), name: "serverless", hasServers: false },
-  ];
+  readonly types: readonly ShareType[];
+  /** The first is the default. */
+  readonly zones: readonly { id: string; name: string }[];
   readonly shareNetworks: Table<ShareNetwork, "service">;
   readonly securityServices: Table<SecurityService>;
   readonly shares: Table<Share, "share_network_id">;
@@ -83,9 +84,17 @@ export class ManilaState {
   readonly rules: Table<AccessRule, "share_id">;
   readonly messages: Table<Message>;
 
-  constructor({ store }: Region, network: NeutronState) {
+  constructor(region: Region, network: NeutronState) {
+    const { store, seed } = region;
     this.store = store;
+    this.quotas = new Quotas(region, "share");
     this.network = network;
+    this.zones = seed.availability_zones.map(({ name }) => ({ id: stableUuid(`share zone ${name}`), name }));
+    this.types = seed.share_types.map(({ name, share_servers }) => ({
+      id: stableUuid(`share type ${name}`),
+      name,
+      hasServers: share_servers,
+    }));
     this.shareNetworks = store.table("share_networks", { service: (row: ShareNetwork) => row.security_services });
     this.securityServices = store.table<SecurityService>("security_services", {});
     this.shares = store.table("shares", { share_network_id: (row: Share) => [row.share_network_id] });

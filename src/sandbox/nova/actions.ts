@@ -9,13 +9,15 @@ import { refusal } from "./errors.ts";
 import { recordEvent } from "./events.ts";
 import { findFlavor } from "./flavors.ts";
 import { checkKeyName } from "./keypairs.ts";
-import { begin, findServer, requireHost, serverReadyTo } from "./lifecycle.ts";
+import { begin, findServer, serverReadyTo } from "./lifecycle.ts";
 import { bindPorts } from "./nics.ts";
+import { schedule } from "./scheduler.ts";
 import { addSecurityGroup, removeSecurityGroup } from "./security-groups.ts";
 import { adminPassword, EDITABLE, flavorRef, GUEST, stored } from "./server-attributes.ts";
 import { writeView } from "./server-view.ts";
 import { destroy } from "./servers.ts";
-import { HOST, type Server } from "./state.ts";
+import type { Server } from "./state.ts";
+import { requireMetadataQuota, requireResizeQuota } from "./usage.ts";
 
 type Action = (call: Call) => Answer;
 
@@ -38,9 +40,9 @@ function offload(call: Call, server: Server): Partial<Server> {
 }
 
 function unshelve(call: Call, server: Server): Partial<Server> {
-  requireHost(call.db, server);
-  bindPorts(call, server, HOST);
-  return { status: "ACTIVE", host: HOST };
+  const host = schedule(call.db, server);
+  bindPorts(call, server, host);
+  return { status: "ACTIVE", host };
 }
 
 function reboot(call: Call): Answer {
@@ -83,6 +85,7 @@ function resize(call: Call): Answer {
   if (flavor.id === old.id) throw refusal(400, "When resizing, instances must change flavor!");
   const localRoot = !bootsFromVolume(call.db, findServer(call));
   if (localRoot && flavor.disk === 0 && old.disk > 0) throw refusal(400, "Resize to zero disk flavor is not allowed.");
+  requireResizeQuota(call.db, findServer(call), flavor);
   // The hypervisor cannot shrink a disk: the request is accepted, and the server comes back as it was.
   const shrinks = (localRoot && flavor.disk < old.disk) || flavor.ephemeral < old.ephemeral;
   begin(call.db, id, { status: "RESIZE", task_state: "resize_prep" }, () =>
@@ -126,6 +129,7 @@ function rebuild(call: Call): Answer {
   if (bootsFromVolume(call.db, findServer(call))) throw notModelled("Rebuilding a server that boots from a volume");
   bootableImage(call, given.imageRef, flavor);
   checkKeyName(call, given.key_name);
+  requireMetadataQuota(call, given.metadata);
   const during = { ...stored(given), image_id: given.imageRef, status: "REBUILD", task_state: "rebuilding" };
   begin(call.db, id, during, () => ({ status: status === "SHUTOFF" ? status : "ACTIVE" }));
   const server = findServer(call);

@@ -1,9 +1,10 @@
 // The `block_device_mapping_v2` of a create request.
+import { ApiError } from "../core/errors.ts";
 import type { Call } from "./call.ts";
 import * as check from "./checks.ts";
 import { addDisk, connect, freeDevice, ROOT_DEVICE, reserveVolume } from "./disks.ts";
-import { refusal, restated } from "./errors.ts";
-import type { Flavor } from "./state.ts";
+import { refusal } from "./errors.ts";
+import type { Disk, Flavor } from "./state.ts";
 
 export const blockDevice = check.shape(
   {},
@@ -108,20 +109,37 @@ function claimVolume(call: Call, { source_type, uuid = "", volume_size, volume_t
     return uuid;
   }
   const source = source_type === "image" ? { imageRef: uuid } : source_type === "snapshot" && { snapshot_id: uuid };
-  const { id } = restated(400, () =>
-    db.volumes.create({ name: "", size: volume_size, volume_type, ...source }, caller),
-  );
+  const { id } = db.volumes.create({ name: "", size: volume_size, volume_type, ...source }, caller);
   db.volumes.reserve(id);
   return id;
 }
 
-/** Makes and reserves the volumes. Returns the step that attaches them. */
-export function createDisks(call: Call, server_id: string, plan: DiskPlan): () => void {
-  const disks = plan.volumes.map((mapping) => {
+interface NewDisks {
+  attach(): void;
+  /** Cinder's refusal of a volume that does not fit its quota. It fails the build, and not the request. */
+  overQuota?: string;
+}
+
+/** Makes and reserves the volumes. */
+export function createDisks(call: Call, server_id: string, plan: DiskPlan): NewDisks {
+  const disks: Disk[] = [];
+  let overQuota: string | undefined;
+  for (const mapping of plan.volumes) {
     const { device, tag = null, delete_on_termination = false } = mapping;
-    return addDisk(call.db, { server_id, volume_id: claimVolume(call, mapping), device, tag, delete_on_termination });
-  });
-  return () => {
-    for (const disk of disks) connect(call.db, disk);
+    if (overQuota && mapping.source_type !== "volume") continue;
+    try {
+      const volume_id = claimVolume(call, mapping);
+      disks.push(addDisk(call.db, { server_id, volume_id, device, tag, delete_on_termination }));
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (error.status !== 413) throw refusal(400, error.message);
+      overQuota = error.message;
+    }
+  }
+  return {
+    overQuota,
+    attach(): void {
+      for (const disk of disks) connect(call.db, disk);
+    },
   };
 }

@@ -8,12 +8,15 @@ import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
 import { findFlavor } from "./flavors.ts";
 import { checkKeyName } from "./keypairs.ts";
-import { begin, requireHost } from "./lifecycle.ts";
-import { checkNic, defaultNics, type NicRequest, plug, portsOf, unplug } from "./nics.ts";
+import { begin } from "./lifecycle.ts";
+import { checkNic, defaultNics, type NicRequest, plug, portsOf, requirePortQuota, unplug } from "./nics.ts";
+import { schedule } from "./scheduler.ts";
 import { resolveGroup } from "./security-groups.ts";
 import { adminPassword, EDITABLE, flavorRef, GUEST, stored } from "./server-attributes.ts";
 import { findGroup } from "./server-groups.ts";
-import { HOST, type Server, ZONE } from "./state.ts";
+import type { Server } from "./state.ts";
+import { requireMemberQuota, requireMetadataQuota, requireServerQuota } from "./usage.ts";
+import { hostsIn } from "./zones.ts";
 
 const nicTag: check.Check<string> = (value, field, version) =>
   (version < 42 ? check.since(32, check.tag, 36) : check.tag)(value, field, version);
@@ -76,17 +79,29 @@ function planGroups(call: Call, { security_groups = [] }: Given): string[] {
   return [...new Set(names.map((name) => resolveGroup(call, name, call.caller.projectId, 400)))];
 }
 
-/** Returns the zone that the server is pinned to. */
-function checkPlacement(call: Call, { availability_zone, host, hypervisor_hostname }: Given): string | null {
-  const [zone, forcedHost, forcedNode] = availability_zone?.split(":") ?? [];
-  if (forcedHost || forcedNode) requireAdmin(call, "servers:create:forced_host");
-  if ((host || hypervisor_hostname) && !call.caller.admin) {
+/** Returns the zone that the server is pinned to, and the host that it must run on. A host's node has its name. */
+function checkPlacement(call: Call, given: Given): { pinned_zone: string | null; requestedHost?: string } {
+  const { db, caller } = call;
+  const [zone, forcedHost, forcedNode, ...excess] = given.availability_zone?.split(":") ?? [];
+  if (excess.length > 0) throw refusal(400, "Invalid input received: Unable to parse availability_zone");
+  const forced = forcedHost || forcedNode;
+  const requested = given.host || given.hypervisor_hostname;
+  if (forced) requireAdmin(call, "servers:create:forced_host");
+  if (requested && !caller.admin) {
     throw refusal(403, "Policy doesn't allow compute:servers:create:requested_destination to be performed.");
   }
-  const unknown = [host, hypervisor_hostname, forcedHost, forcedNode].find((each) => each && each !== HOST);
+  if (forced && requested) {
+    throw refusal(
+      400,
+      "One mechanism with host and/or hypervisor_hostname and another mechanism with zone:host:node are mutually exclusive.",
+    );
+  }
+  // A forced host overrides the zone, and one that does not exist is only noticed by the scheduler.
+  if (forced) return { pinned_zone: (zone && db.hosts.get(forced)) || null, requestedHost: forced };
+  const unknown = [given.host, given.hypervisor_hostname].find((each) => each && !db.hosts.has(each));
   if (unknown) throw refusal(400, `Compute host ${unknown} could not be found.`);
-  if (zone && zone !== ZONE) throw refusal(400, "The requested availability zone is not available");
-  return zone || null;
+  if (zone && hostsIn(db, zone).length === 0) throw refusal(400, "The requested availability zone is not available");
+  return { pinned_zone: zone || null, requestedHost: requested };
 }
 
 function hostnameFor(name: string, id: string): string {
@@ -97,9 +112,9 @@ function hostnameFor(name: string, id: string): string {
   return plain.toLowerCase().replace(/^-+|-+$/g, "") || `Server-${id}`;
 }
 
-function plugAll(call: Call, server: Server, nics: NicRequest[], groups: string[]): void {
+function plugAll(call: Call, server: Server, host: string, nics: NicRequest[], groups: string[]): void {
   try {
-    for (const each of nics) plug(call, server.id, each, groups);
+    for (const each of nics) plug(call, server.id, host, each, groups);
   } catch {
     for (const port of portsOf(call.db, server)) unplug(call, server.id, port);
     throw refusal(500, `Build of instance ${server.id} aborted: Failed to allocate the network(s), not rescheduling.`);
@@ -116,6 +131,12 @@ export function boot(call: Call): Answer {
   const groups = planGroups(call, given);
   const nics = planNics(call, given);
   checkKeyName(call, given.key_name);
+  const { pinned_zone, requestedHost } = checkPlacement(call, given);
+  const group_id = hinted.group ? findGroup(call, hinted.group, 400).id : null;
+  requireMetadataQuota(call, given.metadata);
+  requirePortQuota(call, caller.projectId, nics);
+  requireServerQuota(call, flavor);
+  if (group_id) requireMemberQuota(call, group_id);
   const id = randomUUID();
   const { disk_config } = db.servers.insert({
     ...{ id, flavor, name: given.name, hostname: hostnameFor(given.name, id), image_id: given.imageRef ?? "" },
@@ -124,17 +145,18 @@ export function boot(call: Call): Answer {
     ...{ metadata: {}, tags: [], key_name: null, user_data: null, config_drive: false, disk_config: "MANUAL" },
     ...{ accessIPv4: "", accessIPv6: "", own_ports: [], port_tags: {}, local_devices: disks.localDevices },
     description: call.version < 19 ? given.name : null,
-    group_id: hinted.group ? findGroup(call, hinted.group, 400).id : null,
+    group_id,
     scheduler_hints: Object.fromEntries(Object.entries(hinted).map(([key, value]) => [key, [value].flat()])),
-    pinned_zone: checkPlacement(call, given),
+    pinned_zone,
     ...stored(given),
   });
-  const attachDisks = createDisks(call, id, disks);
+  const volumes = createDisks(call, id, disks);
   begin(db, id, { task_state: "spawning" }, (server) => {
-    requireHost(db, server);
-    plugAll(call, server, nics, groups);
-    attachDisks();
-    return { status: "ACTIVE", host: HOST, launched_at: now() };
+    const host = schedule(db, server, requestedHost);
+    if (volumes.overQuota) throw refusal(500, `Build of instance ${id} aborted: ${volumes.overQuota}`);
+    plugAll(call, server, host, nics, groups);
+    volumes.attach();
+    return { status: "ACTIVE", host, launched_at: now() };
   });
   const server = {
     id,

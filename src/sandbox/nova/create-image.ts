@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { newCopy } from "../cinder/copies.ts";
+import { requireSnapshotQuota } from "../cinder/usage.ts";
 import { notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import type { Answer } from "../core/router.ts";
@@ -7,6 +8,7 @@ import { blankImage } from "../glance/state.ts";
 import { type Call, unwrap } from "./call.ts";
 import * as check from "./checks.ts";
 import { bootsFromVolume, ROOT_DEVICE } from "./disks.ts";
+import { restated } from "./errors.ts";
 import { recordEvent } from "./events.ts";
 import { begin, serverReadyTo } from "./lifecycle.ts";
 import { GUEST } from "./server-attributes.ts";
@@ -18,6 +20,7 @@ function snapshotVolumes({ db, caller, id }: Call, imageName: string): Json {
   const { snapshots } = db.volumes;
   const mapping = db.disks.by("server_id", id).map(({ volume_id, device }) => {
     const copy = newCopy(db.volumes, caller, { volume_id, name: `snapshot for ${imageName}`, force: true });
+    restated(403, () => requireSnapshotQuota(db.volumes, copy), "Quota exceeded for resources: snapshots");
     snapshots.insert({ ...copy, updated_at: null });
     db.store.later(() => snapshots.get(copy.id) && snapshots.update(copy.id, { status: "available" }));
     const place = { device_name: device, boot_index: device === ROOT_DEVICE ? 0 : null };

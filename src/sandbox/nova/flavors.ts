@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { restRoutes } from "../core/collection.ts";
 import type { Json } from "../core/json.ts";
 import type { Selection } from "../core/listing.ts";
+import type { SeedFlavor } from "../core/seed.ts";
+import { stableUuid } from "../core/stable-uuid.ts";
 import {
   type Call,
   from,
@@ -33,10 +35,17 @@ const creation = check.shape(
   },
 );
 
-export function seedFlavors(db: NovaState): void {
-  db.flavors.insert({ ...DEFAULTS, id: "1", name: "m1.tiny", vcpus: 1, ram: 512, disk: 1 });
-  db.flavors.insert({ ...DEFAULTS, id: "2", name: "m1.small", vcpus: 1, ram: 2048, disk: 20 });
-  db.flavors.insert({ ...DEFAULTS, id: "3", name: "m1.medium", vcpus: 2, ram: 4096, disk: 40 });
+export function seedFlavors(db: NovaState, flavors: readonly SeedFlavor[]): void {
+  for (const {
+    name,
+    id = stableUuid(`flavor ${name}`),
+    ephemeral = 0,
+    swap = 0,
+    extra_specs = {},
+    ...size
+  } of flavors) {
+    db.flavors.insert({ ...DEFAULTS, ...size, id, name, ephemeral, swap, extra_specs });
+  }
 }
 
 export function findFlavor({ db, caller }: Call, id: string, status = 404): Flavor {

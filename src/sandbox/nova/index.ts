@@ -1,37 +1,26 @@
 import { Hono } from "hono";
-import type { Json } from "../core/json.ts";
 import { type Microversions, type ReadHeader, router } from "../core/router.ts";
 import type { Env, Region, Service } from "../core/service.ts";
 import { actions } from "./actions.ts";
-import { type Routes, requireAdmin } from "./call.ts";
 import { novaErrorBody, refusal } from "./errors.ts";
 import { events } from "./events.ts";
 import { flavors, seedFlavors } from "./flavors.ts";
 import { interfaces } from "./interfaces.ts";
-import { keypairs } from "./keypairs.ts";
+import { keypairs, seedKeypairs } from "./keypairs.ts";
 import { labels } from "./labels.ts";
+import { quotaSets } from "./quota-sets.ts";
 import { securityGroups } from "./security-groups.ts";
 import { serverGroups } from "./server-groups.ts";
 import { servers } from "./servers.ts";
-import { HOST, type NovaState, ZONE } from "./state.ts";
+import type { NovaState } from "./state.ts";
 import { volumeAttachments } from "./volume-attachments.ts";
+import { zones } from "./zones.ts";
 
 const NEWEST = 100;
 
-function zoneList(hosts: Json | null): Json {
-  return { availabilityZoneInfo: [{ zoneName: ZONE, zoneState: { available: true }, hosts }] };
-}
-
-const zones: Routes = {
-  "GET /os-availability-zone": () => zoneList(null),
-  "GET /os-availability-zone/detail"(call) {
-    requireAdmin(call, "os-availability-zone:detail");
-    return zoneList({ [HOST]: { "nova-compute": { available: true, active: true, updated_at: null } } });
-  },
-};
-
 const ROUTES = [
   zones,
+  quotaSets,
   flavors,
   keypairs,
   serverGroups,
@@ -64,7 +53,8 @@ const MICROVERSIONS: Microversions = {
 };
 
 export function nova(region: Region, db: NovaState): Service {
-  seedFlavors(db);
+  seedFlavors(db, region.seed.flavors);
+  seedKeypairs(db, region.seed.key_pairs);
   const prefix = `/compute/${region.name}`;
   const base = `${region.origin}${prefix}/v2.1`;
   const app = new Hono<Env>();

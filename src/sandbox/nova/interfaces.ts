@@ -4,7 +4,7 @@ import { type Call, from, type Routes, requireVersion } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal, restated } from "./errors.ts";
 import { findServer, serverReadyTo } from "./lifecycle.ts";
-import { checkNic, defaultNics, plug, portsOf, unplug } from "./nics.ts";
+import { checkNic, defaultNics, plug, portsOf, requirePortQuota, unplug } from "./nics.ts";
 
 const STATES = "active paused stopped";
 
@@ -59,7 +59,8 @@ export const interfaces: Routes = {
       );
     // An unknown network is only noticed on the compute host, so the API does not report the original error.
     checkNic(call, nic, port_id ? 404 : 500);
-    return { interfaceAttachment: view(call, plug(call, server.id, { ...nic, tag })) };
+    requirePortQuota(call, server.project_id, [nic]);
+    return { interfaceAttachment: view(call, plug(call, server.id, server.host ?? "", { ...nic, tag })) };
   },
   "DELETE /servers/:id/os-interface/:item"(call) {
     serverReadyTo(call, "detach_interface", STATES);

@@ -1,11 +1,14 @@
 import { createHash, generateKeyPairSync, X509Certificate } from "node:crypto";
-import { notModelled } from "../core/errors.ts";
+import { ApiError, notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import type { Seed } from "../core/seed.ts";
 import { now } from "../core/time.ts";
+import { DEMO_USER } from "../keystone/directory.ts";
 import { type Call, from, type Routes, requireAdmin, unwrap } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
-import type { Keypair } from "./state.ts";
+import type { Keypair, NovaState } from "./state.ts";
+import { requireKeypairQuota } from "./usage.ts";
 
 const creation = check.shape(
   { name: check.name },
@@ -72,6 +75,25 @@ function brief(call: Call, { name, public_key, fingerprint, type }: Keypair): Js
   return { name, public_key, fingerprint, ...from(call, 2, { type }) };
 }
 
+function addKeypair(db: NovaState, given: Pick<Keypair, "name" | "type" | "user_id" | "public_key">): Keypair {
+  const { name, type, user_id, public_key } = given;
+  const row = { ...given, id: `${user_id} ${name}`, fingerprint: fingerprint(type, public_key) };
+  if (db.keypairs.get(row.id)) throw refusal(409, `Key pair '${name}' already exists.`);
+  const serial = (db.serials.get("keypair") ?? 0) + 1;
+  db.serials.set("keypair", serial);
+  return db.keypairs.insert({ ...row, serial, created_at: now().replace("Z", ".000000") });
+}
+
+export function seedKeypairs(db: NovaState, pairs: Seed["key_pairs"]): void {
+  for (const { name, public_key = generate().public_key } of pairs) {
+    try {
+      addKeypair(db, { name, type: "ssh", user_id: DEMO_USER.id, public_key });
+    } catch (error) {
+      throw error instanceof ApiError ? new Error(`Cannot seed the key pair "${name}". ${error.message}`) : error;
+    }
+  }
+}
+
 export function checkKeyName({ db, caller }: Call, name: string | null | undefined): void {
   if (name && !db.keypairs.get(`${caller.userId} ${name}`)) throw refusal(400, "Invalid key_name provided.");
 }
@@ -100,17 +122,9 @@ export const keypairs: Routes = {
         throw refusal(400, "Invalid input for field/attribute keypair. 'public_key' is a required property");
       if (type === "x509") throw notModelled("Generating an x509 key pair");
     }
+    requireKeypairQuota(call, user_id);
     const { public_key, ...secret } = given.public_key === undefined ? generate() : { public_key: given.public_key };
-    const row = {
-      id: `${user_id} ${name}`,
-      name,
-      type,
-      user_id,
-      public_key,
-      fingerprint: fingerprint(type, public_key),
-    };
-    if (db.keypairs.get(row.id)) throw refusal(409, `Key pair '${name}' already exists.`);
-    const pair = db.keypairs.insert({ ...row, serial: ++db.keypairSerial, created_at: now().replace("Z", ".000000") });
+    const pair = addKeypair(db, { name, type, user_id, public_key });
     return [version >= 2 ? 201 : 200, { keypair: { ...brief(call, pair), user_id, ...secret } }];
   },
   "DELETE /os-keypairs/:id"(call) {

@@ -1,16 +1,26 @@
 // A server's metadata and tags.
+
 import { type Call, type Routes, requireVersion, unwrap } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
 import { change, findServer, serverReadyTo } from "./lifecycle.ts";
 import type { Server } from "./state.ts";
+import { requireMetadataQuota } from "./usage.ts";
 
 type Metadata = Server["metadata"];
 
 const STATES = "active paused suspended stopped";
 
 function setMetadata(call: Call, metadata: Metadata): Metadata {
-  return change(call.db, serverReadyTo(call, "update metadata", STATES, true).id, { metadata }).metadata;
+  const { id } = serverReadyTo(call, "update metadata", STATES, true);
+  return change(call.db, id, { metadata }).metadata;
+}
+
+/** Unlike a deletion, it must leave the server within its quota. */
+function writeMetadata(call: Call, metadata: Metadata): Metadata {
+  const written = setMetadata(call, metadata);
+  requireMetadataQuota(call, written);
+  return written;
 }
 
 function metadataHolding(call: Call): Metadata {
@@ -36,15 +46,15 @@ function setTags(call: Call, tags: string[]): string[] {
 
 export const labels: Routes = {
   "GET /servers/:id/metadata": (call) => ({ metadata: findServer(call).metadata }),
-  "PUT /servers/:id/metadata": (call) => ({ metadata: setMetadata(call, unwrap(call, "metadata", check.metadata)) }),
+  "PUT /servers/:id/metadata": (call) => ({ metadata: writeMetadata(call, unwrap(call, "metadata", check.metadata)) }),
   "POST /servers/:id/metadata": (call) => ({
-    metadata: setMetadata(call, { ...findServer(call).metadata, ...unwrap(call, "metadata", check.metadata) }),
+    metadata: writeMetadata(call, { ...findServer(call).metadata, ...unwrap(call, "metadata", check.metadata) }),
   }),
   "GET /servers/:id/metadata/:item": (call) => ({ meta: { [call.item]: metadataHolding(call)[call.item] } }),
   "PUT /servers/:id/metadata/:item"(call) {
     const meta = unwrap(call, "meta", check.metadata);
     if (Object.keys(meta).join("\n") !== call.item) throw refusal(400, "Request body and URI mismatch");
-    setMetadata(call, { ...findServer(call).metadata, ...meta });
+    writeMetadata(call, { ...findServer(call).metadata, ...meta });
     return { meta };
   },
   "DELETE /servers/:id/metadata/:item"(call) {

@@ -4,7 +4,6 @@ import { ApiError } from "../core/errors.ts";
 import { now } from "../core/time.ts";
 import { type Call, owned } from "./call.ts";
 import { refusal } from "./errors.ts";
-import { groupAllowsHost } from "./server-groups.ts";
 import type { NovaState, Server } from "./state.ts";
 
 const VM_STATES: Record<string, string> = {
@@ -17,8 +16,6 @@ const VM_STATES: Record<string, string> = {
     ["REBOOT", "HARD_REBOOT", "REBUILD", "RESIZE", "PASSWORD", "MIGRATING"].map((s) => [s, "active"]),
   ),
 };
-
-const NO_VALID_HOST = "No valid host was found. There are not enough hosts available.";
 
 export function vmState({ status }: Server): string {
   return VM_STATES[status] ?? status.toLowerCase();
@@ -43,10 +40,6 @@ export function serverReadyTo(call: Call, action: string, states: string, evenIf
 
 export function change(db: NovaState, id: string, values: Partial<Server>): Server {
   return db.servers.update(id, { ...values, updated: now() });
-}
-
-export function requireHost(db: NovaState, server: Server): void {
-  if (!groupAllowsHost(db, server)) throw refusal(500, NO_VALID_HOST);
 }
 
 function outcome(server: Server, finish: (server: Server) => Partial<Server>): Partial<Server> {

@@ -1,4 +1,7 @@
 // A server's NICs are the Neutron ports that name it as their device.
+
+import { UNLIMITED } from "../core/quotas.ts";
+import { usage } from "../neutron/usage.ts";
 import { canonical, overlaps } from "../core/ip.ts";
 import { createPort, deletePort, updatePort } from "../neutron/port-operations.ts";
 import type { Network, Port } from "../neutron/rows.ts";
@@ -6,7 +9,8 @@ import { elevated } from "../neutron/state.ts";
 import { type Call, neutronOf } from "./call.ts";
 import { refusal, restated } from "./errors.ts";
 import { change } from "./lifecycle.ts";
-import { HOST, type NovaState, type Server, ZONE } from "./state.ts";
+import type { NovaState, Server } from "./state.ts";
+import { zoneOf } from "./zones.ts";
 
 /** Names an existing port, or else a network. */
 export interface NicRequest {
@@ -58,6 +62,14 @@ export function checkNic(call: Call, { uuid = "", port, fixed_ip }: NicRequest, 
   if (holder) throw refusal(400, `Fixed IP address ${fixed_ip} is already in use on instance ${holder.device_id}.`);
 }
 
+/** Nova words this refusal itself. A ready-made port already counts. */
+export function requirePortQuota({ db }: Call, project: string, nics: NicRequest[]): void {
+  const needed = nics.filter(({ port }) => !port).length;
+  const limit = db.network.quotas?.limit(project, "port") ?? UNLIMITED;
+  if (needed === 0 || limit === UNLIMITED) return;
+  if (usage(db.network, project, "port") + needed > limit) throw refusal(403, "Maximum number of ports exceeded");
+}
+
 function newPort(call: Call, server: Server, { uuid = "", fixed_ip }: NicRequest, groups: string[]): Port {
   const network = call.db.network.networks.find(uuid);
   if (network["router:external"] && !network.shared && !call.caller.admin) {
@@ -91,17 +103,20 @@ function readyMadePort(call: Call, server: Server, id: string): Port {
   return port;
 }
 
+function binding(db: NovaState, host: string): { device_owner: string; "binding:host_id": string } {
+  return { device_owner: `compute:${zoneOf(db, host)}`, "binding:host_id": host };
+}
+
 /** The groups go only on a port that Nova makes. */
-export function plug(call: Call, serverId: string, nic: NicRequest, groups: string[] = []): Port {
+export function plug(call: Call, serverId: string, host: string, nic: NicRequest, groups: string[] = []): Port {
   const server = change(call.db, serverId, {});
   const port = nic.port ? readyMadePort(call, server, nic.port) : newPort(call, server, nic, groups);
   if (!nic.port) change(call.db, serverId, { own_ports: [...server.own_ports, port.id] });
   if (nic.tag) change(call.db, serverId, { port_tags: { ...server.port_tags, [port.id]: nic.tag } });
   return updatePort(elevated(neutronOf(call)), port, {
     device_id: server.id,
-    device_owner: `compute:${ZONE}`,
     dns_name: server.hostname,
-    "binding:host_id": HOST,
+    ...binding(call.db, host),
   });
 }
 
@@ -116,5 +131,6 @@ export function unplug(call: Call, serverId: string, port: Port): void {
 
 /** Binds the server's ports to a host, or to none. */
 export function bindPorts(call: Call, server: Server, host: string): void {
-  for (const port of portsOf(call.db, server)) updatePort(elevated(neutronOf(call)), port, { "binding:host_id": host });
+  const changes = host ? binding(call.db, host) : { "binding:host_id": "" };
+  for (const port of portsOf(call.db, server)) updatePort(elevated(neutronOf(call)), port, changes);
 }

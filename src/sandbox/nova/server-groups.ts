@@ -4,7 +4,8 @@ import type { Json } from "../core/json.ts";
 import { type Call, from, NOVA, owned, pageLimit, unwrap, wholeNumber } from "./call.ts";
 import * as check from "./checks.ts";
 import { refusal } from "./errors.ts";
-import type { NovaState, Server, ServerGroup } from "./state.ts";
+import type { ServerGroup } from "./state.ts";
+import { requireGroupQuota } from "./usage.ts";
 
 const policy: check.Check<string> = (value, field, version) =>
   check.oneOf("anti-affinity", "affinity", ...(version >= 15 ? ["soft-anti-affinity", "soft-affinity"] : []))(
@@ -26,14 +27,6 @@ export function findGroup(call: Call, id: string, status = 404): ServerGroup {
   const group = call.db.groups.get(id);
   if (group && owned(call, group)) return group;
   throw refusal(status, `Instance group ${id} could not be found.`);
-}
-
-/** Whether the server's group lets it onto the only host. */
-export function groupAllowsHost(db: NovaState, server: Server): boolean {
-  const group = db.groups.get(server.group_id ?? "");
-  if (group?.policy !== "anti-affinity") return true;
-  const placed = db.servers.by("group_id", group.id).filter(({ id, host }) => host && id !== server.id);
-  return placed.length < (group.rules.max_server_per_host ?? 1);
 }
 
 function view(call: Call, { id, name, policy, rules, project_id, user_id }: ServerGroup): Json {
@@ -59,6 +52,7 @@ export const serverGroups = restRoutes(NOVA, {
   },
   create(call) {
     const given = parse(call);
+    requireGroupQuota(call);
     if (given.rules.max_server_per_host && given.policy !== "anti-affinity") {
       throw refusal(400, "Only anti-affinity policy supports rules.");
     }

@@ -5,7 +5,8 @@ import { bookmark, type Call, from, links } from "./call.ts";
 import { vmState } from "./lifecycle.ts";
 import { portsOf } from "./nics.ts";
 import { groupsOf } from "./security-groups.ts";
-import { type NovaState, type Server, ZONE } from "./state.ts";
+import type { NovaState, Server } from "./state.ts";
+import { zoneOf } from "./zones.ts";
 
 const POWER_STATES: Record<string, number> = {
   building: 0,
@@ -82,7 +83,7 @@ export function listView(call: Call, server: Server): Json {
     ...(status === "ERROR" && server.fault && { fault: server.fault }),
     ...(groups.length > 0 && { security_groups: groups }),
     "OS-DCF:diskConfig": server.disk_config,
-    "OS-EXT-AZ:availability_zone": server.host ? ZONE : (server.pinned_zone ?? ""),
+    "OS-EXT-AZ:availability_zone": server.host ? zoneOf(db, server.host) : (server.pinned_zone ?? ""),
     "OS-EXT-STS:vm_state": vmState(server),
     "OS-EXT-STS:task_state": server.task_state,
     "OS-EXT-STS:power_state": POWER_STATES[vmState(server)] ?? 1,

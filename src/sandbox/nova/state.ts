@@ -1,13 +1,12 @@
 import type { CinderState } from "../cinder/state.ts";
 import type { Json } from "../core/json.ts";
+import { Quotas } from "../core/quotas.ts";
+import type { Seed } from "../core/seed.ts";
 import type { Region } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 import type { GlanceState } from "../glance/state.ts";
 import type { NeutronState } from "../neutron/state.ts";
-
-export const ZONE = "nova";
-export const HOST = "sandbox";
 
 export interface Flavor {
   id: string;
@@ -104,31 +103,50 @@ interface ServerEvent {
   isFinished: boolean;
 }
 
+/** An only host is named "sandbox". Several are numbered within their zones. */
+function hostsOf(zones: Seed["availability_zones"]): Map<string, string> {
+  const all = zones.flatMap(({ name, hosts }) =>
+    Array.from({ length: hosts }, (_, index) => ({ host: `${name}-${index + 1}`, zone: name })),
+  );
+  return new Map(all.map(({ host, zone }) => [all.length === 1 ? "sandbox" : host, zone]));
+}
+
 /** The compute objects of one region, and the services that Nova calls. */
 export class NovaState {
   readonly store: Store;
+  readonly quotas: Quotas;
   readonly network: NeutronState;
   readonly images: GlanceState;
   readonly volumes: CinderState;
   readonly flavors: Table<Flavor, "name">;
   readonly keypairs: Table<Keypair, "user_id">;
   readonly groups: Table<ServerGroup>;
-  readonly servers: Table<Server, "group_id">;
+  readonly servers: Table<Server, "group_id" | "host">;
   readonly disks: Table<Disk, "server_id">;
   /** By request id. A map, so that an event outlives a task that is given up. */
   readonly events: Map<string, ServerEvent>;
-  keypairSerial = 0;
+  /** The last number given to each kind of object. */
+  readonly serials: Map<string, number>;
+  /** The zone of each host. The hosts of the default zone come first. */
+  readonly hosts: ReadonlyMap<string, string>;
 
-  constructor({ store }: Region, network: NeutronState, images: GlanceState, volumes: CinderState) {
+  constructor(region: Region, network: NeutronState, images: GlanceState, volumes: CinderState) {
+    const { store, seed } = region;
     this.store = store;
+    this.quotas = new Quotas(region, "compute");
     this.network = network;
     this.images = images;
     this.volumes = volumes;
     this.events = store.map();
+    this.serials = store.map();
+    this.hosts = hostsOf(seed.availability_zones);
     this.flavors = store.table<Flavor, "name">("flavors", { name: (flavor) => [flavor.name.toLowerCase()] });
     this.keypairs = store.table<Keypair, "user_id">("keypairs", { user_id: (pair) => [pair.user_id] });
     this.groups = store.table<ServerGroup>("server_groups", {});
-    this.servers = store.table<Server, "group_id">("servers", { group_id: (server) => [server.group_id] });
+    this.servers = store.table<Server, "group_id" | "host">("servers", {
+      group_id: (server) => [server.group_id],
+      host: (server) => [server.host],
+    });
     this.disks = store.table<Disk, "server_id">("volumeAttachments", {
       server_id: (disk) => [disk.server_id],
     });

@@ -5,6 +5,7 @@ import type { RouteTable } from "../core/router.ts";
 import { type Attributes, parse } from "./attributes.ts";
 import { forbidden } from "./errors.ts";
 import { links, select } from "./listing.ts";
+import { requireQuota } from "./quotas.ts";
 import type { Call, Context, OctaviaState, Plural, Row } from "./state.ts";
 
 export interface Collection {
@@ -58,7 +59,10 @@ export function routes(spec: Collection): RouteTable<Call> {
     },
     create(call) {
       const parent = parentOf(call);
-      return spec.create(call, input(call, "POST"), parent);
+      const row = spec.create(call, input(call, "POST"), parent);
+      // Only the new object tells whose quota applies. A refusal undoes it.
+      requireQuota(call.db, plural, row.project_id, 0);
+      return row;
     },
     update: { parse: (call) => input(call, "PUT"), apply: spec.update },
     remove(call, row) {

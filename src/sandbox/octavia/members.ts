@@ -2,6 +2,7 @@ import { dig, type Json, without } from "../core/json.ts";
 import { address, between, fixed, flag, NAMED, optional, parse, portNumber, required, uuid } from "./attributes.ts";
 import { type Collection, inside } from "./collection.ts";
 import { fault, invalidOption } from "./errors.ts";
+import { requireQuota } from "./quotas.ts";
 import type { Context, Row } from "./state.ts";
 import { named } from "./vip.ts";
 
@@ -61,6 +62,9 @@ export const members: Collection = {
     for (const { values } of wanted) check(ctx, values);
     db.lock(pool.root);
     const held = new Map(db.children("members", pool).map((row) => [endpoint(row), row]));
+    const isAdditive = /^true$/i.test(query.get("additive_only") ?? "");
+    const endpoints = new Set([...(isAdditive ? held.keys() : []), ...wanted.map(({ values }) => endpoint(values))]);
+    if (endpoints.size > held.size) requireQuota(db, "members", pool.project_id, endpoints.size - held.size);
     const seen = new Set<string>();
     for (const { sent, values } of wanted) {
       const old = held.get(endpoint(values));
@@ -70,7 +74,7 @@ export const members: Collection = {
       if (old) db.change("members", old.id, without(values, kept));
       else add(ctx, pool, values);
     }
-    if (/^true$/i.test(query.get("additive_only") ?? "")) return;
+    if (isAdditive) return;
     for (const [key, { id }] of held) if (!seen.has(key)) db.remove("members", id);
   },
 };

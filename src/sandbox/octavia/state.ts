@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Json } from "../core/json.ts";
+import { Quotas } from "../core/quotas.ts";
 import type { BaseCall } from "../core/router.ts";
-import type { Caller } from "../core/service.ts";
+import type { Caller, Region } from "../core/service.ts";
 import type { Table } from "../core/table.ts";
 import type { NeutronState } from "../neutron/state.ts";
 import { fault, forbidden } from "./errors.ts";
@@ -48,8 +49,10 @@ export function references(rows: Row[]): Json[] {
 export class OctaviaState {
   readonly network: NeutronState;
   readonly tables: Tables;
+  readonly quotas: Quotas;
 
-  constructor(network: NeutronState) {
+  constructor(region: Region, network: NeutronState) {
+    this.quotas = new Quotas(region, "load_balancer");
     this.network = network;
     const indexes = { root: (row: Row): string[] => [row.root], parent: (row: Row): (string | null)[] => [row.parent] };
     const entries = Object.keys(LABELS).map((name) => [name, network.store.table(name, indexes)]);

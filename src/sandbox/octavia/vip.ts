@@ -40,6 +40,16 @@ export function named<R extends Standard>(
   }
 }
 
+/** The provider's driver makes the port, so a full quota is reported as its failure. */
+function createVipPort(db: OctaviaState, input: Parameters<typeof createPort>[1]): Port {
+  try {
+    return createPort(asService(db), input);
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.type !== "OverQuota") throw error;
+    throw fault(500, `Provider 'amphora' reports error: ${error.message}`);
+  }
+}
+
 function newPort(ctx: Context, id: string, project_id: string, requested: VipRequest): [Port, FixedIp | undefined] {
   const { networks, subnets } = ctx.db.network;
   const { vip_network_id, vip_subnet_id, vip_address } = requested;
@@ -64,7 +74,7 @@ function newPort(ctx: Context, id: string, project_id: string, requested: VipReq
   if (new Set(fixed_ips.map((ip) => ip.subnet_id)).size < fixed_ips.length) {
     throw invalid("Duplicate VIP subnet(s) specified. Only one IP can be bound per subnet.");
   }
-  const port = createPort(asService(ctx.db), {
+  const port = createVipPort(ctx.db, {
     project_id,
     network_id: subnet.network_id,
     name: `octavia-lb-${id}`,
