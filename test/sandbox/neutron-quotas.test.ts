@@ -45,7 +45,7 @@ withQuotas("the default group counts, and only its rules are held against the qu
   await make("security-group-rules", { security_group_id, direction: "ingress" }, OVER);
 
   await edit(path, { network: 9 }, "403 PolicyNotAuthorized");
-  await answers("403 PolicyNotAuthorized", "GET", `quotas/${await cloud.projectId()}/details`);
+  await answers("403 AdminRequired", "GET", `quotas/${await cloud.projectId()}/details`);
   expect([(await show(path)).network, (await show(`${path}/default`)).network === 2]).toEqual([2, false]);
 });
 

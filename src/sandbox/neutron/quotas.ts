@@ -1,3 +1,4 @@
+import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { type Quotas, UNLIMITED } from "../core/quotas.ts";
 import type { RouteTable } from "../core/router.ts";
@@ -25,7 +26,13 @@ export function quotaRoutes(quotas: Quotas): RouteTable<Call> {
       return { quota: perKey((key) => value(call, key)) };
     };
   const show = read(({ id }, key) => quotas.limit(id, key));
-  const details = read(({ db, id }, key) => ({ limit: quotas.limit(id, key), used: usage(db, id, key), reserved: 0 }));
+  const details = ({ db, id, caller }: Call): Json => {
+    if (id !== caller.projectId && !caller.admin) {
+      const reason = "Only admin is authorized to access quotas for another project";
+      throw new ApiError(403, "AdminRequired", `User does not have admin privileges: ${reason}.`);
+    }
+    return { quota: perKey((key) => ({ limit: quotas.limit(id, key), used: usage(db, id, key), reserved: 0 })) };
+  };
   return {
     "GET /quotas/:id": show,
     "GET /quotas/:id/default": read(() => UNLIMITED),

@@ -111,7 +111,7 @@ const crud = collection({
   update: ({ db }, { id }, { sub_ports: _, ...changes }) => void db.trunks.change(id, changes),
   remove({ db }, trunk) {
     requireEnabled(trunk);
-    if (db.ports.find(trunk.port_id)["binding:host_id"]) {
+    if (db.ports.rows.get(trunk.port_id)?.["binding:host_id"]) {
       throw conflict("TrunkInUse", `Trunk ${trunk.id} is currently in use.`);
     }
     db.trunks.rows.delete(trunk.id);
