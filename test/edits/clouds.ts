@@ -23,7 +23,7 @@ async function connect(env: Cloud["env"], isReal: boolean): Promise<Cloud> {
   const words = {
     public: await idOf("network", "networks", "public"),
     image: await idOf("image", "images", "cirros"),
-    ...(isReal && { role: await idOf("identity", "roles", "member") }),
+    role: await idOf("identity", "roles", "member"),
   };
   return { isReal, env, http, words, parallelism: isReal ? 10 : 64, quietMs: isReal ? 60_000 : 40_000 };
 }

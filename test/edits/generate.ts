@@ -4,8 +4,9 @@ import { type Fields, nestedFields, type Spec } from "../../src/schema/spec.ts";
 import type { Value, Values } from "../../src/schema/values.ts";
 import { baseOf, named, overlay, secondCopy, withParents } from "./bases.ts";
 import { type Configuration, definitionOf, fieldsOf, HELPER, redirect, referencesIn, typeOf } from "./configuration.ts";
+import { needsRealCloud } from "./sandbox-types.ts";
 import { isShared } from "./upstream-schema.ts";
-import { companionsOf, needsRealCloud, valuesFor } from "./values.ts";
+import { companionsOf, valuesFor } from "./values.ts";
 
 export const KINDS = ["set", "change", "empty", "remove", "unknown", "misspell", "replace", "drop", "shift", "move"];
 export const ORIGINS = ["fresh", "imported", "upstream"];

@@ -7,15 +7,6 @@ import { resources } from "../../src/services/index.ts";
 
 export const TYPES = [...resources.keys()].map((type) => type.replace("openstack_", "")).sort();
 
-const NOT_IN_SANDBOX = [
-  /^(identity|dns|objectstorage|keymanager|lb_flavor|images_image_access)|quota/,
-  /^networking_(address|qos|subnetpool|trunk|rbac|portforwarding)/,
-  /^blockstorage_(qos|volume_type|volume_attach)|^compute_(aggregate|flavor_access)|^sharedfilesystem_sharetype/,
-  /^(fw|vpnaas|bgpvpn|networking_bgp|taas|orchestration|containerinfra|db|workflow)_/,
-];
-
-export const needsRealCloud = (type: string): boolean => NOT_IN_SANDBOX.some((pattern) => pattern.test(type));
-
 const both = (type: string, attribute = "id"): string[] =>
   ["main", "main_2"].map((it) => `@{${type}.${it}.${attribute}}`);
 const siblings = (type: string): string[] => ["main", "other"].map((label) => `@{${type}.${label}.id}`);

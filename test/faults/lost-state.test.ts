@@ -25,13 +25,13 @@ const showing = (status) => ({
   },
 });
 
-/** Tests on the real cloud cover these. */
-const BEYOND_SANDBOX =
+/** The fault sweep, or tests on the real cloud, cover these. */
+const WITHOUT_SAMPLE =
   /_(address_?(group|scope)|bgp_.*|portforwarding|qos_.*|quota|rbac_policy|segment|subnetpool|trunk)_v2$/;
 
-test("every networking type that the sandbox serves has a sample", () => {
+test("every core networking type has a sample", () => {
   const types = [...resources.keys()].filter(
-    (type) => /^openstack_networking_/.test(type) && !BEYOND_SANDBOX.test(type),
+    (type) => /^openstack_networking_/.test(type) && !WITHOUT_SAMPLE.test(type),
   );
   // These make no object of their own, and their own test files cover their failed creates.
   const covered = [...samples.map(({ type }) => type), "networking_port_manage_v2", "networking_secgroup_rules_v2"];
