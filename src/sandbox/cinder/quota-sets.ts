@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { parseBoolean } from "../core/checks.ts";
 import type { Json } from "../core/json.ts";
+import { UNLIMITED } from "../core/quotas.ts";
 import type { RouteTable } from "../core/router.ts";
 import { absoluteLimits, defaultLimits, type LimitNames, limitBelowUsage, quotaSet } from "../core/usage.ts";
 import { badRequest, disallowed, invalidInput } from "./errors.ts";
@@ -36,7 +37,9 @@ function update(call: Call): Json {
   if (unknown.length > 0) throw invalidInput(`Bad key(s) in quota set: ${unknown.join(", ")}`);
   const limits = parse(v.object(v.entriesFromList(given, limitValue)), body, "quota_set");
   authorize(call, "update");
-  const low = limitBelowUsage(limits, usageOf(db, id));
+  // Cinder compares a limit with the usage only if the project already has one.
+  const replaced = Object.entries(limits).filter(([key]) => db.quotas.limit(id, key) !== UNLIMITED);
+  const low = limitBelowUsage(Object.fromEntries(replaced), usageOf(db, id));
   if (low) {
     throw badRequest(
       `Quota ${low.key} limit must be equal or greater than existing resources. Current usage is ${low.used} and the requested limit is ${low.limit}.`,

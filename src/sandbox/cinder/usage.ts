@@ -54,11 +54,11 @@ function sizeRefusal({ key, requested, used, limit }: Overrun): ApiError {
     : overLimit("VolumeSizeExceedsAvailableQuota", `Requested volume or snapshot exceeds allowed ${key} ${figures}`);
 }
 
-function requireRoom(db: Tables, project: string, wanted: Amounts): void {
+function requireRoom(db: Tables, project: string, wanted: Amounts, quotedSize?: number): void {
   const over = firstOverrun(db, project, wanted);
   if (!over) return;
   const { key, limit } = over;
-  if (/^(backup_)?gigabytes/.test(key)) throw sizeRefusal(over);
+  if (/^(backup_)?gigabytes/.test(key)) throw sizeRefusal({ ...over, requested: quotedSize ?? over.requested });
   const tooMany = (objects: string): string => `Maximum number of ${objects} allowed (${limit}) exceeded`;
   if (key === "backups") throw overLimit("BackupLimitExceeded", tooMany("backups"));
   if (key.startsWith("snapshots")) throw overLimit("SnapshotLimitExceeded", tooMany("snapshots"));
@@ -105,6 +105,6 @@ export function reserveExtension(db: Tables, volume: VolumeRow, size: number): v
 export function reserveRetype(db: Tables, { id, project_id, size }: VolumeRow, type: TypeRow): void {
   const snapshots = db.snapshots.by("volume_id", id).map((row) => ({ snapshots: 1, gigabytes: row.size }));
   const reserved = perType(sum([{ volumes: 1, gigabytes: size }, ...snapshots]), type);
-  requireRoom(db, project_id, reserved);
+  requireRoom(db, project_id, reserved, size);
   db.volumes.update(id, { reserved });
 }

@@ -4,6 +4,7 @@ import { limitValue, parse } from "../cinder/requests.ts";
 import { parseBoolean } from "../core/checks.ts";
 import { notModelled } from "../core/errors.ts";
 import { dig, type Json } from "../core/json.ts";
+import { UNLIMITED } from "../core/quotas.ts";
 import {
   absoluteLimits,
   defaultLimits,
@@ -50,6 +51,9 @@ function update(call: Call): Json {
   const limits = parse(v.object(v.entriesFromList(given, limitValue)), body, "quota_set");
   const isForced = parseBoolean(String(dig(body, "quota_set", "force")));
   const low = isForced ? undefined : limitBelowUsage(limits, usageOf(db, id));
+  if (low && db.quotas.limit(id, low.key) !== UNLIMITED) {
+    throw badRequest(`Quota value ${low.limit} for ${low.key} is smaller than already used and reserved ${low.used}.`);
+  }
   if (low) throw badRequest(`Quota limit must be greater than ${low.used}.`);
   db.quotas.set(id, limits);
   return { quota_set: quotaSet(db.quotas, id, keys) };

@@ -1,14 +1,11 @@
 import { block, networkOf } from "../core/ip.ts";
 import type { SeedNetwork } from "../core/seed.ts";
 import type { Region } from "../core/service.ts";
-import { ADMIN_PROJECT, DEMO_PROJECT, stableId } from "../keystone/directory.ts";
+import { stableUuid } from "../core/stable-uuid.ts";
+import { ADMIN_PROJECT, DEMO_PROJECT } from "../keystone/directory.ts";
 import { createNetwork } from "./networks.ts";
 import type { NeutronState } from "./state.ts";
 import { createSubnet } from "./subnets.ts";
-
-function stableUuid(seed: string): string {
-  return stableId(seed).replace(/(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-8$4-");
-}
 
 /** The networks that a region starts with. */
 export function seedNeutron({ name: region, seed }: Region, db: NeutronState): void {

@@ -1,11 +1,11 @@
 // A server's NICs are the Neutron ports that name it as their device.
 
-import { UNLIMITED } from "../core/quotas.ts";
-import { usage } from "../neutron/usage.ts";
 import { canonical, overlaps } from "../core/ip.ts";
+import { UNLIMITED } from "../core/quotas.ts";
 import { createPort, deletePort, updatePort } from "../neutron/port-operations.ts";
 import type { Network, Port } from "../neutron/rows.ts";
 import { elevated } from "../neutron/state.ts";
+import { usage } from "../neutron/usage.ts";
 import { type Call, neutronOf } from "./call.ts";
 import { refusal, restated } from "./errors.ts";
 import { change } from "./lifecycle.ts";

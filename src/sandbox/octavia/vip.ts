@@ -40,13 +40,13 @@ export function named<R extends Standard>(
   }
 }
 
-/** The provider's driver makes the port, so a full quota is reported as its failure. */
+/** The provider's driver makes the port, and its failure does not name the quota. */
 function createVipPort(db: OctaviaState, input: Parameters<typeof createPort>[1]): Port {
   try {
     return createPort(asService(db), input);
   } catch (error) {
     if (!(error instanceof ApiError) || error.type !== "OverQuota") throw error;
-    throw fault(500, `Provider 'amphora' reports error: ${error.message}`);
+    throw fault(500, "Provider 'amphora' reports error: ConflictException: 409");
   }
 }
 
