@@ -101,9 +101,9 @@ describe("the cloud", () => {
 
   test("a service that only answers 501 is not offered", async () => {
     const { check } = await withSandbox();
-    expect((await check()).text).toContain("note: Barbican (key-manager) is not offered.");
-    const { warnings } = await check({ "main.tf": 'resource "openstack_keymanager_secret_v1" "s" {}' });
-    expect(warnings).toEqual(matching(/Barbican \(key-manager\) is not offered.*not modelled/));
+    expect((await check()).text).toContain("note: Mistral (workflow) is not offered.");
+    const { warnings } = await check({ "main.tf": 'resource "openstack_workflow_cron_trigger_v2" "s" {}' });
+    expect(warnings).toEqual(matching(/Mistral \(workflow\) is not offered.*not modelled/));
   });
 
   test("ephemeral resources are known, with their arguments", async () => {

@@ -10,7 +10,7 @@ test.for([
   ["compute_instance_v2", "metadata", [], { image_name: "cirros", flavor_name: "m1.tiny", network_mode: "none" }],
   ["blockstorage_volume_v3", "metadata", [], { size: 1 }],
   ["sharedfilesystem_share_v2", "metadata", ["share"], { size: 1, share_proto: "NFS", share_type: "serverless" }],
-  ["keymanager_secret_v1", "metadata", ["real", "key-manager"], {}],
+  ["keymanager_secret_v1", "metadata", ["key-manager"], {}],
 ] as const)("%s keeps and removes any key of its %s", async ([type, field, needs, rest], context) => {
   const { create, name } = await setUp(context, [...needs]);
   const config = (keys: string[]) => ({ name, ...rest, [field]: pairs(keys) });

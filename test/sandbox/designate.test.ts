@@ -107,8 +107,8 @@ test("records are checked by type, lists are sorted, and a secondary zone needs 
     const add = async (record) => (await answer("POST", sets, { name: `${host}.${name}`, type, records: [record] }))[0];
     expect([type, await add(bad), await add(good)]).toEqual([type, 400, 202]);
   }
-  const { recordsets } = await dns.get(`${sets}?sort_key=type&sort_dir=desc&limit=3`);
-  expect(recordsets.map(({ type }) => type)).toEqual(["TXT", "SSHFP", "SRV"]);
+  const { recordsets } = await dns.get(`${sets}?sort_key=name&sort_dir=desc&limit=3`);
+  expect(recordsets.map((each) => each.name)).toEqual([`_sip._tcp.${name}`, `t.${name}`, name]);
   expect(await answer("GET", `${sets}?sort_key=colour`)).toEqual([400, "invalid_sort_key"]);
   const child = { name: `sub.${name}`, email: "a@example.org" };
   expect((await admin().request("POST", "zones", child)).body.type).toBe("illegal_child");

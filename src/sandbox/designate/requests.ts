@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { afterMarker, listPage } from "../core/listing.ts";
+import { ALL_PROJECTS } from "./scope.ts";
 import type { Call, Owned, Zone } from "./state.ts";
 
 const DEFAULT_LIMIT = 20;
@@ -14,7 +15,8 @@ export const invalidObject = (detail: string): ApiError =>
 
 export const fullName = v.pipe(v.string(), v.maxLength(255), v.regex(/^(\*\.)?([\w-]{1,63}\.)+$/));
 export const description = v.nullish(v.pipe(v.string(), v.maxLength(160)));
-export const ttl = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 31 - 1));
+const digits = v.pipe(v.string(), v.digits(), v.transform(Number));
+export const ttl = v.pipe(v.union([v.number(), digits]), v.integer(), v.minValue(0), v.maxValue(2 ** 31 - 1));
 
 export function parse<T>(shape: v.GenericSchema<unknown, T>, body: unknown): T {
   const result = v.safeParse(shape, body);
@@ -34,9 +36,12 @@ function sorted<R extends Owned>(rows: R[], query: URLSearchParams, view: (row: 
   if (!["asc", "desc"].includes(direction)) throw new ApiError(400, "invalid_sort_dir", "Unknown sort direction");
   if (key && !SORT_KEYS.includes(key))
     throw new ApiError(400, "invalid_sort_key", `sort key must be one of ${SORT_KEYS}`);
-  const textOf = (row: R): string => String(key === "tenant_id" ? row.project_id : (view(row)[key ?? ""] ?? ""));
-  const numeric = key === "ttl" || key === "serial";
-  const ascending = key ? rows.toSorted((a, b) => textOf(a).localeCompare(textOf(b), "en", { numeric })) : rows;
+  // The database compares text in upper case.
+  const rank = (row: R): string | number => {
+    const value = key === "tenant_id" ? row.project_id : view(row)[key ?? ""];
+    return typeof value === "number" ? value : String(value ?? "").toUpperCase();
+  };
+  const ascending = key ? rows.toSorted((a, b) => Number(rank(a) > rank(b)) - Number(rank(a) < rank(b))) : rows;
   return direction === "asc" ? ascending : ascending.toReversed();
 }
 
@@ -48,7 +53,9 @@ export function page<R extends Owned>(
   filters: Readonly<Record<string, string>>,
   view: (row: R) => Json,
 ): Json {
-  const asked = [...query].filter(([key]) => !["limit", "marker", "sort_key", "sort_dir"].includes(key));
+  const asked = [...query].filter(
+    ([key]) => !["limit", "marker", "sort_key", "sort_dir", ...ALL_PROJECTS].includes(key),
+  );
   const unknown = asked.map(([key]) => key).filter((key) => !Object.hasOwn(filters, key));
   if (unknown.length > 0) throw badRequest(`Invalid filters ${unknown.join(", ")}`);
   const given = query.get("limit") ?? String(DEFAULT_LIMIT);

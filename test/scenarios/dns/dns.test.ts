@@ -67,7 +67,7 @@ const configuration = ({ name, project, hasShares }, changed) => `
   ${hasShares ? zoneShare(project) : ""}`;
 
 scenario("zones with their records, shares, transfers and quota", {
-  needs: ["real", "admin", "dns"],
+  needs: ["admin", "dns"],
   async given({ name, http, defer, cloud }) {
     const { id } = (await http("identity").post("projects", { project: { name } })).project;
     defer(() => http("identity").delete(`projects/${id}`));

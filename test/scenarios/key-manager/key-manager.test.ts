@@ -90,7 +90,7 @@ async function isChanged({ http, id, state, fetch }) {
 const ignoringPayloads = (hcl) => hcl.replace(/^ +payload +=/gm, "lifecycle { ignore_changes = [payload] }\n$&");
 
 scenario("secrets, a container and an order", {
-  needs: ["real", "key-manager"],
+  needs: ["key-manager"],
   async given({ name, http, defer }) {
     defer(async () => {
       const { secrets } = await http("key-manager").get(`secrets?name=${name}-ordered`);

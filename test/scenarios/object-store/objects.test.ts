@@ -29,7 +29,7 @@ const containers = (name, second) => `
   }`;
 
 scenario("an account and its containers", {
-  needs: ["real", "object-store", "swift:object_versioning"],
+  needs: ["object-store", "swift:object_versioning"],
   steps: [
     {
       hcl: ({ name }) => containers(name, false),
@@ -78,7 +78,7 @@ const access = (read, write) => ({
 });
 
 scenario("a container's access lists, in an order that Ceph does not keep", {
-  needs: ["real", "object-store"],
+  needs: ["object-store"],
   steps: [
     access(["web:*", "team:ada"], "team:ada"),
     { ...access([".rlistings", ".r:*", ".r:-example.org"], null), updates: ["account", "subject"] },
@@ -145,7 +145,7 @@ const holds =
   };
 
 scenario("objects and a temporary URL", {
-  needs: ["real", "object-store"],
+  needs: ["object-store"],
   import: false, // a URL has none, and an imported object is uploaded again: see object-storage.real.test.ts
   given: async ({ cloud }) => ({ file: fileOf("first"), keys: await signingMetadata(cloud, "Temp-URL-Key") }),
   steps: [
