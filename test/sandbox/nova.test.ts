@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { testCloud, uniqueName } from "../support/cloud.ts";
+import { deleteAndWait } from "../support/objects/volume.ts";
 import { NO_SUCH_ID, neutronAs } from "./neutron-client.ts";
 
 const cloud = await testCloud();
@@ -199,4 +200,34 @@ test("volumes follow their flag, and anti-affinity runs out of hosts", { timeout
 
   await remove(path);
   await expect.poll(() => Promise.all([rootId, volumeId].map(volumeStatus)), WAIT).toEqual([undefined, "available"]);
+});
+
+test("a forced host overrides the zone, and an unknown one fails the build", {
+  skip: cloud.kind === "named" || cloud.isOld,
+}, async () => {
+  const compute = cloud.http("compute", "admin");
+  const server = (availability_zone) => ({
+    name: uniqueName(),
+    flavorRef: "1",
+    imageRef,
+    networks: "none",
+    availability_zone,
+  });
+  const build = async (zone) => {
+    const path = `servers/${(await admin(202, "POST", "servers", { server: server(zone) }, "2.67")).server.id}`;
+    onTestFinished(() => deleteAndWait(compute, path), WAIT.timeout);
+    await expect.poll(async () => (await compute.get(path)).server.status, WAIT).not.toBe("BUILD");
+    return (await compute.get(path)).server;
+  };
+  const { availabilityZoneInfo } = await compute.get("os-availability-zone/detail");
+  const [host] = Object.keys(availabilityZoneInfo.find(({ zoneName }) => zoneName === "nova").hosts);
+  expect(await build(`nowhere:${host}`)).toMatchObject({
+    status: "ACTIVE",
+    "OS-EXT-SRV-ATTR:host": host,
+    "OS-EXT-AZ:availability_zone": "nova",
+  });
+  expect((await build("nova:none-such")).fault.message).toMatch(/^No valid host was found/);
+  await nova(400, "POST", "servers", { server: server("nowhere") }, "2.67");
+  await nova(403, "POST", "servers", { server: server(`nova:${host}`) }, "2.67");
+  await admin(400, "POST", "servers", { server: server("a:b:c:d") }, "2.67");
 });
