@@ -11,6 +11,6 @@ const declared = readdirSync(SCENARIOS, { recursive: true, encoding: "utf8" })
   .map((file) => readFileSync(join(SCENARIOS, file), "utf8"))
   .filter((text) => !/needs: \[[^\]]*"real"/.test(text))
   .flatMap((text) => text.match(/(?<=resource "openstack_)\w+/g) ?? []);
-const inSandbox = new Set([...declared, ...ALSO]);
+const inSandbox = new Set([...declared, ...ALSO, "terraform_data"]);
 
 export const needsRealCloud = (type: string): boolean => !inSandbox.has(type);
