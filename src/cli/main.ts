@@ -8,6 +8,8 @@ import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
 import type { InstallOptions, UninstallOptions } from "./install.ts";
 import { recoverCommand } from "./recover.ts";
+import type { SandboxCommandOptions } from "./sandbox.ts";
+import type { SeedOptions } from "./seed.ts";
 import { messageOf, printable } from "./terminal.ts";
 
 function parsePort(text: string): number {
@@ -108,11 +110,41 @@ program
 
 program
   .command("sandbox")
-  .description("serve an in-memory OpenStack API on loopback")
+  .description("serve an in-memory OpenStack API on loopback, or run a command against one")
+  .usage("[options] [-- <command> [arguments...]]")
+  .argument("[command...]", "runs with the sandbox's credentials, and with Stackwright as the OpenStack provider")
   .addOption(new Option("--port <port>", "port to listen on").argParser(parsePort).default(0, "any free port"))
-  .action(async ({ port }: { port: number }) => {
-    const { serveSandbox } = await import("./sandbox.ts");
-    await serveSandbox(port);
+  .option("--seed <file>", "a YAML file of the flavors, images, networks and quotas to start with", parseName)
+  .option("--state <file>", "keep the sandbox's objects in this file from one run to the next", parseName)
+  .option("--json", "print the credentials as one line of JSON")
+  .option("--allow-engine-state", "let the engine use a remote backend, or a state that no sandbox wrote")
+  .passThroughOptions()
+  .addHelpText("after", "\nExample:\n  stackwright sandbox --seed cloud.yaml -- tofu test")
+  .action(async (command: string[], options: SandboxCommandOptions) => {
+    const { sandboxCommand } = await import("./sandbox.ts");
+    process.exitCode = await sandboxCommand(command, options);
+  });
+
+// What `tofu` and `terraform` stand for under `sandbox -- COMMAND`.
+program
+  .command("sandbox-engine", { hidden: true })
+  .argument("<engine>")
+  .argument("[arguments...]")
+  .passThroughOptions()
+  .action(async (engine: string, args: string[]) => {
+    const { execSandboxEngine } = await import("../engine-cli/sandbox-engine.ts");
+    process.exitCode = await execSandboxEngine(engine, args, process.env);
+  });
+
+program
+  .command("seed")
+  .description("write a seed file for the sandbox from a real cloud; it changes nothing")
+  .option("--out <file>", "a new file to write, in place of standard output", parseName)
+  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", parseName)
+  .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
+  .action(async (options: SeedOptions) => {
+    const { seedCommand } = await import("./seed.ts");
+    await seedCommand(options);
   });
 
 program

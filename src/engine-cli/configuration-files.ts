@@ -254,6 +254,16 @@ function moduleCalls(blocks: BlockInFile[]): Map<string, string | undefined> {
   return new Map(calls.map((call) => [call.labels[0] ?? "", textOf(call.arguments.get("source"))]));
 }
 
+/** The type of a root's backend. A `cloud` block counts as the type "cloud". */
+export function backendType(root: string, engine: string): string {
+  const types = filesIn(root, resolve(root), engine)
+    .flatMap((file) => blocksIn(root, file))
+    .filter(({ type }) => type === "terraform")
+    .flatMap(writtenPaths)
+    .flatMap((path) => (path === "cloud" ? path : (/^backend\.([^.]+)$/.exec(path)?.[1] ?? [])));
+  return types.at(-1) ?? "local";
+}
+
 /** Reads what a root and its local and installed modules say about OpenStack, as `engine` would see them. */
 export function readConfiguration(root: string, engine: string, env: NodeJS.ProcessEnv): Configuration {
   const found: Configuration = {

@@ -8,7 +8,9 @@ import { runInForeground } from "./run-in-foreground.ts";
 import { withTemporaryFolder } from "./temporary-folder.ts";
 import { readUserConfig } from "./user-config.ts";
 
-const UPSTREAM_ADDRESSES = [TOFU_HOST, TERRAFORM_HOST].map((host) => `${host}/${PROVIDER}`);
+export const UPSTREAM_ADDRESSES = [TOFU_HOST, TERRAFORM_HOST].map((host) => `${host}/${PROVIDER}`);
+
+export const subcommandOf = (args: string[]): string | undefined => args.find((arg) => !arg.startsWith("-"));
 
 /** The variables that make the engine use our provider. They name a file in `folder`. */
 export async function overrideSettings(
@@ -25,7 +27,7 @@ export async function overrideSettings(
 
 /** Runs an engine command with our provider under upstream's address, and returns its exit status. */
 export function execEngine(engine: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
-  const isInit = args.find((arg) => !arg.startsWith("-")) === "init";
+  const isInit = subcommandOf(args) === "init";
   return withTemporaryFolder(async (folder) => {
     // `dev_overrides` does not stop `init` from installing upstream, and a stand-in would fail the lock file's checksums.
     const settings = isInit

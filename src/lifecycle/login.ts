@@ -1,6 +1,7 @@
 // A login for the wrong project, cloud or region sees none of a state's objects. That must not read as "all deleted".
 import * as v from "valibot";
 import { CloudError } from "../cloud/errors.ts";
+import { sandboxUrl } from "../cloud/settings/sandbox-only.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Op } from "../schema/operations.ts";
 import { privateEntry } from "../schema/private-state.ts";
@@ -68,6 +69,9 @@ export async function recordedLogin(
 /** Throws if this login may be for another project, cloud or region than the one that has the object in the state. */
 export async function checkLogin(definition: ResourceDefinition, op: Op, state: Values, found: boolean): Promise<void> {
   const former = found && !definition.isNamedInProject ? undefined : await recordedLogin(definition, op, state);
+  if (!found && sandboxUrl(op.cloud.connection.env) && !former && !lastLogin.get(op.privateState)) {
+    throw new CloudError(`The sandbox does not have it, and it may belong to a real cloud.\n${WAY_OUT}`);
+  }
   if (!former) return found ? rememberLogin(op) : undefined;
   const seen = found ? "has another object of this name" : "does not show it";
   throw new CloudError(

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { stringify } from "yaml";
@@ -22,6 +22,7 @@ import { NeutronState } from "./neutron/state.ts";
 import { nova } from "./nova/index.ts";
 import { NovaState } from "./nova/state.ts";
 import { octavia } from "./octavia/index.ts";
+import { StateFile } from "./state-file.ts";
 import { swift } from "./swift/index.ts";
 import { UNMODELLED_SERVICES } from "./unmodelled.ts";
 
@@ -38,6 +39,8 @@ export interface SandboxOptions {
   transitionMs?: number;
   /** Each section that is given takes the place of the default one. */
   seed?: Partial<Seed>;
+  /** A file that keeps the objects, the seed and the regions from one run to the next. */
+  stateFile?: string;
 }
 
 export interface Sandbox {
@@ -88,11 +91,29 @@ function checkOptions(regions: string[], pageSize: number, transitionMs: number)
   if (!(transitionMs >= 0)) throw new Error("transitionMs must be 0 or more");
 }
 
+async function stop(server: Server): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  server.closeAllConnections();
+  await closed;
+}
+
 /** Serves an OpenStack API from memory, on 127.0.0.1 only. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const file = options.stateFile === undefined ? undefined : new StateFile(options.stateFile);
+  const server = createServer({ keepAliveTimeout: 120_000 });
+  try {
+    return await serve(server, { ...options, ...file?.resume(options) }, file);
+  } catch (error) {
+    await stop(server);
+    file?.close();
+    throw error;
+  }
+}
+
+async function serve(server: Server, options: SandboxOptions, file: StateFile | undefined): Promise<Sandbox> {
   const { port = 0, regions = ["RegionOne"], pageSize = 1000, transitionMs = 50 } = options;
   checkOptions(regions, pageSize, transitionMs);
-  const server = createServer({ keepAliveTimeout: 120_000 }).listen(port, "127.0.0.1");
+  server.listen(port, "127.0.0.1");
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const authUrl = `${url}/identity/v3`;
@@ -108,6 +129,10 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const app = buildApp([keystone(identity, url, regions, services), ...services], identity, faults, requests);
   // The host program's own fetch must keep the real Request and Response.
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  file?.keep({ seed: options.seed ?? {}, regions }, allStores);
+  server.on("request", ({ method }, response) => {
+    if (file && method !== "GET" && method !== "HEAD") response.on("close", () => file.saveSoon());
+  });
 
   const region = regions[0] ?? "";
   const login = (user: UserName): Record<string, string> => ({
@@ -133,6 +158,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       if (!allStores.some((store) => store.patch(collection.replaceAll("-", "_"), id, values))) {
         throw new Error(`The sandbox has no ${id} in "${collection}"`);
       }
+      file?.saveSoon();
     },
     snapshot() {
       const snapshots = allStores.map((store) => store.snapshot());
@@ -141,13 +167,13 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
         restore(): void {
           server.closeAllConnections();
           for (const snapshot of snapshots) snapshot.restore();
+          file?.saveSoon();
         },
       };
     },
     async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
+      await stop(server);
+      file?.close();
     },
   };
 }

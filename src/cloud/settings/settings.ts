@@ -7,6 +7,7 @@ import type { UserEnvironment } from "./files.ts";
 import { first, flag } from "./layer.ts";
 import { describeOrigins } from "./origins.ts";
 import { type Route, resolveRoute } from "./routes.ts";
+import { requireSandbox } from "./sandbox-only.ts";
 import { gatherSources } from "./sources.ts";
 import { resolveTls, type TlsSettings } from "./tls.ts";
 
@@ -36,9 +37,15 @@ export async function resolveSettings(args: ProviderArguments, where: UserEnviro
   }
   const route = (service: Service): Route => resolveRoute(service, args, sources.routing);
   // A bad override or interface must fail now, not after the first write.
-  for (const service of Object.keys(SERVICES) as Service[]) route(service);
+  const services = Object.keys(SERVICES) as Service[];
+  for (const service of services) {
+    const { override } = route(service);
+    if (override) requireSandbox({ value: override.url, source: `the endpoint override for ${service}` }, where.env);
+  }
+  const credentials = resolveCredentials(sources);
+  requireSandbox(credentials.authUrl, where.env);
   return {
-    credentials: resolveCredentials(sources),
+    credentials,
     region: first(sources.general, "region_name")?.value,
     route,
     tls: await resolveTls(sources, where),

@@ -37,20 +37,25 @@ export class YamlNode {
     return this.value.map((value: unknown, index) => this.#child(index, value));
   }
 
+  /** The `source` of a place below this one, which need not exist. */
+  sourceOf(path: Path): string {
+    return new YamlNode(undefined, [...this.#path, ...path], this.#locate).source;
+  }
+
   #child(key: string | number, value: unknown): YamlNode {
     return new YamlNode(value, [...this.#path, key], this.#locate);
   }
 }
 
 /** Scalars stay as typed, so that a password of 007 or an id of 1e5 is not read as a number. */
-export async function parseYaml(file: string, text: string): Promise<YamlNode> {
-  const { LineCounter, isNode, parseDocument, visit } = await import("yaml");
+export async function parseYaml(file: string, text: string, { uniqueKeys = false } = {}): Promise<YamlNode> {
+  const { LineCounter, isMap, isNode, parseDocument, visit } = await import("yaml");
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
     schema: "failsafe",
     customTags: ["null"],
     merge: true,
-    uniqueKeys: false,
+    uniqueKeys,
     prettyErrors: false,
     logLevel: "error",
     lineCounter,
@@ -78,8 +83,14 @@ export async function parseYaml(file: string, text: string): Promise<YamlNode> {
   } catch {
     throw invalid(undefined, "its aliases and merge keys cannot be expanded");
   }
-  return new YamlNode(value, [], (path) => {
-    const node = document.getIn(path, true);
-    return at(isNode(node) ? node.range?.[0] : undefined);
-  });
+  // A member is at its key. One that is missing, or comes through an alias, is at the nearest place above it.
+  const offsetOf = (path: Path): number | undefined => {
+    const above = path.slice(0, -1);
+    const parent = document.getIn(above, true);
+    const pair = isMap(parent) ? parent.items.find(({ key }) => String(key) === path.at(-1)) : undefined;
+    const node = pair?.key ?? document.getIn(path, true);
+    if (isNode(node)) return node.range?.[0];
+    return path.length > 0 ? offsetOf(above) : undefined;
+  };
+  return new YamlNode(value, [], (path) => at(offsetOf(path)));
 }

@@ -7,6 +7,12 @@ export interface Snapshot {
   restore(): void;
 }
 
+/** What a store holds, as JSON. */
+export interface Contents {
+  tables: Record<string, Row[]>;
+  maps: Record<string, [string, unknown][]>;
+}
+
 interface AnyTable {
   get(id: string): unknown;
   all(): Row[];
@@ -14,10 +20,16 @@ interface AnyTable {
   restore(rows: readonly Row[]): void;
 }
 
+function known<T>(collections: Map<string, T>, name: string): T {
+  const collection = collections.get(name);
+  if (!collection) throw new Error(`this sandbox has no collection "${name}"`);
+  return collection;
+}
+
 /** The objects of one region, across its services. */
 export class Store {
   readonly #tables = new Map<string, AnyTable>();
-  readonly #maps: Map<string, unknown>[] = [];
+  readonly #maps = new Map<string, Map<string, unknown>>();
   readonly #transitionMs: number;
   readonly #pending: { due: number; step: () => void; isCleanUp?: boolean }[] = [];
   #undo: (() => void)[] | undefined;
@@ -37,28 +49,35 @@ export class Store {
   }
 
   /** A map for internal data that the API does not show. Snapshots cover it, and a failed request does not undo it. */
-  map<V>(): Map<string, V> {
+  map<V>(name = String(this.#maps.size)): Map<string, V> {
     const map = new Map<string, V>();
-    this.#maps.push(map);
+    this.#maps.set(name, map);
     return map;
   }
 
-  /** Ends every transitional status, and keeps what the store then holds. */
-  snapshot(): Snapshot {
+  /** Ends every transitional status, and returns what the store then holds. */
+  contents(): Contents {
     while (this.#pending.length > 0) this.#pending.shift()?.step();
-    const tables = [...this.#tables].map(([name, table]) => ({ name, table, rows: table.all() }));
-    const maps = this.#maps.map((map) => ({ map, entries: [...map] }));
     return {
-      rows: Object.fromEntries(tables.map(({ name, rows }) => [name, rows])),
-      restore: (): void => {
-        this.#pending.length = 0;
-        for (const { table, rows } of tables) table.restore(rows);
-        for (const { map, entries } of maps) {
-          map.clear();
-          for (const [key, value] of entries) map.set(key, value);
-        }
-      },
+      tables: Object.fromEntries([...this.#tables].map(([name, table]) => [name, table.all()])),
+      maps: Object.fromEntries([...this.#maps].map(([name, map]) => [name, [...map]])),
     };
+  }
+
+  /** A table or map that the contents lack stays as it is. */
+  load({ tables, maps }: Contents): void {
+    this.#pending.length = 0;
+    for (const [name, rows] of Object.entries(tables)) known(this.#tables, name).restore(rows);
+    for (const [name, entries] of Object.entries(maps)) {
+      const map = known(this.#maps, name);
+      map.clear();
+      for (const [key, value] of entries) map.set(key, value);
+    }
+  }
+
+  snapshot(): Snapshot {
+    const contents = this.contents();
+    return { rows: contents.tables, restore: (): void => this.load(contents) };
   }
 
   /** Runs one request. If it throws, nothing that it wrote or scheduled remains. */
