@@ -25,7 +25,6 @@ test("names stay as typed, and omitted members get their defaults", async () => 
       quotas: { volume: { gigabytes_fast: 10, volumes: -1 } },
     },
   });
-  expect(await read("# nothing yet\n")).toEqual({ seed: {} });
 });
 
 test.each([
@@ -34,6 +33,7 @@ test.each([
   ["flavors:\n  - name: a\n    ram: 1", /flavors.0.vcpus \(.*line 2\): It is required/],
   ["images: [Debian]", /images.0 \(.*line 1\): Expected "key: value"/],
   ["images:", /images \(.*line 1\): Expected a list/],
+  ["# nothing yet\n", /is empty/],
   ["- a", /the top level .*Expected "key: value"/],
   ["volume_types:\n  - name: a\n  - name: a", /volume_types.1.name \(.*line 3\): "a" is there twice/],
   ["networks:\n  - { name: a, cidr: 10.0.0.0/33 }", /networks.0.cidr \(.*line 2\): Expected a CIDR/],

@@ -12,7 +12,9 @@ export async function readSeedFile(path: string): Promise<Pick<SandboxOptions, "
   const text = await readText(path);
   if (text === undefined) throw new Error(`Cannot read the seed file ${path}.`);
   const root = await parseYaml(path, text, { uniqueKeys: true });
-  const { contents, mistakes } = checkSeed(root.value ?? {});
+  // A failed `stackwright seed > FILE` leaves an empty file.
+  if (root.value === null) throw new Error(`The seed file ${path} is empty. Write {} for the default seed.`);
+  const { contents, mistakes } = checkSeed(root.value);
   if (mistakes.length > 0) {
     const lines = mistakes.slice(0, MOST_MISTAKES).map(({ path: at, message }) => `${root.sourceOf(at)}: ${message}`);
     if (mistakes.length > MOST_MISTAKES) lines.push(`and ${mistakes.length - MOST_MISTAKES} more`);
