@@ -10,6 +10,6 @@ run "each_server_has_a_public_address" {
 
   assert {
     condition     = alltrue([for address in output.addresses : startswith(address, "198.51.100.")])
-    error_message = "A server is not on the external network."
+    error_message = "An address is not from the external network."
   }
 }
