@@ -4,6 +4,7 @@ import { Account } from "../cloud/account.ts";
 import type { Cloud } from "../cloud/cloud.ts";
 import { Connection, type ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import type { Collection } from "../cloud/rest/collection.ts";
 import type { Service } from "../cloud/services.ts";
 import type { ProviderArguments } from "../cloud/settings/arguments.ts";
 import { parseFlag } from "../cloud/settings/layer.ts";
@@ -100,15 +101,18 @@ async function readZones(cloud: Cloud): Promise<Seed["availability_zones"]> {
     .map(({ zoneName }) => ({ name: String(zoneName), hosts: HOSTS }));
 }
 
+/** Cinder's or Manila's types, with the default one first. */
+async function listTypes(cloud: Cloud, types: Collection): Promise<Json[]> {
+  const [rows, preferred] = await Promise.all([cloud.list(types), cloud.get(types, "default")]);
+  return defaultFirst(rows.sort(byName), ({ id }) => id === preferred?.id);
+}
+
 async function readVolumeTypes(cloud: Cloud): Promise<Seed["volume_types"]> {
-  const [rows, preferred] = await Promise.all([cloud.list(volumeTypes), cloud.get(volumeTypes, "default")]);
-  return defaultFirst(rows.sort(byName), ({ id }) => id === preferred?.id).map(({ name }) => ({ name }));
+  return (await listTypes(cloud, volumeTypes)).map((row) => ({ name: nameOf(row) }));
 }
 
 async function readShareTypes(cloud: Cloud): Promise<Seed["share_types"]> {
-  // From 2.46 on, a type says whether it is the default.
-  const rows = await cloud.list({ ...shareTypes, microversion: "2.46" }).catch(() => cloud.list(shareTypes));
-  return defaultFirst(rows.sort(byName)).map((row) => ({
+  return (await listTypes(cloud, shareTypes)).map((row) => ({
     name: nameOf(row),
     share_servers: parseFlag(String(dig(row, "extra_specs", "driver_handles_share_servers"))) ?? false,
   }));
