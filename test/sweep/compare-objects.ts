@@ -6,16 +6,18 @@ import type { Finding } from "./tally.ts";
 export const UUID = /[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|\b[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}\b/g;
 const ADDRESS = /\b\d+(?:\.\d+){3}\b|\b[0-9a-f]{1,4}(?::[0-9a-f]{0,4}){3,7}/g;
 const PICKED = new RegExp(`${UUID.source}|${ADDRESS.source}`, "g");
-const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*/g;
+const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT|(?<="x-delete-at":")\d+/g;
 /** Counters that a harmless repeat moves, and what a generated key is made of. */
 const VOLATILE = new Set(["revision_number", "serial", "fingerprint"]);
-const GENERATED = /-----BEGIN [^"]*|ssh-rsa [^"]*|stackwright-[0-9a-f]{32}/g;
+/** The first two are the key of a zone's transfer and the 256 bits that Barbican draws for an order. */
+const GENERATED =
+  /(?<="key":")[0-9A-F]{8}(?=")|(?<="data":")[\w+/]{43}=(?=")|-----BEGIN [^"]*|ssh-rsa [^"]*|stackwright-[0-9a-f]{32}/g;
 
 type Rows = Snapshot["rows"];
 
 const textOf = (value: unknown): string =>
   JSON.stringify(value ?? null, (key, each) => {
-    if (VOLATILE.has(key)) return undefined;
+    if (VOLATILE.has(key) || (key === "version" && typeof each === "number")) return undefined;
     if (each instanceof Map || each instanceof Set) return [...each];
     return typeof each === "bigint" ? String(each) : each;
   });

@@ -60,10 +60,12 @@ export const isLogin = ({ service }: LoggedRequest): boolean => service === "ide
 const mayBeDropped = (request: LoggedRequest): boolean =>
   /^DELETE |^POST .*\/(action (?!allow_access)|os-volume_attachments$)/.test(shapeOf(request));
 
-/** The faults to try on a request. A refused login is final, so it is not among them. */
+/** The faults to try on a request. A refused login is final, so it is not among them. A reply to HEAD has no body to cut. */
 export function faultsFor(request: LoggedRequest): [string, Fault][] {
   const all = { ...FAULTS, ...(mayBeDropped(request) && { "accepted, then dropped": { drop: true } }) };
-  return Object.entries(all).filter(([, { respond }]) => !(isLogin(request) && respond?.status === 401));
+  return Object.entries(all)
+    .filter(([, { respond }]) => !(isLogin(request) && respond?.status === 401))
+    .filter(([kind]) => !(request.method === "HEAD" && kind === "truncated JSON"));
 }
 
 export function shapeOf({ method, path, body }: LoggedRequest): string {

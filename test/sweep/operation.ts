@@ -106,8 +106,11 @@ export class Operation {
   judge(expected: Result, actual: Result): Finding[] {
     const all = (flaw: Finding["flaw"], details: string[]): Finding[] => details.map((detail) => ({ flaw, detail }));
     // Without proof the object is left for the user to import.
-    if (actual.imported && mayLackProof(this.type))
-      return this.#likeness.compare(expected.cloud.rows, actual.cloud.rows);
+    if (actual.imported && mayLackProof(this.type)) {
+      // Barbican gets a payload, metadata and an access list only after the create, so the next apply sends them.
+      const isUnfinished = ({ flaw }: Finding): boolean => flaw === "lost updates" && this.type.includes("keymanager");
+      return this.#likeness.compare(expected.cloud.rows, actual.cloud.rows).filter((each) => !isUnfinished(each));
+    }
     if (actual.errors.length > 0) {
       const left = actual.state ? [] : this.#likeness.compare(this.before.rows, actual.cloud.rows);
       return [...all("failed runs", [actual.errors.join(" ")]), ...left.filter(({ flaw }) => flaw === "orphans")];
@@ -115,8 +118,11 @@ export class Operation {
     const memories = [expected, actual].map(({ reply }) => ({ private: Buffer.from(reply.private).toString() }));
     // An image's first refresh shows the properties that Glance added, with or without faults.
     const usual = expected.unsettled.filter((change) => change === "a refresh changes properties");
+    // A temporary URL's signature and id follow from the clock.
+    const settled = ({ state }: Result): Json =>
+      state?.url?.includes("temp_url_sig=") ? { ...state, id: null, url: state.url.split("?")[0] } : state;
     const wrong = [
-      ...this.#likeness.differences(expected.state, actual.state),
+      ...this.#likeness.differences(settled(expected), settled(actual)),
       ...this.#likeness.differences(...memories),
       ...surplus(actual.unsettled, usual),
     ];

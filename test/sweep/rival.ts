@@ -23,7 +23,9 @@ export async function meetRival(operation: Operation, strike: Strike): Promise<F
     findings.push({ flaw: "failed runs", detail: actual.errors.join(" ") });
   }
   // Some types only set something on an object, and then two states have one id with no fault either.
-  if (actual.state?.id === theirs && expected.state?.id !== theirs) {
+  // A zone's offer can be accepted once, with its key, so any accept that brought the zone to the project counts.
+  const isShared = expected.state?.id === theirs || operation.type === "openstack_dns_transfer_accept_v2";
+  if (actual.state?.id === theirs && !isShared) {
     findings.push({ flaw: "objects taken", detail: `it holds the rival's ${theirs}` });
   }
   const due = failed && !actual.state ? afterRival : expected.cloud;

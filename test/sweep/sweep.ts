@@ -8,7 +8,9 @@ import type { Operation, Result } from "./operation.ts";
 import { meetRival } from "./rival.ts";
 import type { Tally } from "./tally.ts";
 
-const idsIn = ({ rows }: Snapshot): string[] => Object.values(rows).flatMap((table) => table.map(({ id }) => id));
+/** A Swift account exists before it has a row. */
+const idsIn = ({ rows: { swift_accounts: _, ...rows } }: Snapshot): string[] =>
+  Object.values(rows).flatMap((table) => table.map(({ id }) => id));
 
 /** Whether the request is about an object that this operation made. A key pair goes by its name. */
 function followsCreate(operation: Operation, clean: Result, { method, path, accepted }: LoggedRequest): boolean {
