@@ -6,7 +6,7 @@ import type { Caller } from "../core/service.ts";
 import type { Store } from "../core/store.ts";
 import type { Table } from "../core/table.ts";
 
-export interface Acl {
+interface Acl {
   "project-access": boolean;
   users: string[];
   created: string;

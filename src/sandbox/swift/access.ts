@@ -13,7 +13,7 @@ const unauthorized = (): ApiError =>
 
 const isOwner = ({ caller, account }: Call): boolean =>
   Boolean(caller?.projectId) && account === `AUTH_${caller?.projectId}`;
-export const isSigned = ({ query }: Call): boolean => query.has("temp_url_sig");
+const isSigned = ({ query }: Call): boolean => query.has("temp_url_sig");
 
 /** An access list as Swift stores it. */
 export function cleanAcl(header: string, acl: string): string {
