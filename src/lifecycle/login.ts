@@ -69,6 +69,7 @@ export async function recordedLogin(
 /** Throws if this login may be for another project, cloud or region than the one that has the object in the state. */
 export async function checkLogin(definition: ResourceDefinition, op: Op, state: Values, found: boolean): Promise<void> {
   const former = found && !definition.isNamedInProject ? undefined : await recordedLogin(definition, op, state);
+  // Without a recorded login, nothing shows that the state is not a real cloud's, which a sandbox must not empty.
   if (!found && sandboxUrl(op.cloud.connection.env) && !former && !lastLogin.get(op.privateState)) {
     throw new CloudError(`The sandbox does not have it, and it may belong to a real cloud.\n${WAY_OUT}`);
   }
