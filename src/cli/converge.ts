@@ -16,6 +16,7 @@ export interface ConvergeOptions {
   adopt?: boolean;
   adoptFrom?: string;
   lock?: boolean;
+  preflight?: boolean;
   cloud?: string;
   region?: string;
 }
@@ -85,12 +86,12 @@ function applyPlan(
 }
 
 async function run(file: string, options: ConvergeOptions, keep: (report: Report) => void): Promise<number> {
-  const { yes, check, json, destroy, adopt, adoptFrom, lock, roll, maxUnavailable, deleteData, cloud, region } =
-    options;
+  const { yes, check, json, destroy, adopt, adoptFrom, lock, roll, maxUnavailable, deleteData } = options;
+  const { cloud, region, preflight } = options;
   if (maxUnavailable !== undefined && !roll) throw new Error("--max-unavailable needs --roll.");
   const { stack, hooks } = await loadStack(file, { provider: { cloud, region } });
   const signal = abortOnSignal();
-  const runOptions = { signal, adopt, adoptFrom, lock, roll, maxUnavailable, deleteData, ...hooks };
+  const runOptions = { signal, adopt, adoptFrom, lock, preflight, roll, maxUnavailable, deleteData, ...hooks };
   const told = new Set<string>();
   const tell = (report: Report, text: string): void => {
     keep(report);

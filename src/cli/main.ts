@@ -7,6 +7,7 @@ import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
 import type { InstallOptions, UninstallOptions } from "./install.ts";
+import { preflightCommand } from "./preflight.ts";
 import { recoverCommand } from "./recover.ts";
 import type { SandboxCommandOptions } from "./sandbox.ts";
 import type { SeedOptions } from "./seed.ts";
@@ -83,6 +84,7 @@ program
       .conflicts("destroy"),
   )
   .option("--no-lock", "write without the stack's lock")
+  .option("--no-preflight", "try the writes even if they do not fit the quotas")
   .option("--json", "print only a JSON report on standard output")
   .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", parseName)
   .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
@@ -95,6 +97,7 @@ program
 program.addCommand(adoptCommand().copyInheritedSettings(program));
 program.addCommand(auditCommand().copyInheritedSettings(program));
 
+program.addCommand(preflightCommand().copyInheritedSettings(program));
 program.addCommand(recoverCommand().copyInheritedSettings(program));
 
 program

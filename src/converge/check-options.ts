@@ -23,6 +23,7 @@ const RUN: Types<RunOptions> = {
   adopt: "boolean",
   adoptFrom: "string",
   lock: "boolean",
+  preflight: "boolean",
   roll: "boolean",
   maxUnavailable: "number",
   drain: "function",

@@ -49,6 +49,8 @@ export interface RunOptions extends RollHooks {
   readonly adoptFrom?: string | undefined;
   /** `false` writes without the stack's lock, for a login that may not create it. Only one run may then write at once. */
   readonly lock?: boolean | undefined;
+  /** `false` tries the writes even if they do not fit the quotas, or name what the cloud does not show. */
+  readonly preflight?: boolean | undefined;
 }
 
 export interface ObjectOptions<K extends string = string> {

@@ -13,6 +13,7 @@ import type { RunOptions } from "./options.ts";
 import { Ownership, type OwnershipOptions } from "./ownership.ts";
 import { type PlanContext, planObject, resolvedConfig } from "./plan-object.ts";
 import { planRoll } from "./plan-roll.ts";
+import { refusalsOf } from "./preflight.ts";
 import { planPruning } from "./prune.ts";
 import { RecordUpkeep } from "./record-upkeep.ts";
 import { Records } from "./records.ts";
@@ -132,6 +133,14 @@ export class StackRun {
     for (const [pruned, result] of results) {
       this.#objects.push(pruned);
       this.#setResult("planned", pruned, result);
+    }
+    if (this.#settings.preflight !== false && !this.isRefused) {
+      for (const [declared, error] of await refusalsOf(this.#context))
+        this.#setResult("planned", declared, {
+          ...(this.#results.get(declared) ?? NO_CHANGE),
+          status: "refused",
+          error,
+        });
     }
     this.#upkeep = await RecordUpkeep.open(this.#context, findings);
   }

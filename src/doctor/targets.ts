@@ -1,7 +1,7 @@
 // Which logins a folder's provider blocks describe.
 
 import { dirname } from "node:path";
-import type { ProviderArguments } from "../cloud/settings/arguments.ts";
+import { NO_BEARING, type ProviderArguments } from "../cloud/settings/arguments.ts";
 import { parseFlag } from "../cloud/settings/layer.ts";
 import type { Declaration } from "../engine-cli/configuration-files.ts";
 import { groupBy } from "../group-by.ts";
@@ -16,7 +16,6 @@ export interface Target {
   setAside: boolean;
 }
 
-const NO_BEARING = /^(max_retries|allow_reauth|delayed_auth|disable_no_cache_header|enable_logging|default_tags)$/;
 /** Half of a login joined with another from the environment could send a password to the wrong place or user. */
 const WHO_AND_WHERE =
   /^(cloud|clouds_file|auth_url|user_|domain_|default_domain|password|token|application_credential_)/;

@@ -60,6 +60,11 @@ export function quotaResource<L extends Fields>(
     // The state's id is as the import spelt it, which may be without the region.
     identity: { format: "<project id>/<region>", ofState: ({ project_id, region }) => `${project_id}/${region ?? ""}` },
     keys: { by: [["project_id"]], parent: "project_id" },
+    setsLimits: (planned) => ({
+      service: quota.collection.service,
+      project: planned.project_id,
+      limits: { ...plainBody(quota.limits, planned), ...quota.body?.(planned, () => true) },
+    }),
     // Every project has limits, so the list is those of the one project that is asked for.
     async *list(op) {
       const projectId = op.parent ?? (await wantedProject(op));

@@ -6,14 +6,14 @@ import { ApiError, CloudError, NoMatchError } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { FeatureUse } from "../schema/feature.ts";
 import type { Prerequisite } from "../schema/operations.ts";
-import { isUnknown, mapValues, type Values } from "../schema/values.ts";
+import { isUnknown, type Values } from "../schema/values.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import { missingFeatures } from "./features.ts";
-import { presentPending } from "./present.ts";
+import { presentAll } from "./present.ts";
 
 const LIMIT_MS = { replacement: 20_000, create: 5000 };
 /** How long a resource that nothing refers to gets to be planned. */
-const LATE_PLAN_MS = 1000;
+export const LATE_PLAN_MS = 1000;
 
 /** The changes that this process has planned. The engine plans a resource after those that it refers to. */
 export class PlannedChanges {
@@ -43,7 +43,22 @@ export interface CheckRequest {
   readonly isReplacement: boolean;
 }
 
-/** Why the prerequisite is not met, or could not be looked up. */
+/** Why the cloud does not meet the prerequisite, or could not be asked. */
+export function lookUp(
+  { type }: ResourceDefinition,
+  cloud: Cloud,
+  need: Prerequisite,
+): Promise<CloudError | undefined> {
+  const key = JSON.stringify(["prerequisite", type, need.argument, need.madeBy, need.value]);
+  return cloud
+    .once(key, () => need.find(cloud))
+    .then(
+      () => undefined,
+      (error: unknown) => (error instanceof CloudError ? error : Promise.reject(error)),
+    );
+}
+
+/** Like `lookUp`, but the plan may provide it too. */
 async function problemWith(
   definition: ResourceDefinition,
   cloud: Cloud,
@@ -51,18 +66,11 @@ async function problemWith(
   changes: PlannedChanges,
 ): Promise<CloudError | undefined> {
   if (changes.provides(need)) return undefined;
-  try {
-    await cloud.once(JSON.stringify(["prerequisite", definition.type, need.argument, need.madeBy, need.value]), () =>
-      need.find(cloud),
-    );
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof CloudError)) throw error;
-    // A literal name creates no dependency in the engine, so the resource that makes it may be planned after this one.
-    if (error instanceof NoMatchError)
-      await cloud.deadline.sleep(cloud.connection.scaled(LATE_PLAN_MS)).catch(() => {});
-    return changes.provides(need) ? undefined : error;
-  }
+  const problem = await lookUp(definition, cloud, need);
+  // A literal name creates no dependency in the engine, so the resource that makes it may be planned after this one.
+  if (problem instanceof NoMatchError)
+    await cloud.deadline.sleep(cloud.connection.scaled(LATE_PLAN_MS)).catch(() => {});
+  return changes.provides(need) ? undefined : problem;
 }
 
 function diagnose({ argument }: Prerequisite, problem: CloudError, isReplacement: boolean): Diagnostic[] {
@@ -92,9 +100,7 @@ export async function check(
 ): Promise<Diagnostic[]> {
   // An apply plans each create again. No check is needed then, since the create itself follows and reports any problem.
   if (isUnknown(config.region) || (account.connection.hasWritten && isNew && !isReplacement)) return [];
-  const values = (): Record<string, unknown> =>
-    mapValues(definition.fields, ({ spec }, name) => presentPending(spec, planned[name]));
-  const needs = (isNew && definition.prerequisites?.(values())) || [];
+  const needs = (isNew && definition.prerequisites?.(presentAll(definition, planned))) || [];
   if (needs.length + features.length === 0) return [];
   const limitMs = LIMIT_MS[isReplacement ? "replacement" : "create"];
   const whole = account.begin(typeof config.region === "string" && config.region ? config.region : undefined, limitMs);

@@ -36,6 +36,11 @@ export function presentPending(spec: Spec, value: Value | undefined): unknown {
   return presentValue(spec, value, UNKNOWN);
 }
 
+/** Like `presentPending`, for a whole object. */
+export function presentAll({ fields }: { fields: Fields }, values: Values): Values {
+  return presentFields(fields, values, UNKNOWN) as Values;
+}
+
 /** The reverse of `present`, for a value that a definition gives. */
 export function toValue(presented: unknown): Value {
   if (presented === undefined) return null;

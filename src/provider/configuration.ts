@@ -4,12 +4,14 @@ import { CloudError } from "../cloud/errors.ts";
 import type { Accounts } from "../journal/search.ts";
 import { withDefaultTags } from "../kit/default-tags.ts";
 import { type CheckRequest, check, PlannedChanges } from "../lifecycle/check.ts";
+import { askedValues } from "../lifecycle/demands.ts";
 import type { Diagnostic } from "../lifecycle/diagnostic.ts";
 import { present } from "../lifecycle/present.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { elementsOf } from "../schema/meaning.ts";
 import { holdsUnknown, type Values } from "../schema/values.ts";
 import { providerBlock } from "./provider-block.ts";
+import { QuotaWarnings } from "./quota-warnings.ts";
 
 /** The provider block's settings, and the cloud account that they log in to. */
 export class Configuration {
@@ -20,6 +22,7 @@ export class Configuration {
   /** The same account, read-only. */
   #readOnlyAccount: Account | undefined;
   readonly changes = new PlannedChanges();
+  readonly quotas = new QuotaWarnings();
   #unknownSettings: string[] = [];
   #defaultTags: readonly string[] | undefined = [];
 
@@ -46,9 +49,24 @@ export class Configuration {
   }
 
   /** Records a planned change. It also runs the checks that read the cloud. */
-  async check(definition: ResourceDefinition, request: CheckRequest): Promise<Diagnostic[]> {
+  async check(
+    definition: ResourceDefinition,
+    request: CheckRequest,
+    prior: Values | undefined,
+    replaces: boolean,
+  ): Promise<Diagnostic[]> {
     this.changes.note(definition.type, request.planned, request.isNew);
-    return this.#readOnlyAccount ? check(definition, this.#readOnlyAccount, this.changes, request) : [];
+    const account = this.#readOnlyAccount;
+    if (!account) return [];
+    const after = askedValues(request.planned, request.config);
+    const found = await Promise.all([
+      check(definition, account, this.changes, request),
+      // A replacement is planned twice, and only the first time shows the old object.
+      request.isReplacement
+        ? []
+        : this.quotas.check(account, { definition, before: prior, after, isReplacement: replaces }),
+    ]);
+    return found.flat();
   }
 
   /** The definition with this provider block's default tags. */

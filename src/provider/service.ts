@@ -130,6 +130,7 @@ export class Provider implements ProviderService {
         const definition = definitionOf(resources, typeName);
         const { fields } = definition;
         const state = conform(fields, upgradedAttributes(rawState, version, definition));
+        this.#configuration.quotas.noteStored(definition, state);
         await this.#journal?.noteStored(typeName, state, this.#configuration.accounts);
         return { upgradedState: encode(fields, state), diagnostics: [] };
       },
@@ -177,6 +178,7 @@ export class Provider implements ProviderService {
         state,
         privateState: decodePrivate(request.private),
       });
+      if (!outcome.state) this.#configuration.quotas.forget(definition, state);
       return toResponse(definition, outcome, request.private);
     }).then((reply) => identity.withReadIdentity(this.#configuration, request, reply));
   }
@@ -197,6 +199,7 @@ export class Provider implements ProviderService {
       const config = decode(fields, request.config);
       if (!config) return { ...base, diagnostics: [] };
       const prior = decode(fields, request.priorState);
+      if (prior) this.#configuration.quotas.forget(definition, prior);
       const privateState = prior ? decodePrivate(request.priorPrivate) : {};
       const { planned, replace, features, diagnostics } = plan(definition, {
         config,
@@ -208,7 +211,7 @@ export class Provider implements ProviderService {
       if (planned !== prior && !hasErrors(diagnostics)) {
         const isReplacement = !prior && request.priorPrivate.length > 0;
         const change = { config, planned, features, isNew: !prior, isReplacement };
-        diagnostics.push(...(await this.#configuration.check(definition, change)));
+        diagnostics.push(...(await this.#configuration.check(definition, change, prior, replace.length > 0)));
         if (!prior)
           diagnostics.push(...((await this.#journal?.check(definition, change, this.#configuration.accounts)) ?? []));
       }

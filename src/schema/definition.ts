@@ -1,3 +1,4 @@
+import type { Cloud } from "../cloud/cloud.ts";
 import type { ChildCollection, Collection, Row } from "../cloud/rest/collection.ts";
 import { checkDuration } from "./duration.ts";
 import type { Feature } from "./feature.ts";
@@ -7,6 +8,7 @@ import type { Seen } from "./inferred.ts";
 import type { Keys, List, Listed } from "./listing.ts";
 import type { ActionOp, FindOp, Operations, Prerequisite, Rules } from "./operations.ts";
 import type { Fields } from "./spec.ts";
+import type { LimitChange, Usage } from "./usage.ts";
 import { mapValues, type Values } from "./values.ts";
 
 /** The operations that a `timeouts` block can name, with their defaults. */
@@ -16,6 +18,14 @@ export interface Declaration<F extends Fields> {
   readonly doc: string;
   readonly fields: F;
   readonly rules?: Rules<NoInfer<F>>;
+}
+
+/** Data that a change destroys for good. */
+export interface Erasure {
+  /** Such as "the volume". The id follows it. */
+  readonly what: string;
+  readonly id: string;
+  readonly sizeGb?: number | undefined;
 }
 
 export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
@@ -28,6 +38,12 @@ export interface ResourceDeclaration<F extends Fields> extends Declaration<F> {
   readonly upgrades?: readonly ((stored: Values) => Values)[];
   /** For an object that holds data: what its successor needs, which is looked up before a plan may replace it. */
   prerequisites?(planned: Readonly<Record<string, unknown>>): Prerequisite[];
+  /** What an object takes from its project's quotas. */
+  readonly usage?: readonly Usage[];
+  /** For a quota: the limits that these planned values set. */
+  setsLimits?(planned: Values): LimitChange;
+  /** The disks that go when the object is deleted or, with `after`, updated to those values. */
+  readonly erases?: ((cloud: Cloud, before: Values, after?: Values) => Promise<Erasure[]>) | undefined;
   /** Its id is a name within the login's project, so another project's object may have it too. */
   readonly isNamedInProject?: boolean;
   /** The service that made the object and looks after it, such as "Neutron". Users leave such objects alone. */

@@ -1,11 +1,13 @@
 // The engine orders a create after a delete only within one resource. So what a create collides with may be an object
-// that the same run deletes under another address, a moment later.
+// that the same run deletes under another address, a moment later. Such a delete may also free a quota.
 
 import { ApiError, ConflictError } from "../errors.ts";
 import type { RestClient } from "../rest/client.ts";
 
 /** How long a conflict is retried while this run deletes nothing. */
 const IDLE_WAIT_MS = 5000;
+/** The same for a full quota, which nothing but a delete clears. */
+const QUOTA_WAIT_MS = 1000;
 /** How long a conflict is retried while a delete is under way. */
 const BUSY_WAIT_MS = 300_000;
 
@@ -13,9 +15,14 @@ const BUSY_WAIT_MS = 300_000;
 const TAKEN =
   /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated|attached to instance\b)|share access .+ exists|may not share a name/i;
 
+/** Neutron refuses with 409, Nova and Octavia with 403, and the rest with 413. */
+const isOverQuota = (error: unknown): boolean =>
+  error instanceof ApiError &&
+  [403, 409, 413].includes(error.status) &&
+  /quota|LimitExceeded|Maximum number of .* (exceeded|allowed)/i.test(`${error.type} ${error.detail}`);
+
 function isConflict(error: unknown): boolean {
   if (!(error instanceof ApiError)) return error instanceof ConflictError;
-  if (error.type === "OverQuota") return false;
   return error.status === 409 || (error.status === 400 && TAKEN.test(error.detail));
 }
 
@@ -37,7 +44,7 @@ export class Deletes {
   }
 
   /**
-   * Repeats a write that met a conflict. It tries again after each delete that this run finishes. It also tries once
+   * Repeats a write that met a conflict or a full quota. It tries again after each delete that this run finishes. It also tries once
    * more after a while with no delete, since another provider or an update may have freed the name. The caller must
    * hold no lock that a delete needs.
    */
@@ -48,14 +55,16 @@ export class Deletes {
       try {
         return await write();
       } catch (error) {
-        if (!isConflict(error) || Date.now() >= deadline.at) throw error;
+        const isFull = isOverQuota(error);
+        if (!(isFull || isConflict(error)) || Date.now() >= deadline.at) throw error;
         const start = Date.now();
         const isOver = (): boolean => {
-          const limitMs = connection.scaled(this.#running > 0 ? BUSY_WAIT_MS : IDLE_WAIT_MS);
+          const limitMs = connection.scaled(this.#running > 0 ? BUSY_WAIT_MS : isFull ? QUOTA_WAIT_MS : IDLE_WAIT_MS);
           return Date.now() >= Math.min(start + limitMs, deadline.at);
         };
         const goal = `this conflict to clear: ${(error as Error).message}`;
         await deadline.until(goal, async () => this.#finished > finished || isOver() || undefined);
+        if (isFull && this.#finished === 0) throw error;
         cloud.forgetSeen();
         if (this.#finished === finished) return write();
       }

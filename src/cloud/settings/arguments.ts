@@ -34,3 +34,7 @@ export interface ProviderArguments {
   user_id?: string | undefined;
   user_name?: string | undefined;
 }
+
+/** The provider's arguments that have no bearing on who logs in, or where. */
+export const NO_BEARING =
+  /^(max_retries|allow_reauth|delayed_auth|disable_no_cache_header|enable_logging|default_tags)$/;

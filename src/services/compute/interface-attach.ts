@@ -2,16 +2,27 @@ import { under } from "../../cloud/rest/collection.ts";
 import { canonicalAddress, ipAddress } from "../../kit/addresses.ts";
 import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { splitId } from "../../kit/two-part-id.ts";
+import { textOf } from "../../kit/usage.ts";
 import { resource } from "../../schema/definition.ts";
 import { ref } from "../../schema/field.ts";
+import type { UsageOp, Use } from "../../schema/usage.ts";
 import { networks, ports } from "../network/api.ts";
+import { quotas } from "../network/usage.ts";
 import { serverInterfaces, servers } from "./api.ts";
+import { isNovasPort } from "./server/usage.ts";
 import { attachInterface, detachInterface } from "./server-interfaces.ts";
 
 const ID_FORMAT = "<instance id>/<port id>";
 
+async function countPort(op: UsageOp): Promise<Use[]> {
+  const { port_id } = op.values;
+  const isMade = op.event === "create" ? port_id === undefined : await isNovasPort(op, String(port_id));
+  return isMade ? [{ quota: quotas.port, amount: 1, id: textOf(port_id) }] : [];
+}
+
 export const interfaceAttach = resource("openstack_compute_interface_attach_v2", {
   doc: "Attaches a NIC to a server, beside those of its `network` blocks.",
+  usage: [{ count: countPort }],
   fields: {
     instance_id: ref(servers, "The server.").required().forceNew(),
     port_id: ref(ports, "A ready-made port, which outlives the attachment.").auto().forceNew().conflicts("network_id"),

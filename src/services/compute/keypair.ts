@@ -10,9 +10,11 @@ import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
 import { string } from "../../schema/field.ts";
 import { privateEntry } from "../../schema/private-state.ts";
+import type { UsageOp, Use } from "../../schema/usage.ts";
 import { NOT_READ } from "../../schema/values.ts";
 import { type Keypair, keypairs } from "./key-pair-api.ts";
 import { generateSshKey } from "./ssh-key.ts";
+import { quotas } from "./usage.ts";
 
 /** Only from Nova 2.92 on may a name hold these. */
 const hasDotOrAt = (name: string): boolean => /[.@]/.test(name);
@@ -103,8 +105,15 @@ const name = string("Its name, which is unique among one user's key pairs.").req
 const fingerprint = string("The public key's fingerprint.").computed();
 const userId = string("The user who owns it, by default the one who is logged in. Naming another needs admin.").auto();
 
+/** The limit is each user's own, and only the login's key pairs are counted. */
+async function countKeyPair({ cloud, values: { user_id } }: UsageOp): Promise<(Use | string)[]> {
+  const isOwn = !user_id || user_id === (await cloud.connection.identity()).userId;
+  return [isOwn ? { quota: quotas.keyPairs, amount: 1 } : "it is another user's"];
+}
+
 export const keypair = resource("openstack_compute_keypair_v2", {
   doc: "An SSH public key for Nova to put on new servers.",
+  usage: [{ count: countKeyPair }],
   fields: {
     name: name.needs(apiVersion("compute", "2.92"), hasDotOrAt).forceNew(),
     public_key: string("An OpenSSH public key. Line endings mean nothing. Without it, a pair is generated.")

@@ -3,6 +3,7 @@ import { apiVersion } from "../../kit/features.ts";
 import { plainValues } from "../../kit/plain.ts";
 import { listedOnce, listedRow } from "../../kit/rest-listing.ts";
 import { onlyMatch } from "../../kit/search.ts";
+import { one } from "../../kit/usage.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
 import { dataSource, resource } from "../../schema/definition.ts";
 import { block, int, string } from "../../schema/field.ts";
@@ -12,6 +13,7 @@ import type { Fields } from "../../schema/spec.ts";
 import { isBlank, isUnknown, NOT_READ } from "../../schema/values.ts";
 import { serverGroups } from "./api.ts";
 import { atNewest } from "./key-pair-api.ts";
+import { quotas } from "./usage.ts";
 
 type ServerGroup = typeof serverGroups extends Collection<infer R> ? R : never;
 
@@ -39,6 +41,7 @@ function show({ name, members, policy, policies, rules }: ServerGroup): Seen<typ
 
 export const serverGroup = resource("openstack_compute_servergroup_v2", {
   doc: "A group of servers that Nova keeps together or apart. A server joins it through `scheduler_hints`.",
+  usage: [one(quotas.serverGroups)],
   fields: {
     name: shown.name.forceNew(),
     policies: policy

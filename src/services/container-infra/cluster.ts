@@ -3,10 +3,12 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, unlessHidden } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { type Body, type Row, under } from "../../cloud/rest/collection.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { part } from "../../kit/part.ts";
 import { byId, requirement } from "../../kit/prerequisites.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { indirectUse } from "../../kit/usage.ts";
 import { bool, int, ref, string } from "../../schema/field.ts";
 import { namesOf } from "../../schema/inferred.ts";
 import { clusters, clusterTemplates, nodeGroups, versionForCount } from "./api.ts";
@@ -71,6 +73,8 @@ const templateNamed = requirement(["containerinfra_clustertemplate_v1"], byId(cl
 
 const declared = restResource("openstack_containerinfra_cluster_v1", clusters, {
   doc: "A Kubernetes cluster that Magnum builds and runs. `node_count` counts its default group of workers.",
+  usage: [indirectUse("node_count")],
+  erases: erasesItself("the disks of the cluster"),
   fields: {
     name: fixed(string("Its name.").auto()),
     master_count: fixed(int("The number of masters.").auto()),

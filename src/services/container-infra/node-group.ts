@@ -1,11 +1,13 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { under } from "../../cloud/rest/collection.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { pickFields, rowReader } from "../../kit/lookup.ts";
 import { part } from "../../kit/part.ts";
 import { replaceWithNew } from "../../kit/replacement.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { onlyMatch } from "../../kit/search.ts";
+import { indirectUse } from "../../kit/usage.ts";
 import { dataSource } from "../../schema/definition.ts";
 import { int, ref, string } from "../../schema/field.ts";
 import type { Fields } from "../../schema/spec.ts";
@@ -67,6 +69,8 @@ const size = part(nodeGroups, {
 
 const declared = restResource("openstack_containerinfra_nodegroup_v1", nodeGroups, {
   doc: "A further group of a cluster's workers, with a flavor, an image and a size of its own.",
+  usage: [indirectUse("node_count")],
+  erases: erasesItself("the disks of the node group"),
   needs: apiVersion("container-infra", "1.9"),
   fields: {
     cluster_id: clusterId,

@@ -2,6 +2,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { waitFor } from "../../cloud/rest/status.ts";
 import { ipAddress } from "../../kit/addresses.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { part } from "../../kit/part.ts";
 import { plainBody } from "../../kit/plain.ts";
 import { byId, requirement } from "../../kit/prerequisites.ts";
@@ -147,6 +148,7 @@ const networkWithId = requirement(["networking_network_v2", "networking_rbac_pol
 
 export const instance = restResource("openstack_db_instance_v1", instances, {
   doc: "A database server that Trove runs. Replacing it deletes its data.",
+  erases: erasesItself("the database instance"),
   fields: {
     name: string("Its name.").required().forceNew().waitsUntilKnown(),
     addresses: string("Its IP addresses.").list().api("ip").computed(),

@@ -5,6 +5,7 @@ import { int, ref, string } from "../../schema/field.ts";
 import { dnsZones, inProject, isOfZoneItself, recordSets } from "./api.ts";
 import { fullName, records, recordType } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
+import { recordSetUsage } from "./usage.ts";
 
 const lifetime = part(recordSets, {
   fields: { ttl: int("The time to live in seconds; 0 for the zone's.").auto() },
@@ -15,6 +16,7 @@ const lifetime = part(recordSets, {
 
 export const recordSet = restResource("openstack_dns_recordset_v2", recordSets, {
   doc: "The records of one name and type in a DNS zone.",
+  usage: recordSetUsage,
   fields: {
     zone_id: ref(dnsZones, "Its zone.").required().forceNew().providerOnly(),
     name: fullName("Its full name, with the final dot."),

@@ -8,6 +8,7 @@ import { isBlank, isRecord, NOT_READ } from "../../schema/values.ts";
 import { dnsZones, inProject } from "./api.ts";
 import { fullName } from "./records.ts";
 import { awaitingStatus, owner, statusCheck, TIMEOUTS } from "./shared.ts";
+import { zoneUsage } from "./usage.ts";
 
 const contact = part(dnsZones, {
   fields: { email: string("Its contact's address, which a primary zone needs.").whenEmpty({ omitted: "keeps" }) },
@@ -34,6 +35,7 @@ const attributes = part(dnsZones, {
 
 export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
   doc: "A DNS zone.",
+  usage: zoneUsage,
   fields: {
     name: fullName("Its name, with the final dot."),
     type: string("A secondary zone copies its records from `masters`.").oneOf("PRIMARY", "SECONDARY").auto().forceNew(),

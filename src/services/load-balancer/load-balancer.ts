@@ -16,6 +16,7 @@ import { listeners, loadBalancers, pools } from "./api.ts";
 import { adminStateUp, tags, tenantId } from "./fields.ts";
 import { atRest, inTurn, isBusy, removeTokenInTurn } from "./queue.ts";
 import { keepingGroups, setGroups, vipGroups } from "./security-groups.ts";
+import { loadBalancerUsage } from "./usage.ts";
 
 const fields = {
   name,
@@ -46,6 +47,7 @@ async function childrenOf(cloud: Cloud, id: string): Promise<string[]> {
 
 export const loadBalancer = restResource("openstack_lb_loadbalancer_v2", loadBalancers, {
   doc: "A load balancer. One in status ERROR is deleted together with all its listeners and pools, as Octavia allows nothing else.",
+  usage: loadBalancerUsage,
   fields,
   ready: ["ACTIVE"],
   timeouts: { create: "10m", update: "10m", delete: "5m" },

@@ -16,6 +16,7 @@ import { childTimeouts, tags, tenantId } from "./fields.ts";
 import { addWithOthers, restoreWithOthers } from "./member-batches.ts";
 import { endpointOf, memberFields } from "./member-fields.ts";
 import { beginTurn, endOfTurn, inTurn, queued, rootOfPool, unlessBroken } from "./queue.ts";
+import { membersUsage, octaviaUsage } from "./usage.ts";
 
 const membersOf = (poolId: string): string => `the members of ${poolId}`;
 
@@ -32,6 +33,7 @@ const monitorAddress = part(members, {
 
 const single = restResource("openstack_lb_member_v2", members, {
   doc: "One member of a pool. Do not use it on a pool that has an `openstack_lb_members_v2`.",
+  usage: octaviaUsage("member"),
   fields: {
     ...plainFields,
     pool_id,
@@ -103,6 +105,7 @@ async function setMembers(cloud: Cloud, poolId: string, wanted: readonly Wanted[
 
 export const allMembers = resource("openstack_lb_members_v2", {
   doc: "All members of a pool, written in one request. Members that it does not list are removed.",
+  usage: membersUsage,
   fields: { pool_id, member: block("A member.", blockFields).set() },
   rules: {
     member({ member: wanted }) {

@@ -11,6 +11,7 @@ import { listeners, loadBalancers, type Pool, pools } from "./api.ts";
 import { ALPN_PROTOCOLS, adminStateUp, childTimeouts, secrets, TLS_VERSIONS, tags, tenantId } from "./fields.ts";
 import { inTurn, queued, rootOfListener, rootOfPool } from "./queue.ts";
 import { choicesOf, withDefault } from "./tls-choices.ts";
+import { octaviaUsage } from "./usage.ts";
 
 /** The load balancer of a pool that was imported under its listener. */
 const importedRoot = privateEntry("root", v.string());
@@ -98,6 +99,7 @@ function parentsOf({ loadbalancers: [root], listeners: [listener] }: Pool): Valu
 export const pool = queued(
   restResource("openstack_lb_pool_v2", pools, {
     doc: "A group of members that share a load balancer's traffic.",
+    usage: octaviaUsage("pool"),
     fields: {
       name,
       description,

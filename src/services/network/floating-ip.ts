@@ -5,6 +5,7 @@ import type { Row } from "../../cloud/rest/collection.ts";
 import { covers, ipAddress } from "../../kit/addresses.ts";
 import { lookup } from "../../kit/lookup.ts";
 import { part } from "../../kit/part.ts";
+import { requirement } from "../../kit/prerequisites.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { onlyMatch } from "../../kit/search.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
@@ -17,6 +18,7 @@ import { extension, floatingIps, networks, ports, subnets } from "./api.ts";
 import { description, dnsDomain, neutronTimeouts, onFirstFreeSubnet, tenantId } from "./common.ts";
 import { bindFloatingIp, onceRouted } from "./floating-ip-binding.ts";
 import { neutronTags } from "./tags.ts";
+import { neutronUsage } from "./usage.ts";
 
 async function findPool(cloud: Cloud, pool: string): Promise<string> {
   const query = { "router:external": true };
@@ -98,6 +100,9 @@ const note = part(floatingIps, {
 
 export const floatingIp = restResource("openstack_networking_floatingip_v2", floatingIps, {
   doc: "An address on an external network that can lead to a port.",
+  usage: neutronUsage("floatingip"),
+  prerequisites: ({ pool }) =>
+    requirement(["networking_network_v2", "networking_rbac_policy_v2"], findPool)("pool", pool),
   fields: {
     address,
     tenant_id: tenantId,

@@ -11,6 +11,7 @@ import { isBlank, NOT_READ } from "../../schema/values.ts";
 import { extension, networks, subnets } from "./api.ts";
 import { blockingPorts, description, dnsDomain, name, neutronTimeouts, qosPolicyId, tenantId } from "./common.ts";
 import { neutronTags } from "./tags.ts";
+import { networkUsage } from "./usage.ts";
 
 const segment = {
   physical_network: string("The physical network that carries it.")
@@ -55,6 +56,7 @@ const zoneHint = string("The availability zones to place its DHCP agents in.");
 
 export const network = restResource("openstack_networking_network_v2", networks, {
   doc: "An isolated layer 2 network.",
+  usage: networkUsage,
   fields: {
     name,
     description,

@@ -1,9 +1,11 @@
 import { restResource } from "../../kit/rest-resource.ts";
 import { string } from "../../schema/field.ts";
 import { rbacPolicies } from "./api.ts";
+import { neutronUsage } from "./usage.ts";
 
 export const rbacPolicy = restResource("openstack_networking_rbac_policy_v2", rbacPolicies, {
   doc: "Lets another project use a network, a security group or another Neutron object.",
+  usage: neutronUsage("rbac_policy"),
   fields: {
     object_type: string("The kind of object.")
       .oneOf("address_group", "address_scope", "bgpvpn", "network", "qos_policy", "security_group", "subnetpool")

@@ -12,6 +12,7 @@ import { NOT_READ } from "../../schema/values.ts";
 import { floatingIps, type Port, ports, type Route, routers, subnets } from "./api.ts";
 import { neutronTimeouts } from "./common.ts";
 import { changeRouterRoutes } from "./route-fields.ts";
+import { routerInterfaceUsage } from "./usage.ts";
 
 /** IPv6 subnets of one network share a port, so the port alone does not show that this interface exists. */
 function isInterface(port: Port | undefined, subnetId: string | undefined): port is Port {
@@ -70,6 +71,7 @@ async function addInterface(cloud: Cloud, routerId: string, body: Body): Promise
 
 export const routerInterface = resource("openstack_networking_router_interface_v2", {
   doc: "Joins a router to a subnet. Neutron deletes the interface's port with it, also one that was made separately.",
+  usage: routerInterfaceUsage,
   fields: {
     router_id: ref(routers, "The router.").required().forceNew(),
     subnet_id: ref(subnets, "The subnet, whose gateway address the router takes.").auto().forceNew(),

@@ -5,12 +5,14 @@ import type { Row } from "../../cloud/rest/collection.ts";
 import { intersect, without } from "../../kit/members.ts";
 import { plainBody } from "../../kit/plain.ts";
 import { abridge } from "../../kit/search.ts";
+import { textOf, unknownUse } from "../../kit/usage.ts";
 import { resource } from "../../schema/definition.ts";
 import { block, ref, string } from "../../schema/field.ts";
 import type { State } from "../../schema/inferred.ts";
 import { fingerprint } from "../../schema/meaning.ts";
 import type { CreateOp, Draft } from "../../schema/operations.ts";
 import { privateEntry } from "../../schema/private-state.ts";
+import type { UsageOp, Use } from "../../schema/usage.ts";
 import { isKnown, isUnknown, mapValues } from "../../schema/values.ts";
 import { securityGroupRules, securityGroups } from "./api.ts";
 import {
@@ -21,6 +23,9 @@ import {
   rulesOfGroup,
   traffic,
 } from "./security-group-traffic.ts";
+import { quotas } from "./usage.ts";
+
+const USUAL_DEFAULT_RULES = 2;
 
 const members = {
   ...traffic,
@@ -125,6 +130,27 @@ async function enforce({
   return { present, unlisted };
 }
 
+/** New rules are added before the others go, so for a moment the group has both. */
+async function countRules({ cloud, values, prior, event }: UsageOp): Promise<Use[]> {
+  const quota = quotas.security_group_rule;
+  if (isUnknown(values.rule)) return [unknownUse(quota, "its rules are not known yet")];
+  const listed = values.rule as Rule[];
+  const id = textOf(values.security_group_id);
+  const group = id && event !== "update" ? await cloud.fetch(securityGroups, id) : undefined;
+  if (event === "delete") {
+    const own = intersect<Rule>(group ? rulesOf(group) : [], listed, keyOf) as Present[];
+    return own.map((rule) => ({ quota, amount: 1, id: rule.id }));
+  }
+  if (event === "create" && !group) {
+    const doubt = { reason: "it is not known which default rules it takes the place of", most: listed.length };
+    return [{ quota, amount: Math.max(listed.length - USUAL_DEFAULT_RULES, 0), doubt }];
+  }
+  const present = group ? rulesOf(group) : ((prior?.rule ?? listed) as Rule[]);
+  const missing = without<Rule>(listed, present, keyOf).length;
+  const held = group ? present.length : 0;
+  return [{ quota, amount: listed.length - held, peak: present.length - held + missing }];
+}
+
 function warnOfFirstApply(draft: Draft<Fields>): void {
   const { rule: listed } = draft.config;
   const closes = !isUnknown(listed) && listed.every((rule) => !isUnknown(rule) && rule.direction === "ingress");
@@ -143,6 +169,7 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
     "Its plan cannot list them, unless you import the group's id first. A change adds rules before it removes any, " +
     "so the quota needs room for both. A destroy removes only the listed rules. " +
     "Use one per group, and no `openstack_networking_secgroup_rule_v2` beside it.",
+  usage: [{ dependsOn: ["rule"], count: countRules }],
   fields,
   timeouts: { create: "10m", update: "10m", delete: "10m" },
   identity: { format: "<security group id>" },

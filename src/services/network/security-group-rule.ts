@@ -21,6 +21,7 @@ import {
   rulesOfGroup,
   traffic,
 } from "./security-group-traffic.ts";
+import { neutronUsage } from "./usage.ts";
 
 const protocol = traffic.protocol.forceNew();
 
@@ -57,6 +58,7 @@ function keepAnywhere(draft: Draft<typeof remotes>): void {
 
 export const securityGroupRule = restResource("openstack_networking_secgroup_rule_v2", securityGroupRules, {
   doc: "Allows one kind of traffic to or from the ports of a security group.",
+  usage: neutronUsage("security_group_rule"),
   fields: {
     security_group_id: ref(securityGroups, "The group that it belongs to.").required().forceNew(),
     direction: traffic.direction.forceNew(),

@@ -6,6 +6,7 @@ import { NOT_READ } from "../../schema/values.ts";
 import { extension, securityGroupRules, securityGroups } from "./api.ts";
 import { blockingPorts, description, name, tenantId } from "./common.ts";
 import { neutronTags } from "./tags.ts";
+import { securityGroupUsage } from "./usage.ts";
 
 const defaultRules = part(securityGroups, {
   fields: {
@@ -23,6 +24,7 @@ const defaultRules = part(securityGroups, {
 
 export const securityGroup = restResource("openstack_networking_secgroup_v2", securityGroups, {
   doc: "A set of firewall rules for ports.",
+  usage: securityGroupUsage,
   fields: {
     name: name.required(),
     description: description.auto(),

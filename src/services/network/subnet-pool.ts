@@ -11,6 +11,7 @@ import { description, name, neutronTimeouts, tenantId } from "./common.ts";
 import { coverTheSame, distinctPrefixes } from "./prefix-ranges.ts";
 import { revision } from "./revision.ts";
 import { neutronTags } from "./tags.ts";
+import { neutronUsage } from "./usage.ts";
 
 const prefix = ipPrefix("The CIDRs that subnets are cut from. Neutron lets them grow, but never shrink.");
 
@@ -59,6 +60,7 @@ const changeable = {
 
 export const subnetPool = restResource("openstack_networking_subnetpool_v2", subnetPools, {
   doc: "Address space from which subnets get their CIDRs.",
+  usage: neutronUsage("subnetpool"),
   fields: {
     ...changeable,
     project_id: tenantId,

@@ -12,6 +12,7 @@ import { blockingPorts, description, name, neutronTimeouts, sorting, sortQuery, 
 import { routeFields } from "./route-fields.ts";
 import { addressing, addressingInputs, pool } from "./subnet-addressing.ts";
 import { neutronTags } from "./tags.ts";
+import { neutronUsage } from "./usage.ts";
 
 const ipv6Modes = ["slaac", "dhcpv6-stateful", "dhcpv6-stateless"] as const;
 const raMode = string("How router advertisements are sent.")
@@ -26,6 +27,7 @@ const poolWasGiven = privateEntry("pool was given", v.boolean());
 
 export const subnet = restResource("openstack_networking_subnet_v2", subnets, {
   doc: "A range of addresses on a network.",
+  usage: neutronUsage("subnet"),
   fields: {
     name,
     description,

@@ -11,6 +11,7 @@ import { extension, ports, type SubPort, trunks } from "./api.ts";
 import { description, name, tenantId } from "./common.ts";
 import { actOnMembers } from "./member-action.ts";
 import { neutronTags } from "./tags.ts";
+import { neutronUsage } from "./usage.ts";
 
 const subPort = {
   port_id: ref(ports, "The port.").required(),
@@ -77,6 +78,7 @@ const subPorts = part(trunks, {
 
 export const trunk = restResource("openstack_networking_trunk_v2", trunks, {
   doc: "Carries several networks over one port of a server, as VLANs.",
+  usage: neutronUsage("trunk"),
   needs: extension("trunk"),
   fields: {
     name,

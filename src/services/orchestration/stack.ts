@@ -4,8 +4,10 @@ import { carries, newToken } from "../../cloud/recovery/token.ts";
 import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { anyRow, type Body } from "../../cloud/rest/collection.ts";
 import { failureOf, isGone, pendingStatus, waitFor } from "../../cloud/rest/status.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { droppedKeys } from "../../kit/metadata.ts";
 import { restResource } from "../../kit/rest-resource.ts";
+import { indirectUse } from "../../kit/usage.ts";
 import { string } from "../../schema/field.ts";
 import { isUnconfirmed } from "../../schema/imported.ts";
 import { namesOf, type State } from "../../schema/inferred.ts";
@@ -57,6 +59,8 @@ async function lastFailure(cloud: Cloud, name: string, id: string): Promise<stri
 
 const declared = restResource("openstack_orchestration_stack_v1", stacks, {
   doc: "The objects that a Heat template describes. Deleting the stack deletes them.",
+  usage: [indirectUse("template_opts", "environment_opts", "parameters")],
+  erases: erasesItself("any disks of the Heat stack"),
   fields: {
     name: string("Its name, which no other stack of the project may have.")
       .api("stack_name")

@@ -8,6 +8,7 @@ import { int, ref, string } from "../../schema/field.ts";
 import { networks, subnets } from "../network/api.ts";
 import { securityServices, shareNetworks, shares } from "./api.ts";
 import { description, name, projectId, timeouts } from "./fields.ts";
+import { shareNetworkUsage } from "./usage.ts";
 
 async function servicesOf(cloud: Cloud, id: string): Promise<string[]> {
   return (await cloud.list(securityServices, { share_network_id: id })).map((service) => service.id);
@@ -41,6 +42,7 @@ const ONCE_USED = "Manila fills it in with the first share.";
 
 export const shareNetwork = restResource("openstack_sharedfilesystem_sharenetwork_v2", shareNetworks, {
   doc: "The network on which share servers export shares. Their ports come with the first share, and go shortly after the share network. While they exist, only its name and description can change.",
+  usage: shareNetworkUsage,
   fields: {
     name,
     description,

@@ -4,6 +4,7 @@ import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { parseReply } from "../../cloud/rest/collection.ts";
 import { isGone, waitFor } from "../../cloud/rest/status.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { byId, byNameOrId, requirement } from "../../kit/prerequisites.ts";
@@ -22,6 +23,7 @@ import {
 } from "./api.ts";
 import { description, labelHooks, name, projectId, timeouts } from "./fields.ts";
 import { placement } from "./placement.ts";
+import { shareUsage } from "./usage.ts";
 
 const TYPE_MAKERS = ["sharedfilesystem_sharetype_v2", "sharedfilesystem_sharetype_access_v2"];
 
@@ -116,6 +118,8 @@ const deleteShare = (cloud: Cloud, id: string): Promise<void> =>
 
 export const share = restResource("openstack_sharedfilesystem_share_v2", shares, {
   doc: "A shared file system. One that has snapshots is not deleted.",
+  usage: shareUsage,
+  erases: erasesItself("the share"),
   fields: {
     share_proto: string("The protocol that it is mounted with.")
       .canonical((text) => text.toUpperCase())

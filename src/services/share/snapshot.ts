@@ -1,4 +1,5 @@
 import { waitWhile } from "../../cloud/rest/status.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { part } from "../../kit/part.ts";
 import { byId, requirement } from "../../kit/prerequisites.ts";
 import { replaceWithNew } from "../../kit/replacement.ts";
@@ -7,6 +8,7 @@ import { int, ref, string } from "../../schema/field.ts";
 import { explained, restingShare } from "./activity.ts";
 import { shareSnapshots, shares } from "./api.ts";
 import { description, labelHooks, name, projectId, timeouts } from "./fields.ts";
+import { snapshotUsage } from "./usage.ts";
 
 /** What the resource and the data source both tell. */
 export const snapshotFacts = {
@@ -30,6 +32,8 @@ const source = part(shareSnapshots, {
 
 export const shareSnapshot = restResource("openstack_sharedfilesystem_snapshot_v2", shareSnapshots, {
   doc: "A copy of a share at one moment. A share's `snapshot_id` restores it. The share cannot be deleted while it has one.",
+  usage: snapshotUsage,
+  erases: erasesItself("the share snapshot"),
   fields: snapshotFacts,
   prerequisites: (planned) => requirement(["sharedfilesystem_share_v2"], byId(shares))("share_id", planned.share_id),
   ready: ["available"],

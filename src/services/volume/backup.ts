@@ -1,4 +1,5 @@
 import { waitWhile } from "../../cloud/rest/status.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { ownMetadata } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
@@ -10,6 +11,7 @@ import { backups, snapshots, volumes } from "./api.ts";
 import { startCopy } from "./copying.ts";
 import { latestMessage } from "./messages.ts";
 import { volumeNeeds } from "./prerequisites.ts";
+import { backupUsage } from "./usage.ts";
 
 const method = part(backups, {
   fields: {
@@ -36,6 +38,8 @@ export const backup = restResource("openstack_blockstorage_backup_v3", backups, 
   doc:
     "A copy of a volume in separate storage, which outlives the volume. A volume's `backup_id` restores it. " +
     "It may be the last copy of the data, so no edit replaces it: taint it to take it anew.",
+  usage: backupUsage,
+  erases: erasesItself("the backup"),
   needs: apiVersion("volume", "3.43"),
   fields: {
     name: string("Its name.").canonical(trimmed),

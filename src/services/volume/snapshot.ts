@@ -1,3 +1,4 @@
+import { erasesItself } from "../../kit/erasures.ts";
 import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { replaceWithNew } from "../../kit/replacement.ts";
@@ -9,6 +10,7 @@ import { snapshots, volumes } from "./api.ts";
 import { startCopy } from "./copying.ts";
 import { latestMessage } from "./messages.ts";
 import { volumeNeeds } from "./prerequisites.ts";
+import { snapshotUsage } from "./usage.ts";
 
 const source = part(snapshots, {
   fields: {
@@ -22,6 +24,8 @@ const source = part(snapshots, {
 
 export const snapshot = restResource("openstack_blockstorage_snapshot_v3", snapshots, {
   doc: "A copy of a volume at one moment. The volume cannot be deleted while it has one.",
+  usage: snapshotUsage,
+  erases: erasesItself("the snapshot"),
   fields: {
     name: string("Its name.").canonical(trimmed),
     description: string("Its description.").canonical(trimmed),

@@ -1,3 +1,4 @@
+import { erasesItself } from "../../kit/erasures.ts";
 import { plainBody } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { string } from "../../schema/field.ts";
@@ -8,12 +9,15 @@ import { claimMetadata, metadata } from "./metadata.ts";
 import { hintsBody, origin, placement } from "./origin.ts";
 import { volumeNeeds } from "./prerequisites.ts";
 import { capacity, pinned, volumeType } from "./storage.ts";
+import { volumeUsage } from "./usage.ts";
 
 const fields = { name: string("Its name."), description: string("Its description."), ...pinned };
 const sent = { ...fields, ...origin.fields, ...metadata.fields, volume_type: volumeType.fields.volume_type };
 
 export const volume = restResource("openstack_blockstorage_volume_v3", volumes, {
   doc: "A disk. It is detached before it is deleted, and one that has snapshots is not deleted.",
+  usage: volumeUsage,
+  erases: erasesItself("the volume"),
   fields,
   prerequisites: (planned) => [
     ...volumeNeeds.image("image_id", planned.image_id),

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import type { Cloud } from "../../../cloud/cloud.ts";
-import { ApiError, CloudError, unlessHidden } from "../../../cloud/errors.ts";
+import { ApiError, CloudError, unlessFailed, unlessHidden } from "../../../cloud/errors.ts";
 import { untilCarriedOut } from "../../../cloud/rest/background.ts";
-import { parseReply } from "../../../cloud/rest/collection.ts";
+import { type Body, parseReply } from "../../../cloud/rest/collection.ts";
 import { waitFor } from "../../../cloud/rest/status.ts";
 import { part } from "../../../kit/part.ts";
 import { findOne } from "../../../kit/search.ts";
@@ -34,14 +34,24 @@ async function originalName(cloud: Cloud, id: string): Promise<string | undefine
   }
 }
 
+const flavorWithId = (cloud: Cloud, id: string): Promise<Flavor | undefined> =>
+  cloud.once(`flavor ${id}`, () => unlessHidden(cloud.fetch(flavors, id)));
+
 export async function flavorName(cloud: Cloud, { id, flavor }: Server): Promise<string | undefined> {
-  const found = await cloud.once(`flavor ${flavor.id}`, () => unlessHidden(cloud.fetch(flavors, flavor.id)));
-  return found?.name ?? originalName(cloud, id);
+  return (await flavorWithId(cloud, flavor.id))?.name ?? originalName(cloud, id);
 }
 
 export function flavorNamed(cloud: Cloud, name: string): Promise<Flavor> {
   // Without this an administrator is shown only the public ones.
   return findOne(cloud, flavors, { name }, { is_public: "None" });
+}
+
+/** The flavor that planned values name, if they are known and the cloud shows it. */
+export async function flavorOf(cloud: Cloud, { flavor_id, flavor_name }: Body): Promise<Flavor | undefined> {
+  if (typeof flavor_id === "string") return flavorWithId(cloud, flavor_id);
+  return flavor_id === undefined && typeof flavor_name === "string"
+    ? unlessFailed(flavorNamed(cloud, flavor_name))
+    : undefined;
 }
 
 async function wantedFlavor(cloud: Cloud, { flavor_id, flavor_name: name }: State<typeof fields>): Promise<string> {

@@ -47,8 +47,11 @@ const fields = {
 const uses = { ...blockDeviceFields, ...adminPassword.fields };
 type Fields = typeof fields & typeof uses;
 
+export const imageWithId = (cloud: Cloud, id: string): Promise<Image | undefined> =>
+  cloud.once(`image ${id}`, () => unlessHidden(cloud.fetch(images, id)));
+
 export async function imageName(cloud: Cloud, id: string): Promise<string | undefined> {
-  const found = await cloud.once(`image ${id}`, () => unlessHidden(cloud.fetch(images, id)));
+  const found = await imageWithId(cloud, id);
   return found ? (found.name ?? undefined) : IMAGE_GONE;
 }
 

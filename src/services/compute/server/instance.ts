@@ -21,9 +21,12 @@ import { serverPrerequisites } from "./prerequisites.ts";
 import { deleteDuplicate, deleteServer, isDeleted, stopIfRunning } from "./removal.ts";
 import { hintsBody, schedulerHints } from "./scheduler-hints.ts";
 import { times } from "./times.ts";
+import { serverErasures, serverUsage } from "./usage.ts";
 
 const assembled = restResource("openstack_compute_instance_v2", servers, {
   doc: "A virtual machine.",
+  usage: serverUsage,
+  erases: serverErasures,
   fields: serverFields,
   prerequisites: serverPrerequisites,
   ready: ["ACTIVE"],

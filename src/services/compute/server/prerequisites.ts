@@ -15,6 +15,7 @@ import { imageNamed } from "./image.ts";
 import { hasNeutron, resolve } from "./nics/directory.ts";
 import { groupIds } from "./nics/groups.ts";
 import { zoneOf } from "./placement.ts";
+import { roomForImage } from "./room-for-image.ts";
 
 const FLAVOR_MAKERS = ["compute_flavor_v2", "compute_flavor_access_v2"];
 const NETWORK_MAKERS = ["networking_network_v2", "networking_rbac_policy_v2"];
@@ -58,6 +59,7 @@ export function serverPrerequisites(want: Readonly<Record<string, unknown>>): Pr
   return [
     ...(devices.some((device) => isBootVolume(device as BlockDevice)) ? [] : image),
     ...(isText(flavor_id) ? needs.flavorId("flavor_id", flavor_id) : needs.flavorName("flavor_name", flavor_name)),
+    ...roomForImage(want),
     ...needs.keyPair("key_pair", want.key_pair),
     ...blocksOf(want.network).flatMap(nicNeeds),
     ...elementsOf(want.security_groups).flatMap((name) => needs.group("security_groups", name)),

@@ -8,6 +8,7 @@ import type { Check } from "../../../schema/spec.ts";
 import { l7Policies, listeners, pools } from "../api.ts";
 import { adminStateUp, childTimeouts, tenantId } from "../fields.ts";
 import { queued, rootOfListener } from "../queue.ts";
+import { octaviaUsage } from "../usage.ts";
 import { keyword } from "./keyword.ts";
 import { askedPositions, position } from "./l7-position.ts";
 
@@ -68,6 +69,7 @@ const outcome = part(l7Policies, {
 export const l7Policy = queued(
   restResource("openstack_lb_l7policy_v2", l7Policies, {
     doc: "What a listener does with the requests that match all of some L7 rules.",
+    usage: octaviaUsage("l7Policy"),
     fields: {
       name: string("Its name."),
       description: string("Its description."),

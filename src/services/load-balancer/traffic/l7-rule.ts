@@ -5,6 +5,7 @@ import { bool, ref, string } from "../../../schema/field.ts";
 import { l7Policies, l7Rules } from "../api.ts";
 import { adminStateUp, childTimeouts, tenantId } from "../fields.ts";
 import { queued, rootOfPolicy } from "../queue.ts";
+import { octaviaUsage } from "../usage.ts";
 import { keyword } from "./keyword.ts";
 
 const KEYED = ["COOKIE", "HEADER", "SSL_DN_FIELD"] as const;
@@ -49,6 +50,7 @@ const parents = part(l7Rules, {
 export const l7Rule = queued(
   restResource("openstack_lb_l7rule_v2", l7Rules, {
     doc: "A condition that a request must meet for an L7 policy to apply.",
+    usage: octaviaUsage("l7Rule"),
     fields: {
       l7policy_id: ref(l7Policies, "Its policy.").required().forceNew().providerOnly(),
       value: string("What to compare with.").required(),

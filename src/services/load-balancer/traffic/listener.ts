@@ -8,6 +8,7 @@ import { type Field, int, ref, string } from "../../../schema/field.ts";
 import { listeners, loadBalancers, pools } from "../api.ts";
 import { adminStateUp, childTimeouts, tags, tenantId } from "../fields.ts";
 import { queued } from "../queue.ts";
+import { octaviaUsage } from "../usage.ts";
 import { alpn, clientAuthentication, hsts, tlsFields, tlsVersions } from "./listener-tls.ts";
 
 const MAX_INT = 2 ** 31 - 1;
@@ -25,6 +26,7 @@ const parent = part(listeners, {
 export const listener = queued(
   restResource("openstack_lb_listener_v2", listeners, {
     doc: "A port on which a load balancer accepts traffic.",
+    usage: octaviaUsage("listener"),
     fields: {
       name: string("Its name.").auto().whenEmpty({ zero: "clears" }),
       description: string("Its description."),

@@ -5,6 +5,7 @@ import { int, ref, string } from "../../../schema/field.ts";
 import { monitors, pools } from "../api.ts";
 import { adminStateUp, childTimeouts, tenantId } from "../fields.ts";
 import { queued, rootOfPool } from "../queue.ts";
+import { octaviaUsage } from "../usage.ts";
 
 const seconds = between(0, 2 ** 31 - 1);
 
@@ -41,6 +42,7 @@ function onlyForHttp(type: string, value: string | undefined): string | false {
 export const monitor = queued(
   restResource("openstack_lb_monitor_v2", monitors, {
     doc: "The health check of a pool's members.",
+    usage: octaviaUsage("monitor"),
     fields: {
       name: string("Its name."),
       type: string("The kind of check.")

@@ -7,6 +7,7 @@ import type { Handle } from "../../../schema/inferred.ts";
 import type { Fields } from "../../../schema/spec.ts";
 import { extension, networks, ports, routers } from "../api.ts";
 import { name, neutronTimeouts, tenantId } from "../common.ts";
+import { neutronUsage } from "../usage.ts";
 import { associationsWith, bgpVpns } from "./api.ts";
 
 const routesControl = extension("bgpvpn-routes-control");
@@ -23,6 +24,7 @@ const localPreference = int("The BGP LOCAL_PREF of the routes that it announces.
 
 export const bgpVpn = restResource("openstack_bgpvpn_v2", bgpVpns, {
   doc: "Joins networks, routers and ports to an operator's BGP VPN. Only an administrator can create one.",
+  usage: neutronUsage("bgpvpn"),
   needs: extension("bgpvpn"),
   fields: {
     name,

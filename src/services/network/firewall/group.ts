@@ -9,6 +9,7 @@ import { restResource } from "../../../kit/rest-resource.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
 import { ports } from "../api.ts";
 import { neutronTimeouts } from "../common.ts";
+import { neutronUsage } from "../usage.ts";
 import { firewallGroups, firewallPolicies } from "./api.ts";
 import { commonDeclaration, commonFields, commonFilters, commonOutputs } from "./common.ts";
 
@@ -32,6 +33,7 @@ const settings = {
 export const firewallGroup = restResource("openstack_fw_group_v2", firewallGroups, {
   ...commonDeclaration,
   doc: "Applies firewall policies to ports of routers or servers.",
+  usage: neutronUsage("firewall_group"),
   fields: {
     ...settings,
     status: string("`ACTIVE` once it has a port and a policy.")

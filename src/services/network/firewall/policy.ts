@@ -3,6 +3,7 @@ import { lookup } from "../../../kit/lookup.ts";
 import { restResource } from "../../../kit/rest-resource.ts";
 import { bool, ref } from "../../../schema/field.ts";
 import { neutronTimeouts } from "../common.ts";
+import { neutronUsage } from "../usage.ts";
 import { firewallGroups, firewallPolicies, firewallRules } from "./api.ts";
 import { commonDeclaration, commonFields, commonFilters, commonOutputs } from "./common.ts";
 
@@ -12,6 +13,7 @@ const FREEING = "change the group in an earlier apply, or give the policy create
 export const firewallPolicy = restResource("openstack_fw_policy_v2", firewallPolicies, {
   ...commonDeclaration,
   doc: "An ordered list of firewall rules. The first that matches a packet decides.",
+  usage: neutronUsage("firewall_policy"),
   fields: {
     ...commonFields,
     audited: bool("Marks it as reviewed. Neutron takes the mark off when one of its rules changes."),

@@ -8,6 +8,7 @@ import { lowerCase } from "../../../kit/text-fields.ts";
 import { bool, type Field, int, ref, string } from "../../../schema/field.ts";
 import type { Seen, State } from "../../../schema/inferred.ts";
 import { mapValues } from "../../../schema/values.ts";
+import { neutronUsage } from "../usage.ts";
 import { firewallPolicies, firewallRules } from "./api.ts";
 import { commonDeclaration, commonFields, commonFilters, commonOutputs } from "./common.ts";
 
@@ -62,6 +63,7 @@ const traffic = part(firewallRules, {
 export const firewallRule = restResource("openstack_fw_rule_v2", firewallRules, {
   ...commonDeclaration,
   doc: "What a firewall does with the packets that match. Deleting it takes it out of every policy.",
+  usage: neutronUsage("firewall_rule"),
   fields: {
     ...commonFields,
     action: string("What happens to them.").sentAs(lowerCase).oneOfAnyCase("allow", "deny", "reject").default("deny"),

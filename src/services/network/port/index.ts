@@ -5,6 +5,7 @@ import { bool, ref, string } from "../../../schema/field.ts";
 import { extension, networks, ports } from "../api.ts";
 import { description, name, neutronTimeouts, qosPolicyId, tenantId } from "../common.ts";
 import { neutronTags } from "../tags.ts";
+import { neutronUsage } from "../usage.ts";
 import { addressPairs } from "./address-pairs.ts";
 import { binding } from "./binding.ts";
 import { dhcpOptions } from "./dhcp-options.ts";
@@ -16,6 +17,7 @@ const SERVICE_OWNERS = { Neutron: /^(network|neutron):/i, Manila: /^manila:/i, O
 
 export const port = restResource("openstack_networking_port_v2", ports, {
   doc: "A connection to a network, with its addresses and security groups.",
+  usage: neutronUsage("port"),
   fields: {
     name,
     description,

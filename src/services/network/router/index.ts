@@ -7,10 +7,12 @@ import { extension, routers } from "../api.ts";
 import { blockingPorts, description, name, neutronTimeouts, onFirstFreeSubnet, tenantId } from "../common.ts";
 import { routeFields } from "../route-fields.ts";
 import { neutronTags } from "../tags.ts";
+import { neutronUsage } from "../usage.ts";
 import { gateway, onSubnet, setsGatewayLater } from "./gateway.ts";
 
 export const router = restResource("openstack_networking_router_v2", routers, {
   doc: "Routes traffic between subnets and out to an external network.",
+  usage: neutronUsage("router"),
   fields: {
     name,
     description,

@@ -9,6 +9,7 @@ import { block, int, string } from "../../../schema/field.ts";
 import type { Draft } from "../../../schema/operations.ts";
 import type { Fields } from "../../../schema/spec.ts";
 import { description, name, tenantId } from "../common.ts";
+import { neutronUsage } from "../usage.ts";
 import { commonDeclaration, ikePolicies, ipsecPolicies, siteConnections } from "./api.ts";
 
 const AES_MODES = ["", "-ctr", "-ccm-8", "-ccm-12", "-ccm-16", "-gcm-8", "-gcm-12", "-gcm-16"] as const;
@@ -59,6 +60,7 @@ function policy<Own extends Fields>(
     referrers(cloud, siteConnections, [`${collection.envelope}_id`], id);
   return restResource(type, collection, {
     ...commonDeclaration,
+    usage: neutronUsage(collection.envelope === "ikepolicy" ? "ikepolicy" : "ipsecpolicy"),
     doc: `${purpose} Neutron refuses every change while a site connection uses it, and so does the plan.`,
     fields,
     blockers: ({ cloud, id }) => users(cloud, id),

@@ -6,6 +6,7 @@ import type { Feature } from "../../../schema/feature.ts";
 import { bool, ref, string } from "../../../schema/field.ts";
 import { routers, subnets } from "../api.ts";
 import { description, name, tenantId } from "../common.ts";
+import { neutronUsage } from "../usage.ts";
 import { commonDeclaration, endpointGroups, siteConnections, vpnServices } from "./api.ts";
 
 /** Neutron refuses to update a pending service, and only a connection ends that status. */
@@ -33,6 +34,7 @@ const fields = {
 export const vpnService = restResource("openstack_vpnaas_service_v2", vpnServices, {
   ...commonDeclaration,
   doc: "The VPN gateway on a router.",
+  usage: neutronUsage("vpnservice"),
   fields: { ...fields, status: fields.status.follows("name", "description", "admin_state_up") },
   blockers: ({ cloud, id }) => referrers(cloud, siteConnections, ["vpnservice_id"], id),
 })
@@ -50,6 +52,7 @@ const FREEING = "give the endpoint group create_before_destroy";
 export const endpointGroup = restResource("openstack_vpnaas_endpoint_group_v2", endpointGroups, {
   ...commonDeclaration,
   doc: "The subnets or CIDRs at one end of a VPN. Give it `create_before_destroy`, since it cannot go while in use.",
+  usage: neutronUsage("endpoint_group"),
   fields: {
     name,
     description,

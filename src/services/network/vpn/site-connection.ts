@@ -7,6 +7,7 @@ import { writeOnlySecret } from "../../../kit/write-only.ts";
 import { block, bool, int, ref, string } from "../../../schema/field.ts";
 import { NOT_READ } from "../../../schema/values.ts";
 import { description, name, tenantId } from "../common.ts";
+import { neutronUsage } from "../usage.ts";
 import { commonDeclaration, endpointGroups, ikePolicies, ipsecPolicies, siteConnections, vpnServices } from "./api.ts";
 
 const key = part(siteConnections, {
@@ -36,6 +37,7 @@ const deadPeerDetection = block("What to do when the peer stops answering.", {
 export const siteConnection = restResource("openstack_vpnaas_site_connection_v2", siteConnections, {
   ...commonDeclaration,
   doc: "An IPsec tunnel from a VPN service to a peer.",
+  usage: neutronUsage("ipsec_site_connection"),
   fields: {
     name,
     description,
