@@ -113,6 +113,7 @@ export function runSeed(seed: number, provider: string, project: Project, report
         await limit.set(admin, client.projectId, -1);
         if (code !== 0) await must("apply", "-auto-approve");
       }
+      await must("destroy", "-auto-approve");
     }),
   );
 }

@@ -1,6 +1,7 @@
-import type * as v from "valibot";
+import * as v from "valibot";
 import { ApiError } from "../../cloud/errors.ts";
-import type { Collection, Row } from "../../cloud/rest/collection.ts";
+import type { RestClient } from "../../cloud/rest/client.ts";
+import { type Collection, parseReply, type Row } from "../../cloud/rest/collection.ts";
 import { maybeText, row } from "../../cloud/rest/shapes.ts";
 
 const keypairShape = row({ public_key: maybeText, fingerprint: maybeText, user_id: maybeText });
@@ -18,6 +19,17 @@ export const keypairs: Collection<Keypair, "key pair"> = {
   microversion: "2.10",
   recovery: { unique: true },
 };
+
+const listedPair = v.object({ name: v.string(), fingerprint: v.nullish(v.string()) });
+const keypairList = v.object({ keypairs: v.array(v.object({ keypair: listedPair })) });
+
+export async function listPairs(
+  cloud: RestClient,
+  user_id: string | undefined,
+): Promise<v.InferOutput<typeof listedPair>[]> {
+  const { body } = await cloud.call(keypairs, [], { query: { user_id } });
+  return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair);
+}
 
 /** Reads at the first of these microversions that the service has, else at the collection's own. */
 export async function atNewest<R extends Row, T>(

@@ -3,7 +3,7 @@ import type { Cloud } from "../../cloud/cloud.ts";
 import { CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import type { RestClient } from "../../cloud/rest/client.ts";
-import { type Body, parseReply, toRow, unwrap } from "../../cloud/rest/collection.ts";
+import { type Body, toRow, unwrap } from "../../cloud/rest/collection.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { describeFilter, onlyMatch } from "../../kit/search.ts";
 import { valueSpecs } from "../../kit/value-specs.ts";
@@ -12,7 +12,7 @@ import { string } from "../../schema/field.ts";
 import { privateEntry } from "../../schema/private-state.ts";
 import type { UsageOp, Use } from "../../schema/usage.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { type Keypair, keypairs } from "./key-pair-api.ts";
+import { type Keypair, keypairs, listPairs } from "./key-pair-api.ts";
 import { generateSshKey } from "./ssh-key.ts";
 import { quotas } from "./usage.ts";
 
@@ -45,14 +45,6 @@ async function fetchKeypair(
 ): Promise<Keypair | undefined> {
   const reply = await unlessGone(cloud.call(keypairs, [name], { query: { user_id } }));
   return reply && toRow(keypairs, unwrap(keypairs, reply.body));
-}
-
-const listedPair = v.object({ name: v.string(), fingerprint: v.nullish(v.string()) });
-const keypairList = v.object({ keypairs: v.array(v.object({ keypair: listedPair })) });
-
-async function listPairs(cloud: RestClient, user_id: string | undefined): Promise<v.InferOutput<typeof listedPair>[]> {
-  const { body } = await cloud.call(keypairs, [], { query: { user_id } });
-  return parseReply(keypairList, body, "the key pair list").keypairs.map(({ keypair }) => keypair);
 }
 
 /** Fails unless the login's user has this key pair. */

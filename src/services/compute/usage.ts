@@ -4,7 +4,7 @@ import { allowancesIn } from "../../kit/usage.ts";
 import { NEW_PARENT, type Quota, type QuotaSource } from "../../schema/usage.ts";
 import { computeQuotas } from "./admin-api.ts";
 import { serverGroups } from "./api.ts";
-import { keypairs } from "./key-pair-api.ts";
+import { listPairs } from "./key-pair-api.ts";
 
 const source: QuotaSource = {
   service: "compute",
@@ -23,7 +23,7 @@ export const quotas = {
     source,
     key: "key_pairs",
     unit: "key pairs",
-    count: async (cloud) => (await cloud.list(keypairs)).length,
+    count: async (cloud) => (await listPairs(cloud, undefined)).length,
   },
   groupMembers: {
     source,
