@@ -131,7 +131,13 @@ test("a create that meets a full quota waits for the run's delete, and otherwise
   const next = run.resource("blockstorage_volume_v3");
   const saved = await next.plan({ size: 1 });
   const refused = new Promise((resolve) => run.inject({ method: "POST", path: /volumes$/, times: 1, after: resolve }));
-  const began = new Promise((resolve) => run.inject({ method: "DELETE", before: () => (resolve(undefined), refused) }));
+  const began = new Promise<void>((resolve) => {
+    const before = () => {
+      resolve();
+      return refused;
+    };
+    run.inject({ method: "DELETE", before });
+  });
   await Promise.all([old.in(run).destroy(), began.then(() => next.apply({ size: 1 }, saved))]);
   expect(cloud.sandbox.snapshot().rows.volumes.map(({ id }) => id)).toEqual([next.id]);
 });
