@@ -7,6 +7,7 @@ import type { ResourceDefinition } from "../schema/definition.ts";
 import type { FeatureUse } from "../schema/feature.ts";
 import type { Prerequisite } from "../schema/operations.ts";
 import { isUnknown, type Values } from "../schema/values.ts";
+import { askedValues } from "./demands.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import { missingFeatures } from "./features.ts";
 import { presentAll } from "./present.ts";
@@ -100,7 +101,7 @@ export async function check(
 ): Promise<Diagnostic[]> {
   // An apply plans each create again. No check is needed then, since the create itself follows and reports any problem.
   if (isUnknown(config.region) || (account.connection.hasWritten && isNew && !isReplacement)) return [];
-  const needs = (isNew && definition.prerequisites?.(presentAll(definition, planned))) || [];
+  const needs = (isNew && definition.prerequisites?.(presentAll(definition, askedValues(planned, config)))) || [];
   if (needs.length + features.length === 0) return [];
   const limitMs = LIMIT_MS[isReplacement ? "replacement" : "create"];
   const whole = account.begin(typeof config.region === "string" && config.region ? config.region : undefined, limitMs);
