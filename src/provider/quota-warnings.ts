@@ -28,6 +28,7 @@ export class QuotaWarnings {
   /** The sums of which a change is about to warn, or has warned. */
   readonly #claimed = new Set<QuotaSum>();
   readonly #releases: Promise<unknown>[] = [];
+  #login: Promise<unknown> | undefined;
 
   noteStored(definition: ResourceDefinition, state: Values): void {
     if (definition.usage) this.#unplanned.set(`${definition.type} ${state.id}`, { definition, before: state });
@@ -73,6 +74,9 @@ export class QuotaWarnings {
     const values = after ?? before ?? {};
     if (!definition.usage && !definition.setsLimits) return [];
     const cloud = cloudOf(account, values);
+    // A first plan may be made with no way to the cloud, and must not wait for it at every resource.
+    this.#login ??= unlessFailed(account.connection.identity(cloud.deadline.signal));
+    if (!(await this.#login)) return [];
     const limits = after && definition.setsLimits?.(presentAll(definition, after));
     if (limits) await this.#tally.noteLimits(cloud, limits);
     const demands = await demandsOf(change, cloud, NO_FACTS);

@@ -54,10 +54,10 @@ test.each([
   expect(await errorsOf(d.resource(type), config)).toContain(message);
 });
 
-test("a cloud that does not tell is believed, and a plan that needs nothing asks nothing", async () => {
+test("a cloud that does not tell is believed, and a plan that needs nothing asks for no feature", async () => {
   const d = await driver();
   await d.resource(NETWORK).plan({ name: "web", transparent_vlan: false });
-  expect(d.requests()).toEqual([]);
+  expect(d.requests().filter(({ path }) => !/tokens|quotas/.test(path))).toEqual([]);
   d.inject({ path: /extensions$/, respond: refusal(403, "PolicyNotAuthorized") });
   d.inject(offering("load-balancer", { id: "v2.0" }));
   await d.resource(NETWORK).plan({ dns_domain: "example.org." });

@@ -22,9 +22,9 @@ async function ownSandbox(options) {
 
 const projectOf = async (options) => (await (await driver(options)).create(NETWORK, {})).state.tenant_id;
 
-test("configuring and planning do not log in", async () => {
+test("configuring does not log in", async () => {
   const { length } = cloud.sandbox.requests;
-  await (await driver()).resource(NETWORK).plan({});
+  await driver();
   expect(cloud.sandbox.requests).toHaveLength(length);
 });
 

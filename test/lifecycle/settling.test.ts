@@ -163,5 +163,5 @@ test.each([
 ])("%s passes over unknown values in %j", async (type, config) => {
   const d = await driver();
   expect((await d.resource(type).plan(config)).action).toBe("create");
-  expect(d.requests()).toEqual([]);
+  expect(d.requests().filter(({ path }) => !/tokens|quotas/.test(path))).toEqual([]);
 });

@@ -103,6 +103,14 @@ test("a usage that cannot be read gives no warning, and is asked for once", asyn
   expect(usageReads(run)).toHaveLength(1);
 });
 
+test("a plan that cannot log in goes on, and tries only once", async () => {
+  const { sandbox } = await cloudWith({ network: { network: 0 } });
+  const run = await driver({ sandbox, env: { OS_PASSWORD: "wrong" } });
+  for (const name of ["a", "b"])
+    expect((await run.resource("networking_secgroup_v2").plan({ name })).warnings).toEqual([]);
+  expect(run.requests()).toHaveLength(1);
+});
+
 test("at the limit, only a change that grows warns, and one that does not reads no usage", async () => {
   const cloud = await cloudWith({ compute: { cores: 1, instances: 1 } });
   const small = server({ flavor_name: "m1.small" });

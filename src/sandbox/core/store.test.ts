@@ -51,7 +51,7 @@ test("the steps of one slow request fall due together", () => {
 test("a snapshot brings back rows, indexes and bookkeeping, and drops later steps", () => {
   const store = new Store(0);
   const ports = store.table<{ id: string; net: string }, "net">("ports", { net: (row) => [row.net] });
-  const cursors = store.map<number>().set("a", 1);
+  const cursors = store.map<number>("cursors").set("a", 1);
   ports.insert({ id: "kept", net: "a" });
   const snapshot = store.snapshot();
   ports.update("kept", { net: "b" });

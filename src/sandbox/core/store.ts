@@ -49,7 +49,7 @@ export class Store {
   }
 
   /** A map for internal data that the API does not show. Snapshots cover it, and a failed request does not undo it. */
-  map<V>(name = String(this.#maps.size)): Map<string, V> {
+  map<V>(name: string): Map<string, V> {
     const map = new Map<string, V>();
     this.#maps.set(name, map);
     return map;

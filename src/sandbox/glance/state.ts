@@ -61,8 +61,8 @@ export class GlanceState {
 
   constructor({ store }: Region) {
     this.store = store;
-    this.deletedIds = store.map();
-    this.tasks = store.map();
+    this.deletedIds = store.map("deleted_images");
+    this.tasks = store.map("image_tasks");
     this.images = store.table<Image>("images", {});
   }
 

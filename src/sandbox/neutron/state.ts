@@ -114,7 +114,7 @@ export class NeutronState {
 
   constructor(store: Store) {
     this.store = store;
-    this.cursors = store.map();
+    this.cursors = store.map("address_cursors");
     this.networks = new StandardTable(store, "networks", {
       missing: ["NetworkNotFound", "Network % could not be found."],
       indexes: { qos },

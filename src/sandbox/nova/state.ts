@@ -137,8 +137,8 @@ export class NovaState {
     this.network = network;
     this.images = images;
     this.volumes = volumes;
-    this.events = store.map();
-    this.serials = store.map();
+    this.events = store.map("server_events");
+    this.serials = store.map("serials");
     this.hosts = hostsOf(seed.availability_zones);
     this.flavors = store.table<Flavor, "name">("flavors", { name: (flavor) => [flavor.name.toLowerCase()] });
     this.keypairs = store.table<Keypair, "user_id">("keypairs", { user_id: (pair) => [pair.user_id] });

@@ -14,6 +14,7 @@ import { servers } from "../api.ts";
 import { quotas } from "../usage.ts";
 import { type BlockDevice, isVolume } from "./disks/block-device.ts";
 import { flavorOf } from "./flavor.ts";
+import { hasNeutron } from "./nics/directory.ts";
 
 const blocksOf = (value: unknown): Values[] => elementsOf(value).map(membersOf);
 
@@ -51,6 +52,7 @@ async function nicUses(op: UsageOp, { port, uuid, name }: Values): Promise<Use[]
 
 async function portUses(op: UsageOp): Promise<Use[]> {
   const { network, network_mode } = op.values;
+  if (!(await hasNeutron(op.cloud))) return [];
   if (isUnknown(network) || elementsOf(network).some(isUnknown))
     return [unknownUse(networkQuotas.port, "its NICs are not known yet")];
   if (blocksOf(network).length > 0) return (await Promise.all(blocksOf(network).map((nic) => nicUses(op, nic)))).flat();
