@@ -113,6 +113,11 @@ export class Connection {
     return [...new Set(endpoints.flatMap(({ region, regionId }) => regionId ?? region ?? []))];
   }
 
+  /** Aborted when a connection first fails. It ends a wait that is not worth the retries. */
+  get unreachable(): AbortSignal {
+    return this.#client.unreachable.signal;
+  }
+
   get hasWritten(): boolean {
     return this.#hasWritten;
   }

@@ -22,7 +22,7 @@ export interface LabelledChange extends PlannedChange {
   readonly release: Release;
 }
 
-export interface Obstacle {
+interface Obstacle {
   readonly label: string;
   readonly argument: string;
   /** It may quote the argument's value. */

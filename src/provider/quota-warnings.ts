@@ -74,8 +74,11 @@ export class QuotaWarnings {
     const values = after ?? before ?? {};
     if (!definition.usage && !definition.setsLimits) return [];
     const cloud = cloudOf(account, values);
-    // A first plan may be made with no way to the cloud, and must not wait for it at every resource.
-    this.#login ??= unlessFailed(account.connection.identity(cloud.deadline.signal));
+    const { connection } = cloud;
+    // A first plan may be made with no way to the cloud, and must not wait for it.
+    this.#login ??= unlessFailed(
+      connection.identity(AbortSignal.any([AbortSignal.timeout(LIMIT_MS), connection.unreachable])),
+    );
     if (!(await this.#login)) return [];
     const limits = after && definition.setsLimits?.(presentAll(definition, after));
     if (limits) await this.#tally.noteLimits(cloud, limits);

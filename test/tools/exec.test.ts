@@ -44,7 +44,7 @@ function user(engine) {
     XDG_CONFIG_HOME: undefined,
     TF_CLI_CONFIG_FILE: undefined,
     TF_CLI_ARGS: "-no-color",
-    OS_AUTH_URL: "http://127.0.0.1:1/v3", // planning a new network makes no request
+    OS_AUTH_URL: "http://127.0.0.1:1/v3", // a new network is planned without a cloud
     OS_TOKEN: "unused",
   };
   const lockFile = join(home, "stack/.terraform.lock.hcl");

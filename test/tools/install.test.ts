@@ -58,7 +58,7 @@ function user(pin, files = {}) {
     XDG_CONFIG_HOME: undefined,
     XDG_DATA_HOME: undefined,
     TF_CLI_CONFIG_FILE: undefined,
-    OS_AUTH_URL: "http://127.0.0.1:1/v3", // planning a new network makes no request
+    OS_AUTH_URL: "http://127.0.0.1:1/v3", // a new network is planned without a cloud
     OS_TOKEN: "unused",
   };
   writeFiles(home, {

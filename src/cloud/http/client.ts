@@ -65,6 +65,8 @@ interface Failure {
 /** Sends API requests until they succeed, are refused, or run out of time. */
 export class HttpClient {
   readonly secrets = new Secrets();
+  /** Aborted when a connection first fails. */
+  readonly unreachable = new AbortController();
   readonly longestPauseMs: number;
   readonly #transport: Transport;
   readonly #options: ClientOptions;
@@ -169,6 +171,7 @@ export class HttpClient {
   async #unanswered(call: Call, requestState: RequestState, error: NetworkError): Promise<Failure> {
     const { liveness, unansweredSince = Date.now() } = requestState;
     const reason = `${error.connected ? "no reply" : "cannot connect"}: ${this.secrets.scrub(error.message)}`;
+    if (!error.connected) this.unreachable.abort();
     if (error.stalled) requestState.stalls++;
     if (error.stalled || (error.connected && error.message.startsWith(TIMED_OUT))) liveness.reached();
     const probe = this.#probe(call);
