@@ -6,7 +6,7 @@ const SETUP_FILES = ["test/support/fresh-modules.ts", "test/support/forget-user-
 
 const sandbox: TestUserConfig = {
   include: ["{src,test,scripts}/**/*.test.ts"],
-  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**", "test/estate/**"],
+  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**", "test/estate/**", "test/teams/**"],
   globalSetup: ["test/support/global-setup.ts"],
   setupFiles: SETUP_FILES,
   sequence: { setupFiles: "list" },
@@ -34,6 +34,14 @@ const real: TestUserConfig = {
 // Tests what `npm run package` has written.
 const release: TestUserConfig = { ...sandbox, include: ["test/release/*.test.ts"], exclude: [] };
 
+// Runs the built command as a team would, with every engine on PATH, Git and Terragrunt.
+const teams: TestUserConfig = {
+  ...sandbox,
+  include: ["test/teams/*.test.ts"],
+  exclude: [],
+  globalSetup: ["test/teams/setup.ts"],
+};
+
 const sweep: TestUserConfig = {
   ...sandbox,
   include: ["test/scenarios/**/*.test.ts", "test/sweep/converge.test.ts", "test/converge/killed*.test.ts"],
@@ -56,7 +64,7 @@ const compare: TestUserConfig = {
 const estate: TestUserConfig = { ...real, include: ["test/estate/*.test.ts"], exclude: [], hookTimeout: 1_800_000 };
 
 // Vitest's default mode is "test".
-const SUITES = new Map(Object.entries({ test: sandbox, real, release, sweep, compare, estate }));
+const SUITES = new Map(Object.entries({ test: sandbox, real, release, teams, sweep, compare, estate }));
 
 export default defineConfig(({ mode }) => {
   const test = SUITES.get(mode);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Metafile } from "esbuild";
-import { PROVIDER_FOLDER } from "../src/engine-cli/package.ts";
+import { PROVIDER_FOLDER, VERSION } from "../src/engine-cli/package.ts";
 import { encodeIdentitySchemas } from "../src/provider/identity.ts";
 import { encodeProviderSchema, schemaVariables } from "../src/provider/schema.ts";
 import { BUNDLING, Parts, ROOT } from "./build-on-demand.ts";
@@ -46,6 +46,7 @@ export async function bundleProvider(
     define: {
       PREBUILT_SCHEMA: JSON.stringify(Buffer.from(encodeProviderSchema()).toString("base64")),
       PREBUILT_IDENTITY_SCHEMAS: JSON.stringify(Buffer.from(encodeIdentitySchemas()).toString("base64")),
+      RELEASE: JSON.stringify(VERSION),
       SCHEMA_VARIABLES: JSON.stringify(schemaVariables()),
     },
   });

@@ -49,6 +49,10 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
       - uses: actions/download-artifact@v4
         with:
           path: platforms
@@ -64,8 +68,19 @@ jobs:
         run: |
           gpg --batch --import <<<"$GPG_PRIVATE_KEY"
           gpg --batch --pinentry-mode loopback --passphrase-fd 0 --detach-sign ./*_SHA256SUMS <<<"$GPG_PASSPHRASE"
+      - name: Add this release to the mirror of the last one
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          npm ci --no-audit --no-fund
+          last=$(gh release list --exclude-drafts --limit 1 --json tagName --jq '.[].tagName')
+          if [ -n "$last" ] && gh release view "$last" --json assets --jq '.assets[].name' | grep -qx stackwright-mirror.tar; then
+            gh release download "$last" --pattern stackwright-mirror.tar --output - | tar --extract
+          fi
+          node dist/lib/cli/main.js mirror --out stackwright-mirror --from terraform-provider-openstack_*.zip
+          tar --create --file stackwright-mirror.tar stackwright-mirror
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes terraform-provider-openstack_*
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes terraform-provider-openstack_* stackwright-mirror.tar

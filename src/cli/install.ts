@@ -1,12 +1,14 @@
+import { spawnSync } from "node:child_process";
 import { basename } from "node:path";
-import { VERSION } from "../engine-cli/package.ts";
+import { PIN_FILE } from "../engine-cli/configuration-files.ts";
 import { contextFor } from "../install/choose-engine.ts";
 import { install } from "../install/install.ts";
 import { readRecord } from "../install/record.ts";
+import type { ReleaseOptions } from "../install/release.ts";
 import { uninstall } from "../install/uninstall.ts";
 import { confirm, printable } from "./terminal.ts";
 
-export interface InstallOptions {
+export interface InstallOptions extends ReleaseOptions {
   engine?: string;
   from?: string;
 }
@@ -23,12 +25,25 @@ function table(changed: Map<string, string>): string[] {
   return ["Changed:", ...[...changed].map(([path, what]) => `  ${path.padEnd(width)}  ${what}`), ""];
 }
 
-export async function runInstall({ engine, from }: InstallOptions): Promise<void> {
+export async function runInstall({ engine, from, ...options }: InstallOptions): Promise<void> {
   const context = contextFor(process.cwd(), engine, process.env);
-  const { changed, version, ready, engine: asked } = await install(context, from);
+  const {
+    changed,
+    version,
+    release,
+    earlierRelease = release,
+    ready,
+    engine: asked,
+  } = await install(context, from, options);
+  // The usual .gitignore of a Terraform project hides every override file.
+  const isIgnored = spawnSync("git", ["check-ignore", "--quiet", PIN_FILE]).status === 0;
   print(
     ...(changed.size > 0 ? table(changed) : ["Nothing needed changing."]),
-    `Checked with ${asked}: this folder's OpenStack provider is ${from ?? `Stackwright ${VERSION}`}, as version ${version}.`,
+    `Checked with ${asked}: this folder's OpenStack provider is Stackwright ${release}, as version ${version}.`,
+    ...(earlierRelease === release
+      ? []
+      : [`It was pinned to ${earlierRelease}. Commit the change, and your teammates need ${release} too.`]),
+    ...(isIgnored ? [`Git ignores ${PIN_FILE}, which must be committed. Run: git add --force ${PIN_FILE}`] : []),
     "Run init from inside this folder: under -chdir, the engine does not find Stackwright.",
     `Next: ${basename(context.engine)} ${ready ? "plan" : "init"}`,
   );

@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
-import { execEngine } from "../engine-cli/exec.ts";
+import { execCommand, execUnitEngine } from "../engine-cli/exec.ts";
 import { VERSION } from "../engine-cli/package.ts";
 import { adoptCommand } from "./adopt.ts";
 import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
 import type { InstallOptions, UninstallOptions } from "./install.ts";
+import { mirrorCommand } from "./mirror.ts";
 import { preflightCommand } from "./preflight.ts";
 import { recoverCommand } from "./recover.ts";
 import type { SandboxCommandOptions } from "./sandbox.ts";
@@ -39,12 +40,23 @@ program
   .command("exec")
   .description("run OpenTofu or Terraform with Stackwright as its OpenStack provider")
   .usage("-- <engine> [arguments...]")
-  .argument("<engine>", "tofu, terraform, or a path to either")
+  .argument("<engine>", "tofu, terraform or terragrunt, or a path to one")
   .argument("[arguments...]", "the engine's own arguments")
   .passThroughOptions()
   .addHelpText("after", "\nExample:\n  stackwright exec -- tofu plan")
   .action(async (engine: string, args: string[]) => {
-    process.exitCode = await execEngine(engine, args, process.env);
+    const launcher = [process.execPath, ...process.argv.slice(1, 2), "unit-engine"];
+    process.exitCode = await execCommand(engine, args, process.env, launcher);
+  });
+
+// What `tofu` and `terraform` stand for under `exec -- terragrunt`.
+program
+  .command("unit-engine", { hidden: true })
+  .argument("<engine>")
+  .argument("[arguments...]")
+  .passThroughOptions()
+  .action(async (engine: string, args: string[]) => {
+    process.exitCode = await execUnitEngine(engine, args, process.env);
   });
 
 program
@@ -52,6 +64,8 @@ program
   .description("make plain tofu and terraform use Stackwright in this folder")
   .option("--engine <program>", "the engine to check with: tofu, terraform, or a path to either", parseName)
   .option("--from <file>", "another build of the provider: a release zip or an executable", parseName)
+  .option("--allow-downgrade", "pin the folder to this release although it has a later one")
+  .addOption(new Option("--frozen", "fail unless the folder is pinned to this release").conflicts("allowDowngrade"))
   .action(async (options: InstallOptions) => {
     const { runInstall } = await import("./install.ts");
     await runInstall(options);
@@ -97,6 +111,7 @@ program
 program.addCommand(adoptCommand().copyInheritedSettings(program));
 program.addCommand(auditCommand().copyInheritedSettings(program));
 
+program.addCommand(mirrorCommand().copyInheritedSettings(program));
 program.addCommand(preflightCommand().copyInheritedSettings(program));
 program.addCommand(recoverCommand().copyInheritedSettings(program));
 

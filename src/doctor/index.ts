@@ -3,9 +3,11 @@ import { providerBlock } from "../provider/provider-block.ts";
 import { finding, type Section } from "./findings.ts";
 import { inspectConfiguration, inspectState } from "./folder.ts";
 import { checkTarget } from "./login.ts";
+import { inspectRelease } from "./release.ts";
 import { switchEffects } from "./switch-effects.ts";
 import { findTargets, plainTarget } from "./targets.ts";
 import { checkTypes } from "./types.ts";
+import { engineFolder } from "./unit.ts";
 
 export type { Finding, Section } from "./findings.ts";
 
@@ -20,8 +22,10 @@ export interface Examination extends EngineContext {
 /** Makes every check that it can, whichever others fail. It only reads. */
 export async function examine({ cloud, region, limitMs = 10_000, ...folder }: Examination): Promise<Section[]> {
   const { fields } = providerBlock;
-  const configuration = inspectConfiguration(folder);
-  const state = inspectState(folder, configuration.exists, limitMs * 3);
+  const unit = engineFolder(folder.root);
+  const working = { ...folder, root: unit.root };
+  const configuration = inspectConfiguration(working);
+  const state = inspectState(working, configuration.exists, limitMs * 3);
   const declared = findTargets(configuration.declarations, fields);
   const targets = cloud ? [plainTarget({ cloud })] : declared;
   const usage = state.then(({ items }) => {
@@ -35,7 +39,7 @@ export async function examine({ cloud, region, limitMs = 10_000, ...folder }: Ex
     targets.map(async (target): Promise<Section> => {
       const unknown = target.unknown.filter((name) => !(region && name === "region"));
       const chosen = { ...target, unknown, args: { ...target.args, ...(region && { region }) } };
-      const findings = await checkTarget(chosen, usage, { env: folder.env, cwd: folder.root }, limitMs);
+      const findings = await checkTarget(chosen, usage, { env: folder.env, cwd: unit.root }, limitMs);
       if (cloud && declared.some(({ label }) => label)) {
         findings.unshift(finding("note", "With --cloud, this folder's provider blocks are not used."));
       }
@@ -44,6 +48,15 @@ export async function examine({ cloud, region, limitMs = 10_000, ...folder }: Ex
   );
   const { items: instances, findings: ofState } = await state;
   const types = checkTypes(configuration, instances, fields);
-  const findings = [...configuration.findings, ...ofState, ...types, ...switchEffects(configuration.declarations)];
+  // A configuration that cannot be read has been reported already.
+  const release = configuration.findings[0]?.level === "problem" ? [] : inspectRelease(folder);
+  const findings = [
+    ...release,
+    ...unit.findings,
+    ...configuration.findings,
+    ...ofState,
+    ...types,
+    ...switchEffects(configuration.declarations),
+  ];
   return [...clouds, { title: "This folder", findings }];
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { type Block, type Literal, readHcl } from "../hcl/read.ts";
 import { readHclJson } from "../hcl/read-json.ts";
@@ -47,6 +47,8 @@ export interface Configuration {
   readonly identityImports: IdentityImport[];
   /** Every `source` under which a module requires the provider, as written. */
   readonly sources: string[];
+  /** The local names under which the root module itself requires it. */
+  readonly rootNames: string[];
   readonly constraints: VersionConstraint[];
   /** Addresses of the module calls that `init` has yet to install. */
   readonly missingModules: string[];
@@ -55,6 +57,9 @@ export interface Configuration {
 type PlainBlock = Pick<Block, "type" | "labels" | "arguments"> & { readonly blocks: PlainBlock[] };
 type TopBlock = PlainBlock & { readonly chains: string[] };
 type BlockInFile = TopBlock & { readonly file: string };
+
+/** `install` writes it. It is no part of the user's configuration, so it is never read here. */
+export const PIN_FILE = "stackwright_override.tf";
 
 const SOURCE = /^(?:[^/]+\/)?terraform-provider-openstack\/openstack$/i;
 /** JSON does not tell a block from an argument. These are the blocks that are read, with their numbers of labels. */
@@ -141,7 +146,7 @@ function filesIn(root: string, folder: string, engine: string): string[] {
     /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, ".tofu"));
   const isOverride = (name: string): number => Number(/(^|_)override\.(tf|tofu)(\.json)?$/.test(name));
   return [...names]
-    .filter((name) => !isHidden(name))
+    .filter((name) => !isHidden(name) && name !== PIN_FILE)
     .sort()
     .sort((a, b) => isOverride(a) - isOverride(b))
     .map((name) => relative(root, join(folder, name)));
@@ -227,6 +232,7 @@ function collect(blocks: BlockInFile[], found: Configuration): void {
     if (source === undefined || !SOURCE.test(source)) continue;
     localNames.add(name);
     found.sources.push(source);
+    if (dirname(file) === ".") found.rootNames.push(name);
     if (version?.trim()) found.constraints.push({ text: version.trim(), file });
   }
 
@@ -272,6 +278,7 @@ export function readConfiguration(root: string, engine: string, env: NodeJS.Proc
     references: [],
     identityImports: [],
     sources: [],
+    rootNames: [],
     constraints: [],
     missingModules: [],
   };

@@ -1,29 +1,15 @@
-import { writeFile } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { skipProviders } from "./before-init.ts";
-import { withDevOverrides } from "./cli-config.ts";
-import { PROVIDER, TERRAFORM_HOST, TOFU_HOST } from "./context.ts";
-import { PROVIDER_FOLDER } from "./package.ts";
+import { overrideSettings, UPSTREAM_ADDRESSES } from "./overrides.ts";
 import { runInForeground } from "./run-in-foreground.ts";
 import { withTemporaryFolder } from "./temporary-folder.ts";
-import { readUserConfig } from "./user-config.ts";
+import { withoutWrappers, wrapEngines } from "./wrappers.ts";
 
-export const UPSTREAM_ADDRESSES = [TOFU_HOST, TERRAFORM_HOST].map((host) => `${host}/${PROVIDER}`);
+/** A unit that has a file of this name keeps the provider that it would have without us. */
+const SKIP_FILE = "stackwright.skip";
 
 export const subcommandOf = (args: string[]): string | undefined => args.find((arg) => !arg.startsWith("-"));
-
-/** The variables that make the engine use our provider. They name a file in `folder`. */
-export async function overrideSettings(
-  folder: string,
-  engine: string,
-  env: NodeJS.ProcessEnv,
-): Promise<NodeJS.ProcessEnv> {
-  const config = join(folder, "stackwright.tfrc");
-  const overrides = Object.fromEntries(UPSTREAM_ADDRESSES.map((address) => [address, PROVIDER_FOLDER]));
-  await writeFile(config, withDevOverrides(readUserConfig(engine, env), overrides), { mode: 0o600 });
-  // The provider starts through `env node`.
-  return { TF_CLI_CONFIG_FILE: config, PATH: [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter) };
-}
 
 /** Runs an engine command with our provider under upstream's address, and returns its exit status. */
 export function execEngine(engine: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
@@ -35,4 +21,22 @@ export function execEngine(engine: string, args: string[], env: NodeJS.ProcessEn
       : await overrideSettings(folder, engine, env);
     return runInForeground(engine, args, { ...env, ...settings });
   });
+}
+
+/** As `execEngine`, but Terragrunt starts each of its engines through `launcher`, which calls `execUnitEngine`. */
+export function execCommand(
+  command: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  launcher: string[],
+): Promise<number> {
+  if (!basename(command).startsWith("terragrunt")) return execEngine(command, args, env);
+  return withTemporaryFolder(async (folder) => {
+    const { settings } = await wrapEngines(folder, command, launcher, env);
+    return runInForeground(command, args, { ...env, ...settings });
+  });
+}
+
+export function execUnitEngine(engine: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  return (existsSync(SKIP_FILE) ? runInForeground : execEngine)(engine, args, withoutWrappers(env));
 }

@@ -1,14 +1,16 @@
 // Runs an engine for `runInSandbox`, and keeps it away from a real cloud's state.
 import { existsSync, readFileSync } from "node:fs";
-import { basename, delimiter, join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import * as v from "valibot";
 import { parseJson } from "../cloud/json.ts";
 import { sandboxUrl } from "../cloud/settings/sandbox-only.ts";
 import { skipProviders } from "./before-init.ts";
 import { backendType } from "./configuration-files.ts";
 import { dataFolder, type EngineContext } from "./context.ts";
-import { execEngine, subcommandOf, UPSTREAM_ADDRESSES } from "./exec.ts";
+import { execEngine, subcommandOf } from "./exec.ts";
+import { UPSTREAM_ADDRESSES } from "./overrides.ts";
 import { readState, readStateFile, type StateInstance } from "./state.ts";
+import { withoutWrappers } from "./wrappers.ts";
 
 /** The commands that change no state. `test` keeps its own in memory. */
 const HARMLESS = "fmt get graph help login logout metadata modules output providers show test validate version".split(
@@ -76,9 +78,7 @@ async function guardState(context: EngineContext, args: string[]): Promise<strin
 
 /** As `execEngine`, once the state is known to be safe. */
 export async function execSandboxEngine(engine: string, args: string[], given: NodeJS.ProcessEnv): Promise<number> {
-  // A version manager's `tofu` may look for the next one on PATH, which must not be ours again.
-  const folders = given.PATH?.split(delimiter).filter((folder) => folder !== given.STACKWRIGHT_SANDBOX_BIN);
-  const env = { ...given, PATH: folders?.join(delimiter) };
+  const env = withoutWrappers(given);
   const context = { root: resolve(optionValue(args, "chdir") ?? "."), engine, env };
   return execEngine(engine, given.STACKWRIGHT_SANDBOX_ANY_STATE ? args : await guardState(context, args), env);
 }

@@ -1,11 +1,11 @@
 // Makes plain `tofu` and `terraform` use Stackwright in one root module:
 // 1. Choose a version that every constraint allows, and refuse settings under which the engine would ignore us.
 // 2. Record what `uninstall` needs, and copy the provider into the folder.
-// 3. Put a launcher for it in the local mirror, the lock file and `.terraform`, and write the guard.
+// 3. Put a launcher for it in the local mirror, the lock file and `.terraform`, and write the guard and the pin.
 // 4. Check with the engine that a fresh `init` gets Stackwright. If anything fails, undo every change.
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { type Configuration, readConfiguration } from "../engine-cli/configuration-files.ts";
+import { type Configuration, PIN_FILE, readConfiguration } from "../engine-cli/configuration-files.ts";
 import {
   dataFolder,
   type EngineContext,
@@ -16,6 +16,7 @@ import {
 } from "../engine-cli/context.ts";
 import { LOCK_FILE, readLockFile } from "../engine-cli/lock-file.ts";
 import { runEngine } from "../engine-cli/run-engine.ts";
+import { isInCache, isUnit } from "../engine-cli/terragrunt.ts";
 import { Changes, namesIn } from "./changes.ts";
 import { NEW_LOCK_FILE, openstackEntries, withOriginalEntries, withPackage } from "./edit-lock-file.ts";
 import { placeGuard } from "./guard.ts";
@@ -31,12 +32,17 @@ import {
   RECORD,
   UPSTREAM_BACKUP,
 } from "./layout.ts";
+import { placePin } from "./pin.ts";
 import { readProgram } from "./program.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
+import { checkMove, type ReleaseOptions, releaseOf } from "./release.ts";
 import { checkSettings, isReady, verifyFreshInit } from "./verify.ts";
 import { chooseVersion } from "./version.ts";
 
 export interface Installation {
+  readonly release: string;
+  /** The release that the folder was pinned to before. */
+  readonly earlierRelease: string | undefined;
   /** The version under which the engine installs Stackwright. */
   readonly version: string;
   /** What was done, by path. */
@@ -52,6 +58,10 @@ const hostOf = (address: string): string => address.slice(0, -PROVIDER.length - 
 function readRoot({ root, engine, env }: EngineContext, isInstalled: boolean): Configuration {
   const configuration = readConfiguration(root, engine, env);
   const { files, sources, missingModules } = configuration;
+  if (isInCache(root) || (isUnit(root) && files.length === 0))
+    throw new Error(
+      "Terragrunt runs this unit in a copy of its source. Use `stackwright exec -- terragrunt`, or a mirror.",
+    );
   if (files.length === 0) throw new Error(`${root} has no configuration files. Run this in a root module.`);
   if (missingModules.length > 0 && !isInstalled) {
     throw new Error(
@@ -68,7 +78,7 @@ function recordFor(
   earlier: InstallRecord | undefined,
   lock: string | null,
   hosts: string[],
-): Omit<InstallRecord, "version"> {
+): Omit<InstallRecord, "release" | "version"> {
   if (!earlier) {
     const folders = new Set(hosts.flatMap((host) => foldersDownTo(mirrorFolder(host))));
     const emptyFolders = [...folders].filter(
@@ -111,7 +121,11 @@ function copyProgram(changes: Changes, root: string, program: Uint8Array): boole
 }
 
 /** `from` names another build of the provider. */
-export async function install(context: EngineContext, from?: string): Promise<Installation> {
+export async function install(
+  context: EngineContext,
+  from?: string,
+  options: ReleaseOptions = {},
+): Promise<Installation> {
   const { root, engine, env } = context;
   const earlier = readRecord(root);
   const configuration = readRoot(context, earlier !== undefined);
@@ -139,20 +153,26 @@ export async function install(context: EngineContext, from?: string): Promise<In
     const note = (path: string, what: string | false | undefined): void => {
       if (what) changed.set(path, what);
     };
-    // The record comes first, so that even a killed run can be uninstalled.
-    const record = `${JSON.stringify({ version, ...recordFor(root, earlier, lock, hosts) }, null, 2)}\n`;
-    const isSame = earlier && JSON.stringify(earlier) === JSON.stringify(JSON.parse(record));
-    note(RECORD, !isSame && changes.write(join(root, RECORD), record) && "recorded the way back");
     note(PROGRAM_FOLDER, copyProgram(changes, root, program) && "copied the provider");
+    const release = releaseOf(join(root, PROGRAM_FOLDER, EXECUTABLE), env);
+    if (!release) throw new Error(`${from ?? "The provider"} does not run here, or is no Stackwright from 0.2.0 on.`);
+    checkMove(earlier?.release, release, options);
+    // The record comes before any change to the user's files, so that even a killed run can be uninstalled.
+    const record = `${JSON.stringify({ release, version, ...recordFor(root, earlier, lock, hosts) }, null, 2)}\n`;
+    const isSame = earlier && JSON.stringify(earlier) === JSON.stringify(JSON.parse(record));
+    note(RECORD, !isSame && changes.write(join(root, RECORD), record) && "recorded the release and the way back");
     for (const host of hosts) note(join(MIRROR, host), fillMirror(changes, root, host, version, earlier?.version));
     const relocked = withPackage(lock ?? NEW_LOCK_FILE, addresses, version, LAUNCHER_HASH);
     note(LOCK_FILE, changes.write(join(root, LOCK_FILE), relocked) && `locked the launcher as ${version}`);
     note(GUARD, placeGuard(changes, root) && "stops a plan if init locks upstream again");
+    note(PIN_FILE, placePin(changes, root, configuration, release) && `pinned Stackwright ${release}`);
     const placed = placeLauncher(changes, context, addresses, version, about.platform);
     note(relative(root, dataFolder(root, env)), placed && "installed the launcher");
 
     await verifyFreshInit(context, configuration, signal);
     return {
+      release,
+      earlierRelease: earlier?.release,
       version,
       changed,
       engine: `${basename(engine)} ${about.terraform_version}`,

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { zipSync } from "fflate";
 import { EXECUTABLE, PROGRAM_FOLDER } from "./layout.ts";
+import { packageHash } from "./package-hash.ts";
 
 export const LAUNCHER_NAME = `${EXECUTABLE}_stackwright`;
 
@@ -15,12 +15,9 @@ echo 'This folder uses Stackwright, which is not installed here yet. Run: stackw
 exit 1
 `;
 
-const sha256 = (text: string, encoding: "hex" | "base64"): string => createHash("sha256").update(text).digest(encoding);
+export const LAUNCHER_HASH = packageHash({ [LAUNCHER_NAME]: LAUNCHER });
 
-/** The lock file's `h1` checksum, which covers a package's file names and contents. */
-export const LAUNCHER_HASH = `h1:${sha256(`${sha256(LAUNCHER, "hex")}  ${LAUNCHER_NAME}\n`, "base64")}`;
-
-const PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64"];
+export const PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64"];
 
 export const packageNames = (version: string): string[] =>
   PLATFORMS.map((platform) => `${EXECUTABLE}_${version}_${platform}.zip`);

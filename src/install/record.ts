@@ -3,8 +3,11 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { readText } from "../engine-cli/text-files.ts";
 import { RECORD } from "./layout.ts";
+import { RELEASE } from "./release.ts";
 
 const SHAPE = v.object({
+  /** The release that the folder is pinned to. 0.1.0 recorded none. */
+  release: v.optional(v.pipe(v.string(), v.regex(RELEASE))),
   /** The version and checksum under which the launcher is locked. */
   version: v.pipe(v.string(), v.regex(/^\d[\w.+-]*$/)),
   hash: v.pipe(v.string(), v.startsWith("h1:")),

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { PIN_FILE } from "../engine-cli/configuration-files.ts";
 import { dataFolder, type EngineContext } from "../engine-cli/context.ts";
 import { LOCK_FILE, readLockFile } from "../engine-cli/lock-file.ts";
 import { Changes, namesIn } from "./changes.ts";
@@ -7,6 +8,7 @@ import { removeGuard } from "./guard.ts";
 import { removeLaunchers } from "./installed-packages.ts";
 import { packageNames } from "./launcher.ts";
 import { foldersDownTo, GUARD, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, UPSTREAM_BACKUP } from "./layout.ts";
+import { removePin } from "./pin.ts";
 import type { InstallRecord } from "./record.ts";
 
 function restoreLockFile(changes: Changes, root: string, { lockFile, hash }: InstallRecord): string | false {
@@ -48,6 +50,7 @@ export function uninstall(context: EngineContext, record: InstallRecord | undefi
         if (done) made.push(...foldersDownTo(mirrorFolder(host)), join(UPSTREAM_BACKUP, host));
       }
     }
+    note(PIN_FILE, removePin(changes, root) && "removed");
     note(GUARD, removeGuard(changes, root) && "removed");
     note(relative(root, dataFolder(root, env)), removeLaunchers(changes, context) && "removed the launcher");
     note(HOME, [PROGRAM_FOLDER, RECORD].filter((path) => changes.remove(join(root, path))).length > 0 && "removed");

@@ -6,6 +6,7 @@ import { type EngineContext, PROVIDER } from "../engine-cli/context.ts";
 import { readLockFile } from "../engine-cli/lock-file.ts";
 import { runEngine } from "../engine-cli/run-engine.ts";
 import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
+import { isUnit } from "../engine-cli/terragrunt.ts";
 import { readUserConfig } from "../engine-cli/user-config.ts";
 import { resources } from "../services/index.ts";
 import { upstreamHas } from "./additions.ts";
@@ -54,12 +55,14 @@ export function checkSettings(context: EngineContext, { constraints }: Configura
       `${variable} has -plugin-dir, which makes the engine ignore ${MIRROR}. Remove that option.\n${OR_EXEC}`,
     );
 
-  const cache = env.TF_PLUGIN_CACHE_DIR ? "TF_PLUGIN_CACHE_DIR" : configWith("plugin_cache_dir", context)?.path;
+  const named = env.TF_PLUGIN_CACHE_DIR ? "TF_PLUGIN_CACHE_DIR" : configWith("plugin_cache_dir", context)?.path;
+  // Terragrunt turns one on by itself.
+  const cache = named ?? (isUnit(context.root) ? "Terragrunt" : undefined);
   if (cache && !version.endsWith(BUILD_METADATA)) {
     throw new Error(
       `${cache} names a plugin cache, and the provider is pinned to exactly ${version}.\n${describeConstraints(exactPins(constraints))}\n` +
         "`init` would overwrite upstream's package in that cache, and break the other folders that use it. " +
-        `Write the pin as a range, such as ">= 3.4.0, < 3.4.1", or turn the cache off.\n${OR_EXEC}`,
+        `Write the pin as a range, such as ">= 3.4.0, < 3.4.1", ${named ? "or turn the cache off" : "which keeps the two apart there"}.\n${OR_EXEC}`,
     );
   }
 }

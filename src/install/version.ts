@@ -45,6 +45,11 @@ function compare(a: Version, b: Version): number {
   return a.prerelease.localeCompare(b.prerelease, "en", { numeric: true });
 }
 
+export function isOlder(one: string, other: string): boolean {
+  const [a, b] = [parseTerm(one), parseTerm(other)];
+  return a !== undefined && b !== undefined && compare(a, b) < 0;
+}
+
 function allows(term: Term, version: Version): boolean {
   const order = compare(version, term);
   const fixed = term.numbers.slice(0, Math.max(1, term.numbers.length - 1));

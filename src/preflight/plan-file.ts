@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { errorCode } from "../cloud/errors.ts";
 import { parseJson } from "../cloud/json.ts";
 import type { EngineContext } from "../engine-cli/context.ts";
-import { overrideSettings } from "../engine-cli/exec.ts";
+import { overrideSettings } from "../engine-cli/overrides.ts";
 import { runEngine } from "../engine-cli/run-engine.ts";
 import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
 

@@ -32,7 +32,8 @@ export class Configuration {
   }
 
   /** While a setting is unknown nothing is opened, since the environment could name another project in its place. */
-  async apply({ default_tags: tags, ...config }: Values): Promise<Diagnostic[]> {
+  async apply({ default_tags: tags, ...given }: Values): Promise<Diagnostic[]> {
+    const config: Values = { ...given, enable_logging: null, stackwright_release: null };
     this.#defaultTags = holdsUnknown(tags) ? undefined : elementsOf(tags).filter((tag) => typeof tag === "string");
     this.#unknownSettings = Object.keys(config).filter((name) => holdsUnknown(config[name]));
     if (this.#unknownSettings.length > 0) return [];

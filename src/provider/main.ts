@@ -10,6 +10,14 @@ declare const PREBUILT_SCHEMA: string;
 declare const PREBUILT_IDENTITY_SCHEMAS: string;
 /** The environment variables under which the prebuilt schema does not hold. */
 declare const SCHEMA_VARIABLES: string[];
+/** The version in package.json. */
+declare const RELEASE: string;
+
+if (process.argv.includes("--version")) {
+  process.stdout.write(`Stackwright ${RELEASE}\n`);
+  process.exit(0);
+}
+log("info", `Stackwright ${RELEASE}`);
 
 process.on("uncaughtException", (error) => {
   // The engines show users what follows "panic:".
@@ -20,7 +28,7 @@ process.on("uncaughtException", (error) => {
 // One launch of every command asks only for the schema, so the definitions are loaded at the first other call.
 const provider = lazyService(PROVIDER_RPCS, async () => {
   const { launchedProvider } = await import("./service.ts");
-  return launchedProvider({ log });
+  return launchedProvider({ log }, RELEASE);
 });
 
 void serve({

@@ -34,8 +34,10 @@ const fields = {
   allow_reauth: bool("Logs in again when the token expires. It is on by default."),
   delayed_auth: bool("Logs in at the first request instead of at the start. It is on by default."),
   disable_no_cache_header: bool("Leaves out the header that tells proxies not to cache."),
-  enable_logging: bool("Has no effect: `TF_LOG=debug` always shows each request."),
+  // Text, where upstream has a flag, so that `install` can give it a value which only upstream refuses.
+  enable_logging: string("Has no effect: `TF_LOG=debug` always shows each request."),
   default_tags: defaultTags,
+  stackwright_release: string("The one release that may run this configuration. `stackwright install` sets it."),
   swauth: bool("Not supported: `true` is refused."),
 };
 

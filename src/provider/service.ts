@@ -17,6 +17,7 @@ import * as identity from "./identity.ts";
 import { checkList, generateResourceConfig, listResource } from "./lists.ts";
 import { decodePrivate, encodePrivate } from "./private-state.ts";
 import { providerBlock } from "./provider-block.ts";
+import { checkRelease } from "./release.ts";
 import { encodeProviderSchema, listBlocks, SERVER_CAPABILITIES } from "./schema.ts";
 import { migrationAdvice, moveState, upgradedAttributes } from "./stored-state.ts";
 import { validateBlock } from "./validation.ts";
@@ -47,19 +48,21 @@ function toResponse(
 }
 
 /** The provider of a process that an engine has launched in its root module. */
-export function launchedProvider(options: ConnectionOptions): Provider {
+export function launchedProvider(options: ConnectionOptions, release: string): Provider {
   const journal = new Journal(process.cwd(), process.env);
   // Only the engine's call to shut down ends the process with 0.
   process.on("exit", (status) => status === 0 && journal.end());
-  return new Provider(options, journal);
+  return new Provider(options, journal, release);
 }
 
 /** Translates the plugin protocol's calls into the life cycle's operations. */
 export class Provider implements ProviderService {
   readonly #configuration: Configuration;
   readonly #journal: Journal | undefined;
+  readonly #release: string | undefined;
 
-  constructor(options: ConnectionOptions, journal?: Journal) {
+  constructor(options: ConnectionOptions, journal?: Journal, release?: string) {
+    this.#release = release;
     this.#journal = journal;
     this.#configuration = new Configuration(options);
   }
@@ -108,8 +111,11 @@ export class Provider implements ProviderService {
 
   configureProvider({ config }: wire.ConfigureProvider_Request): Promise<wire.ConfigureProvider_Response> {
     return catchAsDiagnostic("Cannot configure the OpenStack provider", {}, async () => {
-      const warnings = await this.#configuration.apply(decode(providerBlock.fields, config) ?? {});
-      return { diagnostics: toWireDiagnostics(warnings) };
+      const values = decode(providerBlock.fields, config) ?? {};
+      const refusals = checkRelease(values.stackwright_release, this.#release);
+      return {
+        diagnostics: toWireDiagnostics(refusals.length > 0 ? refusals : await this.#configuration.apply(values)),
+      };
     });
   }
 

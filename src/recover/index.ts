@@ -1,6 +1,6 @@
 // Writes `import` blocks for what a killed run made and did not save.
 import type { EngineContext } from "../engine-cli/context.ts";
-import { overrideSettings } from "../engine-cli/exec.ts";
+import { overrideSettings } from "../engine-cli/overrides.ts";
 import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
 import { readText } from "../engine-cli/text-files.ts";
 import { importedIds, managedInstances } from "../journal/held.ts";

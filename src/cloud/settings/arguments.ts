@@ -37,4 +37,4 @@ export interface ProviderArguments {
 
 /** The provider's arguments that have no bearing on who logs in, or where. */
 export const NO_BEARING =
-  /^(max_retries|allow_reauth|delayed_auth|disable_no_cache_header|enable_logging|default_tags)$/;
+  /^(max_retries|allow_reauth|delayed_auth|disable_no_cache_header|enable_logging|default_tags|stackwright_release)$/;

@@ -1,4 +1,4 @@
-type Level = "debug" | "warn";
+type Level = "debug" | "info" | "warn";
 
 /** The engine's levels, most verbose first. It treats any other word, such as JSON, as trace. */
 const LEVELS = ["trace", "debug", "info", "warn", "error", "off"];
