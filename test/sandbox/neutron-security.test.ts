@@ -66,7 +66,7 @@ test("rules are checked, normalised and never duplicated", async () => {
 test("an address group cannot go while a rule names it", async ({ skip }) => {
   skip(!(await cloud.has("extension:security-groups-remote-address-group")));
   const { id } = await make("address-groups", { name: uniqueName(), addresses: ["10.0.0.0/8"] });
-  const security_group_id = (await make("security-groups", {})).id;
+  const security_group_id = (await make("security-groups", { name: uniqueName() })).id;
   await make(RULES, { security_group_id, direction: "ingress", remote_address_group_id: id });
   await answers("409 AddressGroupInUse", "DELETE", `address-groups/${id}`);
 });
@@ -86,7 +86,7 @@ test("port security ties groups and address pairs to a port", async () => {
   await edit(path, { security_groups: [group.id] });
   await answers("409 SecurityGroupInUse", "DELETE", `security-groups/${group.id}`);
   await edit(`security-groups/${group.id}`, { stateful: false }, "409 SecurityGroupInUse");
-  const stateless = await make("security-groups", { stateful: false });
+  const stateless = await make("security-groups", { name: uniqueName(), stateful: false });
   await edit(path, { security_groups: [group.id, stateless.id] }, "409 SecurityGroupConflict");
   const off = { port_security_enabled: false };
   await edit(path, off, "409 AddressPairAndPortSecurityRequired");
