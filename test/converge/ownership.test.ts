@@ -28,12 +28,16 @@ const ssh = { direction: "ingress", ethertype: "IPv4", protocol: "tcp", port_ran
 
 /** An object for each way to prove ownership: tags, metadata, a description, a parent and a record. */
 const sample =
-  (name, flavor_name = "m1.tiny") =>
+  (name, flavor_name = "m1.tiny", groupName = name) =>
   (s) => {
     const network_id = s.add(sw.network, { name });
     const subnet_id = s.add(sw.subnet, { name, network_id, cidr: "10.4.0.0/24" });
     s.add(sw.routerInterface, { router_id: s.add(sw.router, { name }), subnet_id });
-    s.add(sw.securityGroupRule, { security_group_id: s.add(sw.securityGroup, { name }), ...ssh, description: "SSH" });
+    s.add(sw.securityGroupRule, {
+      security_group_id: s.add(sw.securityGroup, { name: groupName }),
+      ...ssh,
+      description: "SSH",
+    });
     s.add(sw.serverGroup, { name, policies: ["soft-anti-affinity"] });
     s.add(sw.volume, { name, size: 1, metadata: { a: "b" } });
     s.add(sw.server, { name, image_name: "cirros", flavor_name, network: [{ uuid: network_id }] });
@@ -83,13 +87,14 @@ test("objects that another tool made are used, never written or deleted, until t
 });
 
 test("two runs at once make one set, which another stack neither adopts nor deletes, and a new name takes over", async () => {
-  const { id, stack, pools } = await project();
+  const { cloud, id, stack, pools } = await project();
   const [first, second] = await Promise.all([1, 2].map(() => ok(stack("a", sample(id)).apply())));
   expect(each(first, "id")).toEqual(each(second, "id"));
   expect([first.changed, second.changed].sort()).toEqual([false, true]);
   expect(JSON.stringify([first, second])).not.toContain("stackwright-stack");
 
-  const other = stack("b", sample(id));
+  // On a real cloud, two groups of one name would fail the other tests' servers.
+  const other = stack("b", sample(id, undefined, cloud.sandbox ? id : `${id}-b`));
   expect(distinct(await ok(other.apply({ adopt: true })), "action")).toEqual(["create"]);
   expect(distinct(await ok(other.destroy()), "action")).toEqual(["delete"]);
   expect((await ok(other.destroy())).changed).toBe(false);
