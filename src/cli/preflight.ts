@@ -46,7 +46,12 @@ function report({ ok, quotas, problems, erased, unjudged }: Preflight): string[]
     ),
     ...section("Problems", [
       ...quotas.flatMap(({ service, shortfall }) => (shortfall ? `The plan ${shortfall} in ${service}.` : [])),
-      ...byReason(problems.map(({ address, argument, message }) => ({ address, reason: `${argument}: ${message}` }))),
+      ...byReason(
+        problems.map(({ address, argument, message }) => ({
+          address,
+          reason: `${argument}: ${message.replaceAll("\n", " ")}`,
+        })),
+      ),
     ]),
     ok ? `The apply can succeed${caveat}.` : "The apply cannot succeed.",
   ];

@@ -20,7 +20,8 @@ export async function refusalsOf({ results, reader }: PlanContext): Promise<Map<
   });
   if (!changes.some(({ after }) => after)) return new Map();
   const ids = new Set([...results.values()].flatMap(({ existing }) => existing?.id ?? []));
-  const { quotas, obstacles } = await preflight(changes, ids);
+  const types = new Set([...results.keys()].map(({ definition }) => definition.type));
+  const { quotas, obstacles } = await preflight(changes, { ids, types });
   const reasons = [
     ...quotas.flatMap(({ takers, shortfall, service }) =>
       shortfall

@@ -22,6 +22,12 @@ export interface LabelledChange extends PlannedChange {
   readonly release: Release;
 }
 
+/** What the configuration holds, changed or not. */
+interface Surroundings {
+  readonly ids: ReadonlySet<string>;
+  readonly types: ReadonlySet<string>;
+}
+
 interface Obstacle {
   readonly label: string;
   readonly argument: string;
@@ -40,10 +46,14 @@ export function cloudOf({ account, before, after }: LabelledChange): Cloud {
   return account.begin(typeof region === "string" && region ? region : undefined, READ_TIMEOUT_MS);
 }
 
-function factsOf(changes: readonly PlannedChange[], managedIds: ReadonlySet<string>): PlanFacts {
+function factsOf(changes: readonly PlannedChange[], { ids, types }: Surroundings): PlanFacts {
   const creates = changes.filter(({ before, after, isReplacement }) => after && (!before || isReplacement));
   const byType = groupBy(creates, ({ definition }) => definition.type);
-  return { manages: (id) => managedIds.has(id), createsOne: (type) => byType.get(type)?.length === 1 };
+  return {
+    manages: (id) => ids.has(id),
+    lacks: (prefix) => ![...types].some((type) => type.startsWith(prefix)),
+    createsOne: (type) => byType.get(type)?.length === 1,
+  };
 }
 
 type Findings = Omit<Judgement, "quotas">;
@@ -62,12 +72,8 @@ async function checkNames(change: LabelledChange, toCome: PlannedChanges): Promi
   return findings;
 }
 
-/** `managedIds` are those of every resource in the state, changed or not. */
-export async function preflight(
-  changes: readonly LabelledChange[],
-  managedIds: ReadonlySet<string>,
-): Promise<Judgement> {
-  const [facts, tally, toCome] = [factsOf(changes, managedIds), new QuotaTally(), new PlannedChanges()];
+export async function preflight(changes: readonly LabelledChange[], surroundings: Surroundings): Promise<Judgement> {
+  const [facts, tally, toCome] = [factsOf(changes, surroundings), new QuotaTally(), new PlannedChanges()];
   for (const { definition, before, after } of changes) if (after) toCome.note(definition.type, after, !before);
   const sums = new Map<QuotaSum, LabelledChange>();
 

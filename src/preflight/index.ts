@@ -56,7 +56,7 @@ async function judgePlan(plan: Plan, logins: Logins): Promise<Preflight> {
   const changes = (await Promise.all(ours.map((entry) => limit(read, entry)))).flat();
   const managedIds = new Set(ours.flatMap(({ change }) => (change.before ? String(change.before.id) : [])));
   const [{ quotas, obstacles, unjudged: open }, erasures] = await Promise.all([
-    judge(changes, managedIds),
+    judge(changes, { ids: managedIds, types: new Set(plan.resource_changes.map(({ type }) => type)) }),
     Promise.all(changes.map((change) => limit(erasedBy, change))),
   ]);
   const erased = new Map<string, Preflight["erased"][number]>();

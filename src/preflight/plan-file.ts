@@ -73,7 +73,9 @@ async function show(context: EngineContext, path: string): Promise<string> {
     return await runEngine(context, args);
   } catch (error) {
     return withTemporaryFolder(withOurs).catch(() => {
-      throw new Error(`${(error as Error).message}\nRun this in the plan's root module, or give its \`show -json\`.`);
+      throw new Error(
+        `${(error as Error).message}\nRun this in the plan's root module with the --engine that made it, or give its \`show -json\`.`,
+      );
     });
   }
 }

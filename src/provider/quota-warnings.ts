@@ -14,7 +14,7 @@ import type { PlanFacts } from "../schema/usage.ts";
 import { isUnknown, type Values } from "../schema/values.ts";
 
 const LIMIT_MS = 5000;
-const NO_FACTS: PlanFacts = { manages: () => false, createsOne: () => false };
+const NO_FACTS: PlanFacts = { manages: () => false, lacks: () => false, createsOne: () => false };
 const ADVICE = "Unless the limit is raised, the apply will stop halfway. `stackwright preflight` judges a saved plan.";
 
 function cloudOf(account: Account, { region }: Values): Cloud {

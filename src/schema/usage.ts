@@ -45,10 +45,12 @@ export interface Use {
   readonly isUnenforced?: boolean;
 }
 
-/** What is known about the whole plan. The provider sees one resource at a time, and knows neither. */
+/** What is known about the whole plan. The provider sees one resource at a time, and knows none of it. */
 export interface PlanFacts {
   /** Whether a resource of the state has this id. */
   manages(id: string): boolean;
+  /** Whether it is certain that the configuration has no block of a type that starts like this. */
+  lacks(typePrefix: string): boolean;
   /** Whether the plan creates exactly one object of the type. */
   createsOne(type: string): boolean;
 }

@@ -117,6 +117,16 @@ test("aliases are summed, and missing names, small flavors and unknowns are told
   ]);
 });
 
+test("a dynamic NIC on a new network counts, unless a declared port may be meant", async () => {
+  const plan = JSON.parse(plans.more);
+  const change = (name) => plan.resource_changes.find((each) => each.name === name);
+  for (const block of plan.configuration.root_module.resources) delete block.expressions?.network;
+  const open = (await preflight(JSON.stringify(plan), "--json")).json;
+  expect(open.quotas.find(({ quota }) => quota === "port").final).toBe(2);
+  plan.resource_changes = [change("other")];
+  expect(figures((await preflight(JSON.stringify(plan), "--json")).json).port).toEqual([1, 2, 2, -1]);
+});
+
 test("a usage that cannot be read is said to be unjudged", async () => {
   const remove = sandbox.inject({ service: "compute", path: /quota/, respond: { status: 403, body: {} } });
   const { text, status } = await preflight(plans.replace).finally(remove);

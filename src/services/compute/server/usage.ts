@@ -45,7 +45,7 @@ async function nicUses(op: UsageOp, { port, uuid, name }: Values): Promise<Use[]
   if (typeof port === "string") return (await isNovasPort(op, port)) ? [{ quota, amount: 1, id: port }] : [];
   // A saved plan does not tell which members a dynamic block sets, so all that are computed are unknown there.
   if (port !== undefined && !isUnknown(name) && !isUnknown(uuid)) return [];
-  const isOpen = [port, uuid, name].every(isUnknown);
+  const isOpen = [port, uuid, name].every(isUnknown) && !op.lacks("openstack_networking_port");
   const doubt = { reason: "the plan does not tell whether a NIC has a ready-made port", most: 1 };
   return [isOpen ? { quota, amount: 0, doubt } : { quota, amount: 1 }];
 }
