@@ -4,9 +4,12 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 
 const SETUP_FILES = ["test/support/fresh-modules.ts", "test/support/forget-user-cloud.ts"];
 
+// These spend their time building and launching programs, so they are a suite of their own.
+const COMMAND_TESTS = ["test/teams/*.test.ts", "test/tools/{cli,exec,install,package,recover}.test.ts"];
+
 const sandbox: TestUserConfig = {
   include: ["{src,test,scripts}/**/*.test.ts"],
-  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**", "test/estate/**", "test/teams/**"],
+  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**", "test/estate/**", ...COMMAND_TESTS],
   globalSetup: ["test/support/global-setup.ts"],
   setupFiles: SETUP_FILES,
   sequence: { setupFiles: "list" },
@@ -34,12 +37,12 @@ const real: TestUserConfig = {
 // Tests what `npm run package` has written.
 const release: TestUserConfig = { ...sandbox, include: ["test/release/*.test.ts"], exclude: [] };
 
-// Runs the built command as a team would, with every engine on PATH, Git and Terragrunt.
-const teams: TestUserConfig = {
+// Runs the built command as users would, with every engine on PATH, Git and Terragrunt.
+const commands: TestUserConfig = {
   ...sandbox,
-  include: ["test/teams/*.test.ts"],
+  include: COMMAND_TESTS,
   exclude: [],
-  globalSetup: ["test/teams/setup.ts"],
+  globalSetup: ["test/support/global-setup.ts", "test/teams/setup.ts"],
 };
 
 const sweep: TestUserConfig = {
@@ -64,7 +67,7 @@ const compare: TestUserConfig = {
 const estate: TestUserConfig = { ...real, include: ["test/estate/*.test.ts"], exclude: [], hookTimeout: 1_800_000 };
 
 // Vitest's default mode is "test".
-const SUITES = new Map(Object.entries({ test: sandbox, real, release, teams, sweep, compare, estate }));
+const SUITES = new Map(Object.entries({ test: sandbox, real, release, commands, sweep, compare, estate }));
 
 export default defineConfig(({ mode }) => {
   const test = SUITES.get(mode);

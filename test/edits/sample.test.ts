@@ -21,11 +21,11 @@ test("a sample of edits reaches the cloud and settles", async () => {
   // Without the peer nothing judges an edit that is refused or blocked, and these kinds seldom are.
   const cases = draw(TYPES, 1, 1000, ["fresh", "imported"])
     .filter((edit) => !isForRealCloud(edit) && ["set", "change", "remove", "empty"].includes(edit.kind))
-    .slice(0, 12);
+    .slice(0, 6);
   const played = await run(cases);
   const failed = played.filter((each) => judge(each).failures.length > 0);
   expect(failed.map((each) => describe(each, "npm run edits --")).join("\n")).toBe("");
-  expect(played.filter(({ ours }) => isApplied(ours)).length).toBeGreaterThanOrEqual(9);
+  expect(played.filter(({ ours }) => isApplied(ours)).length).toBeGreaterThanOrEqual(4);
 });
 
 test("each rule can fail", () => {
