@@ -65,7 +65,7 @@ test("TLS is set, changed and taken off on a listener and a pool", async (contex
 });
 
 test("the VIP port has just the stated groups after every update, whoever put them there", async (context) => {
-  const { cloud, create, show, name, config } = await start(context);
+  const { cloud, create, show, config } = await start(context);
   const neutron = cloud.http("network");
   const group = async () => (await create("networking_secgroup_v2", { name: uniqueName() })).id;
   const [a, b] = [await group(), await group()];
