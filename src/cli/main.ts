@@ -6,6 +6,7 @@ import { adoptCommand } from "./adopt.ts";
 import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
+import { addEngineCommand, launcherOf } from "./engine-command.ts";
 import type { InstallOptions, UninstallOptions } from "./install.ts";
 import { mirrorCommand } from "./mirror.ts";
 import { preflightCommand } from "./preflight.ts";
@@ -45,19 +46,11 @@ program
   .passThroughOptions()
   .addHelpText("after", "\nExample:\n  stackwright exec -- tofu plan")
   .action(async (engine: string, args: string[]) => {
-    const launcher = [process.execPath, ...process.argv.slice(1, 2), "unit-engine"];
-    process.exitCode = await execCommand(engine, args, process.env, launcher);
+    process.exitCode = await execCommand(engine, args, process.env, launcherOf("unit-engine"));
   });
 
 // What `tofu` and `terraform` stand for under `exec -- terragrunt`.
-program
-  .command("unit-engine", { hidden: true })
-  .argument("<engine>")
-  .argument("[arguments...]")
-  .passThroughOptions()
-  .action(async (engine: string, args: string[]) => {
-    process.exitCode = await execUnitEngine(engine, args, process.env);
-  });
+addEngineCommand(program, "unit-engine", execUnitEngine);
 
 program
   .command("install")
@@ -144,15 +137,10 @@ program
   });
 
 // What `tofu` and `terraform` stand for under `sandbox -- COMMAND`.
-program
-  .command("sandbox-engine", { hidden: true })
-  .argument("<engine>")
-  .argument("[arguments...]")
-  .passThroughOptions()
-  .action(async (engine: string, args: string[]) => {
-    const { execSandboxEngine } = await import("../engine-cli/sandbox-engine.ts");
-    process.exitCode = await execSandboxEngine(engine, args, process.env);
-  });
+addEngineCommand(program, "sandbox-engine", async (engine, args, env) => {
+  const { execSandboxEngine } = await import("../engine-cli/sandbox-engine.ts");
+  return execSandboxEngine(engine, args, env);
+});
 
 program
   .command("seed")

@@ -3,15 +3,12 @@ import { groupBy } from "../group-by.ts";
 import type { Preflight } from "../preflight/index.ts";
 import { nonEmpty, warnOnStderr } from "./adopt.ts";
 import { table } from "./table.ts";
-import { oneLine, printable } from "./terminal.ts";
+import { oneLine, printable, section } from "./terminal.ts";
 
 type Standing = Preflight["quotas"][number];
 
 const AFTER_DELETES =
   "fit only once the plan's deletes are done. A create by Stackwright waits for them; any other write may fail first.";
-
-const section = (heading: string, lines: readonly string[]): string[] =>
-  lines.length > 0 ? [`${heading}:`, ...lines.map((line) => `  ${line}`), ""] : [];
 
 function quotaTable(standings: readonly Standing[]): string[] {
   const rows = standings.map(({ service, quota, parent, used, peak, final, limit, shortfall }) => [

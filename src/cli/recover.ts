@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { oneLine } from "./terminal.ts";
+import { oneLine, section } from "./terminal.ts";
 
 interface Options {
   engine?: string;
@@ -17,8 +17,6 @@ async function run(planArguments: string[], { engine, log }: Options): Promise<v
     throw signal.aborted ? new Error("Interrupted. Nothing was written.") : error;
   });
 
-  const section = (heading: string, lines: string[]): string[] =>
-    lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`), ""] : [];
   const doubtLines = doubts.flatMap(({ subject, reason, options = [] }) => [
     `${subject}: ${reason}`,
     ...options.slice(0, 5).flatMap((one) =>
@@ -37,11 +35,11 @@ async function run(planArguments: string[], { engine, log }: Options): Promise<v
         : "Found nothing more to recover.";
   const lines = [
     ...section(
-      `Wrote to ${RECOVERED_FILE}:`,
+      `Wrote to ${RECOVERED_FILE}`,
       imports.map(({ address, id }) => `${address} (${id})`),
     ),
-    ...section("Before you apply:", notes),
-    ...section("Not recovered:", doubtLines),
+    ...section("Before you apply", notes),
+    ...section("Not recovered", doubtLines),
     next,
   ];
   console.log(lines.map(oneLine).join("\n"));

@@ -4,6 +4,7 @@ import { shellQuote } from "../engine-cli/shell.ts";
 import { type Sandbox, startSandbox } from "../sandbox/index.ts";
 import { ADMIN_PROJECT, DEMO_PROJECT } from "../sandbox/keystone/directory.ts";
 import { readSeedFile } from "../seed/file.ts";
+import { launcherOf } from "./engine-command.ts";
 
 export interface SandboxCommandOptions {
   port: number;
@@ -73,7 +74,7 @@ export async function sandboxCommand([command, ...args]: string[], options: Sand
       cloudsYaml: sandbox.cloudsYaml(),
       projectIds: [DEMO_PROJECT.id, ADMIN_PROJECT.id],
       allowEngineState: options.allowEngineState ?? false,
-      launcher: [process.execPath, ...process.argv.slice(1, 2), "sandbox-engine"],
+      launcher: launcherOf("sandbox-engine"),
     };
     return await runInSandbox(command, args, run, process.env);
   } finally {

@@ -35,3 +35,7 @@ export async function confirm(question: string, signal?: AbortSignal): Promise<b
   lines.close();
   return /^y(es)?$/i.test(value.trim());
 }
+
+/** Indented lines under a heading, or nothing if there are none. */
+export const section = (heading: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [`${heading}:`, ...lines.map((line) => `  ${line}`), ""] : [];

@@ -1,14 +1,15 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { PROVIDER } from "../engine-cli/context.ts";
 import { LOCK_FILE } from "../engine-cli/lock-file.ts";
-import { readText } from "../engine-cli/text-files.ts";
 import { attribute, block, comment, reference, verbatim, writeHcl } from "../hcl/index.ts";
 import type { Changes } from "./changes.ts";
+import { type GeneratedFile, placeGenerated, removeGenerated } from "./generated-file.ts";
 import { LAUNCHER_HASH } from "./launcher.ts";
 import { GUARD } from "./layout.ts";
 
-const HEADING = "Written by `stackwright install`, and removed by `stackwright uninstall`.";
+const FILE: GeneratedFile = {
+  name: GUARD,
+  heading: "Written by `stackwright install`, and removed by `stackwright uninstall`.",
+};
 
 /**
  * An engine that does not see the mirror silently locks upstream at `init -upgrade`. A variable's validation then
@@ -26,7 +27,7 @@ const MESSAGE =
   'In this folder, run "stackwright install" to keep Stackwright or "stackwright uninstall" to leave it.';
 
 const TEXT = writeHcl([
-  comment(HEADING),
+  comment(FILE.heading),
   block(
     "variable",
     ["stackwright_guard"],
@@ -39,18 +40,6 @@ const TEXT = writeHcl([
   ),
 ]);
 
-/** Git may have changed its line endings. */
-function readGuard(root: string): string | undefined {
-  const path = join(root, GUARD);
-  return existsSync(path) ? readText(path).replaceAll("\r\n", "\n") : undefined;
-}
+export const placeGuard = (changes: Changes, root: string): boolean => placeGenerated(changes, root, FILE, TEXT);
 
-export function placeGuard(changes: Changes, root: string): boolean {
-  const present = readGuard(root);
-  if (present?.includes(HEADING) === false) throw new Error(`${GUARD} is not Stackwright's file. Rename it.`);
-  return present !== TEXT && changes.write(join(root, GUARD), TEXT);
-}
-
-export function removeGuard(changes: Changes, root: string): boolean {
-  return readGuard(root)?.includes(HEADING) === true && changes.remove(join(root, GUARD));
-}
+export const removeGuard = (changes: Changes, root: string): boolean => removeGenerated(changes, root, FILE);

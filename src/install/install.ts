@@ -1,6 +1,6 @@
 // Makes plain `tofu` and `terraform` use Stackwright in one root module:
 // 1. Choose a version that every constraint allows, and refuse settings under which the engine would ignore us.
-// 2. Record what `uninstall` needs, and copy the provider into the folder.
+// 2. Copy the provider into the folder, and record what `uninstall` needs.
 // 3. Put a launcher for it in the local mirror, the lock file and `.terraform`, and write the guard and the pin.
 // 4. Check with the engine that a fresh `init` gets Stackwright. If anything fails, undo every change.
 import { existsSync } from "node:fs";

@@ -20,6 +20,9 @@ export function membersOf(value: unknown): Values {
   return isRecord(value) ? value : {};
 }
 
+/** The blocks of a list or set of them. */
+export const blocksOf = (value: unknown): Values[] => elementsOf(value).map(membersOf);
+
 export function elementsOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

@@ -6,7 +6,7 @@ import { describeRow } from "../kit/search.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { isAbsent, type Login } from "../schema/identity.ts";
 import type { Listed } from "../schema/listing.ts";
-import { elementsOf, membersOf } from "../schema/meaning.ts";
+import { blocksOf, elementsOf, membersOf } from "../schema/meaning.ts";
 import type { Values } from "../schema/values.ts";
 import type { Relations } from "./adopt-relations.ts";
 import { servers } from "./compute/api.ts";
@@ -22,11 +22,10 @@ interface Resource {
 
 const short = ({ type }: ResourceDefinition): string => type.replace(/^openstack_|_v\d$/g, "");
 const texts = (value: unknown): string[] => elementsOf(value).map(String);
-const blocks = (value: unknown): Values[] => elementsOf(value).map(membersOf);
 
 /** Nova makes a volume for each such block, and the server's state does not say which. They are its oldest nameless ones. */
 function blockVolumes({ id, block_device }: Values, relations: Relations): string[] {
-  const devices = blocks(block_device).filter(
+  const devices = blocksOf(block_device).filter(
     ({ source_type, destination_type }) => source_type === "volume" || destination_type === "volume",
   );
   const given = devices.flatMap(({ source_type, uuid }) => (source_type === "volume" ? String(uuid) : []));
@@ -52,10 +51,10 @@ const ALSO_HOLDS: Readonly<Record<string, (state: Values, relations: Relations) 
   compute_floatingip_associate: ({ floating_ip }) => [`networking_floatingip_associate of ${floating_ip}`],
   networking_floatingip: ({ port_id, address }) => (port_id ? [`networking_floatingip_associate of ${address}`] : []),
   networking_floatingip_associate: ({ floating_ip }) => [`networking_floatingip_associate of ${floating_ip}`],
-  networking_port_manage: (state) => blocks(state.ports).map(({ id }) => `networking_port_manage ${id}`),
+  networking_port_manage: (state) => blocksOf(state.ports).map(({ id }) => `networking_port_manage ${id}`),
   networking_secgroup_rules: ({ security_group_id }) => [`networking_secgroup_rule of ${security_group_id}`],
   networking_router_routes: ({ router_id, routes }) =>
-    blocks(routes).map(
+    blocksOf(routes).map(
       ({ destination_cidr, next_hop }) => `networking_router_route ${router_id}-route-${destination_cidr}-${next_hop}`,
     ),
   lb_members: ({ pool_id }) => [`lb_member of ${pool_id}`],
@@ -69,7 +68,7 @@ function groupsGiven({ definition, state }: Resource, relations: Relations): [po
   if (type === "compute_instance")
     return [relations.portsOf(String(state.id)).map(({ id }) => id), texts(state.security_groups)];
   if (type === "networking_port") return [[String(state.id)], groups];
-  if (type === "networking_port_manage") return [blocks(state.ports).map(({ id }) => String(id)), groups];
+  if (type === "networking_port_manage") return [blocksOf(state.ports).map(({ id }) => String(id)), groups];
   const port = type === "networking_port_secgroup_associate" ? state.port_id : state.vip_port_id;
   return [port ? [String(port)] : [], groups];
 }

@@ -1,6 +1,6 @@
 // The types that upstream's 1.x had and 3.x lacks, and the way forward from each.
 import type { ResourceDefinition } from "../schema/definition.ts";
-import { elementsOf, membersOf } from "../schema/meaning.ts";
+import { blocksOf } from "../schema/meaning.ts";
 import type { Values } from "../schema/values.ts";
 import { floatingIp } from "./network/floating-ip.ts";
 import { securityGroup } from "./network/security-group.ts";
@@ -31,7 +31,7 @@ function describeRule(rule: Values): string {
 }
 
 function inlineRules({ rule }: Values): string | undefined {
-  const rules = elementsOf(rule).map(membersOf).map(describeRule);
+  const rules = blocksOf(rule).map(describeRule);
   if (rules.length === 0) return undefined;
   return [
     "The group's rules stay in the cloud, but the group no longer manages them. Unless you have done so, import " +

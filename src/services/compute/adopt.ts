@@ -1,5 +1,5 @@
 import { type Arguments, Link } from "../../schema/export-rule.ts";
-import { elementsOf, membersOf } from "../../schema/meaning.ts";
+import { blocksOf, elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank, type Values } from "../../schema/values.ts";
 import { adminRules, type Lookup, quotaRule, type Relations, type Rule, ruleFor } from "../adopt-relations.ts";
 import { images } from "../image/api.ts";
@@ -57,7 +57,7 @@ function groupsOf(nics: readonly Values[], relations: Relations): Link[] {
   });
 }
 
-const nicsOf = (state: Values): Values[] => elementsOf(state.network).map(membersOf);
+const nicsOf = (state: Values): Values[] => blocksOf(state.network);
 
 /**
  * A key pair belongs to a user and serves all their projects, so it becomes a data source. Another user's key pair

@@ -1,6 +1,6 @@
 // Keeps `converge` from changing the disks and NICs of a server where its declaration says nothing about them.
 import type { AdjustedPair, ArgumentPair } from "../../../schema/kind.ts";
-import { elementsOf, membersOf } from "../../../schema/meaning.ts";
+import { blocksOf, elementsOf, membersOf } from "../../../schema/meaning.ts";
 import { holdsUnknown, isBlank, type Value } from "../../../schema/values.ts";
 import { type BlockDevice, blockDeviceFields } from "./disks/block-device.ts";
 import { deletionFlags } from "./disks/imported.ts";
@@ -29,7 +29,7 @@ export function keepUndeclaredNics({ declared, current, privateState, present }:
   if (isBlank(declared)) return {};
   const blocks = (network: Value): Block[] => present(nicFields, { network }).network as Block[];
   const nics = storedNics(blocks(current), privateState);
-  const all = elementsOf(current).map(membersOf);
+  const all = blocksOf(current);
   const matched = pairBlocks(blocks(declared), nics).flatMap((nic) => (nic && all[nics.indexOf(nic)]) ?? []);
   const warning = matched.length < all.length ? "has no block for a NIC, which stays on the server" : undefined;
   return { current: matched, warning };

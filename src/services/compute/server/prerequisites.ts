@@ -2,7 +2,7 @@
 
 import { byId, byNameOrId, requirement } from "../../../kit/prerequisites.ts";
 import { availabilityZones } from "../../../kit/zones.ts";
-import { elementsOf, membersOf } from "../../../schema/meaning.ts";
+import { blocksOf, elementsOf } from "../../../schema/meaning.ts";
 import type { Prerequisite } from "../../../schema/operations.ts";
 import type { Values } from "../../../schema/values.ts";
 import { images } from "../../image/api.ts";
@@ -43,7 +43,6 @@ const SOURCES = new Map([
   ["volume", volumeNeeds.volume],
 ]);
 
-const blocksOf = (value: unknown): Values[] => elementsOf(value).map(membersOf);
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
 
 function nicNeeds({ port, uuid, name }: Values): Prerequisite[] {

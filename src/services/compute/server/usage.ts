@@ -3,7 +3,7 @@ import type { Cloud } from "../../../cloud/cloud.ts";
 import type { Row } from "../../../cloud/rest/collection.ts";
 import { amountOf, inParent, one, sizeOf, textOf, unknownUse } from "../../../kit/usage.ts";
 import type { Erasure } from "../../../schema/definition.ts";
-import { elementsOf, membersOf } from "../../../schema/meaning.ts";
+import { blocksOf, elementsOf } from "../../../schema/meaning.ts";
 import type { Usage, UsageOp, Use } from "../../../schema/usage.ts";
 import { isUnknown, type Values } from "../../../schema/values.ts";
 import { ports } from "../../network/api.ts";
@@ -15,8 +15,6 @@ import { quotas } from "../usage.ts";
 import { type BlockDevice, isVolume } from "./disks/block-device.ts";
 import { flavorOf } from "./flavor.ts";
 import { hasNeutron } from "./nics/directory.ts";
-
-const blocksOf = (value: unknown): Values[] => elementsOf(value).map(membersOf);
 
 async function flavorUses({ cloud, values }: UsageOp): Promise<Use[]> {
   const flavor = await flavorOf(cloud, values);
