@@ -3,7 +3,7 @@ import { CloudError, unlessFailed, unlessGone, unlessHidden } from "../../cloud/
 import { carries, newToken } from "../../cloud/recovery/token.ts";
 import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { anyRow, type Body } from "../../cloud/rest/collection.ts";
-import { failureOf, isGone, pendingStatus, waitFor } from "../../cloud/rest/status.ts";
+import { failureOf, isGone, pendingStatus, waitFor, waitWhile } from "../../cloud/rest/status.ts";
 import { erasesItself } from "../../kit/erasures.ts";
 import { droppedKeys } from "../../kit/metadata.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -35,8 +35,22 @@ async function requestFor(cloud: Cloud, want: Inputs): Promise<Body & { files: R
   };
 }
 
+/** How long Heat may take to begin a rollback. After some failures of its own it begins none. */
+const ROLLBACK_START_MS = 15_000;
+
+/** Heat shows a failure for a moment before it rolls that back, and the next run must not meet the rollback. */
+async function awaitRollback(cloud: Cloud, name: string, id: string): Promise<void> {
+  let failedAt: number | undefined;
+  await waitWhile(cloud, stacksNamed(name), id, (status) => {
+    if (!/^(CREATE|UPDATE)_FAILED$/.test(status)) return stacks.status?.pending?.test(status) ?? false;
+    failedAt ??= performance.now();
+    return performance.now() - failedAt < cloud.connection.scaled(ROLLBACK_START_MS);
+  });
+}
+
 /** Heat has stored the status of the work by the time that it answers, so the status seen is this request's. */
-async function awaitResult(cloud: Cloud, name: string, id: string): Promise<void> {
+async function awaitResult(cloud: Cloud, name: string, id: string, { disable_rollback }: Inputs): Promise<void> {
+  if (!disable_rollback) await awaitRollback(cloud, name, id);
   const hasEnded = (stack: Stack): boolean => !pendingStatus(stacks, stack) && !failureOf(stacks, stack);
   const done = await waitFor(cloud, stacksNamed(name), id, hasEnded);
   if (/^(CREATE|UPDATE)_/.test(done.stack_status)) return;
@@ -112,7 +126,7 @@ export const stack = declared.override((base) => ({
     });
     return created.id;
   },
-  finish: ({ cloud, id, want }) => awaitResult(cloud, want.name, id),
+  finish: ({ cloud, id, want }) => awaitResult(cloud, want.name, id, want),
   async read(op) {
     // An import may give the stack's name, and upstream then keeps that as the id.
     const { name } = op.known;
@@ -139,7 +153,7 @@ export const stack = declared.override((base) => ({
         }
       : { method: "PUT" as const, body: request };
     await cloud.call(stacksNamed(prior.name), [id], options);
-    await awaitResult(cloud, prior.name, id);
+    await awaitResult(cloud, prior.name, id, want);
   },
   async delete({ cloud, id }) {
     const found = await cloud.fetch(stacks, id);
