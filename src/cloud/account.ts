@@ -7,9 +7,18 @@ import type { Scope } from "./recovery/takeover.ts";
 import { Deadline } from "./rest/deadline.ts";
 import { Locks } from "./rest/locks.ts";
 import { Batches } from "./sharing/batches.ts";
+import { sendBriefly } from "./sharing/bulk-read.ts";
+import { Lookups } from "./sharing/lookups.ts";
 import { Names } from "./sharing/names.ts";
 import { Polls } from "./sharing/polls.ts";
+import { ReadAhead } from "./sharing/read-ahead.ts";
 import { ReadCache } from "./sharing/read-cache.ts";
+import type { Read } from "./sharing/reads.ts";
+
+/** The subject of an operation that must see the cloud as it is now. It shares only requests that are yet to be sent. */
+export const LOOKUP = Symbol("lookup");
+
+export type Subject = string | typeof LOOKUP;
 
 interface AccountOptions {
   readonly readOnly?: boolean;
@@ -33,6 +42,7 @@ export class Account {
   readonly tokenPrefix: string | undefined;
   readonly #signal: AbortSignal | undefined;
   readonly #readCache = new ReadCache();
+  readonly #lookups = new Lookups();
   readonly #subjectsRead = new Set<string>();
 
   constructor(connection: Connection, signal?: AbortSignal, { readOnly = false, tokenPrefix }: AccountOptions = {}) {
@@ -48,10 +58,21 @@ export class Account {
    * The cloud as one operation uses it. Without a region it is the configured one. An operation that only reads
    * names its `subject`, and may then be answered from the read cache. A second read of a subject bypasses the cache.
    */
-  begin(region: string | undefined, timeoutMs: number, subject?: string): Cloud {
+  begin(region: string | undefined, timeoutMs: number, subject?: Subject): Cloud {
     const deadline = new Deadline(Date.now() + timeoutMs, this.#signal, this.connection.backoffMs);
+    if (subject === LOOKUP) return new Cloud(this, region ?? this.connection.region, deadline, this.#lookups);
     const isFirst = subject !== undefined && !this.#subjectsRead.has(subject);
     if (isFirst) this.#subjectsRead.add(subject);
     return new Cloud(this, region ?? this.connection.region, deadline, isFirst ? this.#readCache : undefined);
+  }
+
+  /** What the next run may read ahead. */
+  get hints(): Read[] {
+    return this.#readCache.hints.reads;
+  }
+
+  /** Sends an earlier run's `hints`, whose replies may then answer this run's first reads. */
+  readAhead(reads: readonly Read[]): void {
+    this.#readCache.use(new ReadAhead(reads, (read) => sendBriefly(this.begin(read.region, Infinity), read)));
   }
 }

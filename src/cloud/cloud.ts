@@ -8,7 +8,7 @@ import { ReplicaLag } from "./recovery/replica-lag.ts";
 import type { Scope } from "./recovery/takeover.ts";
 import type { CallOptions } from "./rest/client.ts";
 import type { Body, Collection, Row } from "./rest/collection.ts";
-import { type Change, modify } from "./rest/modify.ts";
+import { type Change, type ModifyOptions, modify } from "./rest/modify.ts";
 import { SharingClient, type SharingContext } from "./sharing/sharing-client.ts";
 
 interface CreateOptions extends Omit<Creation, "collection" | "body" | "send"> {
@@ -56,6 +56,13 @@ export class Cloud extends SharingClient<CloudContext> {
     this.#lag.hasParents = true;
   }
 
+  /** A client for one of several objects that this operation changes side by side. Each remembers its own replies. */
+  fork(): Cloud {
+    const forked = new Cloud(this.context, this.region, this.deadline);
+    if (this.#lag.hasParents) forked.expectParents();
+    return forked;
+  }
+
   /** Whether this run made the object. */
   made(collection: Collection, id: string): boolean {
     return this.context.log.holds(collection, id);
@@ -88,8 +95,13 @@ export class Cloud extends SharingClient<CloudContext> {
    * The only read-modify-write. `change` gives the body for the object as it is now, or `undefined` for no write,
    * and runs again when another writer came first.
    */
-  modify<R extends Row>(collection: Collection<R>, id: string, change: Change<R>, repeatable = true): Promise<void> {
-    return modify(this, collection, id, change, repeatable);
+  modify<R extends Row>(
+    collection: Collection<R>,
+    id: string,
+    change: Change<R>,
+    options: ModifyOptions = {},
+  ): Promise<void> {
+    return modify(this, collection, id, change, options);
   }
 
   override async delete(collection: Collection, id: string, options: CallOptions = {}): Promise<void> {

@@ -15,4 +15,8 @@ export const TERRAFORM_HOST = "registry.terraform.io";
 export const dataFolder = (root: string, env: NodeJS.ProcessEnv): string =>
   resolve(root, env.TF_DATA_DIR || ".terraform");
 
+/** Where the provider notes what its next run may read ahead. */
+export const hintsFolder = (root: string, env: NodeJS.ProcessEnv): string =>
+  resolve(dataFolder(root, env), "stackwright-hints");
+
 export const isTerraform = (engine: string): boolean => basename(engine).startsWith("terraform");

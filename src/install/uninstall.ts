@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { PIN_FILE } from "../engine-cli/configuration-files.ts";
-import { dataFolder, type EngineContext } from "../engine-cli/context.ts";
+import { dataFolder, type EngineContext, hintsFolder } from "../engine-cli/context.ts";
 import { LOCK_FILE, readLockFile } from "../engine-cli/lock-file.ts";
 import { Changes, namesIn } from "./changes.ts";
 import { withOriginalEntries } from "./edit-lock-file.ts";
@@ -54,6 +54,7 @@ export function uninstall(context: EngineContext, record: InstallRecord | undefi
     note(GUARD, removeGuard(changes, root) && "removed");
     note(relative(root, dataFolder(root, env)), removeLaunchers(changes, context) && "removed the launcher");
     note(HOME, [PROGRAM_FOLDER, RECORD].filter((path) => changes.remove(join(root, path))).length > 0 && "removed");
+    changes.remove(hintsFolder(root, env));
     const prunable = changed.size > 0 ? made.filter((path) => !record?.emptyFolders.includes(path)) : [];
     for (const path of prunable.sort().reverse()) changes.removeIfEmpty(join(root, path));
     return changed;

@@ -40,8 +40,8 @@ const LOCATION = "address bucket container container_name key path prefix schema
 export const journalFolder = (root: string, env: NodeJS.ProcessEnv): string =>
   join(dataFolder(root, env), "stackwright-journal");
 
-/** The journal is an aid, so a folder that cannot be read or written fails nothing. */
-function attempt<T>(access: () => T): T | undefined {
+/** These files are an aid, so a folder that cannot be read or written fails nothing. */
+export function attempt<T>(access: () => T): T | undefined {
   try {
     return access();
   } catch {
@@ -50,7 +50,7 @@ function attempt<T>(access: () => T): T | undefined {
 }
 
 /** Which of the folder's states the engine works on. */
-function stateOf(root: string, env: NodeJS.ProcessEnv): Pick<Header, "workspace" | "backend"> {
+export function stateOf(root: string, env: NodeJS.ProcessEnv): Pick<Header, "workspace" | "backend"> {
   const read = (name: string): string => attempt(() => readFileSync(join(dataFolder(root, env), name), "utf8")) ?? "";
   const { type, config } = membersOf(membersOf(parseJson(read("terraform.tfstate"))).backend);
   const location = [type, env.TF_HTTP_ADDRESS, ...LOCATION.map((name) => membersOf(config)[name])];

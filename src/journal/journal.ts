@@ -12,18 +12,12 @@ import { isUnknown, mapValues, type Values } from "../schema/values.ts";
 import { allKnown, leavesOf, mayEqual, variantOf } from "./arguments.ts";
 import { type Earlier, JournalFile, readEarlier } from "./files.ts";
 import { type Entry, isOpen, type Leaves, type Login, sameLogin } from "./format.ts";
+import { loginOf } from "./login.ts";
 import { ID_PLACEHOLDER, type PlannedCreate, RECOVER_VARIABLE, REPORT_SUMMARY } from "./planned-create.ts";
 import { launchingEngine } from "./processes.ts";
 import { type Accounts, confirm, importIdOf, makeReady, type Subject, search } from "./search.ts";
 
-const LOGIN_MS = 2 * 60_000;
 const STATE_MS = 60_000;
-
-async function loginOf(account: Account): Promise<Login> {
-  const { connection } = account;
-  const { projectId, domainId } = await connection.identity(account.begin(undefined, LOGIN_MS).deadline.signal);
-  return { host: connection.authHost, scope: projectId ?? domainId ?? "system", region: connection.region ?? "" };
-}
 
 const otherRegion = ({ region }: Values, login: Login): string | undefined =>
   typeof region === "string" && region && region !== login.region ? region : undefined;

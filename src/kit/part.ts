@@ -20,8 +20,8 @@ interface Hooks<R extends Row, F extends Fields, Own extends Fields> {
 }
 
 /**
- * A few fields of a REST object with the code that they need. Hooks run in `.with` order; the update hooks only when
- * one of the part's own fields changes.
+ * A few fields of a REST object with the code that they need. Hooks start in `.with` order, and the update hooks only
+ * when one of the part's own fields changes. The hooks that give a body or read run side by side.
  */
 export interface Part<R extends Row, Own extends Fields, Used extends Fields = Record<never, never>>
   extends Hooks<R, NoInfer<Own & Used>, NoInfer<Own>> {

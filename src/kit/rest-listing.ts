@@ -29,7 +29,7 @@ export interface RestListOptions<R extends Row, F extends Fields> extends KeyOpt
 export function listedOnce<R extends Row>(op: ListOp, collection: Collection<R>): Promise<R[]> {
   const { cloud, projectId } = op;
   const only = op.only?.collection === collection.name ? op.only : undefined;
-  const project_id = collection.bulk?.needsProject ? projectId : undefined;
+  const project_id = collection.bulk?.projectFilter === "project_id" ? projectId : undefined;
   const query = { ...collection.listQuery, ...only?.query, project_id };
   const load = async (): Promise<R[]> => {
     if (only?.id === undefined) return cloud.list(collection, query);

@@ -46,9 +46,11 @@ export function collectionOf({ collection, collectionFor }: Assembly, values: Bo
 
 async function merge(body: Body, parts: readonly AnyPart[], add: (part: AnyPart) => unknown): Promise<Body> {
   const merged = { ...body };
-  for (const part of parts) {
-    const additions = Object.entries((await add(part)) ?? {});
-    for (const [key, value] of additions) if (value !== undefined) merged[key] = value;
+  // The parts look things up side by side. Of several failures, the first part's is reported.
+  const additions = parts.map(async (part) => add(part));
+  await Promise.allSettled(additions);
+  for (const addition of additions) {
+    for (const [key, value] of Object.entries((await addition) ?? {})) if (value !== undefined) merged[key] = value;
   }
   return merged;
 }

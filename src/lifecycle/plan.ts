@@ -103,6 +103,10 @@ class PlanDraft implements Draft<Fields> {
     if (this.#request.prior && !this.changed(name)) this.keep(name);
   }
 
+  propose(name: string, value: unknown): void {
+    this.values[name] = propose(this.#spec(name), toValue(value), this.#request.prior?.[name]);
+  }
+
   replace(name: string): void {
     this.replacing.add(name);
   }

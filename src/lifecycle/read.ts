@@ -104,7 +104,7 @@ export async function importObject(
 
 /** The arguments that the configuration states come back as they were written, unless they are `widened`. */
 export async function readData(definition: DataSourceDefinition, account: Account, config: Values): Promise<Outcome> {
-  const run = new Run(account, definition.type, { state: config, privateState: {} });
+  const run = Run.lookup(account, definition.type, config);
   const { fields } = definition;
   try {
     const seen = await definition.read({ ...run.op, want: present(fields, config) });

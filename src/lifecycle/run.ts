@@ -1,4 +1,4 @@
-import type { Account } from "../cloud/account.ts";
+import { type Account, LOOKUP, type Subject } from "../cloud/account.ts";
 import type { Timeouts } from "../schema/definition.ts";
 import { parseDuration } from "../schema/duration.ts";
 import { membersOf } from "../schema/meaning.ts";
@@ -39,7 +39,7 @@ export class Run {
     type: string,
     { state, privateState }: Stored,
     timeoutMs = READ_TIMEOUT_MS,
-    subject?: string,
+    subject?: Subject,
   ) {
     const region = typeof state.region === "string" && state.region ? state.region : undefined;
     this.op = {
@@ -56,6 +56,11 @@ export class Run {
   /** A read of an object's current state, which may share its requests with other such reads. */
   static sharedRead(account: Account, type: string, stored: Stored, subject: string): Run {
     return new Run(account, type, stored, READ_TIMEOUT_MS, `${type} ${subject}`);
+  }
+
+  /** A data source's read. */
+  static lookup(account: Account, type: string, config: Values): Run {
+    return new Run(account, type, { state: config, privateState: {} }, READ_TIMEOUT_MS, LOOKUP);
   }
 
   outcome(state: Values | undefined, ...errors: Diagnostic[]): Outcome {

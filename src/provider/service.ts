@@ -1,5 +1,6 @@
 import type { ConnectionOptions } from "../cloud/connection.ts";
 import { CloudError } from "../cloud/errors.ts";
+import { HintFile } from "../journal/hint-file.ts";
 import { Journal } from "../journal/journal.ts";
 import { conform } from "../lifecycle/conform.ts";
 import { hasErrors } from "../lifecycle/diagnostic.ts";
@@ -50,18 +51,32 @@ function toResponse(
 /** The provider of a process that an engine has launched in its root module. */
 export function launchedProvider(options: ConnectionOptions, release: string): Provider {
   const journal = new Journal(process.cwd(), process.env);
-  // Only the engine's call to shut down ends the process with 0.
-  process.on("exit", (status) => status === 0 && journal.end());
-  return new Provider(options, journal, release);
+  const hints = new HintFile(process.cwd(), process.env);
+  process.on("exit", (status) => {
+    // Only the engine's call to shut down ends the process with 0.
+    if (status !== 0) return;
+    journal.end();
+    hints.save();
+  });
+  return new Provider(options, { journal, hints, release });
+}
+
+/** What only a launched provider has. */
+interface Launch {
+  readonly journal?: Journal;
+  readonly hints?: HintFile;
+  readonly release?: string;
 }
 
 /** Translates the plugin protocol's calls into the life cycle's operations. */
 export class Provider implements ProviderService {
   readonly #configuration: Configuration;
   readonly #journal: Journal | undefined;
+  readonly #hints: HintFile | undefined;
   readonly #release: string | undefined;
 
-  constructor(options: ConnectionOptions, journal?: Journal, release?: string) {
+  constructor(options: ConnectionOptions, { journal, hints, release }: Launch = {}) {
+    this.#hints = hints;
     this.#release = release;
     this.#journal = journal;
     this.#configuration = new Configuration(options);
@@ -180,6 +195,7 @@ export class Provider implements ProviderService {
           diagnostics: toWireDiagnostics([{ severity: "warning", summary: "Not refreshed", detail }]),
         };
       }
+      await this.#hints?.open(this.#configuration.account);
       const outcome = await refresh(definition, this.#configuration.account, {
         state,
         privateState: decodePrivate(request.private),

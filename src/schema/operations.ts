@@ -69,6 +69,8 @@ export interface Draft<F extends Fields> {
   recordOnly(name: Name<F>): void;
   /** Plans this value, which may be `UNKNOWN`. */
   set<K extends Name<F>>(name: K, value: Pending<F>[K]): void;
+  /** Plans this value as if the configuration had it, so blocks that the state has keep their spelling. */
+  propose<K extends Name<F>>(name: K, value: Pending<F>[K]): void;
   /** Replaces the object on account of this field, whose planned value must differ from the prior one. */
   replace(name: Name<F>): void;
   /** Says that this field, which is unknown, would replace the object if it turned out to differ. */

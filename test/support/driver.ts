@@ -138,12 +138,13 @@ interface DriverOptions {
   /** A sandbox of the test's own, in place of the file's cloud. */
   sandbox?: TestCloud["sandbox"];
   stallMs?: number;
+  launch?: ConstructorParameters<typeof Provider>[1];
 }
 
-export async function driver({ provider: block = {}, user, env, sandbox, stallMs }: DriverOptions = {}) {
+export async function driver({ provider: block = {}, user, env, sandbox, stallMs, launch }: DriverOptions = {}) {
   const cloud = sandbox ? { sandbox, env: sandbox.env as TestCloud["env"] } : await testCloud();
   const backoffMs = cloud.sandbox ? 1 : undefined;
-  const provider = new Provider({ env: { ...cloud.env(user), ...env }, backoffMs, stallMs });
+  const provider = new Provider({ env: { ...cloud.env(user), ...env }, backoffMs, stallMs }, launch);
   const config = encodeConfig(providerBlock.fields, block);
   const configuring = await reporting(async (note) => {
     note(await provider.validateProviderConfig({ config }));

@@ -18,6 +18,8 @@ const FINE_AT_PLAN = [
   new RegExp(String.raw`planned value cty\.NullVal\(.*\) does not match config value ${ZERO}(?: nor prior value .*)?$`),
   // A set with an unknown element, planned as wholly unknown.
   /planned value cty\.UnknownVal\(cty\.Set\(.* does not match config value .*cty\.UnknownVal/,
+  // A rule set's blocks keep their places, whatever the configuration's order.
+  /^\.rule(?:\[\d+\]\.\w+: planned value .* does not match config value|: block count in plan)/,
   // An omitted computed block, unknown or kept.
   /attribute representing nested block must not be unknown itself/,
   /block count in plan \(\d+\) (?:doesn't match|disagrees with) count in config \(0\)$/,

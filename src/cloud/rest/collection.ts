@@ -17,12 +17,16 @@ export interface Shown {
 
 /** How one request can serve many objects. Only for a collection whose listed rows equal the objects' own reads. */
 export interface Bulk {
-  /** A list takes several `id=`. */
+  /** A list takes `id=` or `name=` several times. */
   readonly byId?: boolean;
   /** Otherwise, the query that puts the newest objects first. */
   readonly newestFirst?: Query;
-  /** An administrator is shown every project's objects unless the list names a project. */
-  readonly needsProject?: boolean;
+  /** The filter for the project, where a list would otherwise show other projects' objects too. */
+  readonly projectFilter?: string | undefined;
+  /** The largest `limit` that the service takes, where it refuses a larger one. */
+  readonly mostRows?: number;
+  /** Some releases list everything whatever the `limit`, so no read waits for a list. */
+  readonly mayIgnoreLimit?: boolean;
   /** A row holds the whole rows of another collection under this key. */
   readonly embeds?: { readonly key: string; readonly collection: Collection };
   /** A list takes this filter several times, and its values are the ids of another collection. */

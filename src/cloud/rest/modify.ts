@@ -16,6 +16,13 @@ const MAX_GUARDED_TRIES = 3;
 
 export type Change<R extends Row> = (row: R) => Body | undefined | Promise<Body | undefined>;
 
+export interface ModifyOptions {
+  /** False for a change that must not be sent twice. */
+  readonly repeatable?: boolean;
+  /** Called once the write is answered, ahead of the pause before the second look. */
+  written?(): void;
+}
+
 const membersOf = (value: unknown): Set<string> =>
   new Set(Array.isArray(value) ? value.map((each) => JSON.stringify(each)) : []);
 
@@ -48,7 +55,7 @@ export async function modify<R extends Row>(
   collection: Collection<R>,
   id: string,
   change: Change<R>,
-  repeatable: boolean,
+  { repeatable = true, written: onWritten }: ModifyOptions,
 ): Promise<void> {
   const { deadline, connection } = cloud;
   const last = lastEffects.get(connection) ?? new Map<string, Effect>();
@@ -78,6 +85,7 @@ export async function modify<R extends Row>(
   };
   await deadline.until(`the change to the ${collection.name} ${id} to stay as written`, async () => {
     const tookMs = await cloud.lock(collection, id, () => deadline.retry((error) => error.status === 412, write));
+    onWritten?.();
     if (tookMs === undefined) return true;
     const later = pause(connection.scaled(RIVAL_PAUSE_MS) + 1.5 * tookMs, deadline.signal);
     const row = await unlessFailed(later.then(() => cloud.fetch(collection, id)));

@@ -7,6 +7,11 @@ const MOST_PAUSES = 5;
 /** How long a batch waits for more to join. */
 const GATHERING_MS = 10;
 
+export const inBatches = <T>(items: readonly T[]): T[][] =>
+  Array.from({ length: Math.ceil(items.length / MOST_PER_BATCH) }, (_, index) =>
+    items.slice(index * MOST_PER_BATCH, (index + 1) * MOST_PER_BATCH),
+  );
+
 /** Does the work for all items, and gives each its result. */
 export type Serve<Item, Result> = (items: readonly Item[]) => Promise<(item: Item) => Result>;
 
@@ -15,8 +20,8 @@ interface Entry<Item, Result> {
   readonly serve: Serve<Item, Result>;
   /** How long the batch waits for another to join. */
   readonly quietMs: number;
-  /** Gets the end of the earlier batch, and may give up on it by throwing. */
-  wait(earlier: Promise<unknown>): Promise<unknown>;
+  /** Gets the end of the earlier batch, and may give up on it by throwing. Without it, batches run side by side. */
+  wait?(earlier: Promise<unknown>): Promise<unknown>;
 }
 
 interface Batch<Item, Result> {
@@ -43,17 +48,13 @@ export class Batches {
     return this.join(key, { item, serve, wait, quietMs: cloud.connection.scaled(GATHERING_MS) });
   }
 
-  /**
-   * The batches of one key run one after another. Each runs by its first entry's function, once all entries have
-   * joined.
-   */
+  /** Each batch runs by its first entry's function, once all entries have joined. */
   async join<Item, Result>(key: string, entry: Entry<Item, Result>): Promise<Result> {
     const open = this.#open.get(key) as Batch<Item, Result> | undefined;
-    const { entries, earlier, served } =
-      open && open.entries.size < MOST_PER_BATCH ? open : this.#begin<Item, Result>(key, entry.quietMs);
+    const { entries, earlier, served } = open && open.entries.size < MOST_PER_BATCH ? open : this.#begin(key, entry);
     entries.add(entry);
     try {
-      if (earlier) await entry.wait(earlier);
+      if (earlier) await entry.wait?.(earlier);
     } catch (error) {
       entries.delete(entry);
       throw error;
@@ -61,9 +62,9 @@ export class Batches {
     return (await served)?.(entry.item) as Result;
   }
 
-  #begin<Item, Result>(key: string, quietMs: number): Batch<Item, Result> {
+  #begin<Item, Result>(key: string, { quietMs, wait }: Entry<Item, Result>): Batch<Item, Result> {
     const entries = new Set<Entry<Item, Result>>();
-    const earlier = this.#last.get(key);
+    const earlier = wait && this.#last.get(key);
     const gather = async (): Promise<((item: Item) => Result) | undefined> => {
       await earlier;
       for (let pauses = 0, joined = -1; pauses < MOST_PAUSES && joined < entries.size; pauses++) {

@@ -13,6 +13,7 @@ const placeOf = ({ service, path }: Pick<ApiRequest, "service" | "path">): strin
 /** Caches look-ups by name, such as that of one flavor by many servers, until a write to their collection. */
 export class Names {
   readonly #answers = new Map<string, Map<string, Answer>>();
+  readonly #shown = new Map<string, { since: number; name: string }>();
 
   /** Only a single match is shared. Any other answer ends in an error, which must come from a fresh list. */
   async find<R extends Row>(collection: Collection<R>, key: string, load: () => Promise<R[]>): Promise<R[]> {
@@ -26,6 +27,16 @@ export class Names {
     const rows = load();
     answers.set(key, { since: performance.now(), rows });
     return rows;
+  }
+
+  /** Takes note of the name that a reply has just shown. */
+  note(key: string, name: unknown): void {
+    if (typeof name === "string") this.#shown.set(key, { since: performance.now(), name });
+  }
+
+  shown(key: string): string | undefined {
+    const { since = -Infinity, name } = this.#shown.get(key) ?? {};
+    return performance.now() - since < FRESH_MS ? name : undefined;
   }
 
   forget(write: Pick<ApiRequest, "service" | "path">): void {

@@ -27,7 +27,7 @@ export class Polls {
   /** The polling of one wait. Once a list has failed or lacked its object, the wait polls that object by itself. */
   of(cloud: RestClient, collection: Collection, id: string): Poll {
     const key = collectionKey(cloud.region, collection);
-    let isShared = collection.bulk !== undefined;
+    let isShared = Boolean(collection.bulk?.byId ?? collection.bulk?.newestFirst);
     const serve = async (waiting: readonly string[]): Promise<(id: string) => Shown | "missed" | undefined> => {
       const ids = [...new Set(waiting)];
       if (ids.length < 2) return () => undefined;

@@ -42,7 +42,10 @@ const zoneShape = row({
 });
 export type Zone = v.InferOutput<typeof zoneShape>;
 
+const bulk = { newestFirst: { sort_key: "created_at", sort_dir: "desc" }, mostRows: 1000 };
+
 export const dnsZones = designate("zone", ["zones"], zoneShape, {
+  bulk,
   recovery: { token, unique: true, narrowBy: ["name"] },
 });
 
@@ -55,6 +58,7 @@ export const recordSets = childOf(
   "zone_id",
   designate("record set", ["recordsets"], row({}), {
     updateMethod: "PUT",
+    bulk,
     recovery: {
       token,
       key: ["name", "type"],

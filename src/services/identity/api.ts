@@ -34,7 +34,7 @@ function keystone<R extends Row, Name extends string>(
 const token = tokenIn("description");
 const named = { token, unique: true, narrowBy: ["name", "domain_id"] };
 
-const paged = { needsLimit: true };
+const paged = { needsLimit: true, bulk: { mayIgnoreLimit: true } };
 
 const projectShape = row({ name: v.string(), description: text });
 export type Project = v.InferOutput<typeof projectShape>;
@@ -58,16 +58,16 @@ export const users = keystone("user", userShape, named, paged);
 
 export const domains = { ...projects, listQuery: { is_domain: true } };
 
-export const userProjects = childOf(users, "user_id", projects);
+export const userProjects = childOf(users, "user_id", { ...projects, bulk: undefined });
 
 export const groups = keystone("group", row({ description: text }), named, paged);
 
-export const groupMembers = childOf(groups, "group_id", users);
+export const groupMembers = childOf(groups, "group_id", { ...users, bulk: undefined });
 
 /** Only for lists: a row has no id. */
 export const roleAssignments = keystone("role assignment", row({}), {});
 
-export const roles = keystone("role", row({}), named);
+export const roles = keystone("role", row({}), named, { bulk: paged.bulk });
 
 export const services = keystone(
   "service",

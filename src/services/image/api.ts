@@ -22,6 +22,7 @@ export const images: Collection<Image, "image"> = {
   listEnvelope: "images",
   shape: imageShape,
   ownerKeys: ["owner"],
+  bulk: { projectFilter: "owner" },
   status: { key: "status", failed: /^killed$/, gone: /^deleted$/ },
   recovery: {
     choosesId: true,

@@ -32,6 +32,7 @@ const secretShape = row({ ...times, expiration: maybeText, content_types: v.null
 export type Secret = v.InferOutput<typeof secretShape>;
 
 export const secrets = barbican("secret", "secret", secretShape, {
+  bulk: {},
   // Nothing that its create sets can change, so a secret has no place for a token. Some releases name a nameless one by its id.
   recovery: {
     narrowBy: ["name"],
@@ -60,6 +61,7 @@ const containerShape = row({
 });
 
 export const secretContainers = barbican("secret container", "container", containerShape, {
+  bulk: {},
   recovery: {
     parents: ["secret_refs"],
     key: ["name", "type", "secret_refs"],

@@ -38,7 +38,7 @@ export function octavia<R extends Row, Name extends string>(
     inheritsProject: true,
     ...rules,
   };
-  const bulk = { newestFirst: { sort: "created_at:desc" }, needsProject: true };
+  const bulk = { newestFirst: { sort: "created_at:desc" }, projectFilter: "project_id" };
   const path = ["lbaas", plural];
   return { name, service: "load-balancer", path, envelope, listEnvelope: plural, shape, status, recovery, bulk };
 }
@@ -52,7 +52,7 @@ function octaviaChild<R extends Row, Name extends string>(
   return childOf(parent, parentField, {
     ...child,
     path: [child.listEnvelope],
-    bulk: { ...child.bulk, needsProject: false },
+    bulk: { ...child.bulk, projectFilter: undefined },
   });
 }
 

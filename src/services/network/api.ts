@@ -43,7 +43,7 @@ export function neutron<R extends Row, Name extends string>(
     refusedFilters,
     recovery: { narrowBy: ["name", "network_id", "security_group_id"], narrowByProject: true, ...recovery },
     synchronous: true,
-    bulk: { byId: true, needsProject: true, ...bulk },
+    bulk: { byId: true, projectFilter: "project_id", ...bulk },
   };
 }
 

@@ -26,7 +26,7 @@ export { routerInterface } from "./router-interface.ts";
 export { routerRoute, routerRoutes, subnetRoute } from "./routes.ts";
 export { securityGroup, securityGroupLookup } from "./security-group.ts";
 export { securityGroupRule } from "./security-group-rule.ts";
-export { securityGroupRuleSet } from "./security-group-rule-set.ts";
+export { securityGroupRuleSet } from "./security-group-rule-set/index.ts";
 export { segment, segmentLookup } from "./segment.ts";
 export { subnet, subnetIds, subnetLookup } from "./subnet.ts";
 export { subnetPool, subnetPoolLookup } from "./subnet-pool.ts";

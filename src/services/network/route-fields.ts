@@ -49,7 +49,9 @@ export async function changeRouterRoutes(
 ): Promise<void> {
   const added = add.map(normalRoute);
   if (!(await hasExtension(cloud, "extraroute-atomic"))) {
-    return cloud.modify(routers, id, (router) => ({ routes: swap(router.routes, drop, added, routeKey) }), repeatable);
+    return cloud.modify(routers, id, (router) => ({ routes: swap(router.routes, drop, added, routeKey) }), {
+      repeatable,
+    });
   }
   const send = async (action: string, routes: Route[]): Promise<void> => {
     if (routes.length > 0)

@@ -45,12 +45,9 @@ const routerOwner: RouteOwner = {
 const subnetOwner: RouteOwner = {
   routes: async (cloud, id, how = "get") => (await cloud[how](subnets, id))?.host_routes,
   change: (cloud, id, drop, add, repeatable) =>
-    cloud.modify(
-      subnets,
-      id,
-      (row) => ({ host_routes: swap(row.host_routes, drop, add.map(normalRoute), routeKey) }),
+    cloud.modify(subnets, id, (row) => ({ host_routes: swap(row.host_routes, drop, add.map(normalRoute), routeKey) }), {
       repeatable,
-    ),
+    }),
 };
 
 const includes = (routes: Route[] | undefined, route: Route): boolean =>

@@ -57,6 +57,7 @@ export type Share = v.InferOutput<typeof shareShape>;
 export const shares = manila("share", "share", shareShape, {
   ...searchable("shares"),
   microversion: "2.14",
+  bulk: {},
   recovery: { token: displayToken },
 });
 

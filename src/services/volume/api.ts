@@ -65,6 +65,7 @@ const snapshotShape = row({
 
 export const snapshots = cinder("snapshot", "snapshot", snapshotShape, {
   listPath: ["snapshots", "detail"],
+  bulk: {},
   ownerKeys: ["os-extended-snapshot-attributes:project_id"],
   recovery: { token: tokenIn("description", { unset: null }) },
 });

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { driver, UNKNOWN } from "../../support/driver.ts";
 import { neutron, newGroup, refusal, show } from "./networking.ts";
 
@@ -128,4 +128,44 @@ test.each([
 ])("wrong rules are refused in the plan", async (rule, problem) => {
   const { errors } = await (await driver()).resource(RULES).tryPlan({ security_group_id: "g", rule });
   expect(errors.join()).toMatch(problem);
+});
+
+describe("the order of the blocks", () => {
+  const portsOf = ({ rule }) => rule.map((each) => each.port_range_min);
+  const listed = (listing, ...ports) => listing(...ports.map((port) => tcp(port)));
+
+  test("means nothing, and a block that is written twice counts once", async () => {
+    const { d, listing, ports } = await setUp();
+    const set = await d.create(RULES, listed(listing, 22, 80, 22));
+    expect(await ports()).toEqual([22, 80]);
+    for (const config of [listed(listing, 80, 22), listed(listing, 22, 80, 22)]) await set.settles(config);
+  });
+
+  test.each([
+    ["an added rule comes last", [1, 9, 2, 3, 4], [1, 2, 3, 4, 9], false],
+    ["an edited rule stays in its place", [4, 3, 9, 1], [1, 9, 3, 4], false],
+    ["the last rule just goes", [3, 2, 1], [1, 2, 3], false],
+    ["the last rule fills a gap, and the plan says so", [2, 3, 4], [4, 2, 3], true],
+  ])("%s", async (_, asked, planned, warns) => {
+    const { d, listing, ports } = await setUp();
+    const set = await d.create(RULES, listed(listing, 1, 2, 3, 4));
+    const plan = await set.plan(listed(listing, ...asked));
+    expect(portsOf(plan.planned)).toEqual(planned);
+    expect(/loses only these: ingress IPv4 tcp 1-1 /.test(plan.warnings.join())).toBe(warns);
+    await set.apply(listed(listing, ...asked), plan);
+    expect([portsOf(set.state), await ports()]).toEqual([planned, asked.toSorted()]);
+  });
+
+  test("is not promised while an unknown value could change it", async () => {
+    const { d, listing } = await setUp();
+    const [first, second] = [await newGroup(d), await newGroup(d)];
+    const from = (...groups) => listing(tcp(22), ...groups.map((remote_group_id) => tcp(80, { remote_group_id })));
+    const one = await d.create(RULES, from(first));
+    expect((await one.plan(from(UNKNOWN))).planned.rule).toMatchObject([tcp(22), { remote_group_id: UNKNOWN }]);
+    await one.updates(from(first, second));
+    const saved = await one.plan(from(UNKNOWN, UNKNOWN));
+    expect(saved.planned.rule).toBe(UNKNOWN);
+    await one.apply(from(second, first), saved);
+    await one.settles(from(first, second));
+  });
 });

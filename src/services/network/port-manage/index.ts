@@ -10,11 +10,11 @@ import { elementsOf } from "../../../schema/meaning.ts";
 import type { CreateOp, Draft } from "../../../schema/operations.ts";
 import { privateEntry } from "../../../schema/private-state.ts";
 import { holdsUnknown, isKnown, NOT_READ, UNKNOWN } from "../../../schema/values.ts";
-import type { Port } from "../api.ts";
+import { type Port, ports } from "../api.ts";
 import { listedPort, readListing } from "../port/listing.ts";
 import { pairKey } from "../port/security.ts";
 import { fields, type Settings, selectors, settings } from "./fields.ts";
-import { fetchPorts, type Selection, select, selectorProblem } from "./selection.ts";
+import { type Selection, select, selectorProblem } from "./selection.ts";
 import { step } from "./step.ts";
 import { formatUndoRecord, parseUndoRecord, type UndoRecord } from "./undo-record.ts";
 import { PortWriter } from "./write.ts";
@@ -169,7 +169,7 @@ export const portManage = resource("openstack_networking_port_manage_v2", {
     const undoRecord = parseUndoRecord(prior.undo_record);
     await new PortWriter(cloud, undoRecord, {}).apply({
       selected: [],
-      leaving: await fetchPorts(cloud, undoRecord.keys()),
+      leaving: await cloud.fetchAll(ports, [...undoRecord.keys()]),
     });
   },
 });

@@ -22,12 +22,6 @@ export function selectorProblem({ port_ids, filter: [filter] }: Selectors): stri
   return Object.values(filter).every(isBlank) ? "must not be empty, since it would select every port" : undefined;
 }
 
-/** Those that exist. A list can omit a live port, so each is asked for. */
-export async function fetchPorts(cloud: Cloud, ids: Iterable<string>): Promise<Port[]> {
-  const rows = await Promise.all([...ids].map((id) => cloud.fetch(ports, id)));
-  return rows.filter((row) => row !== undefined);
-}
-
 async function currentProject(cloud: Cloud): Promise<string> {
   const { projectId } = await cloud.connection.identity();
   if (projectId) return projectId;
@@ -35,7 +29,7 @@ async function currentProject(cloud: Cloud): Promise<string> {
 }
 
 async function named(cloud: Cloud, ids: readonly string[]): Promise<Port[]> {
-  const [rows, project] = await Promise.all([fetchPorts(cloud, ids), currentProject(cloud)]);
+  const [rows, project] = await Promise.all([cloud.fetchAll(ports, ids), currentProject(cloud)]);
   const foreign = rows.find((row) => (row.project_id ?? row.tenant_id) !== project);
   if (!foreign) return rows;
   throw new CloudError(
@@ -55,7 +49,7 @@ export async function select(cloud: Cloud, selectors: Selectors, undoRecord: Und
     project_id: stated.project_id ?? (stated.tenant_id ? undefined : await currentProject(cloud)),
   };
   const found = filter ? await findPorts(cloud, filter) : await named(cloud, selectors.port_ids ?? []);
-  const all = byId([...found, ...(await fetchPorts(cloud, without([...undoRecord.keys()], idsOf(found))))]);
+  const all = byId([...found, ...(await cloud.fetchAll(ports, without([...undoRecord.keys()], idsOf(found))))]);
   const chosen = new Set(
     idsOf(
       filter

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { CloudError, unlessHidden } from "../../../cloud/errors.ts";
 import type { Body } from "../../../cloud/rest/collection.ts";
@@ -22,12 +23,40 @@ function hiddenGroupError(port: Port, group: string): CloudError {
   );
 }
 
+/** Fewer than an engine's own, since other resources write meanwhile. */
+const WRITES_AT_ONCE = 8;
+
+/**
+ * Changes several ports at once. A port gives up its turn by `written`, so the pause before its second look holds up no
+ * other. After a failure no further port is begun, and those under way end before it is thrown.
+ */
+async function eachPort(
+  all: readonly Port[],
+  change: (port: Port, written: () => void) => Promise<void>,
+): Promise<void> {
+  const limit = pLimit(WRITES_AT_ONCE);
+  const changes: Promise<void>[] = [];
+  const failures: unknown[] = [];
+  const begin = (port: Port): Promise<void> =>
+    new Promise((written) => {
+      if (failures.length > 0) return written();
+      changes.push(
+        change(port, written)
+          .catch((error: unknown) => void failures.push(error))
+          .finally(written),
+      );
+    });
+  await Promise.all(all.map((port) => limit(begin, port)));
+  await Promise.all(changes);
+  if (failures.length > 0) throw failures[0];
+}
+
 /** Brings ports to the settings. Each write is added to the undo record before it is sent. */
 export class PortWriter {
   readonly #cloud: Cloud;
   readonly #undoRecord: UndoRecord;
   readonly #want: Settings;
-  readonly #visibleGroups = new Set<string>();
+  readonly #isVisible = new Map<string, Promise<boolean>>();
 
   constructor(cloud: Cloud, undoRecord: UndoRecord, want: Settings) {
     this.#cloud = cloud;
@@ -45,11 +74,13 @@ export class PortWriter {
 
   async apply(selection: Selection): Promise<void> {
     await this.check(selection);
-    for (const port of selection.selected) await this.#unlessVanished(port, this.#bring(port, this.#want));
-    for (const port of selection.leaving) {
-      await this.#unlessVanished(port, this.#bring(port, {}));
+    await eachPort(selection.selected, (port, written) =>
+      this.#unlessVanished(port, this.#bring(port, this.#want, written)),
+    );
+    await eachPort(selection.leaving, async (port, written) => {
+      await this.#unlessVanished(port, this.#bring(port, {}, written));
       this.#undoRecord.delete(port.id);
-    }
+    });
   }
 
   /** "Not found" may be about a group or a policy, so the port itself is asked for. */
@@ -62,28 +93,30 @@ export class PortWriter {
     }
   }
 
-  #bring(listed: Port, want: Settings): Promise<void> {
-    return inTurn(this.#cloud, listed, this.#undoRecord.get(listed.id), (port, claims) => {
+  #bring(listed: Port, want: Settings, written: () => void): Promise<void> {
+    const cloud = this.#cloud.fork();
+    return inTurn(cloud, listed, this.#undoRecord.get(listed.id), (port, claims) => {
       if (claims) this.#undoRecord.set(port.id, claims);
-      return this.#write(port, want);
+      return this.#write(cloud, port, want, written);
     });
   }
 
-  async #write(listed: Port, want: Settings): Promise<Claims> {
-    const [cloud, undoRecord, { id }] = [this.#cloud, this.#undoRecord, listed];
+  async #write(cloud: Cloud, listed: Port, want: Settings, written: () => void): Promise<Claims> {
+    const [undoRecord, { id }] = [this.#undoRecord, listed];
     let next = step(listed, undoRecord.get(id), want);
     if (next.lines.length > 0) {
       let tagsBefore: string[] = [];
       let sent: Body = {};
-      await cloud.modify(ports, id, async (port) => {
+      const change = async (port: Port): Promise<Body | undefined> => {
         next = step(port, undoRecord.get(id), want);
         tagsBefore = port.tags ?? [];
         await this.#checkGroups(port, next.changes);
         sent = await this.#body(port, next.changes, want);
         undoRecord.set(id, next.meanwhile);
         return isBlank(sent) ? undefined : sent;
-      });
-      if (sent.security_groups) await this.#confirmGroups(id, want);
+      };
+      await cloud.modify(ports, id, change, { written: () => !isBlank(sent) && written() });
+      if (sent.security_groups) await this.#confirmGroups(cloud, id, want);
       const { tags } = next.changes;
       if (tags) await changeTags(cloud, ports, id, without(tagsBefore, tags), without(tags, tagsBefore));
     }
@@ -104,8 +137,8 @@ export class PortWriter {
     return body;
   }
 
-  async #confirmGroups(id: string, { security_group_ids: wanted = [] }: Settings): Promise<void> {
-    const port = await this.#cloud.require(ports, id);
+  async #confirmGroups(cloud: Cloud, id: string, { security_group_ids: wanted = [] }: Settings): Promise<void> {
+    const port = await cloud.require(ports, id);
     if (without(wanted, port.security_groups).length === 0) return;
     throw new CloudError(
       `Neutron accepted the security groups of port ${describeRow(port)} and did not set them. ` +
@@ -118,9 +151,9 @@ export class PortWriter {
     for (const id of port.security_groups) if (!(await this.#canSee(id))) throw hiddenGroupError(port, id);
   }
 
-  async #canSee(id: string): Promise<boolean> {
-    if (!this.#visibleGroups.has(id) && (await unlessHidden(this.#cloud.fetch(securityGroups, id))))
-      this.#visibleGroups.add(id);
-    return this.#visibleGroups.has(id);
+  #canSee(id: string): Promise<boolean> {
+    const isVisible = this.#isVisible.get(id) ?? unlessHidden(this.#cloud.fetch(securityGroups, id)).then(Boolean);
+    this.#isVisible.set(id, isVisible);
+    return isVisible;
   }
 }

@@ -1,88 +1,36 @@
 import * as v from "valibot";
-import type { Cloud } from "../../cloud/cloud.ts";
-import { release, takeOver } from "../../cloud/recovery/takeover.ts";
-import type { Row } from "../../cloud/rest/collection.ts";
-import { intersect, without } from "../../kit/members.ts";
-import { plainBody } from "../../kit/plain.ts";
-import { abridge } from "../../kit/search.ts";
-import { textOf, unknownUse } from "../../kit/usage.ts";
-import { resource } from "../../schema/definition.ts";
-import { block, ref, string } from "../../schema/field.ts";
-import type { State } from "../../schema/inferred.ts";
-import { fingerprint } from "../../schema/meaning.ts";
-import type { CreateOp, Draft } from "../../schema/operations.ts";
-import { privateEntry } from "../../schema/private-state.ts";
-import type { UsageOp, Use } from "../../schema/usage.ts";
-import { isKnown, isUnknown, mapValues } from "../../schema/values.ts";
-import { securityGroupRules, securityGroups } from "./api.ts";
+import type { Cloud } from "../../../cloud/cloud.ts";
+import { release, takeOver } from "../../../cloud/recovery/takeover.ts";
+import type { Row } from "../../../cloud/rest/collection.ts";
+import { intersect, without } from "../../../kit/members.ts";
+import { plainBody } from "../../../kit/plain.ts";
+import { abridge } from "../../../kit/search.ts";
+import { textOf, unknownUse } from "../../../kit/usage.ts";
+import { resource } from "../../../schema/definition.ts";
+import type { CreateOp } from "../../../schema/operations.ts";
+import { privateEntry } from "../../../schema/private-state.ts";
+import type { UsageOp, Use } from "../../../schema/usage.ts";
+import { holdsUnknown, isUnknown, mapValues } from "../../../schema/values.ts";
+import { securityGroupRules, securityGroups } from "../api.ts";
+import { portsBody, rulesOfGroup } from "../security-group-traffic.ts";
+import { quotas } from "../usage.ts";
+import { planRules } from "./plan.ts";
 import {
-  normalTraffic,
-  portsBody,
-  portsProblem,
-  prefixProblem,
-  rulesOfGroup,
-  traffic,
-} from "./security-group-traffic.ts";
-import { quotas } from "./usage.ts";
+  describe,
+  distinct,
+  type Fields,
+  fields,
+  fulfilledAmong,
+  keyOf,
+  members,
+  type Present,
+  type Rule,
+} from "./rules.ts";
 
 const USUAL_DEFAULT_RULES = 2;
 
-const members = {
-  ...traffic,
-  // An ICMP code of 0 is not every code.
-  port_range_min: traffic.port_range_min.whenEmpty({ zero: "value" }),
-  port_range_max: traffic.port_range_max.whenEmpty({ zero: "value" }),
-  description: string(
-    "A note on what it is for. Neutron cannot edit a rule, so a new note removes the rule and adds it again at once. " +
-      "Omitting it keeps the note that is there.",
-  ).whenEmpty({ omitted: "keeps" }),
-};
-type Rule = State<typeof members>;
-type Present = Rule & { id: string };
-
-const ruleBlock = block("One kind of traffic to allow. With none, the group allows nothing.", members);
-
-const fields = {
-  security_group_id: ref(securityGroups, "The group whose rules these are.").required().forceNew(),
-  rule: ruleBlock
-    .check((rule) => {
-      const [ports, prefix] = [portsProblem(rule), prefixProblem(rule)];
-      const problem = (ports && `port_range_min ${ports}`) || (prefix && `remote_ip_prefix ${prefix}`);
-      return problem ? `"${describe(rule)}" is wrong: ${problem}` : undefined;
-    })
-    .set()
-    .check((rules) => {
-      const last = byKey(rules);
-      const twice = rules.find((rule) => last.get(keyOf(rule)) !== rule);
-      return twice && `gives "${describe(twice)}" twice`;
-    }),
-};
-type Fields = typeof fields;
-
 /** The keys of the configured rules. The state also lists those that others added, which a destroy leaves. */
 const ownRules = privateEntry("own rules", v.array(v.string()));
-
-/** Equal for rules that allow the same. */
-const keyOf = (rule: Rule): string => fingerprint(ruleBlock.spec, normalTraffic({ ...rule, description: null }));
-
-const byKey = <R extends Rule>(rules: readonly R[]): Map<string, R> =>
-  new Map(rules.map((rule) => [keyOf(rule), rule]));
-
-/** For a rule that is there, the listed one which it fulfils. */
-function fulfilledAmong(listed: readonly Rule[]): (present: Rule) => Rule | undefined {
-  const rules = byKey(listed);
-  return (present) => {
-    const rule = rules.get(keyOf(present));
-    return !rule?.description || rule.description === present.description ? rule : undefined;
-  };
-}
-
-function describe(rule: Rule): string {
-  const ports = [rule.port_range_min, rule.port_range_max].filter((port) => port !== undefined).join("-");
-  const remote = rule.remote_ip_prefix ?? rule.remote_group_id ?? rule.remote_address_group_id ?? "anywhere";
-  const way = rule.direction === "ingress" ? "from" : "to";
-  return [rule.direction, rule.ethertype, rule.protocol, ports, way, remote].filter(Boolean).join(" ");
-}
 
 const rulesOf = (group: { security_group_rules: Row[] }): Present[] =>
   group.security_group_rules.map(
@@ -104,7 +52,8 @@ async function enforce({
   want,
   privateState,
 }: CreateOp<Fields>): Promise<{ present: Present[]; unlisted: Rule[] }> {
-  const { security_group_id, rule: listed } = want;
+  const { security_group_id } = want;
+  const listed = distinct(want.rule);
   const add = (rules: readonly Rule[]): Promise<void> =>
     allOf(
       rules.map(({ port_range_min, port_range_max, ...rule }) => {
@@ -134,7 +83,8 @@ async function enforce({
 async function countRules({ cloud, values, prior, event }: UsageOp): Promise<Use[]> {
   const quota = quotas.security_group_rule;
   if (isUnknown(values.rule)) return [unknownUse(quota, "its rules are not known yet")];
-  const listed = values.rule as Rule[];
+  const asked = values.rule as Rule[];
+  const listed = [...distinct(asked.filter((rule) => !holdsUnknown(rule))), ...asked.filter(holdsUnknown)];
   const id = textOf(values.security_group_id);
   const group = id && event !== "update" ? await cloud.fetch(securityGroups, id) : undefined;
   if (event === "delete") {
@@ -151,17 +101,6 @@ async function countRules({ cloud, values, prior, event }: UsageOp): Promise<Use
   return [{ quota, amount: listed.length - held, peak: present.length - held + missing }];
 }
 
-function warnOfFirstApply(draft: Draft<Fields>): void {
-  const { rule: listed } = draft.config;
-  const closes = !isUnknown(listed) && listed.every((rule) => !isUnknown(rule) && rule.direction === "ingress");
-  draft.warn(
-    "rule",
-    "is all that the group will have: this apply removes every other rule in it, and a plan cannot list those. " +
-      (closes ? "No egress rule is listed, so Neutron's default ones go too and the group lets nothing out. " : "") +
-      "To see them in the plan, import this resource by the group's id first",
-  );
-}
-
 export const securityGroupRuleSet = resource("openstack_networking_secgroup_rules_v2", {
   doc:
     "All the rules of one security group. A rule that someone else adds shows as drift, and the next apply removes it. " +
@@ -175,14 +114,7 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
   identity: { format: "<security group id>" },
   list: { none: "It describes a group's rules, which openstack_networking_secgroup_rule_v2 lists." },
   keys: { by: [] },
-  plan(draft) {
-    const { prior } = draft;
-    if (!prior) return warnOfFirstApply(draft);
-    const listed = draft.planned("rule");
-    if (!isKnown<Rule[]>(listed)) return;
-    const fulfilled = new Set(prior.rule.map(fulfilledAmong(listed)));
-    if (!fulfilled.has(undefined) && fulfilled.size === listed.length) draft.keep("rule");
-  },
+  plan: planRules,
   // All writes come before the id is returned. A failure after that would taint the set, and its destroy would remove
   // rules that existed before.
   async create(op) {
@@ -201,7 +133,12 @@ export const securityGroupRuleSet = resource("openstack_networking_secgroup_rule
     const group = await cloud.get(securityGroups, id);
     if (!group) return undefined;
     const fulfilled = fulfilledAmong(known.rule);
-    const rules = [...new Set(rulesOf(group).map((present) => fulfilled(present) ?? present))];
+    const present = rulesOf(group);
+    const standing = new Set(present.filter(fulfilled).map(keyOf));
+    const rules = [
+      ...known.rule.filter((rule) => standing.has(keyOf(rule))),
+      ...present.filter((rule) => !fulfilled(rule)),
+    ];
     if (!ownRules.get(privateState))
       ownRules.set(privateState, (known.security_group_id ? known.rule : rules).map(keyOf));
     return { security_group_id: id, rule: rules };
