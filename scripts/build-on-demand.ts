@@ -27,13 +27,16 @@ const PRECOMPILED = /^(\.\/service\.ts|undici|yaml)$/;
 const SELDOM_USED = /^(re2js|xz-decompress|zstddec\/stream|\.\.\/web\/fetch\/body\.js)$/;
 
 /** What the transport uses of undici, whose index also loads fetch, WebSocket, caches and mocks. */
-const LEAN_UNDICI = `
+export const LEAN_UNDICI = `
   require("undici/lib/dispatcher/dispatcher.js").prototype.request = require("undici/lib/api/api-request.js");
   exports.Agent = require("undici/lib/dispatcher/agent.js");
-  exports.ProxyAgent = require("undici/lib/dispatcher/proxy-agent.js");
-  // Optimising the HTTP parser's WebAssembly costs more than a run could win back. The flag is set this late
-  // because V8 takes no bytecode after it, not even that of Node's own modules.
-  require("node:v8").setFlagsFromString("--liftoff-only");`;
+  exports.ProxyAgent = require("undici/lib/dispatcher/proxy-agent.js");`;
+
+/**
+ * Optimising the HTTP parser's WebAssembly costs more than a run could win back. The flag is set as late as undici
+ * loads, because V8 takes no bytecode after it, not even that of Node's own modules.
+ */
+const PLAIN_WEBASSEMBLY = `require("node:v8").setFlagsFromString("--liftoff-only");`;
 
 /** Bytecode fits only the executable that made it, and V8's own check does not tell every two builds apart. */
 const RUNTIME = "[process.execPath, process.version, process.platform, process.arch].join()";
@@ -51,9 +54,9 @@ function embedded(bytes: Buffer): string {
   return `unpack(() => {//${packed.toString("base64")}\n}, ${bytes.length})`;
 }
 
-function loader(name: string, code: string, shipsWithNode: boolean): string {
+function loader(name: string, code: string): string {
   const source = `(function(module, exports, require) {${code}\n})`;
-  const fits = shipsWithNode || `${RUNTIME} === ${JSON.stringify(new Script(RUNTIME).runInThisContext())}`;
+  const fits = `${RUNTIME} === ${JSON.stringify(new Script(RUNTIME).runInThisContext())}`;
   const bytecode = PRECOMPILED.test(name) && `${fits} ? ${embedded(bytecodeOf(name, source))} : undefined`;
   const options = `{ filename: ${JSON.stringify(name)}, cachedData: ${bytecode || undefined} }`;
   return `new (require("node:vm").Script)(${embedded(Buffer.from(source))}.toString(), ${options}).runInThisContext()`;
@@ -63,12 +66,6 @@ function loader(name: string, code: string, shipsWithNode: boolean): string {
 export class Parts {
   readonly bundles: Metafile[] = [];
   readonly #loaders = new Map<string, string>();
-  readonly #shipsWithNode: boolean;
-
-  /** `shipsWithNode`: the program goes inside a copy of this very Node, so its bytecode fits at any path. */
-  constructor({ shipsWithNode = false } = {}) {
-    this.#shipsWithNode = shipsWithNode;
-  }
 
   readonly plugin: Plugin = {
     name: "on-demand",
@@ -79,10 +76,11 @@ export class Parts {
         );
       }
       host.onLoad({ filter: /./, namespace: "part" }, async ({ path, pluginData: resolveDir }) => {
-        const contents = path === "undici" ? LEAN_UNDICI : `module.exports = require(${JSON.stringify(path)});`;
+        const contents =
+          path === "undici" ? LEAN_UNDICI + PLAIN_WEBASSEMBLY : `module.exports = require(${JSON.stringify(path)});`;
         const built = await build({ ...BUNDLING, stdin: { contents, resolveDir }, plugins: [this.plugin] });
         this.bundles.push(built.metafile);
-        this.#loaders.set(path, loader(path, built.outputFiles[0]?.text ?? "", this.#shipsWithNode));
+        this.#loaders.set(path, loader(path, built.outputFiles[0]?.text ?? ""));
         const part = `require(${JSON.stringify(`part:${path}`)})`;
         // Checks cannot await an import, so re2js is loaded when its class is first touched.
         return {

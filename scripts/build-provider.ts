@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, type Metafile } from "esbuild";
+import { build, type Metafile, type Plugin } from "esbuild";
 import { PROVIDER_FOLDER, VERSION } from "../src/engine-cli/package.ts";
 import { encodeIdentitySchemas } from "../src/provider/identity.ts";
 import { encodeProviderSchema, schemaVariables } from "../src/provider/schema.ts";
@@ -8,7 +8,7 @@ import { BUNDLING, Parts, ROOT } from "./build-on-demand.ts";
 import { writeAtomically } from "./write-atomically.ts";
 
 /** The licences of the libraries in a bundle, which must ship with it. */
-function licences(bundles: readonly Metafile[]): string {
+export function licences(bundles: readonly Metafile[]): string {
   const folders = bundles
     .flatMap(({ inputs }) => Object.keys(inputs))
     .flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
@@ -36,13 +36,13 @@ if (process.env.STACKWRIGHT_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.
 
 /** The provider as one CommonJS program that requires only Node's own modules. */
 export async function bundleProvider(
-  parts: Parts,
+  plugin: Plugin,
   entryPoint = "src/provider/main.ts",
-): Promise<{ program: string; libraryLicences: string }> {
+): Promise<{ code: string; metafile: Metafile }> {
   const { outputFiles, metafile } = await build({
     ...BUNDLING,
     entryPoints: [entryPoint],
-    plugins: [parts.plugin],
+    plugins: [plugin],
     define: {
       PREBUILT_SCHEMA: JSON.stringify(Buffer.from(encodeProviderSchema()).toString("base64")),
       PREBUILT_IDENTITY_SCHEMAS: JSON.stringify(Buffer.from(encodeIdentitySchemas()).toString("base64")),
@@ -50,14 +50,15 @@ export async function bundleProvider(
       SCHEMA_VARIABLES: JSON.stringify(schemaVariables()),
     },
   });
-  return { program: parts.around(outputFiles[0]?.text ?? ""), libraryLicences: licences([metafile, ...parts.bundles]) };
+  return { code: outputFiles[0]?.text ?? "", metafile };
 }
 
 /** Builds the provider executable into a folder that `dev_overrides` can point at. */
 export async function buildProvider(folder = PROVIDER_FOLDER, entryPoint?: string): Promise<void> {
-  const { program, libraryLicences } = await bundleProvider(new Parts(), entryPoint);
+  const parts = new Parts();
+  const { code, metafile } = await bundleProvider(parts.plugin, entryPoint);
   // Without this file, Node would take the bundle for a module, like the package around it.
   await writeAtomically(join(folder, "package.json"), '{ "type": "commonjs" }\n');
-  await writeAtomically(join(folder, "THIRD-PARTY-LICENSES"), libraryLicences);
-  await writeAtomically(join(folder, "terraform-provider-openstack"), LAUNCHER + program, 0o755);
+  await writeAtomically(join(folder, "THIRD-PARTY-LICENSES"), licences([metafile, ...parts.bundles]));
+  await writeAtomically(join(folder, "terraform-provider-openstack"), LAUNCHER + parts.around(code), 0o755);
 }

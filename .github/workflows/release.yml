@@ -15,6 +15,26 @@ defaults:
 
 jobs:
   package:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - name: Check that the tag is the package's version
+        if: github.ref_type == 'tag'
+        run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./package.json").version')"
+      - run: npm ci --ignore-scripts --no-audit --no-fund
+      - run: npm run package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: release
+          path: release/
+          if-no-files-found: error
+
+  test:
+    needs: package
     strategy:
       fail-fast: false
       matrix:
@@ -29,21 +49,16 @@ jobs:
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false
-      - name: Check that the tag is the package's version
-        if: github.ref_type == 'tag'
-        run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./package.json").version')"
-      - run: npm ci --ignore-scripts --no-audit --no-fund
-      - run: npm run package
-      - run: STACKWRIGHT_TEST_ENGINE=$(command -v terraform) npm run test:release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/download-artifact@v4
         with:
-          name: ${{ matrix.runner }}
-          path: release/
-          if-no-files-found: error
+          name: release
+          path: release
+      - run: npm ci --ignore-scripts --no-audit --no-fund
+      - run: STACKWRIGHT_TEST_ENGINE=$(command -v terraform) npm run test:release
 
   publish:
     if: github.event_name == 'push'
-    needs: package
+    needs: test
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:
@@ -55,11 +70,7 @@ jobs:
           node-version: 24
       - uses: actions/download-artifact@v4
         with:
-          path: platforms
-      - name: Gather the platforms under one list of checksums
-        run: |
-          cp platforms/*/*.zip platforms/ubuntu-24.04/*_manifest.json .
-          sha256sum -- *.zip *_manifest.json >"terraform-provider-openstack_${GITHUB_REF_NAME#v}_SHA256SUMS"
+          name: release
       - name: Sign the checksums, if there is a key
         env:
           GPG_PRIVATE_KEY: ${{ secrets.GPG_PRIVATE_KEY }}
@@ -83,4 +94,4 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes terraform-provider-openstack_* stackwright-mirror.tar
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes terraform-provider-openstack[_-]* stackwright-mirror.tar

@@ -2,54 +2,48 @@
 import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Zippable, zipSync } from "fflate";
+import { EXECUTABLE } from "../../src/engine-cli/context.ts";
 import { VERSION } from "../../src/engine-cli/package.ts";
-import { mapValues } from "../../src/schema/values.ts";
+import { zipPackage } from "../../src/install/zip.ts";
 import { ROOT } from "../build-on-demand.ts";
 import { writeAtomically } from "../write-atomically.ts";
+import { buildExecutable } from "./executable.ts";
+import { BUN_NOTICE } from "./runtimes.ts";
 
-const NAME = "terraform-provider-openstack";
-const PREFIX = `${NAME}_${VERSION}_`;
+const PREFIX = `${EXECUTABLE}_${VERSION}_`;
 const MANIFEST = { version: 1, metadata: { protocol_versions: ["6.0"] } };
 
-/** The engines use Go's names for systems and processors. */
-const GO_NAMES: Readonly<Record<string, string>> = { win32: "windows", x64: "amd64", ia32: "386" };
-const PLATFORM = [process.platform, process.arch].map((name) => GO_NAMES[name] ?? name).join("_");
+/** The engines know no platform for musl, so its zip has another name before the version, which registries pass over. */
+const zipName = (target: string): string =>
+  target.endsWith("_musl")
+    ? `${EXECUTABLE}-musl_${VERSION}_${target.replace("_musl", "")}.zip`
+    : `${PREFIX}${target}.zip`;
 
-/** The engines take a file's mode from the zip. */
-function unixFile(contents: Buffer, mode: number): Zippable[string] {
-  return [contents, { os: 3, attrs: (0o100000 | mode) * 2 ** 16 }];
+async function write(folder: string, name: string, contents: string | Uint8Array): Promise<string> {
+  await writeAtomically(join(folder, name), contents);
+  return join(folder, name);
 }
 
-/** Covers other platforms' zips in the folder too. */
-async function checksums(folder: string): Promise<string> {
-  const files = (await readdir(folder)).filter((file) => file.startsWith(PREFIX) && /\.(zip|json)$/.test(file));
-  const line = async (file: string): Promise<string> => {
-    const contents = await readFile(join(folder, file));
-    return `${createHash("sha256").update(contents).digest("hex")}  ${file}\n`;
-  };
-  return (await Promise.all(files.sort().map(line))).join("");
-}
-
-/** Returns the paths that it wrote. */
-export async function writeRelease(
-  folder: string,
-  executable: Buffer,
-  notices: Readonly<Record<string, string>>,
-): Promise<string[]> {
-  const texts = { LICENSE: await readFile(join(ROOT, "LICENSE"), "utf8"), ...notices };
-  const zip = zipSync({
-    [`${NAME}_v${VERSION}${process.platform === "win32" ? ".exe" : ""}`]: unixFile(executable, 0o755),
-    ...mapValues(texts, (text) => unixFile(Buffer.from(text), 0o644)),
+/** Returns the zip's path. */
+export async function writeZip(folder: string, target: string): Promise<string> {
+  const { executable, libraryLicences } = await buildExecutable(target);
+  const zip = zipPackage({
+    [`${EXECUTABLE}_v${VERSION}${target.startsWith("windows") ? ".exe" : ""}`]: executable,
+    LICENSE: await readFile(join(ROOT, "LICENSE")),
+    "BUN-LICENSE": BUN_NOTICE,
+    "THIRD-PARTY-LICENSES": libraryLicences,
   });
-  const write = async (suffix: string, contents: string | Uint8Array): Promise<string> => {
-    const path = join(folder, PREFIX + suffix);
-    await writeAtomically(path, contents);
-    return path;
-  };
-  return [
-    await write(`${PLATFORM}.zip`, zip),
-    await write("manifest.json", `${JSON.stringify(MANIFEST, null, 2)}\n`),
-    await write("SHA256SUMS", await checksums(folder)),
-  ];
+  return write(folder, zipName(target), zip);
+}
+
+/** Writes the manifest, and the checksums of it and of this version's zips in the folder. Returns their paths. */
+export async function writeIndex(folder: string): Promise<string[]> {
+  const manifest = await write(folder, `${PREFIX}manifest.json`, `${JSON.stringify(MANIFEST, null, 2)}\n`);
+  const files = (await readdir(folder)).filter((file) => file.includes(`_${VERSION}_`) && /\.(zip|json)$/.test(file));
+  let sums = "";
+  for (const file of files.sort()) {
+    const contents = await readFile(join(folder, file));
+    sums += `${createHash("sha256").update(contents).digest("hex")}  ${file}\n`;
+  }
+  return [manifest, await write(folder, `${PREFIX}SHA256SUMS`, sums)];
 }

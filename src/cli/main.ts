@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { execCommand, execUnitEngine } from "../engine-cli/exec.ts";
 import { VERSION } from "../engine-cli/package.ts";
+import { capitalizeVariables } from "../engine-cli/platform.ts";
 import { adoptCommand } from "./adopt.ts";
 import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
@@ -161,6 +162,7 @@ program
     await runDemo();
   });
 
+capitalizeVariables();
 try {
   await program.parseAsync();
 } catch (error) {

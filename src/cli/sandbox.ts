@@ -1,6 +1,6 @@
 import { SIGNALS } from "../engine-cli/run-in-foreground.ts";
 import { runInSandbox } from "../engine-cli/sandbox-run.ts";
-import { shellQuote } from "../engine-cli/shell.ts";
+import { replaceCloudVariables } from "../engine-cli/shell.ts";
 import { type Sandbox, startSandbox } from "../sandbox/index.ts";
 import { ADMIN_PROJECT, DEMO_PROJECT } from "../sandbox/keystone/directory.ts";
 import { readSeedFile } from "../seed/file.ts";
@@ -28,9 +28,8 @@ function instructions(sandbox: Sandbox, state: string | undefined): string {
     "",
     "To use it from another shell, paste:",
     "",
-    // A leftover OS_CLOUD would win over the variables below, and send the client to a real cloud.
-    "unset $(env | grep -o '^OS_[A-Za-z0-9_]*') OS_CLOUD",
-    ...Object.entries(sandbox.env()).map(([name, value]) => `export ${name}=${shellQuote(value)}`),
+    // A leftover OS_CLOUD would win over these variables, and send the client to a real cloud.
+    ...replaceCloudVariables(sandbox.env()),
     "",
     "Then run `openstack network list` or `stackwright exec -- tofu apply`.",
     "",

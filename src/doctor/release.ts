@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { PIN_FILE, readConfiguration } from "../engine-cli/configuration-files.ts";
 import type { EngineContext } from "../engine-cli/context.ts";
 import { VERSION } from "../engine-cli/package.ts";
-import { EXECUTABLE, PROGRAM_FOLDER } from "../install/layout.ts";
+import { PROGRAM_FOLDER } from "../install/layout.ts";
 import { isPinCurrent } from "../install/pin.ts";
+import { providerCommand } from "../install/program.ts";
 import { readRecord } from "../install/record.ts";
 import { releaseOf } from "../install/release.ts";
 import { type Finding, finding } from "./findings.ts";
@@ -15,8 +16,8 @@ function inspect({ root, engine, env }: EngineContext): Finding[] {
   const pinned = record?.release;
   if (record && !pinned) return [finding("warning", "The folder is pinned to no release.\nRun: stackwright install")];
   if (!pinned) return [finding("note", `This is Stackwright ${VERSION}. The folder is pinned to no release.`)];
-  const copy = join(root, PROGRAM_FOLDER, EXECUTABLE);
-  const running = existsSync(copy) ? (releaseOf(copy, env) ?? "a build that tells no release") : "not installed";
+  const copy = providerCommand(join(root, PROGRAM_FOLDER));
+  const running = copy.some(existsSync) ? (releaseOf(copy, env) ?? "a build that tells no release") : "not installed";
   const remedy = `With the command of release ${pinned}, run: stackwright install`;
   const findings = [
     running === pinned

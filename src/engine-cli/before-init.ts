@@ -1,5 +1,5 @@
 // Runs engine commands in a folder whose providers or local modules are not installed, without changing that folder.
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Configuration } from "./configuration-files.ts";
 import { dataFolder, type EngineContext } from "./context.ts";
@@ -32,7 +32,7 @@ export function skippingMissingProviders(context: EngineContext): EngineContext 
 
 /**
  * OpenTofu also refuses while a module awaits `init`. If none is installed and all are local, `get` downloads nothing.
- * It then runs with a temporary data folder, which links to the real one's backend settings and providers.
+ * It then runs with a temporary data folder, which has the real one's backend settings and providers.
  */
 export function withLocalModules<T>(
   context: EngineContext,
@@ -43,7 +43,12 @@ export function withLocalModules<T>(
   const allLocal = missingModules.length === 0 && files.some((file) => dirname(file) !== ".");
   if (!allLocal || existsSync(join(real, "modules"))) return use(context);
   return withTemporaryFolder(async (folder) => {
-    for (const name of existsSync(real) ? readdirSync(real) : []) symlinkSync(join(real, name), join(folder, name));
+    for (const name of existsSync(real) ? readdirSync(real) : []) {
+      const [from, to] = [join(real, name), join(folder, name)];
+      // Windows lets every user link to a folder, but not to a file.
+      if (statSync(from, { throwIfNoEntry: false })?.isFile()) copyFileSync(from, to);
+      else symlinkSync(from, to, "junction");
+    }
     const temporary = { ...context, env: { ...context.env, TF_DATA_DIR: folder } };
     await runEngine(temporary, ["get"]);
     return use(temporary);

@@ -8,6 +8,7 @@ export interface EngineContext {
 }
 
 export const PROVIDER = "terraform-provider-openstack/openstack";
+export const EXECUTABLE = "terraform-provider-openstack";
 export const TOFU_HOST = "registry.opentofu.org";
 export const TERRAFORM_HOST = "registry.terraform.io";
 

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
-import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { installFromConda, installFromRelease, OPENTOFU_VERSION } from "./install-opentofu.ts";
+import { cacheFolder, IS_WINDOWS, programFile } from "./platform.ts";
 import { withTemporaryFolder } from "./temporary-folder.ts";
 
 function isProgram(path: string): boolean {
@@ -16,7 +16,7 @@ function isProgram(path: string): boolean {
 
 export function firstOnPath(names: string[], env: NodeJS.ProcessEnv): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isProgram);
+  return names.flatMap((name) => folders.map((folder) => resolve(folder, programFile(name)))).find(isProgram);
 }
 
 /** Returns the path of `tofu` or `terraform` on PATH. With neither, it installs OpenTofu into the user's cache, once. */
@@ -24,12 +24,12 @@ export async function findEngine(env: NodeJS.ProcessEnv = process.env, releases?
   const onPath = firstOnPath(["tofu", "terraform"], env);
   if (onPath) return onPath;
 
-  const cache = env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  const cached = resolve(cache, "stackwright", `opentofu-${OPENTOFU_VERSION}`, "tofu");
+  const cached = join(cacheFolder(env), `opentofu-${OPENTOFU_VERSION}`, programFile("tofu"));
   if (existsSync(cached)) return cached;
 
   process.stderr.write(`Neither tofu nor terraform is on PATH. Installing OpenTofu as ${cached}\n`);
-  const conda = firstOnPath(["micromamba", "conda"], env);
+  // conda-forge has no OpenTofu for Windows.
+  const conda = !IS_WINDOWS && firstOnPath(["micromamba", "conda"], env);
   await mkdir(dirname(cached), { recursive: true });
   try {
     await withTemporaryFolder(async (folder) => {

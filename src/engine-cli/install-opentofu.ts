@@ -3,11 +3,12 @@ import { createHash } from "node:crypto";
 import { copyFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { PLATFORM, programFile } from "./platform.ts";
 
 export const OPENTOFU_VERSION = "1.11.5";
 
 const OFFICIAL_RELEASES = "https://github.com/opentofu/opentofu/releases/download";
-const GO_ARCHITECTURES: Record<string, string> = { x64: "amd64", ia32: "386" };
+const TOFU = programFile("tofu");
 
 const run = promisify(execFile);
 
@@ -16,8 +17,8 @@ export async function installFromConda(conda: string, folder: string): Promise<s
   const prefix = join(folder, "prefix");
   const source = ["--override-channels", "--channel", "conda-forge", `opentofu=${OPENTOFU_VERSION}`];
   await run(conda, ["create", "--yes", "--quiet", "--prefix", prefix, ...source]);
-  const program = join(folder, "tofu");
-  await copyFile(join(prefix, "bin", "tofu"), program); // the original may be a link into conda's own cache
+  const program = join(folder, TOFU);
+  await copyFile(join(prefix, "bin", TOFU), program); // the original may be a link into conda's own cache
   return program;
 }
 
@@ -38,7 +39,7 @@ async function download(url: string): Promise<Buffer> {
 /** Unpacks OpenTofu's release into `folder` if it matches the published checksum, and returns the program's path. */
 export async function installFromRelease(folder: string, releases = OFFICIAL_RELEASES): Promise<string> {
   const release = `${releases}/v${OPENTOFU_VERSION}`;
-  const name = `tofu_${OPENTOFU_VERSION}_${process.platform}_${GO_ARCHITECTURES[process.arch] ?? process.arch}.tar.gz`;
+  const name = `tofu_${OPENTOFU_VERSION}_${PLATFORM}.tar.gz`;
   const checksums = await download(`${release}/tofu_${OPENTOFU_VERSION}_SHA256SUMS`);
   const archive = await download(`${release}/${name}`);
   const checksum = createHash("sha256").update(archive).digest("hex");
@@ -46,6 +47,6 @@ export async function installFromRelease(folder: string, releases = OFFICIAL_REL
     throw new Error(`${name} does not match its published SHA-256 checksum.`);
   }
   await writeFile(join(folder, name), archive);
-  await run("tar", ["-xzf", name, "tofu"], { cwd: folder });
-  return join(folder, "tofu");
+  await run("tar", ["-xzf", name, TOFU], { cwd: folder });
+  return join(folder, TOFU);
 }

@@ -1,8 +1,10 @@
 import { writeFile } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
+import { join } from "node:path";
 import { withDevOverrides } from "./cli-config.ts";
-import { PROVIDER, TERRAFORM_HOST, TOFU_HOST } from "./context.ts";
+import { EXECUTABLE, PROVIDER, TERRAFORM_HOST, TOFU_HOST } from "./context.ts";
+import { writeForwarders } from "./forwarders.ts";
 import { PROVIDER_FOLDER } from "./package.ts";
+import { IS_WINDOWS, pathWithNode } from "./platform.ts";
 import { readUserConfig } from "./user-config.ts";
 
 export const UPSTREAM_ADDRESSES = [TOFU_HOST, TERRAFORM_HOST].map((host) => `${host}/${PROVIDER}`);
@@ -14,8 +16,10 @@ export async function overrideSettings(
   env: NodeJS.ProcessEnv,
 ): Promise<NodeJS.ProcessEnv> {
   const config = join(folder, "stackwright.tfrc");
-  const overrides = Object.fromEntries(UPSTREAM_ADDRESSES.map((address) => [address, PROVIDER_FOLDER]));
+  const provider = IS_WINDOWS
+    ? await writeForwarders(folder, { [EXECUTABLE]: [process.execPath, join(PROVIDER_FOLDER, EXECUTABLE)] }, env)
+    : PROVIDER_FOLDER;
+  const overrides = Object.fromEntries(UPSTREAM_ADDRESSES.map((address) => [address, provider]));
   await writeFile(config, withDevOverrides(readUserConfig(engine, env), overrides), { mode: 0o600 });
-  // The provider starts through `env node`.
-  return { TF_CLI_CONFIG_FILE: config, PATH: [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter) };
+  return { TF_CLI_CONFIG_FILE: config, PATH: pathWithNode(env) };
 }

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
+import { IS_WINDOWS } from "./platform.ts";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** How long to wait for the probe to exit after a signal. */
@@ -40,10 +41,20 @@ function relaySignals(child: ChildProcess): () => void {
   };
 }
 
+/** On Windows, Ctrl-C reaches every program of the console, and a signal from us would kill the child outright. */
+function outlastSignals(): () => void {
+  const ignore = (): void => {};
+  const signals = [...SIGNALS, "SIGBREAK"];
+  for (const signal of signals) process.on(signal, ignore);
+  return () => {
+    for (const signal of signals) process.off(signal, ignore);
+  };
+}
+
 /** Runs a program on our terminal, and returns its exit status as a shell would report it. */
 export async function runInForeground(command: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const child = spawn(command, args, { env, stdio: "inherit" });
-  const stopRelay = relaySignals(child);
+  const stopRelay = IS_WINDOWS ? outlastSignals() : relaySignals(child);
   try {
     await once(child, "exit");
   } catch (cause) {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isTerraform } from "./context.ts";
+import { IS_WINDOWS } from "./platform.ts";
 import { readText } from "./text-files.ts";
 
 export interface ConfigFile {
@@ -14,12 +15,13 @@ function candidates(engine: string, env: NodeJS.ProcessEnv): string[] {
   const named = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
   if (named) return [named];
 
-  const home = env.HOME || homedir();
-  const files = [join(home, ".terraformrc")];
-  const folders = [join(home, ".terraform.d")];
+  const home = (IS_WINDOWS ? env.APPDATA : env.HOME) || homedir();
+  const fileOf = (name: string): string => join(home, IS_WINDOWS ? `${name}.rc` : `.${name}rc`);
+  const files = [fileOf("terraform")];
+  const folders = [join(home, IS_WINDOWS ? "terraform.d" : ".terraform.d")];
   if (!isTerraform(engine)) {
-    files.unshift(join(home, ".tofurc"));
-    if (env.XDG_CONFIG_HOME) {
+    files.unshift(fileOf("tofu"));
+    if (env.XDG_CONFIG_HOME && !IS_WINDOWS) {
       files.push(join(env.XDG_CONFIG_HOME, "opentofu", "tofurc"));
       folders.push(join(env.XDG_CONFIG_HOME, "opentofu"));
     }

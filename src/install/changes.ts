@@ -15,6 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { IS_WINDOWS } from "../engine-cli/platform.ts";
 import { SIGNALS } from "../engine-cli/run-in-foreground.ts";
 
 export const namesIn = (folder: string): string[] => (existsSync(`${folder}/`) ? readdirSync(folder).sort() : []);
@@ -64,7 +65,7 @@ export class Changes {
     }
     const target = realpathSync(path);
     const [before, modeBefore] = [readFileSync(target), statSync(target).mode & 0o777];
-    if (before.equals(bytes) && (mode ?? modeBefore) === modeBefore) return false;
+    if (before.equals(bytes) && (IS_WINDOWS || (mode ?? modeBefore) === modeBefore)) return false;
     replaceFile(target, bytes, mode ?? modeBefore);
     this.#undo.push(() => replaceFile(target, before, modeBefore));
     return true;
@@ -89,7 +90,7 @@ export class Changes {
       const content = stats.isSymbolicLink() ? readlinkSync(path) : readFileSync(path);
       rmSync(path);
       this.#undo.push(() =>
-        typeof content === "string" ? symlinkSync(content, path) : replaceFile(path, content, stats.mode),
+        typeof content === "string" ? symlinkSync(content, path, "junction") : replaceFile(path, content, stats.mode),
       );
     }
     return true;

@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import { type EngineContext, TERRAFORM_HOST, TOFU_HOST } from "../engine-cli/context.ts";
 import { firstOnPath } from "../engine-cli/find-engine.ts";
 import { lockedProviders } from "../engine-cli/lock-file.ts";
+import { isPath } from "../engine-cli/platform.ts";
 
 /** With both engines on PATH and none named, the lock file tells which one is used here. */
 export function contextFor(root: string, named: string | undefined, env: NodeJS.ProcessEnv): EngineContext {
   const hosts = named ? [] : lockedProviders(root).map(({ address }) => address.split("/")[0]);
   const prefersTerraform = hosts.includes(TERRAFORM_HOST) && !hosts.includes(TOFU_HOST);
   const onPath = firstOnPath(prefersTerraform ? ["terraform", "tofu"] : ["tofu", "terraform"], env);
-  const engine = named?.includes("/") ? resolve(named) : (named ?? onPath);
+  const engine = named && isPath(named) ? resolve(named) : (named ?? onPath);
   if (!engine) throw new Error("Neither tofu nor terraform is on PATH. Name your engine with --engine.");
   return { root, engine, env };
 }

@@ -11,6 +11,8 @@ export const NEW_LOCK_FILE = writeHcl([
 export const openstackEntries = (lock: string): LockEntry[] =>
   entriesIn(lock).filter(({ address }) => address.endsWith(`/${PROVIDER}`));
 
+export const hasHash = ({ text }: LockEntry, hashes: string[]): boolean => hashes.some((hash) => text.includes(hash));
+
 const newlineOf = (lock: string): string => (lock.includes("\r\n") ? "\r\n" : "\n");
 
 /** Puts an entry in its sorted place, in the file's own line endings, or takes it out. No other byte changes. */
@@ -28,8 +30,8 @@ function withEntry(lock: string, address: string, entry: string | undefined): st
   return lock + newline + text + newline;
 }
 
-/** The lock file with each address locked to one package. */
-export function withPackage(lock: string, addresses: string[], version: string, hash: string): string {
+/** The lock file with each address locked to one version. */
+export function withPackage(lock: string, addresses: string[], version: string, hashes: string[]): string {
   return addresses.reduce((text, address) => {
     const constraints = entriesIn(text).find((entry) => entry.address === address)?.constraints;
     const entry = block(
@@ -38,7 +40,7 @@ export function withPackage(lock: string, addresses: string[], version: string, 
       [
         attribute("version", version),
         ...(constraints ? [attribute("constraints", constraints)] : []),
-        attribute("hashes", multilineList([hash])),
+        attribute("hashes", multilineList(hashes)),
       ],
     );
     return withEntry(text, address, writeHcl([entry]).trimEnd());
@@ -49,12 +51,12 @@ export function withPackage(lock: string, addresses: string[], version: string, 
  * The lock file with the entries that it had for the provider in `original`, and all else as it is now. If nothing else
  * has changed but for an engine's formatting, that is `original` itself. `null` stands for no file.
  */
-export function withOriginalEntries(lock: string | null, original: string | null, hash: string): string | null {
+export function withOriginalEntries(lock: string | null, original: string | null, ours: string[]): string | null {
   if (lock === null) return original;
   const before = new Map(openstackEntries(original ?? "").map(({ address, text }) => [address, text]));
   // An entry that is not ours any more is the user's own later choice.
   const restored = openstackEntries(lock)
-    .filter(({ text }) => text.includes(hash))
+    .filter((entry) => hasHash(entry, ours))
     .reduce((text, { address }) => withEntry(text, address, before.get(address)), lock);
   const withoutFormatting = (text: string): string =>
     text.replace(/# (This file is maintained|Manual edits may).*$/gm, "").replace(/\s/g, "");

@@ -15,26 +15,18 @@ import {
   TOFU_HOST,
 } from "../engine-cli/context.ts";
 import { LOCK_FILE, readLockFile } from "../engine-cli/lock-file.ts";
+import { IS_WINDOWS } from "../engine-cli/platform.ts";
 import { runEngine } from "../engine-cli/run-engine.ts";
 import { isInCache, isUnit } from "../engine-cli/terragrunt.ts";
 import { Changes, namesIn } from "./changes.ts";
-import { NEW_LOCK_FILE, openstackEntries, withOriginalEntries, withPackage } from "./edit-lock-file.ts";
+import { hasHash, NEW_LOCK_FILE, openstackEntries, withOriginalEntries, withPackage } from "./edit-lock-file.ts";
 import { placeGuard } from "./guard.ts";
 import { placeLauncher } from "./installed-packages.ts";
-import { LAUNCHER_HASH, launcherPackage, packageNames } from "./launcher.ts";
-import {
-  EXECUTABLE,
-  foldersDownTo,
-  GUARD,
-  MIRROR,
-  mirrorFolder,
-  PROGRAM_FOLDER,
-  RECORD,
-  UPSTREAM_BACKUP,
-} from "./layout.ts";
+import { LAUNCHER_HASH, launcherPackages, localLauncher, ourFilesIn } from "./launcher.ts";
+import { foldersDownTo, GUARD, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, UPSTREAM_BACKUP } from "./layout.ts";
 import { placePin } from "./pin.ts";
-import { readProgram } from "./program.ts";
-import { type InstallRecord, readRecord } from "./record.ts";
+import { copyProgram, providerCommand, readProgram } from "./program.ts";
+import { hashesOf, type InstallRecord, readRecord } from "./record.ts";
 import { checkMove, type ReleaseOptions, releaseOf } from "./release.ts";
 import { checkSettings, isReady, verifyFreshInit } from "./verify.ts";
 import { chooseVersion } from "./version.ts";
@@ -73,23 +65,24 @@ function readRoot({ root, engine, env }: EngineContext, isInstalled: boolean): C
   throw new Error(`No module here has source = "${PROVIDER}" in its required_providers.`);
 }
 
-function recordFor(
+/** What `uninstall` goes back to. */
+function wayBack(
   root: string,
   earlier: InstallRecord | undefined,
   lock: string | null,
   hosts: string[],
-): Omit<InstallRecord, "release" | "version"> {
+): Pick<InstallRecord, "emptyFolders" | "lockFile"> {
   if (!earlier) {
     const folders = new Set(hosts.flatMap((host) => foldersDownTo(mirrorFolder(host))));
     const emptyFolders = [...folders].filter(
       (path) => existsSync(join(root, path)) && namesIn(join(root, path)).length === 0,
     );
-    return { hash: LAUNCHER_HASH, emptyFolders, lockFile: lock };
+    return { emptyFolders, lockFile: lock };
   }
   // If upstream has been locked again since, that is the entry to go back to.
-  const relocked = openstackEntries(lock ?? "").some(({ text }) => !text.includes(earlier.hash));
-  const lockFile = relocked ? withOriginalEntries(lock, earlier.lockFile, earlier.hash) : earlier.lockFile;
-  return { hash: LAUNCHER_HASH, emptyFolders: earlier.emptyFolders, lockFile };
+  const relocked = openstackEntries(lock ?? "").some((entry) => !hasHash(entry, hashesOf(earlier)));
+  const lockFile = relocked ? withOriginalEntries(lock, earlier.lockFile, hashesOf(earlier)) : earlier.lockFile;
+  return { emptyFolders: earlier.emptyFolders, lockFile };
 }
 
 /** Leaves only our packages in a host's mirror, so that `init -upgrade` has no other choice. */
@@ -97,27 +90,17 @@ function fillMirror(
   changes: Changes,
   root: string,
   host: string,
-  version: string,
+  packages: Map<string, Uint8Array>,
   earlierVersion: string | undefined,
 ): string | undefined {
   const folder = join(root, mirrorFolder(host));
-  const ours = earlierVersion ? packageNames(earlierVersion) : [];
+  const ours = ourFilesIn(folder, earlierVersion);
   const theirs = namesIn(folder).filter((name) => !ours.includes(name));
   for (const name of theirs) changes.move(join(folder, name), join(root, UPSTREAM_BACKUP, host, name));
-  if (version !== earlierVersion) for (const name of ours) changes.remove(join(folder, name));
-  const written = packageNames(version).filter((name) => changes.write(join(folder, name), launcherPackage()));
+  for (const name of ours) if (!packages.has(name)) changes.remove(join(folder, name));
+  const written = [...packages].filter(([name, content]) => changes.write(join(folder, name), content));
   if (theirs.length > 0) return `wrote the launcher, and moved what was there to ${UPSTREAM_BACKUP}`;
   return written.length > 0 ? "wrote the launcher" : undefined;
-}
-
-function copyProgram(changes: Changes, root: string, program: Uint8Array): boolean {
-  const folder = join(root, PROGRAM_FOLDER);
-  return [
-    changes.write(join(folder, ".gitignore"), "*\n"),
-    // Without it, Node takes the provider for a module wherever the user's own package says so.
-    changes.write(join(folder, "package.json"), '{ "type": "commonjs" }\n'),
-    changes.write(join(folder, EXECUTABLE), program, 0o755),
-  ].includes(true);
 }
 
 /** `from` names another build of the provider. */
@@ -148,28 +131,40 @@ export async function install(
     await runEngine({ ...context, env: { ...env, CHECKPOINT_DISABLE: "1" } }, ["version", "-json"]),
   );
 
+  const launcher = await localLauncher(env);
+  const packages = launcherPackages(version, about.platform, launcher);
+  const windowsHashes = IS_WINDOWS
+    ? { ...earlier?.windowsHashes, [about.platform]: launcher.hash }
+    : earlier?.windowsHashes;
+  const hashes = { hash: LAUNCHER_HASH, windowsHashes };
+
   return Changes.allOrNone(async (changes, signal) => {
     const changed = new Map<string, string>();
     const note = (path: string, what: string | false | undefined): void => {
       if (what) changed.set(path, what);
     };
     note(PROGRAM_FOLDER, copyProgram(changes, root, program) && "copied the provider");
-    const release = releaseOf(join(root, PROGRAM_FOLDER, EXECUTABLE), env);
+    const release = releaseOf(providerCommand(join(root, PROGRAM_FOLDER)), env);
     if (!release) throw new Error(`${from ?? "The provider"} does not run here, or is no Stackwright from 0.2.0 on.`);
     checkMove(earlier?.release, release, options);
     // The record comes before any change to the user's files, so that even a killed run can be uninstalled.
-    const record = `${JSON.stringify({ release, version, ...recordFor(root, earlier, lock, hosts) }, null, 2)}\n`;
+    const record = `${JSON.stringify({ release, version, ...hashes, ...wayBack(root, earlier, lock, hosts) }, null, 2)}\n`;
     const isSame = earlier && JSON.stringify(earlier) === JSON.stringify(JSON.parse(record));
     note(RECORD, !isSame && changes.write(join(root, RECORD), record) && "recorded the release and the way back");
-    for (const host of hosts) note(join(MIRROR, host), fillMirror(changes, root, host, version, earlier?.version));
-    const relocked = withPackage(lock ?? NEW_LOCK_FILE, addresses, version, LAUNCHER_HASH);
+    for (const host of hosts) note(join(MIRROR, host), fillMirror(changes, root, host, packages, earlier?.version));
+    const relocked = withPackage(lock ?? NEW_LOCK_FILE, addresses, version, hashesOf(hashes));
     note(LOCK_FILE, changes.write(join(root, LOCK_FILE), relocked) && `locked the launcher as ${version}`);
     note(GUARD, placeGuard(changes, root) && "stops a plan if init locks upstream again");
     note(PIN_FILE, placePin(changes, root, configuration, release) && `pinned Stackwright ${release}`);
-    const placed = placeLauncher(changes, context, addresses, version, about.platform);
+    const placed = placeLauncher(
+      changes,
+      context,
+      launcher,
+      addresses.map((address) => join(address, version, about.platform)),
+    );
     note(relative(root, dataFolder(root, env)), placed && "installed the launcher");
 
-    await verifyFreshInit(context, configuration, signal);
+    await verifyFreshInit(context, configuration, launcher, signal);
     return {
       release,
       earlierRelease: earlier?.release,

@@ -1,9 +1,9 @@
 // The packages that `init` has put in `.terraform`, swapped so that switching needs no download.
 import { existsSync, lstatSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { dataFolder, type EngineContext, PROVIDER } from "../engine-cli/context.ts";
 import { type Changes, namesIn } from "./changes.ts";
-import { LAUNCHER, LAUNCHER_NAME } from "./launcher.ts";
+import { LAUNCHER_FILE, type Launcher } from "./launcher.ts";
 
 const providersFolder = ({ root, env }: EngineContext): string => join(dataFolder(root, env), "providers");
 const backupFolder = ({ root, env }: EngineContext): string => join(dataFolder(root, env), "stackwright");
@@ -19,28 +19,25 @@ function packagesIn(folder: string): string[] {
     .flatMap(inside);
 }
 
-const isOurs = (path: string): boolean => existsSync(join(path, LAUNCHER_NAME));
+const isOurs = (path: string): boolean => existsSync(join(path, LAUNCHER_FILE));
 
 function removeEmptyParents(changes: Changes, path: string, top: string): void {
   for (let folder = dirname(path); folder.startsWith(top); folder = dirname(folder)) changes.removeIfEmpty(folder);
 }
 
-/** Installs the launcher as `init` would, if `init` has run here. Upstream's package of the same version is kept as a backup. */
-export function placeLauncher(
-  changes: Changes,
-  context: EngineContext,
-  addresses: string[],
-  version: string,
-  platform: string,
-): boolean {
+/**
+ * Installs the launcher as `init` would, if `init` has run here, at each `<address>/<version>/<platform>`. Upstream's
+ * package of the same version is kept as a backup.
+ */
+export function placeLauncher(changes: Changes, context: EngineContext, launcher: Launcher, places: string[]): boolean {
   if (!existsSync(providersFolder(context))) return false;
-  const placed = addresses.map((address) => {
-    const path = join(providersFolder(context), address, version, platform);
-    if (isOurs(path) && namesIn(path).length === 1) return false;
-    if (isOurs(path)) changes.remove(path); // `init` has unpacked ours on top of upstream's
-    if (lstatSync(path, { throwIfNoEntry: false }))
-      changes.move(path, join(backupFolder(context), address, version, platform));
-    return changes.write(join(path, LAUNCHER_NAME), LAUNCHER, 0o755);
+  const placed = places.map((place) => {
+    const path = join(providersFolder(context), place);
+    // `init` may have unpacked ours on top of upstream's.
+    if (isOurs(path) && namesIn(path).length > 1) changes.remove(path);
+    if (!isOurs(path) && lstatSync(path, { throwIfNoEntry: false }))
+      changes.move(path, join(backupFolder(context), place));
+    return changes.write(join(path, LAUNCHER_FILE), launcher.content, 0o755);
   });
   return placed.includes(true);
 }
@@ -54,7 +51,7 @@ export function removeLaunchers(changes: Changes, context: EngineContext): boole
   for (const path of packagesIn(backup)) changes.move(join(backup, path), join(providers, path));
   for (const path of ours.filter((each) => !existsSync(each))) {
     changes.remove(`${path}.lock`); // OpenTofu keeps this file beside each package
-    removeEmptyParents(changes, path, `${providers}/`);
+    removeEmptyParents(changes, path, providers + sep);
   }
   return changes.remove(backup) || ours.length > 0;
 }

@@ -1,8 +1,5 @@
 // Where an installation keeps what, relative to the root module.
-import { join } from "node:path";
 import { PROVIDER } from "../engine-cli/context.ts";
-
-export const EXECUTABLE = "terraform-provider-openstack";
 
 /** The engines' local mirror. They ask no registry about a provider that they find in it. */
 export const MIRROR = "terraform.d/plugins";
@@ -16,7 +13,7 @@ export const PROGRAM_FOLDER = `${HOME}/provider`;
 /** By registry host, the packages of upstream that the mirror held. */
 export const UPSTREAM_BACKUP = `${HOME}/upstream`;
 
-export const mirrorFolder = (host: string): string => join(MIRROR, host, PROVIDER);
+export const mirrorFolder = (host: string): string => `${MIRROR}/${host}/${PROVIDER}`;
 
 /** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 export const foldersDownTo = (path: string): string[] =>

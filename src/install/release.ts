@@ -1,6 +1,6 @@
 // Which release a build is, and when a folder may move to another.
 import { spawnSync } from "node:child_process";
-import { delimiter, dirname } from "node:path";
+import { pathWithNode } from "../engine-cli/platform.ts";
 import { isOlder } from "./version.ts";
 
 export const RELEASE = /^\d+\.\d+\.\d+(?:-[\w.-]+)?$/;
@@ -12,9 +12,9 @@ export interface ReleaseOptions {
 }
 
 /** What the provider's executable says of itself. `undefined` if it does not say. */
-export function releaseOf(executable: string, env: NodeJS.ProcessEnv): string | undefined {
-  const PATH = [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
-  const { stdout } = spawnSync(executable, ["--version"], { env: { ...env, PATH }, encoding: "utf8", timeout: 30_000 });
+export function releaseOf([program, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv): string | undefined {
+  const options = { env: { ...env, PATH: pathWithNode(env) }, encoding: "utf8", timeout: 30_000 } as const;
+  const { stdout } = spawnSync(program, [...args, "--version"], options);
   const release = /^Stackwright (\S+)/.exec(stdout ?? "")?.[1];
   return release && RELEASE.test(release) ? release : undefined;
 }

@@ -6,14 +6,15 @@ import { Changes, namesIn } from "./changes.ts";
 import { withOriginalEntries } from "./edit-lock-file.ts";
 import { removeGuard } from "./guard.ts";
 import { removeLaunchers } from "./installed-packages.ts";
-import { packageNames } from "./launcher.ts";
+import { ourFilesIn } from "./launcher.ts";
 import { foldersDownTo, GUARD, HOME, MIRROR, mirrorFolder, PROGRAM_FOLDER, RECORD, UPSTREAM_BACKUP } from "./layout.ts";
 import { removePin } from "./pin.ts";
-import type { InstallRecord } from "./record.ts";
+import { hashesOf, type InstallRecord } from "./record.ts";
 
-function restoreLockFile(changes: Changes, root: string, { lockFile, hash }: InstallRecord): string | false {
+function restoreLockFile(changes: Changes, root: string, record: InstallRecord): string | false {
+  const { lockFile } = record;
   const path = join(root, LOCK_FILE);
-  const restored = withOriginalEntries(readLockFile(root), lockFile, hash);
+  const restored = withOriginalEntries(readLockFile(root), lockFile, hashesOf(record));
   if (restored === null) return changes.remove(path) && "removed";
   return (
     changes.write(path, restored) &&
@@ -21,11 +22,11 @@ function restoreLockFile(changes: Changes, root: string, { lockFile, hash }: Ins
   );
 }
 
-function restoreMirror(changes: Changes, root: string, host: string, record: InstallRecord): string | false {
+function restoreMirror(changes: Changes, root: string, host: string, version: string | undefined): string | false {
   const folder = join(root, mirrorFolder(host));
-  const removed = packageNames(record.version).filter((name) => changes.remove(join(folder, name)));
+  const removed = ourFilesIn(folder, version).filter((name) => changes.remove(join(folder, name)));
   const backup = join(root, UPSTREAM_BACKUP, host);
-  const theirs = namesIn(backup);
+  const theirs = version ? namesIn(backup) : [];
   for (const name of theirs) changes.move(join(backup, name), join(folder, name));
   return theirs.length > 0 ? "put back what was there" : removed.length > 0 && "removed the launcher";
 }
@@ -42,13 +43,11 @@ export function uninstall(context: EngineContext, record: InstallRecord | undefi
       if (what) changed.set(path, what);
     };
     const made = [UPSTREAM_BACKUP, HOME, "terraform.d"];
-    if (record) {
-      note(LOCK_FILE, restoreLockFile(changes, root, record));
-      for (const host of new Set([...namesIn(join(root, MIRROR)), ...namesIn(join(root, UPSTREAM_BACKUP))])) {
-        const done = restoreMirror(changes, root, host, record);
-        note(join(MIRROR, host), done);
-        if (done) made.push(...foldersDownTo(mirrorFolder(host)), join(UPSTREAM_BACKUP, host));
-      }
+    if (record) note(LOCK_FILE, restoreLockFile(changes, root, record));
+    for (const host of new Set([...namesIn(join(root, MIRROR)), ...namesIn(join(root, UPSTREAM_BACKUP))])) {
+      const done = restoreMirror(changes, root, host, record?.version);
+      note(join(MIRROR, host), done);
+      if (done) made.push(...foldersDownTo(mirrorFolder(host)), `${UPSTREAM_BACKUP}/${host}`);
     }
     note(PIN_FILE, removePin(changes, root) && "removed");
     note(GUARD, removeGuard(changes, root) && "removed");

@@ -11,7 +11,7 @@ import { readUserConfig } from "../engine-cli/user-config.ts";
 import { resources } from "../services/index.ts";
 import { upstreamHas } from "./additions.ts";
 import { openstackEntries } from "./edit-lock-file.ts";
-import { LAUNCHER_HASH } from "./launcher.ts";
+import type { Launcher } from "./launcher.ts";
 import { HOME, MIRROR } from "./layout.ts";
 import { BUILD_METADATA, describeConstraints, exactPins } from "./version.ts";
 
@@ -94,6 +94,7 @@ function otherSourceRemedy(context: EngineContext, version: string | undefined):
 export function verifyFreshInit(
   context: EngineContext,
   { sources, constraints }: Configuration,
+  launcher: Launcher,
   signal: AbortSignal,
 ): Promise<void> {
   const { root, engine } = context;
@@ -102,7 +103,7 @@ export function verifyFreshInit(
       const version = constraints.map(({ text }) => text).join(", ") || undefined;
       const required = { terraform: { required_providers: { openstack: { source: sources[0], version } } } };
       writeFileSync(join(folder, "main.tf.json"), JSON.stringify(required));
-      symlinkSync(resolve(root, "terraform.d"), join(folder, "terraform.d"));
+      symlinkSync(resolve(root, "terraform.d"), join(folder, "terraform.d"), "junction");
       mkdirSync(join(folder, "cache"));
       const named = context.env.TF_CLI_CONFIG_FILE || context.env.TERRAFORM_CONFIG;
       const env = {
@@ -115,7 +116,7 @@ export function verifyFreshInit(
       const scratch = { root: folder, engine, env };
       await runEngine(scratch, ["init", "-no-color"], signal);
       const [entry] = openstackEntries(readLockFile(folder) ?? "");
-      if (entry && !entry.text.includes(LAUNCHER_HASH)) throw new Error(otherSourceRemedy(context, entry.version));
+      if (entry && !entry.text.includes(launcher.hash)) throw new Error(otherSourceRemedy(context, entry.version));
       if (entry && (await runsStackwright(scratch, signal))) return;
       throw new Error(
         `${basename(engine)} runs a provider that is not this Stackwright. Remove ${PROVIDER} from dev_overrides and TF_REATTACH_PROVIDERS, and give --from only a build of Stackwright.`,

@@ -1,12 +1,12 @@
 // The provider packages that go into a mirror.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { unzipSync, zipSync } from "fflate";
+import { unzipSync } from "fflate";
+import { EXECUTABLE } from "../engine-cli/context.ts";
 import { PROVIDER_FOLDER, VERSION } from "../engine-cli/package.ts";
 import { PLATFORMS } from "../install/launcher.ts";
-import { EXECUTABLE } from "../install/layout.ts";
 import { packageHash } from "../install/package-hash.ts";
-import { mapValues } from "../schema/values.ts";
+import { zipPackage } from "../install/zip.ts";
 
 export interface Package {
   readonly release: string;
@@ -15,19 +15,14 @@ export interface Package {
   readonly zip: Uint8Array;
 }
 
-const RELEASE_ZIP = /^terraform-provider-openstack_(\d[^_]*)_([a-z]+_[a-z0-9]+)\.zip$/;
+const RELEASE_ZIP = /^terraform-provider-openstack(?:-musl)?_(\d[^_]*)_([a-z]+_[a-z0-9]+)\.zip$/;
 
 /** This package's own provider, which is the same on every platform and needs Node. */
 export function ownPackage(): Package {
   const files = Object.fromEntries(
     readdirSync(PROVIDER_FOLDER).map((name) => [name, readFileSync(join(PROVIDER_FOLDER, name))]),
   );
-  // The engines take a file's mode from the zip.
-  const withMode = (content: Uint8Array, name: string): [Uint8Array, { os: number; attrs: number }] => [
-    content,
-    { os: 3, attrs: (name === EXECUTABLE ? 0o100755 : 0o100644) * 0x10000 },
-  ];
-  return { release: VERSION, platforms: PLATFORMS, hash: packageHash(files), zip: zipSync(mapValues(files, withMode)) };
+  return { release: VERSION, platforms: PLATFORMS, hash: packageHash(files), zip: zipPackage(files) };
 }
 
 /** A zip that `npm run package` wrote. Its name tells its release and its platform. */

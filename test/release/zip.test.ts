@@ -5,6 +5,7 @@ import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { VERSION } from "../../src/engine-cli/package.ts";
+import { PLATFORM } from "../../src/engine-cli/platform.ts";
 import { testCloud } from "../support/cloud.ts";
 import { enginePath } from "../support/programs.ts";
 import { CHECKOUT, run, workspace } from "../tools/workspace.ts";
@@ -12,7 +13,7 @@ import { CHECKOUT, run, workspace } from "../tools/workspace.ts";
 const RELEASE = join(CHECKOUT, "release");
 const SOURCE = "terraform-provider-openstack/openstack";
 const PREFIX = `terraform-provider-openstack_${VERSION}_`;
-const zips = readdirSync(RELEASE).filter((file) => file.startsWith(PREFIX) && file.endsWith(".zip"));
+const zips = readdirSync(RELEASE).filter((file) => file.includes(`_${VERSION}_`) && file.endsWith(".zip"));
 const read = (file) => readFileSync(join(RELEASE, file));
 
 test("the checksums cover the zips and a manifest for protocol 6", () => {
@@ -26,8 +27,8 @@ test.each(zips)("%s holds the executable and the licences", (zip) => {
   const names = [];
   const texts = unzipSync(read(zip), { filter: ({ name }) => names.push(name) > 0 && name.includes("LICENSE") });
   const executable = `terraform-provider-openstack_v${VERSION}${zip.includes("windows") ? ".exe" : ""}`;
-  expect(names.sort()).toEqual(["LICENSE", "NODE-LICENSE", "THIRD-PARTY-LICENSES", executable]);
-  expect(Buffer.from(texts["NODE-LICENSE"]).toString()).toContain("Copyright Node.js contributors");
+  expect(names.sort()).toEqual(["BUN-LICENSE", "LICENSE", "THIRD-PARTY-LICENSES", executable]);
+  expect(Buffer.from(texts["BUN-LICENSE"]).toString()).toContain("JavaScriptCore");
   expect(Buffer.from(texts["THIRD-PARTY-LICENSES"]).toString()).toMatch(/^undici .*MIT/m);
 });
 
@@ -35,7 +36,7 @@ test("an engine with nothing on PATH installs it from a packed mirror, as upstre
   const cloud = await testCloud();
   const { OS_AUTH_URL: auth_url, ...login } = cloud.env();
   const folder = workspace({
-    // Together these load the parts that the executable unpacks at first use: HTTP, YAML and patterns.
+    // Together these use the libraries that the executable loads at first use: HTTP, YAML and patterns.
     "clouds.yaml": `clouds:\n  sandbox:\n    auth:\n      auth_url: ${auth_url}\n`,
     "main.tf": `
       terraform {
@@ -51,7 +52,8 @@ test("an engine with nothing on PATH installs it from a packed mirror, as upstre
   for (const registry of ["registry.opentofu.org", "registry.terraform.io"]) {
     const cache = join(folder, "mirror", registry, SOURCE);
     mkdirSync(cache, { recursive: true });
-    for (const zip of zips) copyFileSync(join(RELEASE, zip), join(cache, zip.replace(VERSION, "3.4.0")));
+    const zip = `${PREFIX}${PLATFORM}.zip`;
+    copyFileSync(join(RELEASE, zip), join(cache, zip.replace(VERSION, "3.4.0")));
   }
   const env = {
     ...cleanEnvironment(),

@@ -341,6 +341,6 @@ test("the guard and the lock file are written as version 0.1.0 wrote them", asyn
 
   const [before, after] = [released("lock-before.hcl"), released("lock-after.hcl")];
   const addresses = ["registry.opentofu.org", "registry.terraform.io"].map((host) => `${host}/${UPSTREAM}`);
-  expect(withPackage(before, addresses, "3.0.0+stackwright", LAUNCHER_HASH)).toBe(after);
-  expect(withOriginalEntries(after, before, LAUNCHER_HASH)).toBe(before);
+  expect(withPackage(before, addresses, "3.0.0+stackwright", [LAUNCHER_HASH])).toBe(after);
+  expect(withOriginalEntries(after, before, [LAUNCHER_HASH])).toBe(before);
 });
