@@ -116,6 +116,17 @@ test("a subnet fills without a collision, and a freed address comes back", async
   expect((await http.post("ports", { port: { network_id } })).port.fixed_ips).toEqual(ports[7].fixed_ips);
 });
 
+test("a zone that is transferred while it is pending becomes active, with its record sets", async () => {
+  const { sandbox } = await start({ transitionMs: 500 });
+  const session = await logIn(sandbox.env());
+  const dns = new Http(async () => session, "dns");
+  const { id } = await dns.post("zones", { name: "example.org.", email: "a@example.org" });
+  const { id: zone_transfer_request_id, key } = await dns.post(`zones/${id}/tasks/transfer_requests`, {});
+  await dns.post("zones/tasks/transfer_accepts", { zone_transfer_request_id, key });
+  const rows = async () => [await dns.get(`zones/${id}`), ...(await dns.get(`zones/${id}/recordsets`)).recordsets];
+  await expect.poll(async () => (await rows()).map(({ status }) => status)).toEqual(["ACTIVE", "ACTIVE", "ACTIVE"]);
+});
+
 test("a share server that gets only one of its two addresses leaves no port", async () => {
   const { sandbox, http, create } = await start({ transitionMs: 0 });
   const session = logIn(sandbox.env());

@@ -134,3 +134,102 @@ scenario("listed rows equal their own reads", {
   recover: [],
   steps: [{ hcl, check }],
 });
+
+const others = ({ name }) => `
+  resource "openstack_dns_zone_v2" "zone" {
+    name  = "${name}.example.org."
+    email = "a@example.org"
+  }
+  resource "openstack_dns_recordset_v2" "records" {
+    zone_id = openstack_dns_zone_v2.zone.id
+    name    = "www.${name}.example.org."
+    type    = "A"
+    records = ["192.0.2.1"]
+  }
+  resource "openstack_images_image_v2" "image" {
+    name             = "${name}"
+    local_file_path  = "${import.meta.filename}"
+    container_format = "bare"
+    disk_format      = "raw"
+    tags             = ["a"]
+    properties       = { a = "b" }
+  }
+  resource "openstack_blockstorage_volume_v3" "volume" {
+    size = 1
+  }
+  resource "openstack_blockstorage_snapshot_v3" "snapshot" {
+    volume_id = openstack_blockstorage_volume_v3.volume.id
+    metadata  = { a = "b" }
+  }
+  resource "openstack_networking_network_v2" "network" {}
+  resource "openstack_networking_subnet_v2" "subnet" {
+    network_id = openstack_networking_network_v2.network.id
+    cidr       = "10.45.0.0/24"
+  }
+  resource "openstack_sharedfilesystem_sharenetwork_v2" "shares" {
+    neutron_net_id    = openstack_networking_network_v2.network.id
+    neutron_subnet_id = openstack_networking_subnet_v2.subnet.id
+  }
+  resource "openstack_sharedfilesystem_share_v2" "share" {
+    name             = "${name}"
+    share_network_id = openstack_sharedfilesystem_sharenetwork_v2.shares.id
+    share_proto      = "NFS"
+    size             = 1
+    metadata         = { a = "b" }
+  }
+  resource "openstack_keymanager_secret_v1" "secret" {
+    name                 = "${name}"
+    payload              = "text"
+    payload_content_type = "text/plain"
+    metadata             = { a = "b" }
+  }
+  resource "openstack_keymanager_container_v1" "container" {
+    name = "${name}"
+    type = "generic"
+    secret_refs {
+      name       = "a"
+      secret_ref = openstack_keymanager_secret_v1.secret.secret_ref
+    }
+  }
+  resource "openstack_identity_project_v3" "project" {
+    name = "${name}"
+    tags = ["a"]
+  }
+  resource "openstack_identity_user_v3" "user" {
+    name  = "${name}"
+    extra = { email = "a@example.org" }
+  }
+  resource "openstack_identity_group_v3" "group" {
+    name = "${name}"
+  }
+  resource "openstack_identity_role_v3" "role" {
+    name = "${name}"
+  }`;
+
+async function checkOthers({ http, id, name }) {
+  const places = [
+    ["dns", "zones", id("zone"), `?name=${name}.example.org.`],
+    ["dns", `zones/${id("zone")}/recordsets`, id("records").split("/")[1], ""],
+    ["image", "images", id("image")],
+    ["volume", "snapshots", id("snapshot"), "/detail"],
+    ["share", "shares", id("share"), "/detail"],
+    ["key-manager", "secrets", id("secret")],
+    ["key-manager", "containers", id("container"), "?limit=100"],
+    ...["project", "user", "group", "role"].map((label) => ["identity", `${label}s`, id(label)]),
+  ];
+  const isWanted = (wanted) => (row) => (row.id ?? row.container_ref ?? row.secret_ref)?.endsWith(wanted);
+  for (const [service, path, wanted, suffix = `?name=${name}`] of places) {
+    const get = (below) => http(service).get(path + below, { "x-openstack-manila-api-version": "2.14" });
+    const key = path.split("/").at(-1);
+    const row = (await get(suffix))[key].find(isWanted(wanted));
+    const shown = await get(`/${wanted}`);
+    expect.soft(row, path).toEqual(shown[key.slice(0, -1)] ?? shown);
+  }
+}
+
+scenario("listed rows of DNS, images, snapshots, shares, secrets and identity equal their own reads", {
+  needs: ["admin", "dns", "share", "key-manager"],
+  import: false,
+  recover: [],
+  steps: [{ hcl: others, check: checkOthers }],
+});

@@ -111,14 +111,15 @@ export class DesignateState {
 
   /** Stores a change, which stays PENDING until the name servers have it. */
   write<R extends Entry, I extends string>(table: Table<R, I>, row: R, onDeleted?: () => void): R {
-    const written = table.insert(row);
     this.#store.later(() => {
-      if (table.get(row.id) !== written) return;
-      if (row.action !== "DELETE") return void table.insert({ ...row, status: "ACTIVE", action: "NONE" });
+      // A later change settles by itself. A transfer is no such change, and keeps the version.
+      const stored = table.get(row.id);
+      if (stored?.version !== row.version) return;
+      if (row.action !== "DELETE") return void table.insert({ ...stored, status: "ACTIVE", action: "NONE" });
       table.delete(row.id);
       onDeleted?.();
     });
-    return written;
+    return table.insert(row);
   }
 }
 
