@@ -1,147 +1,76 @@
 // The cases that change nothing.
-import { existsSync } from "node:fs";
-import { copyFile, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { buildPackage } from "../build-package.ts";
-import type { Client } from "../rig/client.ts";
-import { type Engine, withEngine } from "../rig/engine.ts";
+import { rm } from "node:fs/promises";
+import { hintsFolder } from "../../src/engine-cli/context.ts";
+import type { Env } from "../rig/client.ts";
 import { runProgram } from "../rig/program.ts";
-import { sideBySide } from "../rig/side-by-side.ts";
-import { largeProject, ONE_NETWORK, rules } from "./configurations.ts";
-import { APPLY, type Bench, type Case, measure, program, succeeded, type TimedProvider } from "./measure.ts";
-import type { Fixture } from "./projects.ts";
-import type { Sample, Target } from "./report.ts";
+import { type Deploy, type Deployment, largeDeployment } from "./deployments.ts";
+import { APPLY, type Bench, type Case, CLI, measure, PLAN, program, succeeded, type TimedProvider } from "./measure.ts";
+import type { Result, Sample, Target } from "./report.ts";
+import { copyOfRoot } from "./roots.ts";
 import { runAlternately } from "./statistics.ts";
 
-export const CLI = join(import.meta.dirname, "../../dist/lib/cli/main.js");
-
-/** A configuration that is applied in a project. Its files are `<stem>.tf` and `<stem>.tfstate`. */
-export interface Deployment {
-  env: Fixture["env"];
-  stem: string;
+interface Conditions {
+  latencyMs: number;
+  /** As in a fresh clone, where no earlier run has left hints. */
+  isFirst?: true;
+  env?: Env;
 }
 
-type Deploy = (bench: Bench) => Promise<Deployment>;
+export type PlanRow = Conditions & { title: string; target: Target };
 
-const deploymentIn = ({ env, folder }: Fixture, name = "main"): Deployment => ({ env, stem: join(folder, name) });
+type Planner = (conditions: Conditions) => Promise<Sample>;
 
-async function withCopy<T>(
-  { executable }: TimedProvider,
-  { stem }: Deployment,
-  state: string,
-  use: (engine: Engine) => Promise<T>,
-): Promise<T> {
-  return withEngine(executable, await readFile(`${stem}.tf`, "utf8"), async (engine) => {
-    await copyFile(state, engine.statePath);
-    return use(engine);
-  });
-}
-
-async function apply({ ours, signal }: Bench, { env, stem }: Deployment, configuration: string): Promise<void> {
-  await writeFile(`${stem}.tf`, configuration);
-  await withEngine(ours.executable, configuration, async (engine) => {
-    succeeded(await engine.launch(APPLY, { ...env, ...ours.env }, signal));
-    await copyFile(engine.statePath, `${stem}.tfstate`);
-  });
-}
-
-/** Saves the deployment's state at `path`, as this provider would have written it. */
-export function refreshInto(
-  path: string,
-  by: TimedProvider,
-  deployment: Deployment,
-  signal: AbortSignal,
-): Promise<void> {
-  return withCopy(by, deployment, `${deployment.stem}.tfstate`, async (engine) => {
-    succeeded(await engine.launch([...APPLY, "-refresh-only"], { ...deployment.env, ...by.env }, signal));
-    await copyFile(engine.statePath, path);
-  });
-}
-
-export function timePlan(
-  by: TimedProvider,
-  deployment: Deployment,
-  latencyMs: number,
-  signal: AbortSignal,
-  state = `${deployment.stem}.tfstate`,
-): Promise<Sample> {
-  return withCopy(by, deployment, state, (engine) =>
-    measure(deployment.env, latencyMs, (env) =>
-      engine.launch(["plan", "-detailed-exitcode", "-no-color"], { ...env, ...by.env }, signal),
-    ),
-  );
-}
-
-/** The peer's plan, if there is a peer. */
-async function peerPlans(bench: Bench, deployment: Deployment, latencyMs: number): Promise<(() => Promise<Sample>)[]> {
-  const { peer, signal } = bench;
-  if (!peer) return [];
-  const state = `${deployment.stem}.peer.tfstate`;
-  if (!existsSync(state)) await refreshInto(state, peer, deployment, signal);
-  return [() => timePlan(peer, deployment, latencyMs, signal, state)];
-}
-
-const applied =
-  (name: string, configuration: string): Deploy =>
-  async (bench) =>
-    deploymentIn(await bench.fixtures(name, (fixture) => apply(bench, deploymentIn(fixture), configuration)));
-
-export const largeDeployment = applied("estate", largeProject(0));
-export const oneNetwork = applied("single", ONE_NETWORK);
-
-export const newGroup = async (client: Client, name: string): Promise<string> =>
-  (await client.create("network", "security-groups", "security_group", { name })).id;
-
-const OWN_RULE_COUNTS = [5, 30] as const;
-
-/** This many rules, in a project with 20 other groups of 100 rules. */
-export const amongOtherRules =
-  (size: (typeof OWN_RULE_COUNTS)[number]): Deploy =>
-  async (bench) => {
-    const crowded = await bench.fixtures("crowded", async (fixture) => {
-      const { client } = fixture;
-      for (const count of OWN_RULE_COUNTS) {
-        const group = await newGroup(client, `own-${count}`);
-        await apply(bench, deploymentIn(fixture, `own-${count}`), rules("rule", count, `"${group}"`));
-      }
-      await sideBySide(3, [...Array(20).keys()], async (index) => {
-        bench.signal.throwIfAborted();
-        const rule = { security_group_id: await newGroup(client, `other-${index}`), direction: "ingress" };
-        const tcp = (port: number): object => ({
-          ...rule,
-          protocol: "tcp",
-          port_range_min: port,
-          port_range_max: port,
-        });
-        const security_group_rules = Array.from({ length: 100 }, (_, i) => tcp(1000 + i));
-        await client.send("network", "POST", "security-group-rules", { security_group_rules });
-      });
-    });
-    return deploymentIn(crowded, `own-${size}`);
+/** Sets the provider up in a copy of the deployment, with the state and the hints that its own last run would leave. */
+export async function planner(bench: Bench, by: TimedProvider, { env, folder }: Deployment): Promise<Planner> {
+  const { signal } = bench;
+  const root = await copyOfRoot(bench, by, folder);
+  if (by !== bench.floor) succeeded(await root.launch(by.isOurs ? PLAN : [...APPLY, "-refresh-only"], env, signal));
+  return async ({ latencyMs, isFirst, env: more }) => {
+    if (isFirst) await rm(hintsFolder(root.folder, {}), { recursive: true, force: true });
+    return measure(env, latencyMs, (via) => root.launch(PLAN, { ...via, ...more }, signal));
   };
+}
+
+/** The floor cannot read a data source. */
+export async function comparePlans(
+  bench: Bench,
+  deployment: Deployment,
+  rows: PlanRow[],
+  hasFloor = false,
+): Promise<Result[]> {
+  const providers = [bench.ours, ...(hasFloor ? [bench.floor] : []), ...(bench.peer ? [bench.peer] : [])];
+  const planners: Planner[] = [];
+  for (const by of providers) planners.push(await planner(bench, by, deployment));
+  const results: Result[] = [];
+  for (const { title, target, ...conditions } of rows) {
+    const samples = await runAlternately(
+      bench.runs,
+      planners.map((plan) => () => plan(conditions)),
+    );
+    const of = (by: TimedProvider | undefined): Sample[] | undefined => by && samples[providers.indexOf(by)];
+    results.push({ title, target, ours: of(bench.ours) ?? [], peer: of(bench.peer), floor: of(bench.floor) });
+  }
+  return results;
+}
 
 export const planCase =
-  (title: string, deploy: Deploy, latencyMs: number, target: Target): Case =>
-  async (bench) => {
-    const deployment = await deploy(bench);
-    const [floor, ours = [], peer] = await runAlternately(bench.runs, [
-      () => timePlan(bench.floor, deployment, latencyMs, bench.signal),
-      () => timePlan(bench.ours, deployment, latencyMs, bench.signal),
-      ...(await peerPlans(bench, deployment, latencyMs)),
-    ]);
-    return [{ title, target, ours, peer, floor }];
-  };
+  (deploy: Deploy, rows: PlanRow[], hasFloor?: boolean): Case =>
+  async (bench) =>
+    comparePlans(bench, await deploy(bench), rows, hasFloor);
 
-export const convergeCase =
-  (title: string, latencyMs: number, target: Target): Case =>
-  async (bench) => {
-    await buildPackage();
-    const deployment = await largeDeployment(bench);
-    const args = [...bench.nodeOptions, CLI, "converge", program("stack.ts"), "--check"];
-    const { signal } = bench;
-    const [ours = [], peer] = await runAlternately(bench.runs, [
+export const convergeCase: Case = async (bench) => {
+  const { nodeOptions, peer, signal } = bench;
+  const deployment = await largeDeployment(bench);
+  const args = [...nodeOptions, CLI, "converge", program("stack.ts"), "--check"];
+  const plan = peer && (await planner(bench, peer, deployment));
+  const results: Result[] = [];
+  for (const latencyMs of [200, 0]) {
+    const [ours = [], plans] = await runAlternately(bench.runs, [
       () => measure(deployment.env, latencyMs, (env) => runProgram(process.execPath, args, { env, signal })),
-      ...(await peerPlans(bench, deployment, latencyMs)),
+      ...(plan ? [() => plan({ latencyMs })] : []),
     ]);
-    return [{ title, target, ours, peer }];
-  };
+    const title = `\`converge --check\` of the 650 against the peer's plan, ${latencyMs} ms added`;
+    results.push({ title, target: { timesFaster: 8 }, ours, peer: plans });
+  }
+  return results;
+};

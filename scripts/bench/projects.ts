@@ -6,6 +6,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
 import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
+import type { SandboxOptions } from "../../src/sandbox/index.ts";
 import { type Env, logIn } from "../rig/client.ts";
 import { createDevcloudProject, type Project, removeDevcloudProject, type WithProject } from "../rig/project.ts";
 
@@ -20,24 +21,30 @@ export interface Fixture {
 }
 
 /** Returns the fixture of this name. `fill` runs only if there is none yet. */
-export type Fixtures = (name: string, fill: (project: Project & Fixture) => Promise<void>) => Promise<Fixture>;
+export type Fixtures = (name: string, fill: (project: Project & Fixture) => Promise<unknown>) => Promise<Fixture>;
 
-async function forkSandbox(): Promise<{ env: Env; stop(): void }> {
+interface SandboxSettings extends Pick<SandboxOptions, "transitionMs"> {
+  user?: "admin";
+}
+
+async function forkSandbox(settings: SandboxSettings = {}): Promise<{ env: Env; stop(): void }> {
   // Detached, so that it still answers an engine that is stopping after a Ctrl-C.
-  const child = fork(join(import.meta.dirname, "programs/sandbox.ts"), { detached: true });
+  const child = fork(join(import.meta.dirname, "programs/sandbox.ts"), [JSON.stringify(settings)], { detached: true });
   const [message] = await Promise.race([once(child, "message"), once(child, "exit")]);
   if (!v.is(login, message)) throw new Error("The sandbox did not start.");
   return { env: message, stop: () => child.kill() };
 }
 
-export const withForkedSandbox: WithProject = async (use) => {
-  const { env, stop } = await forkSandbox();
-  try {
-    return await use({ env, client: await logIn(env) });
-  } finally {
-    stop();
-  }
-};
+export const withForkedSandbox =
+  (settings?: SandboxSettings): WithProject =>
+  async (use) => {
+    const { env, stop } = await forkSandbox(settings);
+    try {
+      return await use({ env, client: await logIn(env) });
+    } finally {
+      stop();
+    }
+  };
 
 const loginIn = async (folder: string): Promise<Env> =>
   v.parse(login, JSON.parse(await readFile(join(folder, LOGIN_FILE), "utf8")));

@@ -13,9 +13,14 @@ export interface Sample {
 export interface Target {
   timesFaster?: number;
   timesAsLong?: number;
+  /** How many times as many requests the peer must send. */
+  timesFewer?: number;
   requests?: number;
   megabytes?: number;
 }
+
+/** For a row of ten times the size. */
+export const TEN_TIMES: Target = { timesAsLong: 12, megabytes: 300 };
 
 export interface Result {
   title: string;
@@ -50,7 +55,12 @@ export function tableRow({ title, target, ours, peer, floor, baseline = peer }: 
     [target.timesFaster, "#× faster", (limit) => baseline && spreadOf(faster).median >= limit],
     [target.timesAsLong, "at most #× as long", (limit) => baseline && spreadOf(asLong).median <= limit],
     [target.requests, "at most # requests", (limit) => Math.max(...counts(ours)) <= limit],
-    [target.megabytes, "under # MB", (limit) => peak < limit],
+    [
+      target.timesFewer,
+      "#× fewer requests",
+      (limit) => peer && Math.max(...counts(ours)) * limit <= Math.min(...counts(peer)),
+    ],
+    [peak ? target.megabytes : undefined, "under # MB", (limit) => peak < limit],
   ];
   const judged = checks.flatMap(([limit, wording, holds]) =>
     limit === undefined ? [] : { wording: wording.replace("#", String(limit)), met: holds(limit) },

@@ -1,9 +1,7 @@
 // How much a large project slows the check of a small stack, on the sandbox.
-import { buildPackage } from "../build-package.ts";
 import type { Client, Env } from "../rig/client.ts";
 import { type Exit, runProgram } from "../rig/program.ts";
-import { type Case, measure, program, succeeded } from "./measure.ts";
-import { CLI } from "./plans.ts";
+import { type Case, CLI, measure, program, succeeded } from "./measure.ts";
 import { withSandboxFixtures } from "./projects.ts";
 import { runAlternately } from "./statistics.ts";
 
@@ -22,7 +20,6 @@ async function addForeignPorts(client: Client): Promise<void> {
 /** The sandbox answers a filter on tags, names or ids from an index, as a database does, so the time is the client's. */
 export const smallStackCase: Case = ({ nodeOptions, runs, signal }) =>
   withSandboxFixtures(async (fixtures) => {
-    await buildPackage();
     const converge = (env: Env, option: string): Promise<Exit> =>
       runProgram(process.execPath, [...nodeOptions, CLI, "converge", program("small-stack.ts"), option], {
         env,

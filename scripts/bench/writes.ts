@@ -4,9 +4,11 @@ import { contentsOf } from "../rig/contents.ts";
 import { withEngine } from "../rig/engine.ts";
 import type { Project } from "../rig/project.ts";
 import { EMPTY_POOL, MIXED, members, rules } from "./configurations.ts";
+import { newGroup } from "./deployments.ts";
 import { APPLY, type Bench, type Case, measure, succeeded, type TimedProvider } from "./measure.ts";
-import { newGroup } from "./plans.ts";
+import { withForkedSandbox } from "./projects.ts";
 import type { Result, Sample } from "./report.ts";
+import { newRoot } from "./roots.ts";
 import { runAlternately } from "./statistics.ts";
 
 interface Work {
@@ -27,19 +29,18 @@ function expectCount(what: string, found: number, wanted: number): void {
 }
 
 /** Returns the sample of the apply, then that of any destroy. */
-function timeWrites(by: TimedProvider, { env, client }: Project, work: Work, signal: AbortSignal): Promise<Sample[]> {
-  return withEngine(by.executable, work.configuration, async (engine) => {
-    const [collection, added] = work.adds;
-    const before = await countOf(client, collection);
-    async function time(args: string[], resources: number, objects: number): Promise<Sample> {
-      const sample = await measure(env, work.latencyMs, (via) => engine.launch(args, { ...via, ...by.env }, signal));
-      expectCount("resources in the state", (await engine.state()).length, resources);
-      expectCount(collection, await countOf(client, collection), objects);
-      return sample;
-    }
-    const applied = await time(APPLY, work.resources, before + added);
-    return work.destroy ? [applied, await time([...APPLY, "-destroy"], 0, before)] : [applied];
-  });
+async function timeWrites(bench: Bench, by: TimedProvider, { env, client }: Project, work: Work): Promise<Sample[]> {
+  const root = await newRoot(bench, by, work.configuration);
+  const [collection, added] = work.adds;
+  const before = await countOf(client, collection);
+  async function time(args: string[], resources: number, objects: number): Promise<Sample> {
+    const sample = await measure(env, work.latencyMs, (via) => root.launch(args, via, bench.signal));
+    expectCount("resources in the state", (await root.state()).length, resources);
+    expectCount(collection, await countOf(client, collection), objects);
+    return sample;
+  }
+  const applied = await time(APPLY, work.resources, before + added);
+  return work.destroy ? [applied, await time([...APPLY, "-destroy"], 0, before)] : [applied];
 }
 
 /** `run` gives a sample for each row. */
@@ -56,15 +57,20 @@ async function compare(
   });
 }
 
-export const mixedCase: Case = (bench) =>
-  bench.withProject((project) => {
-    const work: Work = { configuration: MIXED, resources: 90, adds: ["servers", 5], latencyMs: 50, destroy: true };
-    const rows = [
-      { title: "Apply of 90 mixed resources with 5 servers, 50 ms added", target: { timesFaster: 1.5 } },
-      { title: "Destroy of those 90, 50 ms added", target: { timesFaster: 1.3 } },
-    ];
-    return compare(bench, rows, (by) => timeWrites(by, project, work, bench.signal));
-  });
+function mixedIn(bench: Bench, project: Project, where: string): Promise<Result[]> {
+  const work: Work = { configuration: MIXED, resources: 90, adds: ["servers", 5], latencyMs: 50, destroy: true };
+  const rows = [
+    { title: `Apply of 90 mixed resources with 5 servers${where}, 50 ms added`, target: { timesFaster: 2 } },
+    { title: "Destroy of those 90", target: { timesFaster: 2 } },
+  ];
+  return compare(bench, rows, (by) => timeWrites(bench, by, project, work));
+}
+
+export const mixedCase: Case = (bench) => bench.withProject((project) => mixedIn(bench, project, ""));
+
+/** A cloud with CPU to spare, whose servers and volumes take their time. */
+export const slowSandboxCase: Case = (bench) =>
+  withForkedSandbox({ transitionMs: 2000 })((project) => mixedIn(bench, project, " on the sandbox, 2 s per status"));
 
 export const rulesCase: Case = (bench) =>
   bench.withProject((project) => {
@@ -74,7 +80,7 @@ export const rulesCase: Case = (bench) =>
       const configuration = rules("rule", 300, `"${group}"`);
       const adds: Work["adds"] = ["security_group_rules", 300];
       const work = { configuration, resources: 300, adds, latencyMs: 50, destroy: false };
-      const samples = await timeWrites(by, project, work, bench.signal);
+      const samples = await timeWrites(bench, by, project, work);
       await project.client.send("network", "DELETE", `security-groups/${group}`);
       return samples;
     });
@@ -94,5 +100,5 @@ export const membersCase: Case = (bench) =>
       { title: "Apply of 20 members of one pool, nothing added", target: { timesFaster: 5 } },
       { title: "Destroy of those 20, nothing added", target: { timesFaster: 3 } },
     ];
-    return compare(bench, rows, (by) => timeWrites(by, project, work, signal));
+    return compare(bench, rows, (by) => timeWrites(bench, by, project, work));
   });

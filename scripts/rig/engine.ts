@@ -3,6 +3,7 @@ import { mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises"
 import { join } from "node:path";
 import * as v from "valibot";
 import { withDevOverrides } from "../../src/engine-cli/cli-config.ts";
+import { EXECUTABLE } from "../../src/engine-cli/context.ts";
 import { findEngine } from "../../src/engine-cli/find-engine.ts";
 import { withTemporaryFolder } from "../../src/engine-cli/temporary-folder.ts";
 import { buildProvider } from "../build-provider.ts";
@@ -10,7 +11,6 @@ import type { Env } from "./client.ts";
 import { type Exit, runProgram } from "./program.ts";
 
 export const SOURCE = "terraform-provider-openstack/openstack";
-const EXECUTABLE = "terraform-provider-openstack";
 const ARGUMENTS = { apply: ["-auto-approve"], plan: [], destroy: ["-auto-approve"] };
 
 export type Command = keyof typeof ARGUMENTS;
@@ -80,6 +80,22 @@ async function stateIn(path: string): Promise<Instance[]> {
   );
 }
 
+/** Makes the folder a root module with this configuration. */
+export async function writeModule(folder: string, configuration: string): Promise<void> {
+  const required = { terraform: { required_providers: { openstack: { source: SOURCE } } } };
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, "versions.tf.json"), JSON.stringify(required));
+  await writeFile(join(folder, "main.tf"), configuration);
+}
+
+/** The engine in a root module. Each launch gets `settings` too. */
+export function engineIn(folder: string, program: string, settings: Env): Engine {
+  const launch: Engine["launch"] = (args, env, signal) =>
+    runProgram(program, args, { cwd: folder, env: { ...env, ...settings, TF_INPUT: "0" }, signal });
+  const statePath = join(folder, "terraform.tfstate");
+  return { run: (...args) => runIn(launch, ...args), launch, statePath, state: () => stateIn(statePath) };
+}
+
 /** Calls `use` with a temporary folder in which the real engine runs `configuration` with the given provider executable. */
 export function withEngine<T>(
   provider: string,
@@ -93,15 +109,8 @@ export function withEngine<T>(
     // With no installation method, the engine asks no registry.
     const localOnly = { path: "cli.tfrc", text: "provider_installation {}" };
     await writeFile(join(folder, "cli.tfrc"), withDevOverrides([localOnly], { [SOURCE]: plugins }));
-    const required = { terraform: { required_providers: { openstack: { source: SOURCE } } } };
-    await writeFile(join(folder, "versions.tf.json"), JSON.stringify(required));
-    await writeFile(join(folder, "main.tf"), configuration);
-    const program = await findEngine();
-    const settings = { TF_CLI_CONFIG_FILE: join(folder, "cli.tfrc"), TF_INPUT: "0" };
-    const launch: Engine["launch"] = (args, env, signal) =>
-      runProgram(program, args, { cwd: folder, env: { ...env, ...settings }, signal });
-    const statePath = join(folder, "terraform.tfstate");
-    return use({ run: (...args) => runIn(launch, ...args), launch, statePath, state: () => stateIn(statePath) });
+    await writeModule(folder, configuration);
+    return use(engineIn(folder, await findEngine(), { TF_CLI_CONFIG_FILE: join(folder, "cli.tfrc") }));
   });
 }
 

@@ -2,4 +2,5 @@
 import { startSandbox } from "../../../src/sandbox/index.ts";
 
 process.on("disconnect", () => process.exit());
-process.send?.((await startSandbox()).env());
+const { user, ...options } = JSON.parse(String(process.argv[2]));
+process.send?.((await startSandbox(options)).env(user));

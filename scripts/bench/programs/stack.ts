@@ -4,7 +4,7 @@ import { network, port, type Stack, securityGroup, securityGroupRule, server, su
 const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, i) => make(i));
 const cycle = <T>(items: T[], index: number): T => items[index % items.length] as T;
 
-export default (stack: Stack, copy = 0): void => {
+export function declareCopy(stack: Stack, copy: number): void {
   const name = (kind: string, index: number): string => `${kind}-${copy}-${index}`;
   const at = (kind: string, index: number): { label: string } => ({ label: `${kind}_${copy}[${index}]` });
 
@@ -42,4 +42,8 @@ export default (stack: Stack, copy = 0): void => {
       { ...at("server", i), dependsOn: [cycle(subnets, i)] },
     ),
   );
+}
+
+export default (stack: Stack): void => {
+  times(Number(process.env.BENCH_COPIES ?? 1), (copy) => declareCopy(stack, copy));
 };
