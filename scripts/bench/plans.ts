@@ -32,7 +32,7 @@ export async function planner(bench: Bench, by: TimedProvider, { env, folder }: 
 }
 
 /** The floor cannot read a data source. */
-export async function comparePlans(
+async function comparePlans(
   bench: Bench,
   deployment: Deployment,
   rows: PlanRow[],

@@ -58,9 +58,14 @@ export class Cloud extends SharingClient<CloudContext> {
 
   /** A client for one of several objects that this operation changes side by side. Each remembers its own replies. */
   fork(): Cloud {
-    const forked = new Cloud(this.context, this.region, this.deadline);
+    const forked = this.forProbes();
     if (this.#lag.hasParents) forked.expectParents();
     return forked;
+  }
+
+  /** A client for asking whether something exists. It takes "not found" as the answer, and not for a replica's lag. */
+  forProbes(): Cloud {
+    return new Cloud(this.context, this.region, this.deadline);
   }
 
   /** Whether this run made the object. */

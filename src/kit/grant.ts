@@ -82,8 +82,7 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
     async create({ cloud, want }) {
       const id = idOf(want);
       const ends = endsOf(id);
-      // "Not found" is the expected answer here, so use a client that does not retry it as replica lag.
-      const plain = cloud.withTimeout(cloud.deadline.at - Date.now(), cloud.deadline.signal);
+      const plain = cloud.forProbes();
       if (await exists(plain, ends)) {
         throw new ConflictError(`The ${name} exists already. To manage it, run: tofu import ${type}.<name> ${id}`);
       }

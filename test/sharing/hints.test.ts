@@ -44,8 +44,6 @@ async function setUp() {
 test("every request of the second run is sent before the engine asks for its second object", async () => {
   const { run, allArrived } = await setUp();
   const first = await run();
-  // The first run read some volumes one by one, before it came to list them.
-  await run(allArrived);
   const later = await run(allArrived);
   expect(later.states).toEqual(first.states);
   expect(later.calls).toEqual([

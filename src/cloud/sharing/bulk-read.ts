@@ -48,8 +48,8 @@ export async function pageRead(cloud: RestClient, collection: Collection, query:
   return listRead(cloud, collection, { ...scope, ...query, limit: Math.min(Number(query.limit), mostRows) });
 }
 
-export const sendBriefly = (cloud: RestClient, { region: _, ...call }: Read): Promise<ApiReply> =>
-  withShortTimeout(cloud).request({ ...call, method: "GET" });
+export const sendBriefly = (cloud: RestClient, { region: _, method, ...call }: Read): Promise<ApiReply> =>
+  withShortTimeout(cloud).request({ ...call, method: method ?? "GET" });
 
 /** The ids of the project's objects that have this status. `undefined` if the list fails. */
 export function tryIds(cloud: RestClient, collection: Collection, status: string): Promise<Set<unknown> | undefined> {

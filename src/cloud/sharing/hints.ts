@@ -8,14 +8,16 @@ interface Hint {
   readonly read: Read;
   /** A filter that takes several values. */
   readonly filter?: { readonly key: string; readonly values: Set<string> };
+  /** The list, if one has since shown the object of this read. */
+  listedIn?(): Read | undefined;
 }
 
 export class Hints {
   /** In the order of first use. */
   readonly #hints = new Map<string, Hint>();
 
-  note(read: Read): void {
-    this.#hints.set(keyOf(read), { read });
+  note(read: Read, listedIn?: Hint["listedIn"]): void {
+    this.#hints.set(keyOf(read), { read, listedIn });
   }
 
   /** The first page of a list. It replaces an earlier one of another size. */
@@ -36,6 +38,10 @@ export class Hints {
       filter
         ? inBatches([...filter.values].sort()).map((values) => ({ ...read, query: { [filter.key]: values } }))
         : [read];
-    return [...this.#hints.values()].flatMap(readsOf).slice(0, MOST_HINTS);
+    const isNeeded = ({ listedIn }: Hint): boolean => {
+      const list = listedIn?.();
+      return !list || !this.#hints.has(placeOf(list));
+    };
+    return [...this.#hints.values()].filter(isNeeded).flatMap(readsOf).slice(0, MOST_HINTS);
   }
 }

@@ -6,8 +6,8 @@ import { groupBy } from "../../group-by.ts";
 import type { ApiReply, Query } from "../connection.ts";
 import { keyOf, placeOf, type Read } from "./reads.ts";
 
-/** As many as an engine asks for by default. */
-const AT_ONCE = 10;
+/** Enough for all the reads of a small module, and few enough for a cloud's workers. */
+const AT_ONCE = 32;
 
 export class ReadAhead {
   readonly #replies = new Map<string, () => Promise<ApiReply>>();

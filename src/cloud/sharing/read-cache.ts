@@ -158,7 +158,10 @@ export class ReadCache {
     } else if (origin === "list") {
       this.hints.notePage(await pageRead(cloud, collection, { limit: asked.size * ROWS_PER_READ }));
     } else {
-      this.hints.note({ ...listRead(cloud, collection), path: [...collection.path, id] });
+      const list = listRead(cloud, collection);
+      this.hints.note({ ...list, path: [...collection.path, id] }, () =>
+        origins.get(id) === "list" ? list : undefined,
+      );
     }
   }
 

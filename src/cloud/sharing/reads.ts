@@ -1,11 +1,18 @@
-// A GET as data, so that two can be compared, and one can be stored and sent by a later run.
+// A read as data, so that two can be compared, and one can be stored and sent by a later run.
 import * as v from "valibot";
+import { isWrite } from "../connection.ts";
 import type { Call } from "../rest/client.ts";
 import { SERVICES, type Service } from "../services.ts";
 
 const texts = v.array(v.string());
 
+/** Any other header might hold a secret. */
+const plainHeaders = v.optional(v.strictObject({ "x-newest": v.literal("true") }));
+
 export const readShape = v.object({
+  /** GET if absent. */
+  method: v.optional(v.literal("HEAD")),
+  headers: plainHeaders,
   region: v.optional(v.string()),
   service: v.picklist(Object.keys(SERVICES) as Service[]),
   path: v.pipe(texts, v.readonly()),
@@ -20,13 +27,23 @@ export type Read = v.InferOutput<typeof readShape>;
 
 /** `undefined` for a write, and for a read that says more than a `Read` can hold. */
 export function readOf(region: string | undefined, call: Call): Read | undefined {
-  const { method, service, path, query, microversion, actsFor, ...rest } = call;
-  const isPlain = method === "GET" && Object.values(rest).every((each) => each === undefined);
-  return isPlain ? { region, service, path, query, microversion, actsFor } : undefined;
+  const { method, headers, service, path, query, microversion, actsFor, ...rest } = call;
+  if (isWrite(call) || !v.is(plainHeaders, headers) || Object.values(rest).some((each) => each !== undefined))
+    return undefined;
+  return {
+    method: method === "HEAD" ? method : undefined,
+    headers,
+    region,
+    service,
+    path,
+    query,
+    microversion,
+    actsFor,
+  };
 }
 
 /** Equal for reads that differ at most in their query. */
-export const placeOf = ({ region, service, path, microversion, actsFor }: Read): string =>
-  JSON.stringify([region, service, path, microversion, actsFor]);
+export const placeOf = ({ method, headers, region, service, path, microversion, actsFor }: Read): string =>
+  JSON.stringify([method, headers, region, service, path, microversion, actsFor]);
 
 export const keyOf = (read: Read): string => placeOf(read) + JSON.stringify(read.query ?? {});

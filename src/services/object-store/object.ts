@@ -63,7 +63,7 @@ async function create(op: CreateOp<ObjectFields>): Promise<string> {
   const id = `${want.container_name}/${want.name}`;
   const place = placeOf(want);
   const data = await dataOf(cloud, want);
-  const before = await head(cloud, place);
+  const before = await head(cloud.forProbes(), place);
   if (before) {
     const exists = `The object ${JSON.stringify(id)} exists already`;
     if (!data.isIn(before) && !keepsVersions((await head(cloud, at(want.container_name))) ?? {})) {
