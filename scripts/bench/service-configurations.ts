@@ -9,6 +9,8 @@ export interface Service {
   hasWholeRows?: true;
   /** The sandbox lacks it. The test cloud takes seconds for each object, so it gets fewer. */
   needsRealCloud?: true;
+  /** The peer has no such type. */
+  isOnlyOurs?: true;
   /** Makes what no resource can, and returns its removal. */
   prepare?(client: Client): Promise<() => Promise<unknown>>;
 }
@@ -129,6 +131,7 @@ export const SERVICES: Record<string, Service> = {
   },
   "container-infra": {
     what: "cluster templates",
+    hasWholeRows: true,
     needsRealCloud: true,
     configuration: named(
       "containerinfra_clustertemplate_v1",
@@ -156,6 +159,7 @@ export const SERVICES: Record<string, Service> = {
   workflow: {
     what: "cron triggers",
     needsRealCloud: true,
+    isOnlyOurs: true,
     prepare: addWorkflow,
     configuration: named(
       "workflow_cron_trigger_v2",

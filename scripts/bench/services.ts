@@ -44,9 +44,10 @@ async function timeLife(
 }
 
 export const serviceCase =
-  ({ what, configuration, hasWholeRows, needsRealCloud, prepare }: Service): Case =>
+  ({ what, configuration, hasWholeRows, needsRealCloud, isOnlyOurs, prepare }: Service): Case =>
   async (bench) => {
-    const { ours, peer } = bench;
+    const { ours } = bench;
+    const peer = isOnlyOurs ? undefined : bench.peer;
     const [few, many] = needsRealCloud ? [3, 30] : [30, 300];
     const withProject = needsRealCloud ? withDevcloudProject : withForkedSandbox({ user: "admin" });
     const life = (by: TimedProvider, count: number, planner?: TimedProvider) => (): Promise<Samples> =>

@@ -3,7 +3,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { HintFile } from "../../src/journal/hint-file.ts";
-import { NETWORK, PORT } from "../services/network/networking.ts";
+import { GROUP, NETWORK, PORT } from "../services/network/networking.ts";
 import { driver } from "../support/driver.ts";
 import { callsOf, createMany, emptyProject, refreshed, tenAtATime } from "./crowd.ts";
 
@@ -36,7 +36,24 @@ test("data sources that ask together share a request, and each gets its own obje
   const next = await driver({ sandbox: d.sandbox });
   const found = await tenAtATime(ports, ({ state }) => next.data(PORT, { name: state.name }));
   expect(found.map(({ id }) => id)).toEqual(ports.map(({ id }) => id));
-  expect(callsOf(next)).toEqual(["GET ports?name", "GET security-groups?id"]);
+  expect(callsOf(next)).toEqual(["GET ports?name"]);
+});
+
+test("port_manage reads a port once before and once after its write, and their group for all together", async () => {
+  const d = await emptyProject();
+  const network_id = (await d.create(NETWORK, {})).id;
+  const group = await d.create(GROUP, { name: "managed" });
+  await createMany(d, 30, PORT, () => ({ network_id }));
+  d.mark();
+  await d.create("networking_port_manage_v2", { filter: [{ network_id }], security_group_ids: [group.id] });
+  const counts = {};
+  for (const call of callsOf(d)) counts[call] = (counts[call] ?? 0) + 1;
+  expect(counts).toEqual({
+    "GET ports?network_id&project_id": 3,
+    "GET security-groups/ID": 2,
+    "GET ports/ID": 60,
+    "PUT ports/ID": 30,
+  });
 });
 
 test("an object in a container that the run has just made is looked for once", async () => {

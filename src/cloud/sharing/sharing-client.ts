@@ -14,7 +14,7 @@ import { ReadCache } from "./read-cache.ts";
 import { keyOf, readOf } from "./reads.ts";
 
 /** A service may ignore the filter of a list, so a wait that uses one reads its object after this many polls. */
-const POLLS_PER_READ = 12;
+const POLLS_PER_READ = 24;
 
 export interface SharingContext extends RestContext {
   readonly batches: Batches;
@@ -145,7 +145,11 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
   /** The rows of a list that `fit` a name. Operations that want the same share a single match. */
   named<R extends Row>(collection: Collection<R>, name: string, query: Query, fit: (row: R) => boolean): Promise<R[]> {
     const key = JSON.stringify([collectionKey(this.region, collection), name, query]);
-    return this.context.names.find(collection, key, async () => (await this.list(collection, query)).filter(fit));
+    return this.context.names.find(collection, key, async () => {
+      const rows = (await this.list(collection, query)).filter(fit);
+      for (const row of rows) this.context.names.note(collectionKey(this.region, collection) + row.id, row.name);
+      return rows;
+    });
   }
 
   /** Loads something once for this operation, and again after each of its writes. It must not be used to poll. */

@@ -45,6 +45,7 @@ function withStatus<R extends Row, Name extends string>(collection: Collection<R
 export const clusterTemplates = {
   ...magnum("cluster template", "clustertemplates", row(times)),
   recovery: { token: tokenIn("name", { longest: 242 }) },
+  bulk: {},
   sharedKeys: ["public"],
   refusedFilters: ["name"],
   // It is not `synchronous`, as the reply to an update has the earlier `updated_at`.

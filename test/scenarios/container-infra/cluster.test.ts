@@ -24,8 +24,11 @@ scenario("a cluster template", {
           name,
           'labels = { a = "it\'s" }\nhttp_proxy = "http://proxy.invalid"\napiserver_port = 6443',
         ),
-      async check({ fetch, name }) {
-        expect(await fetch("subject")).toMatchObject({ name, labels: { a: "it's" }, floating_ip_enabled: false });
+      async check({ fetch, http, name }) {
+        const shown = await fetch("subject");
+        expect(shown).toMatchObject({ name, labels: { a: "it's" }, floating_ip_enabled: false });
+        // The list stands in for reads.
+        expect((await http("container-infra").get("clustertemplates")).clustertemplates).toContainEqual(shown);
       },
     },
     {

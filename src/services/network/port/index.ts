@@ -10,7 +10,7 @@ import { addressPairs } from "./address-pairs.ts";
 import { binding } from "./binding.ts";
 import { dhcpOptions } from "./dhcp-options.ts";
 import { fixedIps } from "./fixed-ips.ts";
-import { groups, ownMac } from "./security.ts";
+import { allGroups, groups, ownMac } from "./security.ts";
 
 /** The device owners of ports that a service made, or has taken over. */
 const SERVICE_OWNERS = { Neutron: /^(network|neutron):/i, Manila: /^manila:/i, Octavia: /^octavia$/i };
@@ -47,6 +47,7 @@ export const port = restResource("openstack_networking_port_v2", ports, {
 })
   .with(fixedIps)
   .with(groups)
+  .with(allGroups)
   .with(addressPairs)
   .with(dhcpOptions)
   .with(binding)

@@ -24,6 +24,17 @@ async function importedGroups(cloud: Cloud, { security_groups: all, tenant_id }:
 
 const filtering = { port_security_enabled: bool("Whether security groups and anti-spoofing apply to it.").auto() };
 
+/** Apart from `groups`, whose read may cost a request that a data source does not need. */
+export const allGroups = part(ports, {
+  fields: {
+    all_security_group_ids: ref(securityGroups, "Every group on it, whoever added it.")
+      .set()
+      .computed()
+      .follows("security_group_ids", "no_security_groups"),
+  },
+  read: (port) => ({ all_security_group_ids: port.security_groups }),
+});
+
 export const groups = part(ports, {
   fields: {
     ...filtering,
@@ -39,11 +50,8 @@ export const groups = part(ports, {
     )
       .whenEmpty({ stored: "null" })
       .partlyRead(),
-    all_security_group_ids: ref(securityGroups, "Every group on it, whoever added it.")
-      .set()
-      .computed()
-      .follows("security_group_ids", "no_security_groups"),
   },
+  uses: allGroups.fields,
   plan(draft) {
     const { prior, config, privateState } = draft;
     if (!prior) return;
@@ -80,7 +88,6 @@ export const groups = part(ports, {
       security_group_ids: importing ? await importedGroups(cloud, port) : intersect(all, known.security_group_ids),
       // A group that an association adds later is no drift, or the two resources would undo each other.
       no_security_groups: importing ? all.length === 0 : NOT_READ,
-      all_security_group_ids: all,
     };
   },
 });
