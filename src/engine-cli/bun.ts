@@ -10,8 +10,8 @@ const IGNORE_FOLDER = ["--no-compile-autoload-dotenv", "--no-compile-autoload-bu
 export function compileWithBun(bun: string, script: string, options: readonly string[] = []): Promise<Buffer> {
   return withTemporaryFolder(async (folder) => {
     await writeFile(join(folder, "main.cjs"), script);
-    // Bun would add ".exe" for Windows, so every system gets it.
-    const args = ["build", "main.cjs", "--compile", ...IGNORE_FOLDER, ...options, "--outfile", "main.exe"];
+    // Bun would add ".exe" for Windows, so every system gets it. Under Wine it cannot open its default root, ".".
+    const args = ["build", "main.cjs", "--root", folder, "--compile", ...IGNORE_FOLDER, ...options, "--outfile", "main.exe"];
     execFileSync(bun, args, { cwd: folder, stdio: "pipe" });
     return readFile(join(folder, "main.exe"));
   });
