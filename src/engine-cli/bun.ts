@@ -11,7 +11,17 @@ export function compileWithBun(bun: string, script: string, options: readonly st
   return withTemporaryFolder(async (folder) => {
     await writeFile(join(folder, "main.cjs"), script);
     // Bun would add ".exe" for Windows, so every system gets it. Under Wine it cannot open its default root, ".".
-    const args = ["build", "main.cjs", "--root", folder, "--compile", ...IGNORE_FOLDER, ...options, "--outfile", "main.exe"];
+    const args = [
+      "build",
+      "main.cjs",
+      "--root",
+      folder,
+      "--compile",
+      ...IGNORE_FOLDER,
+      ...options,
+      "--outfile",
+      "main.exe",
+    ];
     execFileSync(bun, args, { cwd: folder, stdio: "pipe" });
     return readFile(join(folder, "main.exe"));
   });

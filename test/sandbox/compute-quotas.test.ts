@@ -50,7 +50,8 @@ test("Nova refuses what does not fit", options, async () => {
   const server = await boot(request({}, { group }), "ACTIVE");
 
   await project.limit("compute", { key_pairs: 0, server_groups: 1, server_group_members: 1, metadata_items: 1 });
-  await project.limit("network", { port: 0 });
+  // OVN has put a port of its own on the network, and only force sets a limit below the use.
+  await project.limit("network", { port: 0, force: true });
   const metadata = { a: "1", b: "2" };
   expect
     .soft([

@@ -37,7 +37,7 @@ test("Octavia refuses what does not fit", options, async () => {
   const pool_id = (await octavia.post("lbaas/pools", { pool })).pool.id;
   await becomes("ACTIVE");
 
-  await project.limit("network", { port: 1 });
+  await project.limit("network", { port: 1, force: true });
   expect(await send("POST", "loadbalancers", { loadbalancer })).toBe(
     "500 Provider 'amphora' reports error: ConflictException: 409",
   );

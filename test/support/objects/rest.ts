@@ -31,11 +31,16 @@ export async function sendInTurn(write: () => ReturnType<Http["request"]>): Prom
   }
 }
 
+/** Nova shows a deleted server until it has freed the host's resources, which can take seconds on a busy machine. */
+const exists = (row: Json): boolean => row?.status !== "DELETED";
+
 async function listOf(collection: Collection, http: Http): Promise<Json[]> {
   const { path, listPath = path, listQuery, listEnvelope, pagedByOffset, idKey = "id" } = collection;
   const query = new URLSearchParams({ ...(listQuery as Env), ...(pagedByOffset && { limit: "100" }) });
   const reply = await http.get(listPath.join("/") + (query.size > 0 ? `?${query}` : ""), versionHeader(collection));
-  return reply[listEnvelope].map((row: Json) => (idKey === "id" ? row : { ...row, id: lastPart(row[idKey]) }));
+  return reply[listEnvelope]
+    .filter(exists)
+    .map((row: Json) => (idKey === "id" ? row : { ...row, id: lastPart(row[idKey]) }));
 }
 
 /** `deleteQuery` follows the path of a delete. */
@@ -44,7 +49,8 @@ export function restObject(collection: AnyCollection, deleteQuery = ""): ObjectT
   const headers = versionHeader(collection);
   const fetch: ObjectType["fetch"] = async (http, state) => {
     const reply = await http.find(pathOf(collection, state), headers);
-    return envelope ? reply?.[envelope] : reply;
+    const row = envelope ? reply?.[envelope] : reply;
+    return exists(row) ? row : undefined;
   };
   const hasEnded = (row: Json): boolean =>
     !row || [status?.gone, status?.deleteFailed].some((ended) => status && ended?.test(row[status.key]));
