@@ -69,7 +69,7 @@ test("Nova refuses what does not fit", options, async () => {
       "403 Quota exceeded, too many servers in group",
       "403 Maximum number of metadata items exceeds 1",
       "403 Maximum number of metadata items exceeds 1",
-      "403 Maximum number of ports exceeded",
+      cloud.hasOvn ? "403 The number of defined ports: 1 is over the limit: 0" : "403 Maximum number of ports exceeded",
       "403 Maximum number of ports exceeded",
     ]);
 
