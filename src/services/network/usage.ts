@@ -9,7 +9,7 @@ import { networkQuotas, projectless, securityGroups } from "./api.ts";
 
 const defaultRules = projectless("default rule", "default_security_group_rule");
 /** Before an operator could choose the default rules, a group got these many. */
-const FIXED_DEFAULTS = { used_in_default_sg: 4, used_in_non_default_sg: 2 };
+export const FIXED_DEFAULTS = { used_in_default_sg: 4, used_in_non_default_sg: 2 };
 const MOST_SERVICE_PORTS = 3;
 
 async function defaultRuleCount(cloud: Cloud, flag: keyof typeof FIXED_DEFAULTS): Promise<number> {

@@ -13,7 +13,7 @@ import type { UsageOp, Use } from "../../../schema/usage.ts";
 import { holdsUnknown, isUnknown, mapValues } from "../../../schema/values.ts";
 import { securityGroupRules, securityGroups } from "../api.ts";
 import { portsBody, rulesOfGroup } from "../security-group-traffic.ts";
-import { quotas } from "../usage.ts";
+import { FIXED_DEFAULTS, quotas } from "../usage.ts";
 import { planRules } from "./plan.ts";
 import {
   describe,
@@ -26,8 +26,6 @@ import {
   type Present,
   type Rule,
 } from "./rules.ts";
-
-const USUAL_DEFAULT_RULES = 2;
 
 /** The keys of the configured rules. The state also lists those that others added, which a destroy leaves. */
 const ownRules = privateEntry("own rules", v.array(v.string()));
@@ -93,7 +91,7 @@ async function countRules({ cloud, values, prior, event }: UsageOp): Promise<Use
   }
   if (event === "create" && !group) {
     const doubt = { reason: "it is not known which default rules it takes the place of", most: listed.length };
-    return [{ quota, amount: Math.max(listed.length - USUAL_DEFAULT_RULES, 0), doubt }];
+    return [{ quota, amount: Math.max(listed.length - FIXED_DEFAULTS.used_in_non_default_sg, 0), doubt }];
   }
   const present = group ? rulesOf(group) : ((prior?.rule ?? listed) as Rule[]);
   const missing = without<Rule>(listed, present, keyOf).length;
