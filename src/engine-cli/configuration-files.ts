@@ -20,6 +20,8 @@ export interface Declaration {
   readonly arguments: ReadonlyMap<string, Literal>;
   /** The same at every depth, such as `network.port`, and those in `ignore_changes`. A map's keys are among them. */
   readonly paths: readonly string[];
+  /** A provider block's expressions as they are written. JSON has none, since its `arguments` hold that text. */
+  readonly expressions?: ReadonlyMap<string, string> | undefined;
 }
 
 /** A mention of an `openstack_*` block, or of one of its attributes, in any block. */
@@ -54,7 +56,8 @@ export interface Configuration {
   readonly missingModules: string[];
 }
 
-type PlainBlock = Pick<Block, "type" | "labels" | "arguments"> & { readonly blocks: PlainBlock[] };
+type PlainBlock = Pick<Block, "type" | "labels" | "arguments"> &
+  Pick<Declaration, "expressions"> & { readonly blocks: PlainBlock[] };
 type TopBlock = PlainBlock & { readonly chains: string[] };
 type BlockInFile = TopBlock & { readonly file: string };
 
@@ -242,7 +245,7 @@ function collect(blocks: BlockInFile[], found: Configuration): void {
     const [type = "", name = ""] = block.labels;
     if (kind === "provider" && localNames.has(type)) {
       const alias = textOf(block.arguments.get("alias")) ?? "";
-      found.declarations.push({ kind, type, name: alias, file, ...contentOf(block) });
+      found.declarations.push({ kind, type, name: alias, file, expressions: block.expressions, ...contentOf(block) });
       const text = textOf(block.arguments.get("version"))?.trim();
       if (text) pinnedInBlocks.set(`${type}.${alias}`, { text, file });
     } else if (isTyped(kind) && type.startsWith("openstack_")) {

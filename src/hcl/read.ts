@@ -11,6 +11,8 @@ export type Literal = string | boolean | null | undefined | Literal[] | { readon
 
 export interface Body {
   readonly arguments: Map<string, Literal>;
+  /** Each argument's expression as it is written, with any comment on its line. */
+  readonly expressions: Map<string, string>;
   readonly blocks: Block[];
 }
 
@@ -77,7 +79,7 @@ function readValue(scanner: Scanner): Literal {
 
 /** Reads up to the token `closer`, which is `""` for a whole file. */
 function readBody(scanner: Scanner, closer: string): Body {
-  const body: Body = { arguments: new Map(), blocks: [] };
+  const body: Body = { arguments: new Map(), expressions: new Map(), blocks: [] };
   const opened = scanner.start;
   while (!scanner.at(closer)) {
     if (scanner.at("\n")) {
@@ -89,7 +91,9 @@ function readBody(scanner: Scanner, closer: string): Body {
     const start = scanner.start;
     const type = takeName(scanner);
     if (scanner.at("=")) {
+      const { end } = scanner;
       body.arguments.set(type, readValue(scanner));
+      body.expressions.set(type, scanner.since(end));
       continue;
     }
     const labels: string[] = [];

@@ -62,6 +62,11 @@ export class Scanner {
     throw errorAt(this.#path, this.#source, offset, problem);
   }
 
+  /** The source from `offset` up to the current token. */
+  since(offset: number): string {
+    return this.#source.slice(offset, this.start);
+  }
+
   at(...tokens: string[]): boolean {
     return tokens.includes(this.token);
   }

@@ -72,7 +72,11 @@ async function judgePlan(plan: Plan, logins: Logins): Promise<Preflight> {
       return { address: label, argument, message: entry && !isSensitive(entry, argument) ? message : HIDDEN };
     }),
     erased: [...erased.values()],
-    unjudged: [...unjudged, ...open.map(({ label, reason }) => ({ address: label, reason }))],
+    unjudged: [
+      ...logins.doubts.map((reason) => ({ address: undefined, reason })),
+      ...unjudged,
+      ...open.map(({ label, reason }) => ({ address: label, reason })),
+    ],
   };
 }
 

@@ -10,25 +10,42 @@ import { refresh } from "../lifecycle/read.ts";
 import { providerBlock } from "../provider/provider-block.ts";
 import { elementsOf, membersOf } from "../schema/meaning.ts";
 import type { Plan } from "./plan-file.ts";
+import { ProviderBlocks } from "./provider-blocks.ts";
 
 /** A plan holds constants and the root's variables. Of any other expression it holds only what that refers to. */
-function evaluate(expression: unknown, variables: Plan["variables"], env: NodeJS.ProcessEnv): unknown {
-  const { constant_value, references } = membersOf(expression);
-  const [, name] = /^var\.([\w-]+)$/.exec(elementsOf(references).join(" ")) ?? [];
-  // An ephemeral variable is not saved.
-  return name ? (variables[name] ? variables[name].value : env[`TF_VAR_${name}`]) : constant_value;
+function variableIn(expression: unknown): string | undefined {
+  return /^var\.([\w-]+)$/.exec(elementsOf(membersOf(expression).references).join(" "))?.[1];
 }
 
-/** The arguments of the provider block with this key, and the names of those whose values the plan does not hold. */
+interface Login {
+  readonly args: ProviderArguments;
+  /** The arguments whose values the plan does not hold. */
+  readonly unknown: string[];
+  /** Those that are taken to be their variable, since no file shows their expression. */
+  readonly assumed: string[];
+}
+
+/** The login of the provider block with this key. */
 function loginOf(
   { configuration, variables }: Plan,
   key: string,
+  files: ProviderBlocks,
   env: NodeJS.ProcessEnv,
-): { args: ProviderArguments; unknown: string[] } {
+): Login {
   const { expressions = {}, module_address } = configuration.provider_config[key] ?? {};
+  const assumed: string[] = [];
+  const evaluate = (argument: string, expression: unknown): unknown => {
+    const name = variableIn(expression);
+    if (!name || module_address) return membersOf(expression).constant_value;
+    const isAlone = files.isVariableAlone(key, argument);
+    if (isAlone === false) return undefined;
+    if (!isAlone) assumed.push(argument);
+    // An ephemeral variable is not saved.
+    return variables[name] ? variables[name].value : env[`TF_VAR_${name}`];
+  };
   const given = Object.entries(expressions)
     .filter(([name]) => Object.hasOwn(providerBlock.fields, name) && !NO_BEARING.test(name))
-    .map(([name, each]) => [name, module_address ? evaluate(each, {}, {}) : evaluate(each, variables, env)] as const);
+    .map(([name, each]) => [name, evaluate(name, each)] as const);
   // A variable of another type than its argument is only a part of the expression.
   const fits = ([name, value]: (typeof given)[number]): boolean =>
     value !== undefined && (value === null || (typeof value === "object") === (name === "endpoint_overrides"));
@@ -36,6 +53,7 @@ function loginOf(
   return {
     args: present(providerBlock.fields, known),
     unknown: given.filter((each) => !fits(each)).map(([name]) => name),
+    assumed,
   };
 }
 
@@ -46,7 +64,10 @@ export interface LoginOptions extends ConnectionOptions {
 
 /** One read-only account for each provider block. */
 export class Logins {
+  /** What had to be assumed about the logins so far. */
+  readonly doubts: string[] = [];
   readonly #plan: Plan;
+  readonly #files = new ProviderBlocks(process.cwd());
   readonly #options: LoginOptions;
   readonly #accounts = new Map<string, Promise<Account>>();
   readonly #connections: Connection[] = [];
@@ -82,11 +103,17 @@ export class Logins {
   }
 
   async #logIn(key: string): Promise<Account> {
-    const { args, unknown } = loginOf(this.#plan, key, this.#options.env ?? process.env);
+    const { args, unknown, assumed } = loginOf(this.#plan, key, this.#files, this.#options.env ?? process.env);
     if (unknown.length > 0 && !this.#options.envLogin) {
       throw new Error(
         `The plan does not hold the ${unknown.join(", ")} of the provider ${key}. ` +
           "Give that login in OS_* variables or OS_CLOUD, and add --env-login.",
+      );
+    }
+    if (unknown.length === 0 && assumed.length > 0) {
+      this.doubts.push(
+        `The provider ${key} is taken to use its variables unchanged for ${assumed.join(", ")}. ` +
+          "Run this in the root module to have that checked.",
       );
     }
     // Half of a login joined with another from the environment could send a password to the wrong place.

@@ -141,6 +141,28 @@ test("a provider block that the plan cannot evaluate needs --env-login", async (
 });
 
 test.each([
+  ["main.tf", 'provider "openstack" {\n alias = "same"\n region = "${var.region}-2"\n}', false],
+  ["main.tf", 'provider "openstack" {\n alias = "same"\n region = var.region == "" ? "a" : "b"\n}', false],
+  ["main.tf", 'provider "openstack" {\r\n alias = "same"\r\n region = var.region # ours\r\n}', true],
+  ["main.tf", 'provider "openstack" {\n alias = "same"\n region = "${var.region}"\n}', true],
+  ["main.tf.json", '{"provider": {"openstack": {"alias": "same", "region": "${upper(var.region)}"}}}', false],
+  ["main.tf.json", '{"provider": {"openstack": {"alias": "same", "region": "${var.region}"}}}', true],
+])("a variable is a provider's value only if it is the whole expression (%#)", async (file, text, isWhole) => {
+  const root = new Workspace({});
+  root.write(file, text);
+  vi.spyOn(process, "cwd").mockReturnValue(root.folder);
+  const outcome = await preflight(plans.more).then((report) => report.text, String);
+  expect(outcome).toMatch(isWhole ? /The apply cannot succeed/ : /does not hold the region/);
+  expect(outcome).not.toMatch(/is taken to use/);
+});
+
+test("away from its root module, a plan's provider variables are said to be unchecked", async () => {
+  expect((await preflight(plans.more)).text).toMatch(
+    /openstack.same is taken to use its variables unchanged for region/,
+  );
+});
+
+test.each([
   [() => plans.more.slice(0, -9), /cut short/],
   [() => Buffer.from(`\uFEFF${plans.more}`, "utf16le"), /UTF-16/],
   [() => readFileSync(join(workspace.folder, "terraform.tfstate")), /a state, not a plan/],
