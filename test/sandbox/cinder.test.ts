@@ -146,3 +146,13 @@ test.skipIf(await cloud.lacks(["admin"]))("only an admin sees private types, all
   expect(await answer("GET", `types/${hidden.id}`)).toBe("404 itemNotFound");
   expect(await answer("POST", "volumes", { volume: { size: 1, volume_type: hidden.name } })).toBe("404 itemNotFound");
 });
+
+test.skipIf(await cloud.lacks(["admin"]))("all_tenants is a flag that can be off", async () => {
+  const name = uniqueName();
+  const id = await made("volume", { size: 1, name });
+  const listed = async (flag) =>
+    (await cloud.http("volume", "admin").get(`volumes?name=${name}&all_tenants=${flag}`)).volumes.map(
+      (each) => each.id,
+    );
+  expect([await listed("true"), await listed("false")]).toEqual([[id], []]);
+});

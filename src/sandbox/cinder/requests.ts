@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { shortText, textMap } from "../core/checks.ts";
+import { isOn, shortText, textMap } from "../core/checks.ts";
 import type { Dialect } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import { dig, isObject, type Json, parseJson } from "../core/json.ts";
@@ -90,5 +90,6 @@ export function select<R extends Row>(
 
 /** The rows of the caller's project, or all rows for an admin who asks for `all_tenants`. */
 export function ownRows<R extends Owned>({ caller, query }: BaseCall, rows: R[]): R[] {
-  return rows.filter((row) => row.project_id === caller.projectId || (caller.admin && query.has("all_tenants")));
+  const showsAll = caller.admin && query.has("all_tenants") && isOn(query.get("all_tenants") || "1");
+  return rows.filter((row) => showsAll || row.project_id === caller.projectId);
 }

@@ -141,13 +141,12 @@ export class CinderState {
     this.volumes.update(id, { status: "reserved" });
   }
 
-  /** Makes the volume `in-use` at once, reserved or not, and gives the id of Cinder's attachment record. */
+  /** Makes the volume `in-use`, unless another server is letting go of it, and gives the id of Cinder's attachment record. */
   attach(id: string, serverId: string, device: string): string {
-    if (this.volumes.get(id)?.status !== "reserved") this.reserve(id);
-    const { attachments = [] } = this.volumes.get(id) ?? {};
+    const { attachments = [], status } = this.volumes.get(id) ?? {};
     const attachment = { attachment_id: randomUUID(), server_id: serverId, device, attached_at: timestamp() };
     this.volumes.update(id, {
-      status: "in-use",
+      status: status === "detaching" ? status : "in-use",
       attachments: [...attachments, attachment],
     });
     return attachment.attachment_id;

@@ -70,7 +70,13 @@ export const typeRoutes = restRoutes(CINDER, {
     return types.insert({ id: randomUUID(), name, description, is_public, extra_specs });
   },
   remove({ db }, { id, name }) {
-    if (name === db.defaultType || db.volumes.all().some((volume) => volume.volume_type_id === id)) {
+    const isUsed = db.volumes
+      .all()
+      .some(
+        ({ volume_type_id, status, reserved }) =>
+          volume_type_id === id || (status === "retyping" && reserved?.[`volumes_${name}`]),
+      );
+    if (name === db.defaultType || isUsed) {
       throw badRequest("Target volume type is still in use.");
     }
     db.types.delete(id);

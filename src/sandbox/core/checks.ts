@@ -1,5 +1,5 @@
 // The validators that services share. Each returns the value in its stored form, or refuses it.
-// Neutron and Nova word their refusals through `checksFor`. The other services quote valibot's messages.
+// Neutron and Nova word their refusals through `checksFor`.
 import * as v from "valibot";
 import { isObject, type Json } from "./json.ts";
 
@@ -75,6 +75,8 @@ export function parseBoolean(word: string): boolean | undefined {
   if (/^(1|t|true|on|y|yes)$/i.test(word)) return true;
   return /^(0|f|false|off|n|no)$/i.test(word) ? false : undefined;
 }
+
+export const isOn = (word: string | undefined): boolean => parseBoolean(word ?? "") === true;
 
 export const shortText = v.pipe(v.string(), v.maxLength(255));
 

@@ -13,7 +13,7 @@ export class ApiError extends Error {
   }
 }
 
-/** With a capital: in lower case the word is the password, which clients mask in errors. */
+/** "Sandbox" is capitalised because "sandbox" is the password, which clients mask in errors. */
 export function notModelled(what: string): ApiError {
   return new ApiError(501, "NotModelled", `${what} is not modelled by the Stackwright Sandbox.`);
 }

@@ -65,14 +65,16 @@ export class Faults {
     const chain = [...this.#armed].reduceRight<Perform>(
       (next, armed): Perform =>
         (drop) =>
-          strikes(armed, request) ? strike(armed, request, socket, () => next(drop || armed.fault.drop)) : next(drop),
+          applies(armed, request)
+            ? applyFault(armed, request, socket, () => next(drop || armed.fault.drop))
+            : next(drop),
       perform,
     );
     return chain();
   }
 }
 
-function strikes(armed: Armed, request: LoggedRequest): boolean {
+function applies(armed: Armed, request: LoggedRequest): boolean {
   const { service, method, path, when, skip = 0, times = Number.POSITIVE_INFINITY } = armed.fault;
   // search() ignores the position that a global RegExp remembers.
   const fits = (wanted: string | RegExp | undefined, text: string): boolean =>
@@ -83,7 +85,7 @@ function strikes(armed: Armed, request: LoggedRequest): boolean {
   return armed.seen > skip && armed.seen <= skip + times;
 }
 
-async function strike(armed: Armed, request: LoggedRequest, socket: Socket, perform: () => Outcome): Outcome {
+async function applyFault(armed: Armed, request: LoggedRequest, socket: Socket, perform: () => Outcome): Outcome {
   const { before, stall, reset, respond, after, loseReply, rewrite } = armed.fault;
   if (stall) await hold(armed, socket, stall);
   await before?.(request);

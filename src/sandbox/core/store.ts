@@ -106,7 +106,7 @@ export class Store {
     this.#undo?.push(this.#unschedule);
   }
 
-  /** Has the running request undone when its background work would end. Returns false if it has started none. */
+  /** For the `drop` fault: replaces the request's background steps with a rollback. Returns false if it has none. */
   giveUp(): boolean {
     const due = (this.#began ?? 0) + this.#transitionMs;
     const first = this.#pending.findIndex((each) => each.due === due && !each.isCleanUp);

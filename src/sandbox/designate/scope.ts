@@ -1,3 +1,4 @@
+import { isOn } from "../core/checks.ts";
 import { ApiError } from "../core/errors.ts";
 import type { BaseCall } from "../core/router.ts";
 
@@ -5,8 +6,6 @@ import type { BaseCall } from "../core/router.ts";
 export const ALL_PROJECTS = ["all_projects", "all_tenants"];
 
 export const forbidden = (): ApiError => new ApiError(403, "forbidden", "Forbidden");
-
-export const isOn = (header: string | undefined): boolean => /^(true|t|1|y|yes|on)$/i.test(header ?? "");
 
 /** Even an administrator works in the token's project, unless a header names another or all of them. */
 export function scopeOf({ caller, header, query }: BaseCall): { project: string; allProjects: boolean } {

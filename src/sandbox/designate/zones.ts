@@ -1,11 +1,12 @@
 import { isIP } from "node:net";
 import * as v from "valibot";
+import { isOn } from "../core/checks.ts";
 import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import type { RouteTable } from "../core/router.ts";
 import { checkRecordSetQuota, checkZoneQuota } from "./quotas.ts";
 import { description, fullName, invalidObject, page, parse, sameKeys, ttl, unlessDeleting } from "./requests.ts";
-import { isOn, scopeOf } from "./scope.ts";
+import { scopeOf } from "./scope.ts";
 import { type Call, changed, type DesignateState, newEntry, type Zone } from "./state.ts";
 
 const POOL = "794ccc2c-d751-44fe-b57f-8894c9f5c842";

@@ -36,7 +36,7 @@ export function addDisk(db: NovaState, values: Omit<Disk, "id" | "attachment_id"
 /** Completes an attachment, unless it was given up meanwhile. */
 export function connect(db: NovaState, { id, volume_id, server_id, device }: Disk): void {
   const status = db.volumes.volumes.get(volume_id)?.status;
-  if (!db.disks.get(id) || (status !== "reserved" && status !== "in-use")) return;
+  if (!db.disks.get(id) || !["reserved", "in-use", "detaching"].includes(String(status))) return;
   db.disks.update(id, { attachment_id: db.volumes.attach(volume_id, server_id, device) });
 }
 

@@ -1,3 +1,4 @@
+import { isOn } from "../core/checks.ts";
 import { ApiError } from "../core/errors.ts";
 import { cleanAcl, visibleHeaders } from "./access.ts";
 import { checkNameLength, listedTime, merged, reply, timeHeaders } from "./headers.ts";
@@ -10,7 +11,6 @@ import {
   type Container,
   type HeaderMap,
   hasExpired,
-  isOn,
   type SwiftState,
   type Version,
 } from "./state.ts";

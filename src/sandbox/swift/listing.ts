@@ -1,8 +1,9 @@
+import { isOn } from "../core/checks.ts";
 import { ApiError, notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { reply } from "./headers.ts";
 import { LIMITS } from "./limits.ts";
-import { type Call, compareNames, type HeaderMap, isOn } from "./state.ts";
+import { type Call, compareNames, type HeaderMap } from "./state.ts";
 
 export type Listed = Json & { name: string };
 

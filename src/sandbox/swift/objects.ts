@@ -1,4 +1,5 @@
 import { getMimeType } from "hono/utils/mime";
+import { isOn } from "../core/checks.ts";
 import { ApiError, notModelled } from "../core/errors.ts";
 import { authorizeRead, visibleHeaders } from "./access.ts";
 import { checkNameLength, merged, pathIn, reply, timeHeaders } from "./headers.ts";
@@ -12,7 +13,6 @@ import {
   currentOf,
   type HeaderMap,
   hasExpired,
-  isOn,
   notFound,
   type StoredObject,
   type Version,

@@ -56,7 +56,6 @@ export interface Call extends ByteCall {
 
 export const notFound = (): ApiError => new ApiError(404, "NotFound", "The resource could not be found.");
 export const badRequest = (message: string): ApiError => new ApiError(400, "BadRequest", message);
-export const isOn = (header: string | undefined): boolean => /^(true|t|1|y|yes|on)$/i.test(header ?? "");
 
 export function hasExpired({ headers }: Content): boolean {
   return Number(headers["x-delete-at"]) * 1000 <= Date.now();

@@ -1,5 +1,7 @@
 // Writes and deletes an object, and keeps its history as its container asks.
+
 import { createHash } from "node:crypto";
+import { isOn } from "../core/checks.ts";
 import { ApiError } from "../core/errors.ts";
 import { pathIn, timestamp } from "./headers.ts";
 import {
@@ -7,7 +9,6 @@ import {
   type Content,
   currentOf,
   type HeaderMap,
-  isOn,
   notFound,
   type StoredObject,
   type SwiftState,
