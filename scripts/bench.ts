@@ -1,4 +1,5 @@
 // Times this provider and a peer side by side. See docs/performance.md.
+
 import { cpus, loadavg, machine, totalmem, type } from "node:os";
 import { join, resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
@@ -16,6 +17,7 @@ import {
   withSandboxFixtures,
 } from "./bench/projects.ts";
 import { HEADER, requestLines, tableRow } from "./bench/report.ts";
+import { SERVICES } from "./bench/service-configurations.ts";
 import { buildPackage } from "./build-package.ts";
 import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
@@ -82,9 +84,13 @@ function ourSide(executable: string, name: string): Pick<Bench, "ours" | "nodeOp
   };
 }
 
+const needsRealCloud = (name: string): boolean => SERVICES[name.replace(/^service-/, "")]?.needsRealCloud === true;
+
 async function runCases(ours: string, floor: string, fixtures: Fixtures): Promise<void> {
   console.log(`${await setting()}\n\n${HEADER}`);
-  const chosen = Object.entries(CASES).filter(([name]) => options.only.includes(name));
+  const chosen = Object.entries(CASES).filter(
+    ([name]) => options.only.includes(name) && !(options.sandbox && needsRealCloud(name)),
+  );
   for (const [name, [runs, run]] of options.module
     ? [["module", moduleCase(resolve(options.module))] as const]
     : chosen) {

@@ -8,5 +8,6 @@ const isMissing = ([folder, { version, optional }]) =>
 
 if (Object.entries(read("package-lock.json").packages).some(isMissing)) {
   const args = ["install", "--no-save", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
-  process.exitCode = spawnSync("npm", args, { stdio: "inherit" }).status ?? 1;
+  // On Windows `npm` is a batch file, which cannot be started directly.
+  process.exitCode = spawnSync(process.execPath, [process.env.npm_execpath, ...args], { stdio: "inherit" }).status ?? 1;
 }

@@ -19,11 +19,20 @@ const { seeds, jobs } = new Command("npm run quota-pairs --")
 const isWrong = ({ canSucceed, succeeded }: Pair): boolean => canSucceed !== succeeded;
 const isFalseWarning = ({ warned, succeeded }: Pair): boolean => warned && succeeded;
 
+let isInterrupted = false;
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.on(signal, () => {
+    isInterrupted = true;
+    process.exitCode = 1;
+  });
+}
+
 const pairs: Pair[] = [];
 await withOwnProvider((provider) =>
-  sideBySide(jobs, seeds, (seed) =>
+  sideBySide(jobs, seeds, async (seed) => {
+    if (isInterrupted) return;
     // Every error is caught, or the other seeds would end without removing their projects.
-    withDevcloudProject((project) =>
+    await withDevcloudProject((project) =>
       runSeed(seed, provider, project, (pair) => {
         pairs.push(pair);
         const { detail, ...summary } = pair;
@@ -33,8 +42,8 @@ await withOwnProvider((provider) =>
     ).catch((error: unknown) => {
       console.error(`${seed}:`, error);
       process.exitCode = 1;
-    }),
-  ),
+    });
+  }),
 );
 
 const tally = (some: readonly Pair[]): Record<string, number> => ({

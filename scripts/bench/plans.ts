@@ -31,7 +31,7 @@ export async function planner(bench: Bench, by: TimedProvider, { env, folder }: 
   };
 }
 
-/** The floor cannot read a data source. */
+/** Leave `hasFloor` off if the configuration has a data source, which programs/floor.ts cannot read. */
 async function comparePlans(
   bench: Bench,
   deployment: Deployment,

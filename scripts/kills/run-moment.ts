@@ -1,4 +1,5 @@
 // One moment: kill the storm's apply, recover, apply once, and compare the project with the state.
+
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
@@ -19,12 +20,11 @@ import type { Project } from "../rig/project.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { compare } from "../storm/compare.ts";
 import { coreInventory } from "../storm/core-inventory.ts";
+import { NAMELESS } from "../storm/targets.ts";
 import { startStateServer } from "./state-server.ts";
 
 const CLI = join(import.meta.dirname, "../../dist/lib/cli/main.js");
 const RESOURCES = 100;
-/** How many objects of a kind the configuration leaves unnamed. */
-const NAMELESS: Record<string, number> = { ports: 12, floatingips: 3 };
 const LONGEST_DELAY_MS = 40;
 
 export interface Moment {

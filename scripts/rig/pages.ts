@@ -2,7 +2,9 @@ type Page = Record<string, unknown>;
 
 function nextMarker(page: Page): string | null {
   const links = Object.entries(page).find(([key]) => key.endsWith("_links"))?.[1];
-  const next: unknown = Array.isArray(links) ? links.find(({ rel }) => rel === "next")?.href : page.next;
+  const next: unknown = Array.isArray(links)
+    ? links.find(({ rel }) => rel === "next")?.href
+    : (page.next ?? (page.links as Page | undefined)?.next);
   return typeof next === "string" ? new URLSearchParams(next.replace(/.*\?/, "")).get("marker") : null;
 }
 

@@ -24,7 +24,7 @@ type WithTarget = <T>(project: Project, use: (target: Target) => Promise<T>) => 
 const read = (...path: string[]): string => readFileSync(join(import.meta.dirname, ...path), "utf8");
 
 /** How many objects of a kind main.tf leaves unnamed. */
-const NAMELESS: Record<string, number> = { ports: 12, floatingips: 3 };
+export const NAMELESS: Record<string, number> = { ports: 12, floatingips: 3 };
 
 export const withCore: WithTarget = ({ env, client }, use) =>
   use({

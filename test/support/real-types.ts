@@ -13,7 +13,7 @@ declare module "vitest" {
 
 export default class RealTypes implements Reporter {
   onTestRunEnd(modules: readonly TestModule[]): void {
-    if (process.env.STACKWRIGHT_TEST_CLOUD) return;
+    if (process.env.STACKWRIGHT_TEST_CLOUD || process.env.STACKWRIGHT_TEST_PROVIDER) return;
     const passed = modules.flatMap(({ children }) => [...children.allTests("passed")]);
     const listed = new Set(readFileSync(LIST, "utf8").split("\n").filter(Boolean));
     const all = new Set([...listed, ...passed.flatMap((test) => test.meta().types ?? [])]);
