@@ -18,6 +18,8 @@ import { driftedArguments } from "./drift.ts";
 import type { Drifted, Findings, Holder, ManagedTwice, Missing, OfStack, Unmanaged } from "./findings.ts";
 import { type Held, readStates } from "./states.ts";
 
+const NOT_WRITTEN = "No HCL was written, since a resource that could not be checked may hold one of those objects.";
+
 const DAY_MS = 86_400_000;
 
 export interface AuditOptions extends ConnectionOptions {
@@ -158,7 +160,7 @@ async function auditProject(
     resourceCount: held.length,
     findings: { unmanaged: [...stacks.keys()].filter(isFree).map(describe), managedTwice, ...differences },
     ofStacks: [...stacks].flatMap(([found, stack]) => (stack ? { ...describe(found), stack } : [])),
-    gaps: [...[...inventory.gaps].sort(), ...gaps],
+    gaps: [...[...inventory.gaps].sort(), ...gaps, ...(out !== undefined && gaps.length > 0 ? [NOT_WRITTEN] : [])],
     adoption: out === undefined || gaps.length > 0 ? undefined : await writeAdoption(out, project, free),
   };
 }

@@ -1,7 +1,7 @@
 // Reads the states that an audit is given.
 import { readdir, realpath, stat } from "node:fs/promises";
 import { errorCode } from "../cloud/errors.ts";
-import { findEngine } from "../engine-cli/find-engine.ts";
+import { contextFor } from "../engine-cli/choose-engine.ts";
 import { readState, readStateFile, type StateInstance } from "../engine-cli/state.ts";
 import { conform } from "../lifecycle/conform.ts";
 import type { Stored } from "../lifecycle/run.ts";
@@ -35,7 +35,7 @@ async function instancesAt(path: string, engine: string | undefined, env: NodeJS
   if (!(await stat(path)).isDirectory()) return readStateFile(path);
   if (!(await readdir(path)).some((name) => /\.(tf|tofu)(\.json)?$/.test(name)))
     throw new Error("It holds no configuration.");
-  return readState({ root: path, engine: engine ?? (await findEngine(env)), env });
+  return readState(contextFor(path, engine, env));
 }
 
 /** A source is a state file, or the folder of a root module. One that is named twice counts once. */

@@ -1,6 +1,7 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import type { Adoption } from "../adopt/index.ts";
 import { groupBy } from "../group-by.ts";
+import { nonEmpty } from "./arguments.ts";
 import { oneLine } from "./terminal.ts";
 
 interface Options {
@@ -9,11 +10,6 @@ interface Options {
   type?: string[];
   tag?: string[];
   name?: string[];
-}
-
-export function nonEmpty(text: string): string {
-  if (text === "") throw new InvalidArgumentError("It must not be empty.");
-  return text;
 }
 
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, nonEmpty(text)];

@@ -2,7 +2,8 @@ import { Command } from "commander";
 import type { Holder, Unmanaged } from "../audit/findings.ts";
 import type { Audit, AuditOptions } from "../audit/index.ts";
 import { groupBy } from "../group-by.ts";
-import { describeAdoption, nonEmpty, warnOnStderr } from "./adopt.ts";
+import { describeAdoption, warnOnStderr } from "./adopt.ts";
+import { nonEmpty } from "./arguments.ts";
 import { table } from "./table.ts";
 import { oneLine } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
 import { examine, type Finding, type Section } from "../doctor/index.ts";
-import { contextFor } from "../install/choose-engine.ts";
+import { contextFor } from "../engine-cli/choose-engine.ts";
 import { oneLine, paint, type Style } from "./terminal.ts";
 
 export interface DoctorOptions {

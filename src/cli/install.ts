@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { basename } from "node:path";
+import { contextFor } from "../engine-cli/choose-engine.ts";
 import { PIN_FILE } from "../engine-cli/configuration-files.ts";
-import { contextFor } from "../install/choose-engine.ts";
 import { install } from "../install/install.ts";
 import { readRecord } from "../install/record.ts";
 import type { ReleaseOptions } from "../install/release.ts";

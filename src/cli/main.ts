@@ -4,6 +4,7 @@ import { execCommand, execUnitEngine } from "../engine-cli/exec.ts";
 import { VERSION } from "../engine-cli/package.ts";
 import { capitalizeVariables } from "../engine-cli/platform.ts";
 import { adoptCommand } from "./adopt.ts";
+import { nonEmpty } from "./arguments.ts";
 import { auditCommand } from "./audit.ts";
 import type { ConvergeOptions } from "./converge.ts";
 import type { DoctorOptions } from "./doctor.ts";
@@ -24,12 +25,6 @@ function parsePort(text: string): number {
 function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
   return Number(text);
-}
-
-// An unset shell variable must not fall back to another cloud or region.
-function parseName(text: string): string {
-  if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
-  return text;
 }
 
 const program = new Command("stackwright")
@@ -56,8 +51,8 @@ addEngineCommand(program, "unit-engine", execUnitEngine);
 program
   .command("install")
   .description("make plain tofu and terraform use Stackwright in this folder")
-  .option("--engine <program>", "the engine to check with: tofu, terraform, or a path to either", parseName)
-  .option("--from <file>", "another build of the provider: a release zip or an executable", parseName)
+  .option("--engine <program>", "the engine to check with: tofu, terraform, or a path to either", nonEmpty)
+  .option("--from <file>", "another build of the provider: a release zip or an executable", nonEmpty)
   .option("--allow-downgrade", "pin the folder to this release although it has a later one")
   .addOption(new Option("--frozen", "fail unless the folder is pinned to this release").conflicts("allowDowngrade"))
   .action(async (options: InstallOptions) => {
@@ -68,7 +63,7 @@ program
 program
   .command("uninstall")
   .description("put this folder back as it was before install")
-  .option("--engine <program>", "the engine to read the state with", parseName)
+  .option("--engine <program>", "the engine to read the state with", nonEmpty)
   .option("-y, --yes", "go on even if upstream would refuse or replace something")
   .action(async (options: UninstallOptions) => {
     const { runUninstall } = await import("./install.ts");
@@ -88,14 +83,14 @@ program
   .addOption(new Option("--adopt", "mark the declared objects that no stack has marked").conflicts("destroy"))
   .addOption(
     new Option("--adopt-from <name>", 'as --adopt, and take those with the stack\'s former name, or "unnamed"')
-      .argParser(parseName)
+      .argParser(nonEmpty)
       .conflicts("destroy"),
   )
   .option("--no-lock", "write without the stack's lock")
   .option("--no-preflight", "try the writes even if they do not fit the quotas")
   .option("--json", "print only a JSON report on standard output")
-  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", parseName)
-  .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
+  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", nonEmpty)
+  .option("--region <name>", "a region, in place of OS_REGION_NAME", nonEmpty)
   .addHelpText("after", "\nExample:\n  stackwright converge stack.ts --check")
   .action(async (file: string, options: ConvergeOptions) => {
     const { converge } = await import("./converge.ts");
@@ -112,9 +107,9 @@ program.addCommand(recoverCommand().copyInheritedSettings(program));
 program
   .command("doctor")
   .description("check the login, the cloud and this folder before a switch; it changes nothing")
-  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD and the provider blocks", parseName)
-  .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
-  .option("--engine <engine>", "tofu, terraform, or a path to either, to read the state", parseName)
+  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD and the provider blocks", nonEmpty)
+  .option("--region <name>", "a region, in place of OS_REGION_NAME", nonEmpty)
+  .option("--engine <engine>", "tofu, terraform, or a path to either, to read the state", nonEmpty)
   .action(async (options: DoctorOptions) => {
     const { doctor } = await import("./doctor.ts");
     process.exitCode = await doctor(options);
@@ -126,8 +121,8 @@ program
   .usage("[options] [-- <command> [arguments...]]")
   .argument("[command...]", "runs with the sandbox's credentials, and with Stackwright as the OpenStack provider")
   .addOption(new Option("--port <port>", "port to listen on").argParser(parsePort).default(0, "any free port"))
-  .option("--seed <file>", "a YAML file of the flavors, images, networks and quotas to start with", parseName)
-  .option("--state <file>", "keep the sandbox's objects in this file from one run to the next", parseName)
+  .option("--seed <file>", "a YAML file of the flavors, images, networks and quotas to start with", nonEmpty)
+  .option("--state <file>", "keep the sandbox's objects in this file from one run to the next", nonEmpty)
   .option("--json", "print the credentials as one line of JSON")
   .option("--allow-engine-state", "let the engine use a remote backend, or a state that no sandbox wrote")
   .passThroughOptions()
@@ -146,9 +141,9 @@ addEngineCommand(program, "sandbox-engine", async (engine, args, env) => {
 program
   .command("seed")
   .description("write a seed file for the sandbox from a real cloud; it changes nothing")
-  .option("--out <file>", "a new file to write, in place of standard output", parseName)
-  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", parseName)
-  .option("--region <name>", "a region, in place of OS_REGION_NAME", parseName)
+  .option("--out <file>", "a new file to write, in place of standard output", nonEmpty)
+  .option("--cloud <name>", "an entry of clouds.yaml, in place of OS_CLOUD", nonEmpty)
+  .option("--region <name>", "a region, in place of OS_REGION_NAME", nonEmpty)
   .action(async (options: SeedOptions) => {
     const { seedCommand } = await import("./seed.ts");
     await seedCommand(options);
@@ -156,7 +151,7 @@ program
 
 program
   .command("demo")
-  .description("build an example network in the sandbox, then destroy it")
+  .description("build an example server in the sandbox, then destroy it")
   .action(async () => {
     const { runDemo } = await import("./demo.ts");
     await runDemo();

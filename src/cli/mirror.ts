@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Command } from "commander";
 import { PROVIDER } from "../engine-cli/context.ts";
 import type { MirrorOptions, Offer } from "../mirror/index.ts";
-import { nonEmpty } from "./adopt.ts";
+import { nonEmpty } from "./arguments.ts";
 import { table } from "./table.ts";
 import { printable } from "./terminal.ts";
 

@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import { groupBy } from "../group-by.ts";
 import type { Preflight } from "../preflight/index.ts";
-import { nonEmpty, warnOnStderr } from "./adopt.ts";
+import { warnOnStderr } from "./adopt.ts";
+import { nonEmpty } from "./arguments.ts";
 import { table } from "./table.ts";
 import { oneLine, printable, section } from "./terminal.ts";
 
@@ -55,7 +56,7 @@ function report({ ok, quotas, problems, erased, unjudged }: Preflight): string[]
 }
 
 async function run(path: string, options: { json?: boolean; engine?: string; envLogin?: boolean }): Promise<void> {
-  const { contextFor } = await import("../install/choose-engine.ts");
+  const { contextFor } = await import("../engine-cli/choose-engine.ts");
   const { preflight } = await import("../preflight/index.ts");
   const context = (): ReturnType<typeof contextFor> => contextFor(process.cwd(), options.engine, process.env);
   const result = await preflight(path, context, { envLogin: options.envLogin, log: warnOnStderr });

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { nonEmpty } from "./arguments.ts";
 import { oneLine, section } from "./terminal.ts";
 
 interface Options {
@@ -7,7 +8,7 @@ interface Options {
 }
 
 async function run(planArguments: string[], { engine, log }: Options): Promise<void> {
-  const { contextFor } = await import("../install/choose-engine.ts");
+  const { contextFor } = await import("../engine-cli/choose-engine.ts");
   const { importText, journalFolder, RECOVERED_FILE, recover } = await import("../recover/index.ts");
   const context = contextFor(process.cwd(), engine, process.env);
   const interrupt = new AbortController();
@@ -50,7 +51,7 @@ export function recoverCommand(): Command {
   return new Command("recover")
     .description("write import blocks for what a killed run made and did not save")
     .argument("[plan arguments...]", "after --, what the engine's plan needs, such as -var-file")
-    .option("--engine <program>", "tofu, terraform, or a path to either")
+    .option("--engine <program>", "tofu, terraform, or a path to either", nonEmpty)
     .option("--log <file>", "use the killed run's output, plain or JSON, in place of the journal")
     .addHelpText("after", "\nExample:\n  stackwright recover -- -var-file=prod.tfvars")
     .action(run);

@@ -7,7 +7,7 @@ import type { Scope } from "./recovery/takeover.ts";
 import { Deadline } from "./rest/deadline.ts";
 import { Locks } from "./rest/locks.ts";
 import { Batches } from "./sharing/batches.ts";
-import { sendBriefly } from "./sharing/bulk-read.ts";
+import { sendDispensable } from "./sharing/bulk-read.ts";
 import { Lookups } from "./sharing/lookups.ts";
 import { Names } from "./sharing/names.ts";
 import { Polls } from "./sharing/polls.ts";
@@ -15,7 +15,7 @@ import { ReadAhead } from "./sharing/read-ahead.ts";
 import { ReadCache } from "./sharing/read-cache.ts";
 import type { Read } from "./sharing/reads.ts";
 
-/** The subject of an operation that must see the cloud as it is now. It shares only requests that are yet to be sent. */
+/** Marks a data source's read, which must see the cloud as it is now. It shares only requests that are not yet sent. */
 export const LOOKUP = Symbol("lookup");
 
 export type Subject = string | typeof LOOKUP;
@@ -73,6 +73,6 @@ export class Account {
 
   /** Sends an earlier run's `hints`, whose replies may then answer this run's first reads. */
   readAhead(reads: readonly Read[]): void {
-    this.#readCache.use(new ReadAhead(reads, (read) => sendBriefly(this.begin(read.region, Infinity), read)));
+    this.#readCache.use(new ReadAhead(reads, (read) => sendDispensable(this.begin(read.region, Infinity), read)));
   }
 }

@@ -115,7 +115,10 @@ function startingPoint(declared: DeclaredObject, asked: Values, found: Stored): 
 
 export function compareWithNothing(declared: DeclaredObject, config: Values, env: NodeJS.ProcessEnv): Comparison {
   const { planned, diagnostics } = plan(declared.definition, { config, prior: undefined, privateState: {}, env });
-  const changes = statedFields(declared, config).map(([name]) => fieldChange(declared, name, null, config[name]));
+  const changes = statedFields(declared, config)
+    // A mask would make an empty secret look like one that is set.
+    .filter(([name]) => config[name] !== "" || !isSecret(declared, name))
+    .map(([name]) => fieldChange(declared, name, null, config[name]));
   const warnings = Refusal.warningsOf(diagnostics);
   return { changes, unchecked: [], warnings, immutable: [], change: { config, planned }, stored: undefined };
 }

@@ -1,6 +1,7 @@
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { Handle } from "../schema/inferred.ts";
 import type { Kind } from "../schema/kind.ts";
+import { checkKind } from "../schema/kind.ts";
 import { nestedFields, type Spec } from "../schema/spec.ts";
 import { isBlank, isRecord, mapValues } from "../schema/values.ts";
 import { KINDS, type KindWithAddresses } from "../services/converge.ts";
@@ -102,7 +103,7 @@ export function declare(
   stack: string,
 ): DeclaredObject {
   // A stack file runs without a type check, so a misspelt import arrives as undefined.
-  if (!kind?.resource) throw new TypeError('stack.add needs a kind that "stackwright" exports, such as network.');
+  checkKind(kind, "stack.add");
   const problems = [...optionProblems(kind, given, options)];
   const references = new Map<Handle<string>, DeclaredObject>();
   const names: Named[] = [];

@@ -1,5 +1,6 @@
 import type { Args, Handle, Name } from "../schema/inferred.ts";
 import type { Kind } from "../schema/kind.ts";
+import { checkKind } from "../schema/kind.ts";
 import type { AnyField, Fields } from "../schema/spec.ts";
 
 type ValueOf<F extends Fields, N extends keyof F> = NonNullable<F[N]["types"]["value"]>;
@@ -89,7 +90,7 @@ export class Named<K extends string = string> implements Handle<K> {
  */
 export function named<K extends string>(kind: Kind<K, { readonly name: AnyField }>, name: string): Handle<K> {
   // A stack file runs without a type check.
-  if (!kind?.resource) throw new TypeError('named needs a kind that "stackwright" exports, such as network.');
+  checkKind(kind, "named");
   if (!kind.resource.fields.name) {
     throw new TypeError(`named cannot find a kind that has no name: ${kind.kind}. Declare it with stack.add.`);
   }

@@ -24,6 +24,8 @@ export const describeStack = (stack: string): string =>
   stack === UNNAMED ? "the unnamed stack" : `the stack ${JSON.stringify(stack)}`;
 
 export function checkStackName(name: unknown, what: string): void {
+  if (/-[0-9a-f]{32}$/.test(String(name)))
+    throw new TypeError(`${what} must not end in "-" and 32 hexadecimal digits, as the token of a create does.`);
   if (typeof name === "string" && stackInMark(markOf(name)) === name) return;
   throw new TypeError(`${what} must be 1 to 40 of a-z, 0-9, ".", "_" and "-", and start with a letter or digit.`);
 }

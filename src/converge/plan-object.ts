@@ -106,7 +106,8 @@ function toDelete(
   refuseImmutable(declared, String(stored.state.id), comparison, comparison.immutable.filter(isParent));
   // The cloud does not store options such as `force_delete`, so they come from the declaration.
   const declaredOnly = Object.fromEntries(comparison.unchecked.map((name) => [name, config[name] ?? null]));
-  const state = { ...comparison.stored?.state, ...declaredOnly };
+  const settings = (context.options.deleteData ? declared.kind.toDeleteData : undefined) as Values | undefined;
+  const state = { ...comparison.stored?.state, ...declaredOnly, ...settings };
   return { ...result, action: "delete", status: "planned", stored: { ...stored, state } };
 }
 

@@ -4,7 +4,7 @@ import { type LabelledChange, preflight } from "../lifecycle/preflight.ts";
 import type { DeclaredObject } from "./declaration.ts";
 import type { PlanContext } from "./plan-object.ts";
 
-const WAY_OUT = "To try regardless, run with --no-preflight.";
+const REMEDY = "To try regardless, run with --no-preflight.";
 
 /** The reason for each object that must be refused. */
 export async function refusalsOf({ results, reader }: PlanContext): Promise<Map<DeclaredObject, string>> {
@@ -33,7 +33,7 @@ export async function refusalsOf({ results, reader }: PlanContext): Promise<Map<
   const refusals = new Map<DeclaredObject, string>();
   for (const { label, message } of reasons) {
     const [declared] = planned[Number(label)] ?? [];
-    if (declared) refusals.set(declared, `${message}\n${refusals.get(declared) ?? WAY_OUT}`);
+    if (declared) refusals.set(declared, `${message}\n${refusals.get(declared) ?? REMEDY}`);
   }
   return refusals;
 }

@@ -100,17 +100,6 @@ function keepNeeded(context: PlanContext, pruned: Results, uses: Edges): void {
   }
 }
 
-/** The cloud would take a port or a volume from a running server, so that is refused here. */
-function blockHeldByOthers({ results }: PlanContext, pruned: Results): void {
-  const known = new Set([...results.values(), ...pruned.values()].map(({ existing }) => existing?.id));
-  for (const [object, result] of pruned) {
-    const holders = (result.status === "planned" && result.stored && object.kind.heldBy?.(result.stored)) || [];
-    const others = holders.filter((id) => !known.has(id));
-    const error = `It is attached to the server ${others.join(", ")}, which is not this stack's. Detach it first.`;
-    if (others.length > 0) pruned.set(object, { ...result, status: "failed", error });
-  }
-}
-
 /** A misspelt or changed name looks like one object to create and one to delete. */
 function warnOfRenames({ results }: PlanContext, pruned: Results): void {
   const created = [...results].filter(([{ args }, { action }]) => action === "create" && typeof args.name === "string");
@@ -179,7 +168,6 @@ export async function planPruning(context: PlanContext, edges: Edges, findings: 
     referredBy(user, stateOf(user)).filter((used) => pruned.has(user) || pruned.has(used));
   const uses = edgesOf(all, new Map(all.map((user) => [user, new Set(observed(user))])));
   if (!destroying) keepNeeded(context, pruned, uses);
-  blockHeldByOthers(context, pruned);
   if (destroying) return { results: pruned, edges: uses, last: new Set() };
   warnOfRenames(context, pruned);
   return { results: pruned, ...applyOrder(context, edges, pruned, uses) };

@@ -66,7 +66,7 @@ export class Records {
   remove(stack: string, unwanted: readonly string[]): Promise<void> {
     return this.#enqueue(async (cloud) => {
       for (const entry of this.#entriesOf(stack)) {
-        const dropped = unwanted.filter((record) => entry.records.has(record));
+        const dropped = [...new Set(unwanted)].filter((record) => entry.records.has(record));
         if (dropped.length === entry.records.size) {
           await store.delete(cloud, entry.id);
           this.#entries.delete(entry);

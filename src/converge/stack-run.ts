@@ -7,6 +7,7 @@ import type { DeclaredObject } from "./declaration.ts";
 import { Finder, keysOf, objectKeyOf } from "./finder.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { type Edges, edgesOf, reversed, walk } from "./graph.ts";
+import { heldByOthers } from "./held.ts";
 import { declaredTexts, locate } from "./locate.ts";
 import { markOf } from "./marks.ts";
 import type { RunOptions } from "./options.ts";
@@ -134,6 +135,7 @@ export class StackRun {
       this.#objects.push(pruned);
       this.#setResult("planned", pruned, result);
     }
+    for (const [held, result] of heldByOthers(this.#results)) this.#setResult("planned", held, result);
     if (this.#settings.preflight !== false && !this.isRefused) {
       for (const [declared, error] of await refusalsOf(this.#context))
         this.#setResult("planned", declared, {

@@ -1,6 +1,8 @@
 // A report is plain data about objects of any kind. These views of its entries have the types of one kind.
+
 import type { SecretName } from "../schema/inferred.ts";
 import type { Kind } from "../schema/kind.ts";
+import { checkKind } from "../schema/kind.ts";
 import type { Fields } from "../schema/spec.ts";
 import { type Attributes, attributesOf } from "./attributes.ts";
 import type { ObjectHandle } from "./handles.ts";
@@ -63,7 +65,7 @@ export function resultOf<F extends Fields>(
  * }
  */
 export function resultsOf<F extends Fields>(report: Pick<Report, "objects">, kind: Kind<string, F>): Result<F>[] {
-  if (!kind?.resource) throw new TypeError('resultsOf needs a kind that "stackwright" exports, such as network.');
+  checkKind(kind, "resultsOf");
   const { type } = kind.resource.definition;
   return report.objects.filter((entry) => entry.type === type).map((entry) => typed(kind, entry));
 }

@@ -61,7 +61,7 @@ async function inDeclaredParents(context: PlanContext, kind: Kind, field: string
 async function withMark(context: PlanContext, kind: Kind, entries: readonly Entry[]): Promise<Listed[]> {
   const { finder, ownership, results } = context;
   const held = (await ownership.records()).of(ownership.stack);
-  // A stack that was applied before kinds were recorded, or that may keep no records, has only its file to go by.
+  // A stack whose login may keep no records has only its file to go by.
   const isUnrecorded =
     !KINDS.some((each) => held.includes(usesRecord(each))) &&
     [...results.values()].some(({ mark }) => mark === "own") &&

@@ -106,6 +106,13 @@ describe("the cloud", () => {
     expect(warnings).toEqual(matching(/Mistral \(workflow\) is not offered.*not modelled/));
   });
 
+  test("a Windows path is a literal", async () => {
+    const { check } = await withSandbox();
+    const { text } = await check({ "main.tf": String.raw`provider "openstack" { cacert_file = "C:\\temp\\ca.pem" }` });
+    expect(text).toContain("ca.pem");
+    expect(text).not.toMatch(/only an engine can evaluate/i);
+  });
+
   test("ephemeral resources are known, with their arguments", async () => {
     const { check } = await withSandbox();
     const { text, problems } = await check({ "main.tf": 'ephemeral "openstack_identity_token_v3" "t" { size = 1 }' });

@@ -21,27 +21,26 @@ const WHO_AND_WHERE =
   /^(cloud|clouds_file|auth_url|user_|domain_|default_domain|password|token|application_credential_)/;
 
 /** In a `.tf.json` file a literal may also be a flag or a number, and text may be a template. */
-function literalOf(kind: string, value: unknown, isJson: boolean): unknown {
+function literalOf(kind: string, value: unknown): unknown {
   if (typeof value === "object" && value !== null) {
-    const members = Object.entries(value).map(([key, member]) => [key, literalOf("string", member, isJson)]);
+    const members = Object.entries(value).map(([key, member]) => [key, literalOf("string", member)]);
     return kind === "map" && members.every(([, member]) => member !== undefined)
       ? Object.fromEntries(members)
       : undefined;
   }
   const text = String(value);
-  // An escape may stand for other text than is written.
-  if (value === undefined || (isJson ? /[$%]\{/ : /[$%]\{|\\[nrtU]/).test(text)) return undefined;
+  if (value === undefined || /[$%]\{/.test(text)) return undefined;
   return kind === "bool" ? parseFlag(text) : kind === "string" ? text : undefined;
 }
 
 /** The blocks are those of one configuration: the first, then its overrides. */
 function targetOf(blocks: readonly Declaration[], fields: Fields): Target {
   const values = new Map<string, unknown>();
-  for (const { arguments: given, file } of blocks) {
+  for (const { arguments: given } of blocks) {
     for (const [name, value] of given) {
       const kind = Object.hasOwn(fields, name) && !NO_BEARING.test(name) ? fields[name]?.spec.shape.kind : undefined;
       if (value === null) values.delete(name);
-      else if (kind) values.set(name, literalOf(kind, value, file.endsWith(".json")));
+      else if (kind) values.set(name, literalOf(kind, value));
     }
   }
   const unknown = [...values.keys()].filter((name) => values.get(name) === undefined);

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { type EngineContext, TERRAFORM_HOST, TOFU_HOST } from "../engine-cli/context.ts";
-import { firstOnPath } from "../engine-cli/find-engine.ts";
-import { lockedProviders } from "../engine-cli/lock-file.ts";
-import { isPath } from "../engine-cli/platform.ts";
+import { type EngineContext, TERRAFORM_HOST, TOFU_HOST } from "./context.ts";
+import { firstOnPath } from "./find-engine.ts";
+import { lockedProviders } from "./lock-file.ts";
+import { isPath } from "./platform.ts";
 
 /** With both engines on PATH and none named, the lock file tells which one is used here. */
 export function contextFor(root: string, named: string | undefined, env: NodeJS.ProcessEnv): EngineContext {

@@ -16,7 +16,7 @@ import { withoutWrappers } from "./wrappers.ts";
 const HARMLESS = "fmt get graph help login logout metadata modules output providers show test validate version".split(
   " ",
 );
-const WAY_OUT =
+const REMEDY =
   "Use `test`, work in a copy without that state or backend, or give `stackwright sandbox` --allow-engine-state.";
 
 const LOGIN = v.object({ stackwright: v.object({ login: v.object({ scope: v.string(), host: v.string() }) }) });
@@ -67,7 +67,7 @@ async function guardState(context: EngineContext, args: string[]): Promise<strin
   const command = subcommandOf(args);
   if (command === undefined || HARMLESS.includes(command)) return args;
   const refusal = (reason: string): Error =>
-    new Error(`\`${basename(context.engine)} ${command}\` was not run in the sandbox, because ${reason}.\n${WAY_OUT}`);
+    new Error(`\`${basename(context.engine)} ${command}\` was not run in the sandbox, because ${reason}.\n${REMEDY}`);
   const backend = remoteBackend(context);
   if (command === "init") return backend ? [...args, "-backend=false"] : args;
   if (backend) throw refusal(`the state is in the backend "${backend}", and may be a real cloud's`);

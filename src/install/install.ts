@@ -66,7 +66,7 @@ function readRoot({ root, engine, env }: EngineContext, isInstalled: boolean): C
 }
 
 /** What `uninstall` goes back to. */
-function wayBack(
+function restorePoint(
   root: string,
   earlier: InstallRecord | undefined,
   lock: string | null,
@@ -148,7 +148,7 @@ export async function install(
     if (!release) throw new Error(`${from ?? "The provider"} does not run here, or is no Stackwright from 0.2.0 on.`);
     checkMove(earlier?.release, release, options);
     // The record comes before any change to the user's files, so that even a killed run can be uninstalled.
-    const record = `${JSON.stringify({ release, version, ...hashes, ...wayBack(root, earlier, lock, hosts) }, null, 2)}\n`;
+    const record = `${JSON.stringify({ release, version, ...hashes, ...restorePoint(root, earlier, lock, hosts) }, null, 2)}\n`;
     const isSame = earlier && JSON.stringify(earlier) === JSON.stringify(JSON.parse(record));
     note(RECORD, !isSame && changes.write(join(root, RECORD), record) && "recorded the release and the way back");
     for (const host of hosts) note(join(MIRROR, host), fillMirror(changes, root, host, packages, earlier?.version));

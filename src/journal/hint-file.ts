@@ -1,8 +1,10 @@
 // Keeps a run's hints for the next run in the same folder. They hold ids and names, and change nothing but the time.
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import type { Account } from "../cloud/account.ts";
+import { isInEveryCloud } from "../cloud/auth/identity.ts";
 import { unlessFailed } from "../cloud/errors.ts";
 import { parseJson } from "../cloud/json.ts";
 import { MOST_HINTS } from "../cloud/sharing/hints.ts";
@@ -29,8 +31,9 @@ export class HintFile {
   open(account: Account): Promise<void> {
     this.#opening ??= unlessFailed(loginOf(account)).then((login) => {
       if (!login) return;
-      // Each provider alias is a process of its own, and so needs a file of its own.
-      const name = shortHash(JSON.stringify([stateOf(this.#root, this.#env), login.scope, login.region]));
+      // One file for each state, scope and region. A scope whose id is not random exists in every cloud.
+      const host = isInEveryCloud(login.scope) ? login.host : "";
+      const name = shortHash(JSON.stringify([stateOf(this.#root, this.#env), host, login.scope, login.region]));
       const path = join(hintsFolder(this.#root, this.#env), `${name}.json`);
       const text = attempt(() => readFileSync(path, "utf8"));
       this.#opened = { path, text, account };

@@ -15,7 +15,7 @@ import { createLink } from "./links.ts";
 type Ends<F extends Fields> = Partial<Record<Name<F>, string | undefined>>;
 
 interface GrantDeclaration<F extends Fields>
-  extends Pick<ResourceDeclaration<F>, "doc" | "fields" | "rules" | "timeouts">,
+  extends Pick<ResourceDeclaration<F>, "doc" | "fields" | "rules" | "timeouts" | "erases">,
     Pick<Operations<NoInfer<F>>, "plan"> {
   /** What messages call it, such as "role assignment". */
   readonly name: string;
@@ -70,6 +70,7 @@ export function grant<F extends Fields>(type: string, declaration: GrantDeclarat
     fields,
     rules,
     timeouts: declaration.timeouts,
+    erases: declaration.erases,
     plan: declaration.plan,
     identity: { format, parse: (id) => parse(id) && { id } },
     keys: { by: [idParts.filter(isRequired)], also: idParts.filter((part) => !isRequired(part)) },

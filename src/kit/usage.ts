@@ -1,8 +1,9 @@
 // Builders for what a type takes from a project's quotas.
+
 import * as v from "valibot";
 import type { Body } from "../cloud/rest/collection.ts";
 import { type Allowance, NEW_PARENT, type Quota, type Usage, type UsageOp, type Use } from "../schema/usage.ts";
-import { holdsUnknown, isUnknown } from "../schema/values.ts";
+import { holdsUnknown, isUnknown, textOf } from "../schema/values.ts";
 
 const count = v.optional(v.number(), 0);
 const detailed = v.object({ limit: v.number(), in_use: count, used: count, reserved: count });
@@ -15,8 +16,6 @@ export function allowancesIn(body: Body): Record<string, Allowance> {
   });
   return Object.fromEntries(entries);
 }
-
-export const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
 /** Each object of the type counts once. */
 export const one = (quota: Quota): Usage => ({

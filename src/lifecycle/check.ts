@@ -6,7 +6,7 @@ import { ApiError, CloudError, NoMatchError } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { FeatureUse } from "../schema/feature.ts";
 import type { Prerequisite } from "../schema/operations.ts";
-import { isUnknown, type Values } from "../schema/values.ts";
+import { isUnknown, textOf, type Values } from "../schema/values.ts";
 import { askedValues } from "./demands.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import { missingFeatures } from "./features.ts";
@@ -104,7 +104,7 @@ export async function check(
   const needs = (isNew && definition.prerequisites?.(presentAll(definition, askedValues(planned, config)))) || [];
   if (needs.length + features.length === 0) return [];
   const limitMs = LIMIT_MS[isReplacement ? "replacement" : "create"];
-  const whole = account.begin(typeof config.region === "string" && config.region ? config.region : undefined, limitMs);
+  const whole = account.begin(textOf(config.region), limitMs);
   const cloud = whole.withTimeout(limitMs, whole.deadline.signal);
   const [missing, problems] = await Promise.all([
     missingFeatures(cloud, definition.type, features),

@@ -1,5 +1,7 @@
 // A login for the wrong project, cloud or region sees none of a state's objects. That must not read as "all deleted".
+
 import * as v from "valibot";
+import { isInEveryCloud, scopeOf } from "../cloud/auth/identity.ts";
 import { CloudError } from "../cloud/errors.ts";
 import { sandboxUrl } from "../cloud/settings/sandbox-only.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
@@ -29,16 +31,14 @@ async function currentLogin({ cloud }: Op): Promise<Login> {
   const { projectId, projectName, domainId, domainName } = await cloud.connection.identity(cloud.deadline.signal);
   const named = projectId ? `project ${projectName} (${projectId})` : domainId && `domain ${domainName} (${domainId})`;
   const { authHost: host } = cloud.connection;
-  return { scope: projectId ?? domainId ?? "system", name: named ?? "system scope", host, region: cloud.region };
+  return { scope: scopeOf({ projectId, domainId }), name: named ?? "system scope", host, region: cloud.region };
 }
 
 const describe = ({ name, host, region }: Login): string => `the ${name} at ${host}${region ? ` in ${region}` : ""}`;
 
-/**
- * A random scope id is unique across clouds, so the address may differ. "default" and "system" exist in every cloud.
- */
+/** One cloud may have several addresses. */
 function isSame(one: Login, other: Login): boolean {
-  const isSameCloud = one.host === other.host || !["default", "system"].includes(one.scope);
+  const isSameCloud = one.host === other.host || !isInEveryCloud(one.scope);
   return one.scope === other.scope && one.region === other.region && isSameCloud;
 }
 

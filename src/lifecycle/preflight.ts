@@ -6,7 +6,7 @@ import type { Cloud } from "../cloud/cloud.ts";
 import { CloudError, NoMatchError } from "../cloud/errors.ts";
 import { groupBy } from "../group-by.ts";
 import type { PlanFacts } from "../schema/usage.ts";
-import { isUnknown } from "../schema/values.ts";
+import { isUnknown, textOf } from "../schema/values.ts";
 import { lookUp, PlannedChanges } from "./check.ts";
 import { demandsOf, isChanged, type PlannedChange, readFailure } from "./demands.ts";
 import { presentAll } from "./present.ts";
@@ -43,7 +43,7 @@ export interface Judgement {
 
 export function cloudOf({ account, before, after }: LabelledChange): Cloud {
   const region = (after ?? before)?.region;
-  return account.begin(typeof region === "string" && region ? region : undefined, READ_TIMEOUT_MS);
+  return account.begin(textOf(region), READ_TIMEOUT_MS);
 }
 
 function factsOf(changes: readonly PlannedChange[], { ids, types }: Surroundings): PlanFacts {

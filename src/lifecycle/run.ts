@@ -5,6 +5,7 @@ import { membersOf } from "../schema/meaning.ts";
 import type { Op } from "../schema/operations.ts";
 import type { PrivateState } from "../schema/private-state.ts";
 import type { Values } from "../schema/values.ts";
+import { textOf } from "../schema/values.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 
 const DEFAULT_TIMEOUT_MS = 20 * 60_000;
@@ -41,7 +42,7 @@ export class Run {
     timeoutMs = READ_TIMEOUT_MS,
     subject?: Subject,
   ) {
-    const region = typeof state.region === "string" && state.region ? state.region : undefined;
+    const region = textOf(state.region);
     this.op = {
       cloud: account.begin(region, timeoutMs, subject),
       privateState: { ...privateState },

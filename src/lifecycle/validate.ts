@@ -1,5 +1,6 @@
 import type { Declaration } from "../schema/definition.ts";
 import { elementsOf, isStated, membersOf, sameMeaning } from "../schema/meaning.ts";
+import { looksSecret } from "../schema/secret-text.ts";
 import { type Fields, isCloudChosen, nestedFields, type Spec, writeOnlyMembers } from "../schema/spec.ts";
 import { holdsUnknown, isRecord, isUnknown, isZero, mapValues, type Value, type Values } from "../schema/values.ts";
 import { aboutArgument, type Diagnostic, hasErrors, type Path } from "./diagnostic.ts";
@@ -12,7 +13,7 @@ function countProblem({ minItems = 0, maxItems = Infinity, mode }: Spec, value: 
   return mode === "required" && value.length < minItems ? `must be given at least ${minItems} times` : undefined;
 }
 
-function valueProblem(spec: Spec, value: Value): string | undefined {
+function valueProblem(spec: Spec, value: Value, name: string): string | undefined {
   if (holdsUnknown(value)) return undefined;
   const { choices, checks = [] } = spec;
   const wrongChoice = choices && !choices.some((choice) => sameMeaning(spec, choice, value));
@@ -21,13 +22,14 @@ function valueProblem(spec: Spec, value: Value): string | undefined {
   const problem = wrongChoice
     ? `must be one of ${choices.map((choice) => JSON.stringify(choice)).join(", ")}`
     : checks.reduce<string | undefined>((found, check) => found ?? check(presented), undefined);
-  const showable = typeof value !== "object" && !spec.sensitive && String(value).length <= 100;
+  const isSecret = spec.sensitive || (!wrongChoice && looksSecret(value, name));
+  const showable = typeof value !== "object" && !isSecret && String(value).length <= 100;
   return problem && showable ? `${problem}, but is ${JSON.stringify(value)}` : problem;
 }
 
 function* validateValue(spec: Spec, value: Value, path: Path): Generator<Diagnostic> {
   const { shape } = spec;
-  const problem = countProblem(spec, value) ?? valueProblem(spec, value);
+  const problem = countProblem(spec, value) ?? valueProblem(spec, value, String(path.at(-1)));
   if (problem) yield aboutArgument("error", path, problem);
   if (shape.kind === "object" && isRecord(value)) yield* validateFields(shape.fields, value, path);
   if (!("of" in shape)) return;

@@ -90,7 +90,7 @@ export function writeMirror(out: string, { from = [], also = [] }: MirrorOptions
     throw new Error(`"${wrong}" is neither a series, such as 3.0, nor a version, such as 3.4.0.`);
   const packages = from.length > 0 ? from.map(releasePackage) : [ownPackage()];
   return Changes.allOrNone(async (changes) =>
-    // Both hosts get the same, so one tells it.
+    // Both hosts get the same offers, so only the first's are reported.
     packages.flatMap((each) => UPSTREAM_ADDRESSES.map((address) => addTo(changes, out, address, each, also))[0] ?? []),
   );
 }

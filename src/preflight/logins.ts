@@ -85,8 +85,8 @@ export class Logins {
 
   /** A plan does not tell which provider block a removed resource had. Of several, it is the first that sees the object. */
   async thatSees({ definition, before = {} }: PlannedChange): Promise<Account | undefined> {
-    const keys = Object.keys(this.#plan.configuration.provider_config).filter((key) =>
-      /(^|:)openstack(\.|$)/.test(key),
+    const keys = Object.entries(this.#plan.configuration.provider_config).flatMap(([key, { full_name }]) =>
+      full_name?.endsWith("/openstack") || /(^|:)openstack(\.|$)/.test(key) ? key : [],
     );
     if (keys.length < 2) return this.of(keys[0] ?? "openstack");
     for (const key of keys) {

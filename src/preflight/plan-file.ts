@@ -1,4 +1,5 @@
 // Reads a saved plan, or its `show -json`. No error quotes its content.
+
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as v from "valibot";
@@ -8,6 +9,7 @@ import type { EngineContext } from "../engine-cli/context.ts";
 import { overrideSettings } from "../engine-cli/overrides.ts";
 import { runEngine } from "../engine-cli/run-engine.ts";
 import { withTemporaryFolder } from "../engine-cli/temporary-folder.ts";
+import { isUtf16 } from "../engine-cli/text-files.ts";
 
 /** A plan is parsed whole, which takes several times its size in memory. */
 const MAX_PLAN_MIB = 256;
@@ -48,7 +50,11 @@ const moduleShape: v.GenericSchema<unknown, Module> = v.object({
   module_calls: v.optional(v.record(v.string(), v.object({ module: v.optional(v.lazy(() => moduleShape)) })), {}),
 });
 
-const providerBlock = v.object({ module_address: v.optional(v.string()), expressions: v.optional(members, {}) });
+const providerBlock = v.object({
+  full_name: v.optional(v.string()),
+  module_address: v.optional(v.string()),
+  expressions: v.optional(members, {}),
+});
 
 const planShape = v.object({
   format_version: v.pipe(v.string(), v.regex(/^[01]\./)),
@@ -92,8 +98,7 @@ async function planAt(path: string, context: () => EngineContext): Promise<Plan>
   if (stats.isDirectory()) throw new Error("It is a folder.");
   if (stats.size > MAX_PLAN_MIB * 2 ** 20) throw new Error(`It is larger than the limit of ${MAX_PLAN_MIB} MiB.`);
   const bytes = await readFile(path);
-  // Windows PowerShell writes UTF-16 by default.
-  if (["fffe", "feff"].includes(bytes.toString("hex", 0, 2))) throw new Error("It is UTF-16. Save it as UTF-8.");
+  if (isUtf16(bytes)) throw new Error("It is UTF-16. Save it as UTF-8.");
   const isZip = bytes.toString("latin1", 0, 2) === "PK";
   let json = isZip ? undefined : parseJson(new TextDecoder().decode(bytes));
   if (isZip || (v.is(members, json) && "encrypted_data" in json)) json = parseJson(await show(context(), path));

@@ -11,14 +11,14 @@ import { presentAll } from "../lifecycle/present.ts";
 import { projectOf, type QuotaSum, QuotaTally, type Standing } from "../lifecycle/quota-tally.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import type { PlanFacts } from "../schema/usage.ts";
-import { isUnknown, type Values } from "../schema/values.ts";
+import { isUnknown, textOf, type Values } from "../schema/values.ts";
 
 const LIMIT_MS = 5000;
 const NO_FACTS: PlanFacts = { manages: () => false, lacks: () => false, createsOne: () => false };
 const ADVICE = "Unless the limit is raised, the apply will stop halfway. `stackwright preflight` judges a saved plan.";
 
 function cloudOf(account: Account, { region }: Values): Cloud {
-  const whole = account.begin(typeof region === "string" && region ? region : undefined, LIMIT_MS);
+  const whole = account.begin(textOf(region), LIMIT_MS);
   return whole.withTimeout(LIMIT_MS, whole.deadline.signal);
 }
 

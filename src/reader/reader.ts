@@ -4,6 +4,7 @@ import { CloudError } from "../cloud/errors.ts";
 import { type Attributes, attributesOf } from "../converge/attributes.ts";
 import { abridge } from "../kit/search.ts";
 import type { Kind } from "../schema/kind.ts";
+import { checkKind } from "../schema/kind.ts";
 import type { AnyField, Fields } from "../schema/spec.ts";
 import type { Values } from "../schema/values.ts";
 import { checkFilter, type Filter } from "./filter.ts";
@@ -25,11 +26,6 @@ export class SeveralMatchesError extends CloudError {
     super(message);
     this.ids = ids;
   }
-}
-
-/** A program may run without a type check, so a misspelt import arrives as undefined. */
-function checkKind(kind: Kind, call: string): void {
-  if (!kind?.resource) throw new TypeError(`${call} needs a kind that "stackwright" exports, such as network.`);
 }
 
 function checkText(text: unknown, what: string): void {

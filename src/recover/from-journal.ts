@@ -61,18 +61,18 @@ class Recovery {
       this.#learn(plan, trial);
       for (const address of trial.values()) tried.add(address);
       const current = trial;
-      const stay = (entry: Lost, address: string): number => Number(current.get(entry) !== address);
+      const moveCost = (entry: Lost, address: string): number => Number(current.get(entry) !== address);
       const isNew = (next: Placement): boolean =>
-        next.size !== current.size || [...next].some(([entry, address]) => stay(entry, address));
-      const placement = this.#place(stay);
+        next.size !== current.size || [...next].some(([entry, address]) => moveCost(entry, address));
+      const placement = this.#place(moveCost);
       trial = this.#importable(placement);
       if (isNew(trial)) continue;
-      // There may be fewer siblings than addresses, and a dependant that refers to an address which has had none.
+      // Try an unplaced entry's parents at the addresses not yet tried, since it may refer to one of those.
       const sought = new Set(
         this.#entries.filter((entry) => !placement.has(entry)).flatMap((entry) => this.#ancestors(entry)),
       );
       const moved = this.#place((entry, address) =>
-        sought.has(entry) && !tried.has(address) ? -1 : stay(entry, address),
+        sought.has(entry) && !tried.has(address) ? -1 : moveCost(entry, address),
       );
       trial = this.#importable(moved);
       if ([...trial.values()].every((address) => tried.has(address))) return this.#judge(placement, plan);

@@ -32,7 +32,7 @@ export async function fromLog(
   );
   const isHeld = (address: string, id: string): boolean =>
     occupants.get(address)?.attributes.id === id ||
-    importedObjects.has(`${/(?:^|\.)(openstack_\w+)\./.exec(address)?.[1]} ${id}`);
+    importedObjects.has(`${/^(?:.*\.)?(openstack_\w+)\./.exec(address)?.[1]} ${id}`);
   const heldIds = new Set(state.map(({ type, attributes }) => `${type} ${attributes.id}`));
   const waiting = new Map([...logged].filter(([address, id]) => id === undefined || !isHeld(address, id)));
   const [doubts, notes]: [Doubt[], string[]] = [[], []];

@@ -68,7 +68,7 @@ export class Placer {
     this.#targets = targets;
     this.#origins = origins;
     this.#alike = groupBy(targets.values(), (target) =>
-      this.#outline(
+      this.#matchKey(
         target,
         target.arguments.map(({ path, hash }) => [path, hash]),
       ),
@@ -83,10 +83,13 @@ export class Placer {
       this.#undo(mark);
       return result;
     };
-    return (this.#alike.get(this.#outline(entry, entry.arguments)) ?? []).map(({ address }) => address).filter(fits);
+    return (this.#alike.get(this.#matchKey(entry, entry.arguments)) ?? []).map(({ address }) => address).filter(fits);
   }
 
-  /** Those with the least choice go first. `rank` orders an entry's addresses, lowest first. */
+  /**
+   * Entries with one option go first, then dependants, then parents, then the rest. Within each group fewer options and
+   * a known id come first. `rank` orders an entry's addresses, lowest first.
+   */
   place(entries: readonly Lost[], rank: (entry: Lost, address: string) => number): Placement {
     const parents = new Set(entries.flatMap((entry) => parentsOf(entry, this.#origins)));
     const hasParent = (entry: Lost): boolean => parentsOf(entry, this.#origins).length > 0;
@@ -103,7 +106,7 @@ export class Placer {
   }
 
   /** Equal for an entry and each address that it may fit. */
-  #outline({ type, login }: Lost | Target, args: Leaves): string {
+  #matchKey({ type, login }: Lost | Target, args: Leaves): string {
     const parts = args.map(([path, hash]) => `${path}=${this.#origins.has(hash) ? "" : hash}`);
     return JSON.stringify([type, login.host, login.scope, login.region, parts.sort()]);
   }
@@ -114,7 +117,7 @@ export class Placer {
     if (
       !target ||
       this.#taken.has(address) ||
-      !this.#alike.get(this.#outline(entry, entry.arguments))?.includes(target)
+      !this.#alike.get(this.#matchKey(entry, entry.arguments))?.includes(target)
     )
       return false;
     const mark = this.#order.length;

@@ -156,3 +156,8 @@ export interface Kind<K extends string = string, F extends Fields = Fields> exte
   readonly kind: K;
   readonly resource: Resource<F>;
 }
+
+/** A program may run without a type check, so a misspelt import arrives as undefined. */
+export function checkKind(kind: { readonly resource?: unknown } | undefined, call: string): void {
+  if (!kind?.resource) throw new TypeError(`${call} needs a kind that "stackwright" exports, such as network.`);
+}

@@ -4,7 +4,7 @@ import * as v from "valibot";
 export type PrivateState = Record<string, unknown>;
 
 export interface PrivateEntry<T> {
-  /** `undefined` for an object that upstream created or that was imported. */
+  /** `undefined` if it was never set, or has another shape. */
   get(privateState: Readonly<PrivateState>): T | undefined;
   set(privateState: PrivateState, value: T | undefined): void;
 }

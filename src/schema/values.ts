@@ -59,3 +59,6 @@ export function mapValues<T, U>(
 ): Record<string, U> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, convert(value, key)]));
 }
+
+/** Known text that is not empty. */
+export const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);

@@ -1,4 +1,4 @@
-// Everything that `adopt` knows about particular types. Only `adopt` loads this file and the ones that it imports.
+// Everything that `adopt` knows about particular types. The provider loads neither this file nor those that it imports.
 
 import { isAbsent } from "../schema/identity.ts";
 import { type Lookup, type Rule, ruleFor } from "./adopt-relations.ts";

@@ -106,6 +106,7 @@ test.each([
   [{ provider: "prod" }, /provider must be of type object/],
   [{ name: "Shop/1" }, /name must be 1 to 40/],
   [{ name: "" }, /name must be 1 to 40/],
+  [{ name: `ci-${"0f".repeat(16)}` }, /name must not end in/],
   [{ name: "unnamed" }, /reserved/],
 ])("the options %j are an error", (options, message) => {
   expect(() => new sw.Stack(options)).toThrow(message);

@@ -205,3 +205,40 @@ test("a check asks only for the stack's own objects", async () => {
     "/subnets?tags",
   ]);
 });
+
+test("a destroy takes a declared volume from another's server only if the stack attached it", async () => {
+  const { named, http } = await freshCloud();
+  const [{ id }] = (await ok(named((s) => s.add(sw.server, machine), "other").apply())).objects;
+  const disk = (s) => s.add(sw.volume, { name: "v", size: 1 });
+  const attached = (s) => s.add(sw.volumeAttachment, { instance_id: id, volume_id: disk(s) });
+  await ok(named(attached).apply());
+  await ok(named(attached).destroy());
+
+  const [{ id: volumeId }] = (await ok(named(disk).apply())).objects;
+  await http("compute").post(`servers/${id}/os-volume_attachments`, { volumeAttachment: { volumeId } });
+  const status = async () => (await http("volume").get(`volumes/${volumeId}`)).volume.status;
+  await expect.poll(status).toBe("in-use");
+  expect(errorsOf(await named(disk).destroy())).toEqual([expect.stringContaining(`attached to the server ${id}`)]);
+  expect(await status()).toBe("in-use");
+});
+
+test("a dropped port stays with a server that the stack only looks up", async () => {
+  const { named } = await freshCloud();
+  const lan = (s) => s.add(sw.subnet, { name: "lan", network_id: net(s), cidr: "10.0.0.0/24" });
+  const withPort = (s) => s.add(sw.port, { name: "p", network_id: lan(s).attr("network_id") });
+  const port = entry(await ok(named(withPort).apply()), 'port "p"').id;
+  const foreign = { ...machine, network_mode: undefined, network: [{ port }] };
+  await ok(named((s) => s.add(sw.server, foreign), "other").apply());
+  const watching = (s) => [lan(s), s.add(sw.server, { name: "vm" }, { lifecycle: "exists-and-validates" })];
+  expect(errorsOf(await named(watching).apply())).toEqual([expect.stringMatching(/^port "p": It is attached/)]);
+});
+
+test("a declared container that holds objects is destroyed only with its data", async () => {
+  const { named } = await freshCloud();
+  const box = (s) => s.add(sw.container, { name: "box" });
+  await ok(named(box).apply());
+  await ok(named((s) => s.add(sw.storageObject, { container_name: "box", name: "a", content: "x" }), "other").apply());
+  expect(errorsOf(await named(box).destroy())).toEqual([expect.stringMatching(/^container "box"/)]);
+  await ok(named(box).destroy({ deleteData: true }));
+  expect(actionsOf(await ok(named(box).plan()))).toEqual(['create planned container "box"']);
+});

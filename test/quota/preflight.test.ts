@@ -127,6 +127,32 @@ test("a dynamic NIC on a new network counts, unless a declared port may be meant
   expect(figures((await preflight(JSON.stringify(plan), "--json")).json).port).toEqual([1, 2, 2, -1]);
 });
 
+test("the data of other services that a plan deletes is listed", async () => {
+  const plan = JSON.parse(plans.replace);
+  const deleted = {
+    openstack_objectstorage_container_v1: { id: "logs", name: "logs", force_destroy: true },
+    openstack_objectstorage_object_v1: { id: "logs/a", container_name: "logs", name: "a" },
+    openstack_images_image_v2: { id: "golden" },
+    openstack_keymanager_secret_v1: { id: "key" },
+    openstack_db_database_v1: { id: "db/shop" },
+    openstack_dns_zone_v2: { id: "zone" },
+  };
+  plan.configuration.provider_config = {};
+  plan.resource_changes = Object.entries(deleted).map(([type, before]) => {
+    return { address: `${type}.it`, mode: "managed", type, name: "it", change: { actions: ["delete"], before } };
+  });
+  const { json } = await preflight(JSON.stringify(plan), "--json");
+  expect(json.erased.map(({ id }) => id)).toEqual(Object.values(deleted).map(({ id }) => id));
+});
+
+test("a removed resource has the login of a provider with another local name", async () => {
+  const plan = JSON.parse(plans.replace);
+  const { full_name } = plan.configuration.provider_config.openstack;
+  plan.configuration.provider_config = { os: { full_name, expressions: { region: { references: ["local.region"] } } } };
+  plan.resource_changes = plan.resource_changes.filter(({ name, mode }) => name === "data" && mode === "managed");
+  await expect(preflight(JSON.stringify(plan))).rejects.toThrow(/does not hold the region of the provider os\./);
+});
+
 test("a usage that cannot be read is said to be unjudged", async () => {
   const remove = sandbox.inject({ service: "compute", path: /quota/, respond: { status: 403, body: {} } });
   const { text, status } = await preflight(plans.replace).finally(remove);

@@ -57,6 +57,18 @@ test("every request of the second run is sent before the engine asks for its sec
   ]);
 });
 
+test("a service that was down for the reads ahead is asked again", async () => {
+  const { d, run } = await setUp();
+  const first = await run();
+  const restore = d.sandbox.inject({ service: "compute", reset: true });
+  const later = await run(async (next) => {
+    const tries = () => next.requests().filter(({ path }) => /servers\/[^/]+$/.test(path)).length;
+    await expect.poll(tries, { timeout: 10_000 }).toBeGreaterThanOrEqual(6);
+    restore();
+  });
+  expect(later.states).toEqual(first.states);
+});
+
 test("drift and deletions since the last run show", async () => {
   const { d, run, ports } = await setUp();
   await run();

@@ -142,6 +142,13 @@ test("a key pair whose private key would be lost is refused", async () => {
   expect((await (await testCloud()).http("compute").get("os-keypairs")).keypairs).toEqual([]);
 });
 
+test("an application credential whose secret is empty is refused", async () => {
+  const declaration = 'stack.add(applicationCredential, { name: "lost", secret: "" });';
+  const file = `import { applicationCredential } from "stackwright";\nexport default (stack) => { ${declaration} };`;
+  const result = await converge(workspace({ "stack.ts": file }), ["stack.ts", "--yes"]);
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("needs a secret") });
+});
+
 /** Starts the command with an input that claims to be a terminal, and waits for its question. */
 async function asked(name) {
   const folder = workspace({ "stack.ts": oneNetwork(name), "terminal.cjs": "process.stdin.isTTY = true;" });

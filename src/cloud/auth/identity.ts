@@ -100,3 +100,10 @@ export function parseIdentity(token: string | undefined, body: unknown): Identit
     })),
   };
 }
+
+/** The id of a login's project or domain, or else "system". */
+export const scopeOf = ({ projectId, domainId }: Pick<Identity, "projectId" | "domainId">): string =>
+  projectId ?? domainId ?? "system";
+
+/** Any other scope has a random id, which is unique across clouds. */
+export const isInEveryCloud = (scope: string): boolean => scope === "default" || scope === "system";

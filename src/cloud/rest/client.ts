@@ -91,7 +91,7 @@ export class RestClient<Context extends RestContext = RestContext> {
     return this.seen(collection, id) ?? this.fetch(collection, id);
   }
 
-  /** Like `get`, but always asks the service. */
+  /** Like `get`, but ignores what this operation has seen. In a refresh, the first may come from the read cache. */
   fetch<R extends Row>(collection: Collection<R>, id: string): Promise<R | undefined> {
     return unlessGone(this.show(collection, id));
   }

@@ -7,16 +7,16 @@ import { openPage } from "../rest/paging.ts";
 import { hasKeyOf } from "../rest/request-key.ts";
 import type { Batches } from "./batches.ts";
 
-interface Order {
+interface PendingCreate {
   readonly body: Body;
   alone(): Promise<Shown>;
 }
 
-type Outcomes = (order: Order) => Promise<Shown>;
+type Outcomes = (order: PendingCreate) => Promise<Shown>;
 
 /** One at a time, since the service accepts duplicates that arrive at the same moment. */
-async function oneByOne(orders: readonly Order[]): Promise<Outcomes> {
-  const outcomes = new Map<Order, Promise<Shown>>();
+async function oneByOne(orders: readonly PendingCreate[]): Promise<Outcomes> {
+  const outcomes = new Map<PendingCreate, Promise<Shown>>();
   for (const order of orders) {
     const outcome = order.alone();
     outcomes.set(order, outcome);
@@ -25,7 +25,11 @@ async function oneByOne(orders: readonly Order[]): Promise<Outcomes> {
   return (order) => outcomes.get(order) as Promise<Shown>;
 }
 
-async function allAtOnce(cloud: RestClient, collection: Collection, orders: readonly Order[]): Promise<Outcomes> {
+async function allAtOnce(
+  cloud: RestClient,
+  collection: Collection,
+  orders: readonly PendingCreate[],
+): Promise<Outcomes> {
   const body = { [collection.listEnvelope]: orders.map((order) => order.body) };
   const reply = await cloud.call(collection, [], { method: "POST", body });
   const { objects } = openPage(collection, reply.body);

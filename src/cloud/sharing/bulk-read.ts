@@ -48,8 +48,8 @@ export async function pageRead(cloud: RestClient, collection: Collection, query:
   return listRead(cloud, collection, { ...scope, ...query, limit: Math.min(Number(query.limit), mostRows) });
 }
 
-export const sendBriefly = (cloud: RestClient, { region: _, method, ...call }: Read): Promise<ApiReply> =>
-  withShortTimeout(cloud).request({ ...call, method: method ?? "GET" });
+export const sendDispensable = (cloud: RestClient, { region: _, method, ...call }: Read): Promise<ApiReply> =>
+  withShortTimeout(cloud).request({ ...call, method: method ?? "GET", dispensable: true });
 
 /** The ids of the project's objects that have this status. `undefined` if the list fails. */
 export function tryIds(cloud: RestClient, collection: Collection, status: string): Promise<Set<unknown> | undefined> {
@@ -65,7 +65,7 @@ export function tryPage(
   cloud: RestClient,
   collection: Collection,
   query: Query,
-  send = sendBriefly,
+  send = sendDispensable,
 ): Promise<Page | undefined> {
   const read = async (): Promise<Page> => {
     const reply = await send(cloud, await pageRead(cloud, collection, query));

@@ -4,7 +4,7 @@ import type { ApiReply, Query } from "../connection.ts";
 import { anyRow, type Body, type Collection, collectionKey, type Row, type Shown } from "../rest/collection.ts";
 import type { ReadAhead } from "./read-ahead.ts";
 
-const FRESH_MS = 30_000;
+export const FRESH_MS = 30_000;
 
 const anyRows = v.array(anyRow);
 

@@ -1,6 +1,6 @@
 // Works out the fewest reads with which the next run gets what this one has refreshed.
 import { inBatches } from "./batches.ts";
-import { keyOf, placeOf, type Read } from "./reads.ts";
+import { keyOf, keyWithoutQuery, type Read } from "./reads.ts";
 
 export const MOST_HINTS = 500;
 
@@ -22,12 +22,12 @@ export class Hints {
 
   /** The first page of a list. It replaces an earlier one of another size. */
   notePage(read: Read): void {
-    this.#hints.set(placeOf(read), { read });
+    this.#hints.set(keyWithoutQuery(read), { read });
   }
 
   /** One value of a list's filter. The values of one `group` share their requests. */
   noteValue(list: Read, key: string, value: string, group = ""): void {
-    const name = [placeOf(list), key, group].join(" ");
+    const name = [keyWithoutQuery(list), key, group].join(" ");
     const hint = this.#hints.get(name) ?? { read: list, filter: { key, values: new Set<string>() } };
     hint.filter?.values.add(value);
     this.#hints.set(name, hint);
@@ -40,7 +40,7 @@ export class Hints {
         : [read];
     const isNeeded = ({ listedIn }: Hint): boolean => {
       const list = listedIn?.();
-      return !list || !this.#hints.has(placeOf(list));
+      return !list || !this.#hints.has(keyWithoutQuery(list));
     };
     return [...this.#hints.values()].filter(isNeeded).flatMap(readsOf).slice(0, MOST_HINTS);
   }

@@ -1,11 +1,13 @@
 // Data sources that ask at about the same time share a request. It is sent after each asked, so it is never stale.
+
 import { groupBy } from "../../group-by.ts";
 import type { ApiReply, Query } from "../connection.ts";
 import { unlessFailed } from "../errors.ts";
-import { type RestClient, withShortTimeout } from "../rest/client.ts";
-import { anyRow, type Body, type Collection, collectionKey } from "../rest/collection.ts";
+import type { RestClient } from "../rest/client.ts";
+import { type Body, type Collection, collectionKey } from "../rest/collection.ts";
+import { nextMarker, openPage } from "../rest/paging.ts";
 import { Batches } from "./batches.ts";
-import { isWhole } from "./bulk-read.ts";
+import { isWhole, listRead, sendDispensable } from "./bulk-read.ts";
 import { keyOf, type Read } from "./reads.ts";
 
 /** An engine asks for its next data sources a few milliseconds apart. */
@@ -34,7 +36,12 @@ export class Lookups {
     const { [key]: value, ...others } = query;
     const serve = async (values: readonly string[]): Promise<(value: string) => Body[] | undefined> => {
       const merged = { ...others, [key]: [...new Set(values)] };
-      const list = (): Promise<Body[]> => withShortTimeout(cloud).list({ ...collection, shape: anyRow }, merged);
+      // Only one page is used, since Neutron hides keys page by page.
+      const list = async (): Promise<readonly Body[] | undefined> => {
+        const reply = await sendDispensable(cloud, listRead(cloud, collection, merged));
+        const { page, objects } = openPage(collection, reply.body);
+        return nextMarker(collection, page) === undefined ? objects : undefined;
+      };
       const rows = values.length > 1 ? await unlessFailed(list()) : undefined;
       const byValue = groupBy(rows ?? [], (row) => String(row[key]));
       return (each) => {

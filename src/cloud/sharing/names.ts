@@ -1,24 +1,26 @@
 import type { ApiRequest } from "../connection.ts";
 import type { Collection, Row } from "../rest/collection.ts";
-
-const FRESH_MS = 30_000;
+import { FRESH_MS } from "./generation.ts";
 
 interface Answer {
   readonly since: number;
   readonly rows: Promise<Row[]>;
 }
 
-const placeOf = ({ service, path }: Pick<ApiRequest, "service" | "path">): string => `${service} ${path[0]}`;
+const collectionOf = ({ service, path }: Pick<ApiRequest, "service" | "path">): string => `${service} ${path[0]}`;
 
-/** Caches look-ups by name, such as that of one flavor by many servers, until a write to their collection. */
+/**
+ * Caches look-ups by name, such as that of one flavor by many servers, until a write to their collection. It also keeps
+ * the name that a reply has just shown for an id.
+ */
 export class Names {
   readonly #answers = new Map<string, Map<string, Answer>>();
   readonly #shown = new Map<string, { since: number; name: string }>();
 
   /** Only a single match is shared. Any other answer ends in an error, which must come from a fresh list. */
   async find<R extends Row>(collection: Collection<R>, key: string, load: () => Promise<R[]>): Promise<R[]> {
-    const answers = this.#answers.get(placeOf(collection)) ?? new Map<string, Answer>();
-    this.#answers.set(placeOf(collection), answers);
+    const answers = this.#answers.get(collectionOf(collection)) ?? new Map<string, Answer>();
+    this.#answers.set(collectionOf(collection), answers);
     const earlier = answers.get(key);
     if (earlier && performance.now() - earlier.since < FRESH_MS) {
       const rows = await earlier.rows.catch(() => []);
@@ -40,6 +42,6 @@ export class Names {
   }
 
   forget(write: Pick<ApiRequest, "service" | "path">): void {
-    this.#answers.delete(placeOf(write));
+    this.#answers.delete(collectionOf(write));
   }
 }

@@ -4,7 +4,7 @@
 import pLimit from "p-limit";
 import { groupBy } from "../../group-by.ts";
 import type { ApiReply, Query } from "../connection.ts";
-import { keyOf, placeOf, type Read } from "./reads.ts";
+import { keyOf, keyWithoutQuery, type Read } from "./reads.ts";
 
 /** Enough for all the reads of a small module, and few enough for a cloud's workers. */
 const AT_ONCE = 32;
@@ -14,7 +14,7 @@ export class ReadAhead {
   readonly #byPlace: Map<string, Read[]>;
 
   constructor(reads: readonly Read[], send: (read: Read) => Promise<ApiReply>) {
-    this.#byPlace = groupBy(reads, placeOf);
+    this.#byPlace = groupBy(reads, keyWithoutQuery);
     const inTurn = pLimit(AT_ONCE);
     for (const read of reads) {
       let reply: Promise<ApiReply> | undefined;
@@ -34,6 +34,6 @@ export class ReadAhead {
 
   /** The queries of the reads that go to the same place as this one. */
   queriesLike(read: Read): Query[] {
-    return (this.#byPlace.get(placeOf(read)) ?? []).map(({ query = {} }) => query);
+    return (this.#byPlace.get(keyWithoutQuery(read)) ?? []).map(({ query = {} }) => query);
   }
 }

@@ -13,7 +13,7 @@ import {
 } from "../rest/collection.ts";
 import { listAll, openPage } from "../rest/paging.ts";
 import { Batches, MOST_PER_BATCH } from "./batches.ts";
-import { listRead, type Page, pageRead, sendBriefly, tryPage, wholeObjects } from "./bulk-read.ts";
+import { listRead, type Page, pageRead, sendDispensable, tryPage, wholeObjects } from "./bulk-read.ts";
 import { type CollectionCache, Generation } from "./generation.ts";
 import { Hints } from "./hints.ts";
 import type { ReadAhead } from "./read-ahead.ts";
@@ -22,7 +22,7 @@ import { keyOf, type Read } from "./reads.ts";
 // The engine never tells how many reads are to come, and the project may be far larger than the state. So a list's size
 // grows with the number of reads so far, which limits the rows that are fetched for nothing.
 const ROWS_PER_READ = 16;
-/** A list is begun later if the reads do not wait for it. */
+/** The read that starts a list: the 6th if reads wait for the list, the 21st if they go on beside it. */
 const READS_BEFORE_LIST = { awaited: 6, alongside: 21 };
 
 /**
@@ -178,10 +178,10 @@ export class ReadCache {
     const isAwaited = !byId && !mayIgnoreLimit;
     if (mayIgnoreLimit && cache.isPaging) return;
     await cache.paging;
-    const earned = cache.asked.size * ROWS_PER_READ;
+    const rowLimit = cache.asked.size * ROWS_PER_READ;
     const isDue =
-      cache.asked.size >= READS_BEFORE_LIST[isAwaited ? "awaited" : "alongside"] && earned >= 2 * cache.rowsListed;
-    if (isDue && !cache.listedAll && missing().length > 0) void this.#nextPage(cloud, collection, earned);
+      cache.asked.size >= READS_BEFORE_LIST[isAwaited ? "awaited" : "alongside"] && rowLimit >= 2 * cache.rowsListed;
+    if (isDue && !cache.listedAll && missing().length > 0) void this.#nextPage(cloud, collection, rowLimit);
     // These reads may be the last, so they do not wait for a page if they can be asked for by id.
     if (isAwaited) await cache.paging;
     else if (byId && missing().length > 1) await this.#list(cloud, collection, { id: missing() });
@@ -207,7 +207,7 @@ export class ReadCache {
   }
 
   readonly #send = (cloud: RestClient, read: Read): Promise<ApiReply> =>
-    this.#current().readAhead?.replyTo(read) ?? sendBriefly(cloud, read);
+    this.#current().readAhead?.replyTo(read) ?? sendDispensable(cloud, read);
 
   #isListable(cloud: RestClient, collection: Collection): boolean {
     return collection.bulk !== undefined && !this.#unlistable.has(collectionKey(cloud.region, collection));

@@ -43,7 +43,7 @@ export function readOf(region: string | undefined, call: Call): Read | undefined
 }
 
 /** Equal for reads that differ at most in their query. */
-export const placeOf = ({ method, headers, region, service, path, microversion, actsFor }: Read): string =>
+export const keyWithoutQuery = ({ method, headers, region, service, path, microversion, actsFor }: Read): string =>
   JSON.stringify([method, headers, region, service, path, microversion, actsFor]);
 
-export const keyOf = (read: Read): string => placeOf(read) + JSON.stringify(read.query ?? {});
+export const keyOf = (read: Read): string => keyWithoutQuery(read) + JSON.stringify(read.query ?? {});

@@ -159,7 +159,7 @@ export class SharingClient<Context extends SharingContext = SharingContext> exte
     return loaded;
   }
 
-  /** The name of an object that this operation only refers to, unless that is hidden. It leaves what the operation has seen in place. */
+  /** The name of an object that this operation only refers to, unless that is hidden. */
   async nameOf(collection: Collection, id: string): Promise<string | undefined> {
     const key = collectionKey(this.region, collection) + id;
     // The read that ends a write need not ask for what this run has just made.

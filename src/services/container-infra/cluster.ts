@@ -121,7 +121,7 @@ export const cluster = declared.override(() => ({
 }));
 
 export const clusterLookup = lookup(cluster, {
-  doc: "Finds one cluster. Each read draws a new `kubeconfig`, and `node_count` counts all its workers.",
+  doc: "Finds one cluster. Each read issues a new `kubeconfig`, and `node_count` counts all its workers.",
   filters: [],
   outputs: namesOf(cluster.fields).filter((name) => !/^(name|merge_labels|skip_kubeconfig|node_count)$/.test(name)),
   fields: {

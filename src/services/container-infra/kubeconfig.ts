@@ -94,7 +94,7 @@ export const kubeconfig = part(clusters, {
       if (known.skip_kubeconfig) return {};
       if (!host || (had.client_certificate && had.host === host)) return had;
       if (had.client_certificate) return kubeconfigOf(name ?? "", host, had as Credentials);
-      // A command that only looks must not draw an administrator's certificate.
+      // A command that only looks must not issue an administrator's certificate.
       return cloud.isReadOnly ? had : kubeconfigOf(name ?? "", host, await newCredentials(cloud, id));
     };
     const found = await current().catch((error: unknown) => {

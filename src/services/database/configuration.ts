@@ -1,3 +1,4 @@
+import { CloudError } from "../../cloud/errors.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { block, bool, string } from "../../schema/field.ts";
@@ -16,12 +17,22 @@ type Setting = State<typeof setting>;
 
 function typed({ value, string_type }: Setting): unknown {
   if (string_type) return value;
-  if (/^[+-]?\d+$/.test(value)) return Number(value);
+  // A larger number would be rounded.
+  if (/^[+-]?\d+$/.test(value) && Number.isSafeInteger(Number(value))) return Number(value);
   return /^(t|true|f|false)$/i.test(value) ? /^t/i.test(value) : value;
 }
 
-const valuesOf = (settings: readonly Setting[]): Record<string, unknown> =>
-  Object.fromEntries(settings.map((each) => [each.name, typed(each)]));
+/** What Trove shows for a value whose name looks secret. */
+const MASK = "***";
+
+function valuesOf(settings: readonly Setting[]): Record<string, unknown> {
+  const masked = settings.find(({ value }) => value === MASK);
+  if (masked)
+    throw new CloudError(
+      `The setting ${masked.name} holds Trove's mask, which would overwrite its value. State that value.`,
+    );
+  return Object.fromEntries(settings.map((each) => [each.name, typed(each)]));
+}
 
 const content = part(configurations, {
   fields: {
@@ -35,8 +46,7 @@ const content = part(configurations, {
   read(row, { known, importing }) {
     const configuration = Object.entries(row.values).map(([name, shown]): Setting => {
       const stated = known.configuration.find((each) => each.name === name);
-      // Trove masks the values whose names look secret.
-      if (stated && (String(typed(stated)) === String(shown) || shown === "***")) return stated;
+      if (stated && (String(typed(stated)) === String(shown) || shown === MASK)) return stated;
       const found = { name, value: String(shown), string_type: false };
       return { ...found, string_type: typeof shown === "string" && typed(found) !== shown };
     });

@@ -1,4 +1,5 @@
 import { under } from "../../cloud/rest/collection.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { grant } from "../../kit/grant.ts";
 import { replaceWithNew } from "../../kit/replacement.ts";
 import { linkedIds } from "../../kit/rest-listing.ts";
@@ -20,6 +21,7 @@ export const database = grant("openstack_db_database_v1", {
   idParts: ["instance_id", "name"],
   timeouts: { create: "10m", delete: "10m" },
   isAsynchronous: true,
+  erases: erasesItself("the database"),
   plan: (draft) => replaceWithNew(draft, "instance_id", "openstack_db_instance_v1"),
   all: async (op) => (await linkedIds(op, databases)).map(([instance_id, name]) => ({ instance_id, name })),
   exists: async (cloud, { instance_id, name }) =>

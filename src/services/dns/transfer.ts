@@ -61,7 +61,7 @@ const acceptOrOffer = (accepts: Collection, { id, zone_transfer_request_id }: Bo
   id && id === zone_transfer_request_id ? transferRequests : accepts;
 
 const accept = restResource("openstack_dns_transfer_accept_v2", transferAccepts, {
-  doc: "Takes over a DNS zone that another project has offered. Destroying it does not give the zone back.",
+  doc: "Takes over a DNS zone that another project has offered. Destroying it does not give the zone back, and with `disable_status_check` sends nothing.",
   fields: {
     zone_transfer_request_id: ref(transferRequests, "The offer.").required().forceNew(),
     key: string("The offer's key.").required().forceNew().notReadBack(),

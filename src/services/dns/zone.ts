@@ -1,3 +1,4 @@
+import { erasesItself } from "../../kit/erasures.ts";
 import { ownPairs } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -36,6 +37,7 @@ const attributes = part(dnsZones, {
 export const zone = restResource("openstack_dns_zone_v2", dnsZones, {
   doc: "A DNS zone.",
   usage: zoneUsage,
+  erases: erasesItself("the records of the zone"),
   fields: {
     name: fullName("Its name, with the final dot."),
     type: string("A secondary zone copies its records from `masters`.").oneOf("PRIMARY", "SECONDARY").auto().forceNew(),

@@ -1,6 +1,7 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import type { Body, Row } from "../../cloud/rest/collection.ts";
 import { allTags } from "../../kit/default-tags.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { plainBody, plainChanges } from "../../kit/plain.ts";
 import { restResource } from "../../kit/rest-resource.ts";
@@ -83,6 +84,7 @@ function planId(draft: Draft<Fields>): void {
 
 export const image = restResource("openstack_images_image_v2", images, {
   doc: "A disk image, uploaded from a file or a URL.",
+  erases: erasesItself("the image"),
   fields,
   timeouts: { create: "30m" },
 })

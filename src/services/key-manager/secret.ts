@@ -1,3 +1,4 @@
+import { erasesItself } from "../../kit/erasures.ts";
 import { part } from "../../kit/part.ts";
 import { restResource } from "../../kit/rest-resource.ts";
 import { lowerCase } from "../../kit/text-fields.ts";
@@ -24,6 +25,7 @@ const lifetime = part(secrets, {
 
 export const secret = restResource("openstack_keymanager_secret_v1", secrets, {
   doc: "A secret in the key manager, such as a password, a key or a certificate.",
+  erases: erasesItself("the secret"),
   fields: {
     name: string("Its name.")
       .canonical((text) => text.trim())

@@ -124,7 +124,8 @@ async function remove(cloud: Cloud, root: Root, collection: Collection, id: stri
 
 /**
  * Puts every write of a load balancer's child into that load balancer's queue, and waits for the child to be ACTIVE.
- * Apply it last. `rootOf` gets the child's id too, once it has one.
+ * Apply it after the parts. A later override must queue its own writes.
+ * `rootOf` gets the child's id too, once it has one.
  */
 export function queued<R extends Row, F extends Fields>(
   child: RestResource<R, F>,

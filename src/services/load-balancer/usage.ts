@@ -1,9 +1,10 @@
 // Octavia's quotas. It tells the limits and not what is in use, so that is counted from its lists.
 import type { Cloud } from "../../cloud/cloud.ts";
 import { type Collection, type Row, unwrap } from "../../cloud/rest/collection.ts";
-import { allowancesIn, amountOf, one, sizeOf, textOf } from "../../kit/usage.ts";
+import { allowancesIn, amountOf, one, sizeOf } from "../../kit/usage.ts";
 import { elementsOf } from "../../schema/meaning.ts";
 import type { Quota, QuotaSource, Usage, UsageOp, Use } from "../../schema/usage.ts";
+import { textOf } from "../../schema/values.ts";
 import { ports } from "../network/api.ts";
 import { quotas as networkQuotas } from "../network/usage.ts";
 import { loadBalancerQuotas } from "./admin/api.ts";

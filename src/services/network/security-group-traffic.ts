@@ -50,6 +50,9 @@ export function portsBody({ port_range_min, port_range_max }: Ports): Body | und
 /** What is wrong with `port_range_min`. */
 export function portsProblem(rule: Ports & Pick<Traffic, "protocol">): string | false {
   const { port_range_min: min, port_range_max: max, protocol } = rule;
+  // The state cannot tell this from no type at all, so the rule would be wider than it reads.
+  if (min === 0 && max === undefined && protocol && isIcmp(protocol))
+    return "of 0 alone would allow every ICMP type. Omit it if you mean that";
   if (!min && !max) return false;
   if (!protocol) return "needs protocol to be set";
   if (isIcmp(protocol))

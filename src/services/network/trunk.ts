@@ -27,8 +27,8 @@ const inherits = (each: SubPort): boolean => each.segmentation_type === "inherit
 
 /** Neutron shows what a subport inherited in place of the word `inherit`. */
 function asAsked(shown: readonly SubPort[], asked: readonly SubPort[]): SubPort[] {
-  const heirs = new Map(asked.filter(inherits).map((each) => [each.port_id, each]));
-  return shown.map((each) => heirs.get(each.port_id) ?? each);
+  const inheriting = new Map(asked.filter(inherits).map((each) => [each.port_id, each]));
+  return shown.map((each) => inheriting.get(each.port_id) ?? each);
 }
 
 /** Subports that stay as they are keep carrying traffic. */

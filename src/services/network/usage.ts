@@ -2,9 +2,9 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { unlessFailed } from "../../cloud/errors.ts";
 import { unwrap } from "../../cloud/rest/collection.ts";
-import { allowancesIn, one, textOf } from "../../kit/usage.ts";
+import { allowancesIn, one } from "../../kit/usage.ts";
 import type { Quota, QuotaSource, Usage, UsageOp, Use } from "../../schema/usage.ts";
-import { mapValues } from "../../schema/values.ts";
+import { mapValues, textOf } from "../../schema/values.ts";
 import { networkQuotas, projectless, securityGroups } from "./api.ts";
 
 const defaultRules = projectless("default rule", "default_security_group_rule");

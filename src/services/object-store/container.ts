@@ -160,6 +160,9 @@ export const container = resource("openstack_objectstorage_container_v1", {
     for await (const name of namesIn(cloud, at())) yield { id: name, values: { name } };
   },
   isNamedInProject: true,
+  // Without `force_destroy`, only an empty container can be deleted.
+  erases: async (_cloud, { id, force_destroy }, after) =>
+    force_destroy && !after ? [{ what: "the objects in the container", id: String(id), sizeGb: undefined }] : [],
   upgrades: [(stored) => ({ ...stored, versioning: false, versioning_legacy: stored.versioning ?? [] })],
   plan: (draft) => planMetadata("container", draft),
   create: (op) => takeOver(op, scopeOf(op.want.name), [op.want.name, ...settingsOf(op.want)], () => create(op)),

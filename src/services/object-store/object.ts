@@ -3,6 +3,7 @@ import { ConflictError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { releaseWhole, takeOverWhole } from "../../cloud/recovery/takeover.ts";
 import type { RestClient } from "../../cloud/rest/client.ts";
+import { erasesItself } from "../../kit/erasures.ts";
 import { timeText } from "../../kit/timestamps.ts";
 import { resource } from "../../schema/definition.ts";
 import type { State } from "../../schema/inferred.ts";
@@ -150,6 +151,7 @@ export const object = resource("openstack_objectstorage_object_v1", {
     "They expire and are deleted with the object, except where the container keeps versions: an old version still needs them.",
   fields,
   isNamedInProject: true,
+  erases: erasesItself("the Swift object"),
   identity: {
     format: "<container>/<name>",
     parse(text) {

@@ -64,3 +64,11 @@ test("a template that includes itself is sent once, for Heat to judge", async ()
   expect(await open(join(folder, "self.yaml"))).toBe(resolved);
   expect(reader.files).toEqual({ [urlOf("self.yaml")]: resolved });
 });
+
+test("a template's password is neither sent to Heat nor quoted", async () => {
+  const { reader, open, origin, served } = await setUp();
+  Object.assign(served, { "/main.yaml": reading("note.txt"), "/note.txt": "served" });
+  expect(await open(`${origin.replace("//", "//ada:hunter2@")}/main.yaml`)).toContain(`"${origin}/note.txt"`);
+  expect(reader.files).toEqual({ [`${origin}/note.txt`]: "served" });
+  await expect(open("http://ada:hunter2@127.0.0.1:bad/main.yaml")).rejects.toThrow(/^[^@]*malformed\.$/);
+});

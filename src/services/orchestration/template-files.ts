@@ -51,7 +51,10 @@ export class TemplateFiles {
     // In a path, "#", "?" and "%" are letters like any other.
     const path = name.split(/[\\/]/).map(encodeURIComponent).join("/");
     const reference = isUrl ? name : /^[a-z]:[\\/]/i.test(name) ? pathToFileURL(name).href : path;
-    if (!URL.canParse(reference, from.href)) throw new CloudError(`${JSON.stringify(name)} is no path or URL.`);
+    if (!URL.canParse(reference, from.href))
+      throw new CloudError(
+        isUrl ? "The URL of a template, an environment or a file is malformed." : `${JSON.stringify(name)} is no path.`,
+      );
     const url = new URL(reference, from);
     if (url.protocol === "file:" && from.protocol !== "file:") {
       throw new CloudError(`${withoutCredentials(from)} names the local file ${name}, which a download may not read.`);
@@ -113,7 +116,8 @@ export class TemplateFiles {
   }
 
   async #add(url: URL): Promise<string> {
-    const name = url.href;
+    // Heat stores the name, and a relative URL inherits the password of its template's.
+    const name = Object.assign(new URL(url), { username: "", password: "" }).href;
     if (name in this.files) return name;
     if (Object.keys(this.files).length === MAX_FILES) throw new CloudError(`A stack may name ${MAX_FILES} files.`);
     // A template that includes itself ends here.

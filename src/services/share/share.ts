@@ -152,5 +152,5 @@ export const share = restResource("openstack_sharedfilesystem_share_v2", shares,
   .with(exportLocations)
   .override((base) => ({
     finish: (op) => explained(op.cloud, op.id, () => base.finish(op)),
-    delete: ({ cloud, id }) => explained(cloud, id, () => deleteShare(cloud, id)),
+    delete: ({ cloud, id }) => deleteShare(cloud, id),
   }));

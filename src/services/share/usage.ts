@@ -2,8 +2,9 @@
 import * as v from "valibot";
 import { anyObject, parseReply } from "../../cloud/rest/collection.ts";
 import { apiVersion } from "../../kit/features.ts";
-import { allowancesIn, amountOf, one, textOf } from "../../kit/usage.ts";
+import { allowancesIn, amountOf, one } from "../../kit/usage.ts";
 import type { QuotaSource, Usage, UsageOp, Use } from "../../schema/usage.ts";
+import { textOf } from "../../schema/values.ts";
 import { shares } from "./api.ts";
 
 const quotaReply = v.object({ quota_set: anyObject });

@@ -2,9 +2,9 @@
 import type { Cloud } from "../../cloud/cloud.ts";
 import { unlessFailed } from "../../cloud/errors.ts";
 import { type Row, unwrap } from "../../cloud/rest/collection.ts";
-import { allowancesIn, amountOf, textOf, unknownUse } from "../../kit/usage.ts";
+import { allowancesIn, amountOf, unknownUse } from "../../kit/usage.ts";
 import type { Quota, QuotaSource, Usage, UsageOp, Use } from "../../schema/usage.ts";
-import { isUnknown, UNKNOWN } from "../../schema/values.ts";
+import { isUnknown, textOf, UNKNOWN } from "../../schema/values.ts";
 import { volumeQuotas } from "./admin-api.ts";
 import { snapshots, type Volume, volumes, volumeTypes } from "./api.ts";
 

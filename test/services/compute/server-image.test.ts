@@ -155,3 +155,11 @@ test("an image whose name holds a colon is found", async () => {
   const id = await newImage(d, config.image_name);
   expect((await d.create(SERVER, config)).state.image_id).toBe(id);
 });
+
+test("a data source sees an image's new name within the run that made the server", async () => {
+  const d = await driver();
+  const image_id = await newImage(d, uniqueName());
+  const { id } = await d.create(SERVER, { ...bare, image_name: undefined, image_id });
+  d.sandbox.patch("images", image_id, { name: "renamed since" });
+  expect((await d.data(SERVER, { id })).image_name).toBe("renamed since");
+});

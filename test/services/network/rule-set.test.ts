@@ -169,3 +169,12 @@ describe("the order of the blocks", () => {
     await one.settles(from(first, second));
   });
 });
+
+test("ICMP type 0 with no code is refused, since it would allow every type", async () => {
+  const { d, listing } = await setUp();
+  const echoReply = { ...inbound, protocol: "icmp", port_range_min: 0 };
+  const { security_group_id } = listing();
+  await expect(d.resource(RULES).plan(listing(echoReply))).rejects.toThrow(/would allow every ICMP type/);
+  const alone = d.resource("networking_secgroup_rule_v2").plan({ ...echoReply, security_group_id });
+  await expect(alone).rejects.toThrow(/would allow every ICMP type/);
+});

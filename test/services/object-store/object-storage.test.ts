@@ -79,3 +79,9 @@ test("an operator's quota on another account is set, read in both forms, and out
   await account.destroy();
   expect(writes()).toMatchObject([{ method: "POST", url: "/v1/AUTH_theirs", headers: legacy }]);
 });
+
+test("a malformed sync key is not quoted", async () => {
+  const container = (await driver()).resource("objectstorage_container_v1");
+  const plan = container.plan({ name: "site", container_sync_key: "hunter2\nmore" });
+  await expect(plan).rejects.toThrow(/must be one line, without control characters\.$/);
+});

@@ -14,7 +14,7 @@ import { type Flavor, flavors, type Server, servers } from "../api.ts";
 import { act, atRest, endsUp, serverAction } from "./activity.ts";
 import { whereToLook } from "./events.ts";
 import { serverFields } from "./fields.ts";
-import { FROZEN, wakeFrom } from "./power.ts";
+import { PAUSED_OR_SHELVED, startIfIn } from "./power.ts";
 
 const fields = {
   flavor_id: ref(flavors, "Flavor; a change resizes the server. Without it and `flavor_name`, `OS_FLAVOR_ID`.").auto(),
@@ -130,7 +130,7 @@ export const flavor = part(servers, {
   async update({ cloud, id, want }) {
     const flavorRef = await wantedFlavor(cloud, want);
     if ((await cloud.require(servers, id)).flavor.id === flavorRef) return;
-    await wakeFrom(cloud, id, FROZEN);
+    await startIfIn(cloud, id, PAUSED_OR_SHELVED);
     const confirms = !want.vendor_options[0]?.ignore_resize_confirmation;
     await cloud.lock(servers, id, () => resize(cloud, id, flavorRef, confirms));
   },

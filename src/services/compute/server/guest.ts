@@ -6,7 +6,7 @@ import type { State } from "../../../schema/inferred.ts";
 import { NOT_READ } from "../../../schema/values.ts";
 import { servers } from "../api.ts";
 import { atRest, writeBelow } from "./activity.ts";
-import { FROZEN, wakeFrom } from "./power.ts";
+import { PAUSED_OR_SHELVED, startIfIn } from "./power.ts";
 
 const MOST_USER_DATA = 65_535;
 
@@ -35,7 +35,7 @@ export const userData = part(servers, {
     const text = draft.config.user_data;
     if (typeof text !== "string") return;
     const otherSpelling = isBase64(text) ? Buffer.from(text, "base64") : encoded(text);
-    // A stored hash may be of the text without its byte order mark.
+    // A hash that 0.1.0 stored may be of the text without its byte order mark.
     const spellings = [otherSpelling, text.replace(/^\uFEFF/, "")];
     if (spellings.some((each) => draft.prior?.user_data === sha1(each))) draft.keep("user_data");
   },
@@ -60,7 +60,7 @@ export const adminPassword = part(servers, {
     const password = passwordOf(want);
     // Moving the same password to the write-only form must work where the guest cannot change passwords.
     if (password === undefined || password === prior.admin_pass) return;
-    await wakeFrom(cloud, id, [...FROZEN, "SHUTOFF"]);
+    await startIfIn(cloud, id, [...PAUSED_OR_SHELVED, "SHUTOFF"]);
     await cloud.lock(servers, id, async () => {
       // Nothing shows whether a password was set, and setting it again changes nothing.
       await writeBelow(cloud, id, "POST", ["action"], { changePassword: { adminPass: password } });

@@ -13,7 +13,7 @@ import { type Server, servers } from "../api.ts";
 import { act, isBusy } from "./activity.ts";
 import { type BlockDevice, blockDeviceFields, isBootVolume, isLocalImage } from "./disks/block-device.ts";
 import { adminPassword, passwordOf } from "./guest.ts";
-import { FROZEN, wakeFrom } from "./power.ts";
+import { PAUSED_OR_SHELVED, startIfIn } from "./power.ts";
 import { forgetPrevious, isPrevious, notePrevious } from "./previous-values.ts";
 
 // Existing state holds these two texts.
@@ -50,10 +50,11 @@ type Fields = typeof fields & typeof uses;
 export const imageWithId = (cloud: Cloud, id: string): Promise<Image | undefined> =>
   cloud.once(`image ${id}`, () => unlessHidden(cloud.fetch(images, id)));
 
-export async function imageName(cloud: Cloud, id: string): Promise<string | undefined> {
-  const found = await imageWithId(cloud, id);
-  return found ? (found.name ?? undefined) : IMAGE_GONE;
-}
+const nameOf = (image: Image | undefined): string | undefined => (image ? (image.name ?? undefined) : IMAGE_GONE);
+
+/** For a data source, which must see a rename that this run has made. */
+export const currentImageName = async (cloud: Cloud, id: string): Promise<string | undefined> =>
+  nameOf(await unlessHidden(cloud.get(images, id)));
 
 export const imageNamed = (cloud: Cloud, name: string): Promise<Image> =>
   findOne(cloud, images, { name }, { name: nameFilter(name) });
@@ -141,7 +142,7 @@ async function rebuild({ cloud, id, want, changed, record, privateState }: Updat
   const current = (await cloud.require(servers, id)).image?.id;
   const imageRef = changed("image_id", "image_name") ? await wantedImage(cloud, want) : current;
   if (imageRef === current && !changed("personality")) return;
-  await wakeFrom(cloud, id, FROZEN);
+  await startIfIn(cloud, id, PAUSED_OR_SHELVED);
   try {
     // Without a password, Nova makes up a new one.
     const action = { rebuild: { imageRef, personality: personalityBody(want), adminPass: passwordOf(want) } };
@@ -187,6 +188,6 @@ export const image = part(servers, {
     const rebuilt = (known.image_id ?? id) !== id;
     if (rebuilt) for (const name of ["image_id", "image_name"] as const) notePrevious(privateState, name, known[name]);
     const knownName = rebuilt ? undefined : known.image_name;
-    return { ...notRead, image_id: id, image_name: knownName ?? (await imageName(cloud, id)) };
+    return { ...notRead, image_id: id, image_name: knownName ?? nameOf(await imageWithId(cloud, id)) };
   },
 });

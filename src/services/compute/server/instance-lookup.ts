@@ -4,7 +4,7 @@ import { namesOf } from "../../../schema/inferred.ts";
 import { isBlank, NOT_READ } from "../../../schema/values.ts";
 import { flavorName } from "./flavor.ts";
 import { hostnameOf } from "./hostname.ts";
-import { imageName } from "./image.ts";
+import { currentImageName } from "./image.ts";
 import { nicOutputs } from "./nics/index.ts";
 import { filterValues, findServer, matchingServers, serverFilters } from "./search.ts";
 import { readTimes, times } from "./times.ts";
@@ -32,7 +32,7 @@ export const instanceLookup = dataSource("openstack_compute_instance_v2", {
     const [nics, flavor_name, image_name, hostname] = await Promise.all([
       nicOutputs.read(server, op),
       flavorName(cloud, server),
-      server.image && imageName(cloud, server.image.id),
+      server.image && currentImageName(cloud, server.image.id),
       hostnameOf(cloud, server),
     ]);
     return {

@@ -16,7 +16,7 @@ import { image } from "./image.ts";
 import { metadata, tags } from "./labels.ts";
 import { detachPorts, networking, securityGroups } from "./nics/index.ts";
 import { placement } from "./placement.ts";
-import { isDormant, power, SHELVED, setPower, wakeFrom } from "./power.ts";
+import { isDormant, power, SHELVED, setPower, startIfIn } from "./power.ts";
 import { serverPrerequisites } from "./prerequisites.ts";
 import { deleteDuplicate, deleteServer, isDeleted, stopIfRunning } from "./removal.ts";
 import { hintsBody, schedulerHints } from "./scheduler-hints.ts";
@@ -88,7 +88,7 @@ export const instance = assembled
     },
     async update(op) {
       const { cloud, id, want } = op;
-      if (op.changed("network")) await wakeFrom(cloud, id, [...SHELVED, "SUSPENDED"]);
+      if (op.changed("network")) await startIfIn(cloud, id, [...SHELVED, "SUSPENDED"]);
       const restore = async (): Promise<void> => {
         if (op.changed("power_state") || isDormant(want.power_state)) await setPower(cloud, id, want.power_state);
       };

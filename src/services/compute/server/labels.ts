@@ -9,10 +9,10 @@ import { string } from "../../../schema/field.ts";
 import { isBlank } from "../../../schema/values.ts";
 import { servers } from "../api.ts";
 import { writeBelow } from "./activity.ts";
-import { SHELVED, wakeFrom } from "./power.ts";
+import { SHELVED, startIfIn } from "./power.ts";
 
 export const metadata = ownMetadata(servers, async (cloud, id, dropped, wanted) => {
-  await wakeFrom(cloud, id, SHELVED);
+  await startIfIn(cloud, id, SHELVED);
   // Nova rewrites the whole map on each call, so they must not overlap.
   await removeKeys(dropped, {
     remove: (key) => writeBelow(cloud, id, "DELETE", ["metadata", key]),
@@ -33,7 +33,7 @@ export const tags = part(servers, {
   },
   createBody: ({ want }) => ({ tags: isBlank(want.tags) ? undefined : want.tags }),
   async update({ cloud, id, want, prior, record }) {
-    await wakeFrom(cloud, id, SHELVED);
+    await startIfIn(cloud, id, SHELVED);
     const dropped = without(prior.tags, want.tags);
     const claims = { both: swap(prior.tags, [], want.tags), wanted: want.tags };
     await claiming(

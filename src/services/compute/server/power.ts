@@ -26,7 +26,7 @@ const ACTION_TO_STATUS: Readonly<Record<string, { action: string; from: readonly
 };
 
 export const SHELVED = ["SHELVED", "SHELVED_OFFLOADED"];
-export const FROZEN = [...SHELVED, "PAUSED", "SUSPENDED"];
+export const PAUSED_OR_SHELVED = [...SHELVED, "PAUSED", "SUSPENDED"];
 
 export function isDormant(powerState: string): boolean {
   return powerState.toUpperCase() in ACTION_TO_ACTIVE;
@@ -63,7 +63,7 @@ export function setPower(cloud: Cloud, id: string, powerState: string): Promise<
 }
 
 /** Starts the server if it is in a status in which Nova refuses a change. The update's last step puts it back. */
-export async function wakeFrom(cloud: Cloud, id: string, statuses: readonly string[]): Promise<void> {
+export async function startIfIn(cloud: Cloud, id: string, statuses: readonly string[]): Promise<void> {
   if (statuses.includes((await cloud.require(servers, id)).status)) await setPower(cloud, id, "active");
 }
 

@@ -2,10 +2,9 @@
 import type { Cloud } from "../../../cloud/cloud.ts";
 import { NoMatchError, unlessFailed } from "../../../cloud/errors.ts";
 import type { Body } from "../../../cloud/rest/collection.ts";
-import { textOf } from "../../../kit/usage.ts";
 import { elementsOf } from "../../../schema/meaning.ts";
 import type { Prerequisite } from "../../../schema/operations.ts";
-import { holdsUnknown, isUnknown } from "../../../schema/values.ts";
+import { holdsUnknown, isUnknown, textOf } from "../../../schema/values.ts";
 import { type BlockDevice, isBootVolume, isLocalImage } from "./disks/block-device.ts";
 import { flavorOf } from "./flavor.ts";
 import { imageNamed, imageWithId } from "./image.ts";

@@ -1,11 +1,11 @@
 // What a server takes from the quotas of Nova, Neutron and Cinder, and which disks go with it.
 import type { Cloud } from "../../../cloud/cloud.ts";
 import type { Row } from "../../../cloud/rest/collection.ts";
-import { amountOf, inParent, one, sizeOf, textOf, unknownUse } from "../../../kit/usage.ts";
+import { amountOf, inParent, one, sizeOf, unknownUse } from "../../../kit/usage.ts";
 import type { Erasure } from "../../../schema/definition.ts";
 import { blocksOf, elementsOf } from "../../../schema/meaning.ts";
 import type { Usage, UsageOp, Use } from "../../../schema/usage.ts";
-import { isUnknown, type Values } from "../../../schema/values.ts";
+import { isUnknown, textOf, type Values } from "../../../schema/values.ts";
 import { ports } from "../../network/api.ts";
 import { quotas as networkQuotas } from "../../network/usage.ts";
 import { snapshots, type Volume, volumes } from "../../volume/api.ts";
@@ -73,10 +73,12 @@ async function deviceUses({ cloud, event }: UsageOp, device: Values): Promise<Us
 async function volumesDeletedWith(cloud: Cloud, { id, block_device }: Values): Promise<Volume[]> {
   const server = await cloud.get(servers, String(id));
   const isAsked = blocksOf(block_device).some((device) => device.delete_on_termination);
-  const doomed = server?.["os-extended-volumes:volumes_attached"].filter(
+  const deletedWithServer = server?.["os-extended-volumes:volumes_attached"].filter(
     (each) => each.delete_on_termination ?? isAsked,
   );
-  return (await Promise.all((doomed ?? []).map((each) => cloud.fetch(volumes, each.id)))).flatMap((each) => each ?? []);
+  return (await Promise.all((deletedWithServer ?? []).map((each) => cloud.fetch(volumes, each.id)))).flatMap(
+    (each) => each ?? [],
+  );
 }
 
 async function diskUses(op: UsageOp): Promise<Use[]> {

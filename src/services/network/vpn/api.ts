@@ -26,7 +26,7 @@ export const endpointGroups = vpnaas("VPN endpoint group", "endpoint_group", "en
 export const vpnServices = {
   // It takes no update until it has a connection, so a token could not be removed.
   ...vpnaas("VPN service", "vpnservice", "vpnservices", { parents: ["router_id"], key: described.key }),
-  // It stays PENDING_CREATE for as long, which is no change under way.
+  // It stays PENDING_CREATE until it has a connection, so that status is not waited for.
   status: { key: "status", failed: /^ERROR$/ },
 };
 

@@ -10,7 +10,16 @@ import { attachInterface, detachInterface } from "../../server-interfaces.ts";
 import { hasNeutron, type LiveNic, nicsOf, resolve } from "./directory.ts";
 import type { GroupFields, NicFields } from "./fields.ts";
 import { secureNewPort } from "./groups.ts";
-import { type Candidate, holds, keyOf, locateBlocks, originOf, pairBlocks, pinsOf, type Wish } from "./matching.ts";
+import {
+  type Candidate,
+  holds,
+  keyOf,
+  locateBlocks,
+  type NicRequest,
+  originOf,
+  pairBlocks,
+  pinsOf,
+} from "./matching.ts";
 import { follow, type Tracked, track } from "./observe.ts";
 import { remember, storedNics } from "./private-state.ts";
 
@@ -19,7 +28,7 @@ type Change = UpdateOp<NicFields & GroupFields>;
 const liveNics = async (cloud: Cloud, id: string): Promise<LiveNic[]> =>
   nicsOf(cloud, await cloud.require(servers, id));
 
-const resolveAll = (cloud: Cloud, wishes: readonly Wish[]): Promise<Wish[]> =>
+const resolveAll = (cloud: Cloud, wishes: readonly NicRequest[]): Promise<NicRequest[]> =>
   Promise.all(wishes.map((wish) => resolve(cloud, wish)));
 
 export async function requestNics({ cloud, want, record }: CreateOp<NicFields>): Promise<Body | undefined> {
@@ -33,7 +42,7 @@ export async function requestNics({ cloud, want, record }: CreateOp<NicFields>):
 }
 
 /** Nova takes one address for a NIC, so any other is set on the port. It replaces the block's last of that family. */
-async function pinAddresses(cloud: Cloud, nic: Tracked, wish: Wish): Promise<Tracked> {
+async function pinAddresses(cloud: Cloud, nic: Tracked, wish: NicRequest): Promise<Tracked> {
   const { port } = nic.live;
   const missing = pinsOf(wish).filter((address) => !holds(nic.addresses, address));
   if (!port || missing.length === 0) return nic;
@@ -84,7 +93,7 @@ async function detach({ cloud, id }: Change, { live }: Tracked): Promise<void> {
   if (port) await detachInterface(cloud, id, port);
 }
 
-async function attach({ cloud, id }: Change, wish: Wish): Promise<Tracked> {
+async function attach({ cloud, id }: Change, wish: NicRequest): Promise<Tracked> {
   const port = await cloud.retryConflict(() =>
     attachInterface(cloud, id, { port: wish.port, network: wish.uuid, address: pinsOf(wish)[0] }),
   );

@@ -9,7 +9,7 @@ import { findOne, onlyMatch, sample } from "../../../../kit/search.ts";
 import { networks, type Port, ports } from "../../../network/api.ts";
 import type { Server } from "../../api.ts";
 import { portsOf } from "../../server-interfaces.ts";
-import { holds, type Nic, pinsOf, type Wish } from "./matching.ts";
+import { holds, type Nic, type NicRequest, pinsOf } from "./matching.ts";
 
 export interface LiveNic extends Nic {
   readonly row?: Port;
@@ -43,7 +43,7 @@ async function novaNetworks(cloud: Cloud): Promise<{ id: string; name: string | 
   }
 }
 
-async function resolveByNova(cloud: Cloud, wish: Wish): Promise<Wish> {
+async function resolveByNova(cloud: Cloud, wish: NicRequest): Promise<NicRequest> {
   const { port, uuid, name } = wish;
   if (port) throw new CloudError(`The port ${port} cannot be resolved: ${WITHOUT_NEUTRON}. Give network.uuid instead.`);
   if (pinsOf(wish).length > 1) throw new CloudError(`A NIC takes only one fixed address when ${WITHOUT_NEUTRON}.`);
@@ -61,7 +61,7 @@ async function resolveByNova(cloud: Cloud, wish: Wish): Promise<Wish> {
 }
 
 /** Fills in the network of a block: from the port first, then the id, then the name. */
-export async function resolve(cloud: Cloud, wish: Wish): Promise<Wish> {
+export async function resolve(cloud: Cloud, wish: NicRequest): Promise<NicRequest> {
   if (!(await hasNeutron(cloud))) return resolveByNova(cloud, wish);
   const { port: id, uuid, name = "" } = wish;
   if (id) {

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Candidate, describe, locateBlocks, type Nic, originOf, pairBlocks, type Wish } from "./matching.ts";
+import { type Candidate, describe, locateBlocks, type Nic, type NicRequest, originOf, pairBlocks } from "./matching.ts";
 
 const SEEDED = { seed: 7, numRuns: 400 };
 
 /** A NIC with the block that made it. Networks 0 and 1 share a name. */
-function sample(network: number, by: string, index: number): { nic: Nic; wish: Wish; candidate: Candidate } {
+function sample(network: number, by: string, index: number): { nic: Nic; wish: NicRequest; candidate: Candidate } {
   const [uuid, name, port, address] = [
     `net-${network}`,
     `name-${network >> 1}`,
@@ -13,7 +13,8 @@ function sample(network: number, by: string, index: number): { nic: Nic; wish: W
     `10.0.0.${index + 1}`,
   ];
   const nic = { uuid, name, port, mac: `fa:16:3e:00:00:0${index}`, addresses: [address, `fd00::${index + 1}`] };
-  const wish: Wish = { uuid: { uuid }, name: { name }, port: { port }, pin: { uuid, fixed_ip_v4: address } }[by] ?? {};
+  const wish: NicRequest =
+    { uuid: { uuid }, name: { name }, port: { port }, pin: { uuid, fixed_ip_v4: address } }[by] ?? {};
   const candidate = { block: describe(nic, {}), origin: originOf(wish), names: [name], addresses: nic.addresses };
   return { nic, wish, candidate };
 }

@@ -29,7 +29,7 @@ export interface Candidate {
   readonly addresses: readonly string[];
 }
 
-export type Wish = Partial<Block>;
+export type NicRequest = Partial<Block>;
 
 /** Early upstream releases stored IPv6 addresses in brackets. */
 const unbracketed = (address: string): string => address.replace(/^\[(.*)\]$/, "$1");
@@ -39,20 +39,20 @@ export function holds(addresses: readonly string[], address: string): boolean {
   return addresses.some((each) => bare(each) === bare(address));
 }
 
-export function pinsOf({ fixed_ip_v4, fixed_ip_v6 }: Wish): string[] {
+export function pinsOf({ fixed_ip_v4, fixed_ip_v6 }: NicRequest): string[] {
   return [fixed_ip_v4, fixed_ip_v6].filter((address) => address !== undefined);
 }
 
 /** A NIC's identity: its port, or what stands in for that without Neutron. */
-export function keyOf(block: Wish): string {
+export function keyOf(block: NicRequest): string {
   return block.port ?? block.mac ?? `${block.uuid ?? block.name}/${pinsOf(block)[0]}`;
 }
 
-export function originOf(wish: Wish): Origin {
+export function originOf(wish: NicRequest): Origin {
   return wish.port ? "given" : pinsOf(wish).length > 0 ? "pinned" : "made";
 }
 
-function fits(wish: Wish, { block, names, addresses }: Candidate): boolean {
+function fits(wish: NicRequest, { block, names, addresses }: Candidate): boolean {
   if (wish.port) return wish.port === block.port;
   if (wish.mac) return wish.mac === block.mac;
   const named = wish.name !== undefined && names.includes(wish.name);
@@ -61,9 +61,9 @@ function fits(wish: Wish, { block, names, addresses }: Candidate): boolean {
 }
 
 /** Whether any NIC on its network would do. */
-export const isVague = (wish: Wish): boolean => !wish.port && !wish.mac && pinsOf(wish).length === 0;
+export const isVague = (wish: NicRequest): boolean => !wish.port && !wish.mac && pinsOf(wish).length === 0;
 
-const exactness = (wish: Wish): number => (wish.port || wish.mac ? 3 : !isVague(wish) ? 2 : wish.uuid ? 1 : 0);
+const exactness = (wish: NicRequest): number => (wish.port || wish.mac ? 3 : !isVague(wish) ? 2 : wish.uuid ? 1 : 0);
 
 export const networkOf = ({ block }: Candidate): string | undefined => block.uuid ?? block.name;
 
@@ -71,7 +71,7 @@ export const networkOf = ({ block }: Candidate): string | undefined => block.uui
  * For each configured block, the NIC that it already has. No NIC is used twice. If several NICs fit, a block prefers
  * one that was not made for a more specific block. Identical blocks keep the order of their NICs.
  */
-export function pairBlocks(wishes: readonly Wish[], nics: readonly Candidate[]): (Candidate | undefined)[] {
+export function pairBlocks(wishes: readonly NicRequest[], nics: readonly Candidate[]): (Candidate | undefined)[] {
   if (wishes.length === nics.length && nics.every((nic, index) => fits(wishes[index] ?? {}, nic))) return [...nics];
   const taken = new Map<number, Candidate>();
   const position = (nic: Candidate): number => nics.indexOf(nic);
@@ -105,11 +105,11 @@ const sameMac = (one: string | undefined, other: string | undefined): boolean =>
   one !== undefined && other !== undefined && canonicalMac(one) === canonicalMac(other);
 
 /** For each block in the state, its NIC on the server. A block whose NIC is gone is never matched to another NIC. */
-export function locateBlocks<N extends Nic>(blocks: readonly Wish[], nics: readonly N[]): (N | undefined)[] {
-  const onNetwork = (block: Wish, nic: N): boolean =>
+export function locateBlocks<N extends Nic>(blocks: readonly NicRequest[], nics: readonly N[]): (N | undefined)[] {
+  const onNetwork = (block: NicRequest, nic: N): boolean =>
     block.uuid && nic.uuid ? block.uuid === nic.uuid : block.name === undefined || block.name === nic.name;
-  const anonymous = (block: Wish, nic: N): boolean => !(block.mac && nic.mac) && onNetwork(block, nic);
-  const tests: ((block: Wish, nic: N) => boolean)[] = [
+  const anonymous = (block: NicRequest, nic: N): boolean => !(block.mac && nic.mac) && onNetwork(block, nic);
+  const tests: ((block: NicRequest, nic: N) => boolean)[] = [
     (block, nic) => block.port !== undefined && block.port === nic.port,
     (block, nic) => sameMac(block.mac, nic.mac),
     // Upstream can swap the MACs of two blocks on one network.
@@ -133,7 +133,7 @@ export function locateBlocks<N extends Nic>(blocks: readonly Wish[], nics: reado
 }
 
 /** A NIC as its block reports it. Of several addresses, the one that the block had stays. */
-export function describe(nic: Nic, had: Wish): Block {
+export function describe(nic: Nic, had: NicRequest): Block {
   const address = (version: 4 | 6, last: string | undefined): string | undefined => {
     const family = nic.addresses.filter((each) => ipVersionOf(each) === version);
     return last !== undefined && holds(family, last) ? unbracketed(last) : family[0];

@@ -3,14 +3,14 @@ import type { ReadOp } from "../../../../schema/operations.ts";
 import type { Server } from "../../api.ts";
 import { hasNeutron, type LiveNic, nicsOf } from "./directory.ts";
 import type { Block, NicFields } from "./fields.ts";
-import { accessAddress, type Candidate, describe, locateBlocks, type Origin, type Wish } from "./matching.ts";
+import { accessAddress, type Candidate, describe, locateBlocks, type NicRequest, type Origin } from "./matching.ts";
 import { nicEntry, remember, storedNics } from "./private-state.ts";
 
 export interface Tracked extends Candidate {
   readonly live: LiveNic;
 }
 
-export function track(live: LiveNic, had: Wish, origin: Origin, formerNames: readonly string[] = []): Tracked {
+export function track(live: LiveNic, had: NicRequest, origin: Origin, formerNames: readonly string[] = []): Tracked {
   const block = describe(live, had);
   const names = [...new Set([...formerNames, ...(block.name ? [block.name] : [])])];
   return { live, block, origin, names, addresses: live.addresses };

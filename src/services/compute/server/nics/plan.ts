@@ -8,9 +8,9 @@ import {
   holds,
   isMadeByNova,
   isVague,
+  type NicRequest,
   networkOf,
   pairBlocks,
-  type Wish,
 } from "./matching.ts";
 import { nicEntry, storedNics } from "./private-state.ts";
 
@@ -21,7 +21,7 @@ const NETWORK_TYPES = ["network", "subnet", "port"].map((kind) => `openstack_net
 const ifKnown = <T>(value: T | Unknown): T | undefined => (isUnknown(value) ? undefined : value);
 
 /** What a block asks for, or `undefined` while what identifies its NIC is unknown. */
-function wishOf(block: PendingBlock): Wish | undefined {
+function wishOf(block: PendingBlock): NicRequest | undefined {
   const { port, uuid, name, fixed_ip_v4, fixed_ip_v6, access_network } = block;
   const deciding = port ? [port] : [uuid ?? name, fixed_ip_v4, fixed_ip_v6];
   if (deciding.some(isUnknown)) return undefined;
@@ -154,13 +154,13 @@ export function planNics(draft: Draft<NicFields>): void {
     return nic ? keptBlock(block, nic) : newBlock(block);
   });
   const leaving = nics.filter((nic) => !paired.includes(nic));
-  const strangers = leaving.filter(({ origin }) => origin === "found");
+  const unmanaged = leaving.filter(({ origin }) => origin === "found");
 
   // After an import the state lists every NIC. A configuration that states the first few as they are changes nothing.
   const isAdopting = nics.some(({ origin }) => origin === "found");
   const mayOmit = isUnconfirmed(draft.privateState, "network");
   const inPlace =
-    (mayOmit || strangers.length === leaving.length) && paired.every((nic, index) => nic && nic === nics[index]);
+    (mayOmit || unmanaged.length === leaving.length) && paired.every((nic, index) => nic && nic === nics[index]);
   const whole = [...planned, ...leaving.map(({ block }) => block)];
   const sameAddresses = ADDRESS_FIELDS.every(
     ({ field }) =>
@@ -189,10 +189,10 @@ export function planNics(draft: Draft<NicFields>): void {
     const fallback = accessOf(prior.network, field) ? UNKNOWN : (prior[access] ?? "");
     draft.set(access, accessOf(planned, field) ?? fallback);
   }
-  if (strangers.length > 0 && asked.every(wishOf)) {
+  if (unmanaged.length > 0 && asked.every(wishOf)) {
     draft.warn(
       "network",
-      `has no block for ${listOf(strangers)}. This resource did not attach that, so it stays on the server`,
+      `has no block for ${listOf(unmanaged)}. This resource did not attach that, so it stays on the server`,
     );
   }
 }
