@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { networkId, SERVER, small } from "../services/compute/servers.ts";
 import {
   FLOATING_IP,
@@ -241,6 +241,21 @@ test("a router that this run made proves its interface on an older subnet", asyn
   const subnet_id = (await earlier.create("networking_subnet_v2", { network_id, cidr: "10.44.0.0/24" })).id;
   const router_id = (await d.create("networking_router_v2", {})).id;
   d.inject({ path: /add_router_interface$/, times: 1, loseReply: "reset" });
+  const made = await d.create("networking_router_interface_v2", { router_id, subnet_id });
+  await made.settles({ router_id, subnet_id });
+});
+
+test("a slow list before the create does not cost the proof", async () => {
+  const d = await driver();
+  const network_id = (await d.create("networking_network_v2", {})).id;
+  const subnet_id = (await d.create("networking_subnet_v2", { network_id, cidr: "10.45.0.0/24" })).id;
+  const router_id = (await d.create("networking_router_v2", {})).id;
+  const { now } = Date;
+  const clock = vi.spyOn(Date, "now");
+  onTestFinished(() => clock.mockRestore());
+  const before = () => void clock.mockImplementation(() => now() + 25_000);
+  d.inject({ method: "GET", path: /\/ports$/, times: 1, before, respond: { status: 503, body: {} } });
+  d.inject({ path: /add_router_interface$/, times: 1, loseReply: 504 });
   const made = await d.create("networking_router_interface_v2", { router_id, subnet_id });
   await made.settles({ router_id, subnet_id });
 });

@@ -14,6 +14,8 @@ import { hasKeyOf, keyOf } from "../rest/request-key.ts";
 import { type CreateLog, IdenticalCreates } from "./create-log.ts";
 import { carries, newId, newToken } from "./token.ts";
 
+const PROOF_LIST_MS = 2 * 60_000;
+
 /** A create, described so that its object can be found without the reply. */
 export interface Creation {
   readonly collection: Collection;
@@ -154,7 +156,12 @@ function byKey(
 
 /** Sets aside the rows that have the key before the request is sent. If they cannot be listed, nothing is certain. */
 async function withoutOlderRows(cloud: RestClient, proof: Proof): Promise<Proof> {
-  const older = await unlessFailed(proof.find(withShortTimeout(cloud)));
+  const { at, signal } = cloud.deadline;
+  // A list on which a proof depends is worth a longer wait, as long as it leaves time for the create.
+  const limitMs = Math.min(PROOF_LIST_MS, (at - Date.now()) / 2);
+  const older = await unlessFailed(
+    proof.find(proof.isCertain ? cloud.withTimeout(limitMs, signal) : withShortTimeout(cloud)),
+  );
   if (!older) return { ...proof, isCertain: false };
   const taken = new Set(older.map(({ id }) => id));
   return { ...proof, older: [...taken], isTaken: (row) => taken.has(row.id) };
