@@ -12,10 +12,12 @@ async function answer(method, path, body?) {
 test("zones and record sets are made, refused, filtered, paged, changed and deleted", async (context) => {
   if (await cloud.lacks(["dns"])) context.skip();
   const name = `${uniqueName()}.example.org.`;
-  const zone = await dns.post("zones", { name, email: "a@example.org" });
+  const attributes = { constructor: "kept" };
+  const zone = await dns.post("zones", { name, email: "a@example.org", attributes });
   const [path, sets] = [`zones/${zone.id}`, `zones/${zone.id}/recordsets`];
   onTestFinished(() => dns.delete(path));
   expect(zone).toMatchObject({ status: "PENDING", action: "CREATE", type: "PRIMARY", ttl: 3600, description: null });
+  expect(Object.entries(zone.attributes)).toContainEqual(["constructor", "kept"]);
   await expect.poll(async () => (await dns.get(path)).status, { timeout: 120_000 }).toBe("ACTIVE");
   expect(await answer("POST", "zones", { name, email: "a@example.org" })).toEqual([409, "duplicate_zone"]);
   expect(await answer("GET", "zones?colour=red")).toEqual([400, "bad_request"]);

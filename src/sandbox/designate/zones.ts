@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import * as v from "valibot";
-import { isOn } from "../core/checks.ts";
+import { isOn, textMap } from "../core/checks.ts";
 import { ApiError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import type { RouteTable } from "../core/router.ts";
@@ -29,7 +29,7 @@ const creation = v.strictObject({
   ...change.entries,
   name: fullName,
   type: v.optional(v.picklist(["PRIMARY", "SECONDARY"]), "PRIMARY"),
-  attributes: v.optional(v.record(v.string(), v.string()), {}),
+  attributes: v.optional(textMap(v.string(), v.string()), {}),
 });
 
 function view({ db }: Call, zone: Zone): Json {

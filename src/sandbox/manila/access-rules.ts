@@ -3,6 +3,7 @@ import { isIP } from "node:net";
 import * as v from "valibot";
 import { badRequest, notFound } from "../cinder/errors.ts";
 import { parse } from "../cinder/requests.ts";
+import { textMap } from "../core/checks.ts";
 import { type Json, without } from "../core/json.ts";
 import { type Call, idIn, type Routes, since } from "./call.ts";
 import { findShare, requireStatus } from "./lifecycle.ts";
@@ -12,7 +13,7 @@ const grant = v.object({
   access_type: v.picklist(["ip", "user", "cert", "cephx"]),
   access_to: v.pipe(v.string(), v.nonEmpty()),
   access_level: v.nullish(v.picklist(["rw", "ro"]), "rw"),
-  metadata: v.optional(v.record(v.string(), v.string()), {}),
+  metadata: v.optional(textMap(v.string(), v.string()), {}),
 });
 /** What the back end can enforce. Any other rule is accepted, and then fails. */
 const SUPPORTED = ["NFS ip", "CIFS user"];
