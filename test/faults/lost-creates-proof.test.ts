@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Account } from "../../src/cloud/account.ts";
 import { networkId, SERVER, small } from "../services/compute/servers.ts";
 import {
   FLOATING_IP,
@@ -19,6 +20,7 @@ import { uniqueName } from "../support/cloud.ts";
 import { driver } from "../support/driver.ts";
 import type { Json } from "../support/http.ts";
 import { lookAlikesIn, TOKEN } from "../support/proof.ts";
+import { scriptedCloud } from "../support/scripted-cloud.ts";
 import { isCreate } from "./lost-creates.ts";
 import { isList, KEYPAIR, methods, once, SERVER_GROUP, start, VOLUME } from "./proof-support.ts";
 
@@ -258,4 +260,10 @@ test("a slow list before the create does not cost the proof", async () => {
   d.inject({ path: /add_router_interface$/, times: 1, loseReply: 504 });
   const made = await d.create("networking_router_interface_v2", { router_id, subnet_id });
   await made.settles({ router_id, subnet_id });
+});
+
+test("a time limit need not be whole milliseconds", async () => {
+  const connection = await (await scriptedCloud()).open();
+  const { deadline } = new Account(connection).begin(undefined, 60_000).withTimeout(1000.5);
+  expect(deadline.signal?.aborted).toBe(false);
 });

@@ -62,7 +62,7 @@ export class RestClient<Context extends RestContext = RestContext> {
 
   /** A new client of the same class and region, with a time limit of its own. */
   withTimeout(limitMs: number, signal?: AbortSignal): this {
-    const limit = AbortSignal.timeout(Math.max(limitMs, 0));
+    const limit = AbortSignal.timeout(Math.max(Math.ceil(limitMs), 0));
     const stop = signal ? AbortSignal.any([signal, limit]) : limit;
     const Client = this.constructor as new (context: Context, region: string | undefined, deadline: Deadline) => this;
     return new Client(this.context, this.region, new Deadline(Date.now() + limitMs, stop, this.connection.backoffMs));
