@@ -102,7 +102,6 @@ export function declare(
   earlier: ReadonlyMap<Handle<string>, DeclaredObject>,
   stack: string,
 ): DeclaredObject {
-  // A stack file runs without a type check, so a misspelt import arrives as undefined.
   checkKind(kind, "stack.add");
   const problems = [...optionProblems(kind, given, options)];
   const references = new Map<Handle<string>, DeclaredObject>();

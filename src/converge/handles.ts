@@ -89,7 +89,6 @@ export class Named<K extends string = string> implements Handle<K> {
  * stack.add(port, { name: "api-1", network_id: named(network, "cluster") });
  */
 export function named<K extends string>(kind: Kind<K, { readonly name: AnyField }>, name: string): Handle<K> {
-  // A stack file runs without a type check.
   checkKind(kind, "named");
   if (!kind.resource.fields.name) {
     throw new TypeError(`named cannot find a kind that has no name: ${kind.kind}. Declare it with stack.add.`);

@@ -22,9 +22,10 @@ function valueProblem(spec: Spec, value: Value, name: string): string | undefine
   const problem = wrongChoice
     ? `must be one of ${choices.map((choice) => JSON.stringify(choice)).join(", ")}`
     : checks.reduce<string | undefined>((found, check) => found ?? check(presented), undefined);
+  if (!problem) return problem;
   const isSecret = spec.sensitive || (!wrongChoice && looksSecret(value, name));
   const showable = typeof value !== "object" && !isSecret && String(value).length <= 100;
-  return problem && showable ? `${problem}, but is ${JSON.stringify(value)}` : problem;
+  return showable ? `${problem}, but is ${JSON.stringify(value)}` : problem;
 }
 
 function* validateValue(spec: Spec, value: Value, path: Path): Generator<Diagnostic> {
