@@ -4,7 +4,7 @@ import { restRoutes } from "../core/collection.ts";
 import { ApiError } from "../core/errors.ts";
 import { type Json, without } from "../core/json.ts";
 import type { RouteTable } from "../core/router.ts";
-import { COPY_FILTERS, deleteCopy, NOT_SHOWN, newCopy } from "./copies.ts";
+import { COPY_FILTERS, deleteCopy, NOT_SHOWN, newCopy, startSnapshot } from "./copies.ts";
 import { badRequest, notFound } from "./errors.ts";
 import { metadataRoutes } from "./metadata.ts";
 import { type Call, CINDER, metadata, ownRows, parse, select } from "./requests.ts";
@@ -48,12 +48,7 @@ function create({ db, caller, body, version }: Call): SnapshotRow {
     throw badRequest("Since microversion 3.66 the 'force' flag is invalid for this request.");
   const copy = newCopy(db, caller, { ...request, force });
   requireSnapshotQuota(db, copy);
-  const snapshot = db.snapshots.insert({ ...copy, updated_at: null });
-  db.store.later(() => {
-    if (db.snapshots.get(snapshot.id)?.status !== "creating") return;
-    db.snapshots.update(snapshot.id, { status: "available", updated_at: timestamp() });
-  });
-  return snapshot;
+  return startSnapshot(db, copy);
 }
 
 /** Unlike a create, the metadata calls take any characters in a key, and answer 413 to long text. */

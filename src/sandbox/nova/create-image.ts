@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { newCopy } from "../cinder/copies.ts";
+import { newCopy, startSnapshot } from "../cinder/copies.ts";
 import { requireSnapshotQuota } from "../cinder/usage.ts";
 import { notModelled } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
@@ -17,12 +17,10 @@ const request = check.shape({ name: check.name }, { metadata: GUEST.metadata });
 
 /** Snapshots each of the server's volumes, and gives the image's properties that name the snapshots. */
 function snapshotVolumes({ db, caller, id }: Call, imageName: string): Json {
-  const { snapshots } = db.volumes;
   const mapping = db.disks.by("server_id", id).map(({ volume_id, device }) => {
     const copy = newCopy(db.volumes, caller, { volume_id, name: `snapshot for ${imageName}`, force: true });
     restated(403, () => requireSnapshotQuota(db.volumes, copy), "Quota exceeded for resources: snapshots");
-    snapshots.insert({ ...copy, updated_at: null });
-    db.store.later(() => snapshots.get(copy.id) && snapshots.update(copy.id, { status: "available" }));
+    startSnapshot(db.volumes, copy);
     const place = { device_name: device, boot_index: device === ROOT_DEVICE ? 0 : null };
     return {
       source_type: "snapshot",
