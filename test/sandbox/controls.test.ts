@@ -139,3 +139,19 @@ test("a share server that gets only one of its two addresses leaves no port", as
   expect((await manila.get(`shares/${id}`)).share.status).toBe("error");
   expect((await http.get(`ports?network_id=${network_id}`)).ports).toEqual([]);
 });
+
+test("a resize that is being confirmed is neither confirmed again nor reverted", async () => {
+  const { sandbox } = await start({ transitionMs: 600_000 });
+  const session = logIn(sandbox.env());
+  const [nova, glance] = [new Http(() => session, "compute"), new Http(() => session, "image")];
+  const request = { name: "s", flavorRef: "1", imageRef: (await glance.get("images")).images[0].id, networks: "none" };
+  const { server } = await nova.post("servers", { server: request }, { "openstack-api-version": "compute 2.37" });
+  const act = async (action) => (await nova.request("POST", `servers/${server.id}/action`, action)).status;
+  sandbox.snapshot();
+  await act({ resize: { flavorRef: "2" } });
+  sandbox.snapshot();
+  const [confirm, revert] = [{ confirmResize: null }, { revertResize: null }];
+  expect([await act(confirm), await act(confirm), await act(revert)]).toEqual([204, 400, 400]);
+  sandbox.snapshot();
+  expect((await nova.get(`servers/${server.id}`)).server).toMatchObject({ status: "ACTIVE", flavor: { id: "2" } });
+});

@@ -94,10 +94,17 @@ function resize(call: Call): Answer {
   return 202;
 }
 
+/** Confirming has no task state, so a server that is being confirmed still shows as resized. */
+function resizedServer(call: Call, action: string): Server {
+  const server = serverReadyTo(call, action, "resized");
+  if (server.resized_from?.isConfirming) throw refusal(400, "Instance has not been resized.");
+  return server;
+}
+
 function confirmResize(call: Call): Answer {
   const { db } = call;
-  const { id, resized_from } = serverReadyTo(call, "confirmResize", "resized");
-  // Confirming has no task state.
+  const { id, resized_from } = resizedServer(call, "confirmResize");
+  db.servers.update(id, { resized_from: resized_from && { ...resized_from, isConfirming: true } });
   db.store.later(() => {
     if (db.servers.get(id)?.status !== "VERIFY_RESIZE") return;
     db.servers.update(id, { status: resized_from?.status ?? "ACTIVE", resized_from: null });
@@ -106,7 +113,7 @@ function confirmResize(call: Call): Answer {
 }
 
 function revertResize(call: Call): Answer {
-  const { id, resized_from } = serverReadyTo(call, "revertResize", "resized");
+  const { id, resized_from } = resizedServer(call, "revertResize");
   const during = { status: "REVERT_RESIZE", task_state: "resize_reverting" };
   begin(call.db, id, during, () => ({ status: "ACTIVE", ...resized_from, resized_from: null }));
   return 202;

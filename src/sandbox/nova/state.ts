@@ -70,7 +70,7 @@ export interface Server {
   /** A copy, which outlives the flavor. */
   flavor: Flavor;
   /** What a resize that is not yet confirmed goes back to. */
-  resized_from: { flavor: Flavor; status: string } | null;
+  resized_from: { flavor: Flavor; status: string; isConfirming?: true } | null;
   key_name: string | null;
   group_id: string | null;
   pinned_zone: string | null;
