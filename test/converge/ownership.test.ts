@@ -139,6 +139,18 @@ test("a rule that is no longer declared goes after its successor exists, and oth
   expect(await prefixes()).toEqual(["10.0.0.0/8", "198.51.100.0/24"]);
 });
 
+test.each([null, 0])("another's rule for ICMP type 0 with the code %s is not the one for all types", async (code) => {
+  const { id: name, stack, neutron } = await project();
+  const group = (s) => s.add(sw.securityGroup, { name, delete_default_rules: true });
+  const [security_group_id] = each(await ok(stack("a", group).apply()), "id");
+  const icmp = { security_group_id, direction: "ingress", ethertype: "IPv4", protocol: "icmp" };
+  const security_group_rule = { ...icmp, port_range_min: 0, port_range_max: code };
+  await neutron.post("security-group-rules", { security_group_rule });
+  const pinged = stack("b", (s) => s.add(sw.securityGroupRule, icmp));
+  expect(each(await ok(pinged.apply()), "action")).toEqual(["create"]);
+  expect((await ok(pinged.plan())).changed).toBe(false);
+});
+
 test("the lock of a killed run expires, and one that is renewed just then stays", async () => {
   const { id, stack, neutron, pools } = await project();
   const lock = {

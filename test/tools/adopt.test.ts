@@ -7,7 +7,7 @@ import { exportRules } from "../../src/services/adopt.ts";
 import { resources } from "../../src/services/index.ts";
 import { PUBLIC_KEY } from "../scenarios/compute/public-key.ts";
 import { driver } from "../support/driver.ts";
-import type { Json } from "../support/http.ts";
+import { Http, type Json, logIn } from "../support/http.ts";
 import { Workspace } from "../support/workspace.ts";
 import { PROJECT, SECRETS } from "./adopt-project.ts";
 
@@ -123,6 +123,18 @@ test("it says what it skipped, without control characters", async () => {
   expect(printed).toContain("block_device holds it");
   expect(printed).toMatch(/server "db.*metadata\["db_password"\] looks as if it holds a secret/);
   expect(printed.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+});
+
+test("a rule for ICMP type 0 is reported, and not written as one for every type", async () => {
+  onTestFinished(sandbox.snapshot().restore);
+  const neutron = new Http(() => logIn(sandbox.env()), "network");
+  const { security_group } = await neutron.post("security-groups", { security_group: { name: "replies" } });
+  const rule = { security_group_id: security_group.id, direction: "ingress", protocol: "icmp", port_range_min: 0 };
+  const { security_group_rule } = await neutron.post("security-group-rules", { security_group_rule: rule });
+  const { files, printed } = await adopt();
+  expect(printed).toContain("it allows only ICMP type 0");
+  expect(files["imports.tf"]).toContain(security_group.id);
+  expect(files["imports.tf"]).not.toContain(security_group_rule.id);
 });
 
 test("cloud defaults are left out, and choices are kept", async () => {

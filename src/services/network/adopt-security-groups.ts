@@ -3,6 +3,7 @@ import { type Lookup, type Relations, type Rule, ruleFor } from "../adopt-relati
 import { securityGroupRules, securityGroups } from "./api.ts";
 import { securityGroup, securityGroupLookup } from "./security-group.ts";
 import { securityGroupRule } from "./security-group-rule.ts";
+import { isIcmpTypeZero } from "./security-group-traffic.ts";
 
 const file = "security_groups";
 
@@ -64,7 +65,9 @@ export const securityGroupExportRules: Rule[] = [
     describe: (row, relations) => ({
       parent: String(row.security_group_id),
       label: ruleLabel(row, relations),
-      skip: whySkipRule(row, relations),
+      skip:
+        whySkipRule(row, relations) ||
+        (isIcmpTypeZero(row) && "it allows only ICMP type 0, which a configuration would widen to every type"),
     }),
   }),
 ];

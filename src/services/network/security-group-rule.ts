@@ -20,6 +20,7 @@ import {
   prefixProblem,
   rulesOfGroup,
   traffic,
+  withoutZeroCode,
 } from "./security-group-traffic.ts";
 import { neutronUsage } from "./usage.ts";
 
@@ -92,7 +93,7 @@ export const securityGroupRule = restResource("openstack_networking_secgroup_rul
     rows: async (op) =>
       (await listedOnce(op, securityGroups))
         .flatMap((group) => group.security_group_rules)
-        .map((rule) => toRow(securityGroupRules, rule)),
+        .map((rule) => toRow(securityGroupRules, withoutZeroCode(rule))),
     also: ["protocol", "port_range_min", "port_range_max", ...namesOf(remotes)],
     normal: (rule) => ({
       ...normalTraffic(rule),

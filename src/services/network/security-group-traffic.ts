@@ -34,11 +34,20 @@ export const coversAllPorts = (min: unknown, max: unknown): boolean =>
 /** A rule with no remote, such as Neutron's default ones, admits every address. */
 export const isAnywhere = (prefix: unknown): boolean => typeof prefix === "string" && prefix.endsWith("/0");
 
-/** The one spelling of every port and of every address. */
+/** Whether Neutron's row allows ICMP type 0 alone. No configuration can ask for that, since its zeros mean every type. */
+export const isIcmpTypeZero = ({ protocol, port_range_min, port_range_max }: Body): boolean =>
+  port_range_min === 0 && !port_range_max && typeof protocol === "string" && isIcmp(protocol);
+
+/** Neutron's row, in which ICMP type 0 has no code and so cannot pass for a configured `0` to `0`. */
+export const withoutZeroCode = <Rule extends Body>(row: Rule): Rule =>
+  isIcmpTypeZero(row) ? { ...row, port_range_max: null } : row;
+
+/** The one spelling of every port and of every address. ICMP type 0 becomes -1, since a key takes 0 for no value. */
 export function normalTraffic<Rule extends Body>(rule: Rule): Rule {
   return {
     ...rule,
     ...(coversAllPorts(rule.port_range_min, rule.port_range_max) && { port_range_min: null, port_range_max: null }),
+    ...(isIcmpTypeZero(rule) && rule.port_range_max !== 0 && { port_range_min: -1 }),
     ...(isAnywhere(rule.remote_ip_prefix) && { remote_ip_prefix: null }),
   };
 }

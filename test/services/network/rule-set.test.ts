@@ -178,3 +178,17 @@ test("ICMP type 0 with no code is refused, since it would allow every type", asy
   const alone = d.resource("networking_secgroup_rule_v2").plan({ ...echoReply, security_group_id });
   await expect(alone).rejects.toThrow(/would allow every ICMP type/);
 });
+
+test.each([null, 0])("a rule for ICMP type 0 with the code %s does not pass for every type", async (port_range_max) => {
+  const { d, listing, rows, byHand } = await setUp();
+  const icmp = { ...inbound, protocol: "icmp" };
+  const types = async () => (await rows()).map((row) => row.port_range_min);
+  await byHand({ ...icmp, port_range_min: 0, port_range_max });
+  const config = listing({ ...icmp, port_range_min: 0, port_range_max: 0 });
+  const set = await d.create(RULES, config);
+  expect(await types()).toEqual([null]);
+  await set.settles(config);
+  await byHand({ ...icmp, port_range_min: 0, port_range_max });
+  await set.updates(listing(icmp));
+  expect(await types()).toEqual([null]);
+});

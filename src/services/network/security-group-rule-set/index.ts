@@ -12,7 +12,7 @@ import { privateEntry } from "../../../schema/private-state.ts";
 import type { UsageOp, Use } from "../../../schema/usage.ts";
 import { holdsUnknown, isUnknown, mapValues, textOf } from "../../../schema/values.ts";
 import { securityGroupRules, securityGroups } from "../api.ts";
-import { portsBody, rulesOfGroup } from "../security-group-traffic.ts";
+import { portsBody, rulesOfGroup, withoutZeroCode } from "../security-group-traffic.ts";
 import { FIXED_DEFAULTS, quotas } from "../usage.ts";
 import { planRules } from "./plan.ts";
 import {
@@ -31,9 +31,9 @@ import {
 const ownRules = privateEntry("own rules", v.array(v.string()));
 
 const rulesOf = (group: { security_group_rules: Row[] }): Present[] =>
-  group.security_group_rules.map(
-    (row) => ({ id: row.id, ...mapValues(members, (_, name) => row[name] ?? undefined) }) as Present,
-  );
+  group.security_group_rules
+    .map(withoutZeroCode)
+    .map((row) => ({ id: row.id, ...mapValues(members, (_, name) => row[name] ?? undefined) }) as Present);
 
 /** Waits for every request, so that the read after a failure sees what they did. */
 async function allOf(requests: readonly Promise<unknown>[]): Promise<void> {
