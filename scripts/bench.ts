@@ -21,6 +21,7 @@ import { SERVICES } from "./bench/service-configurations.ts";
 import { buildPackage } from "./build-package.ts";
 import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
+import { onInterrupt } from "./rig/interrupt.ts";
 import { runProgram } from "./rig/program.ts";
 import { withDevcloudProject } from "./rig/project.ts";
 
@@ -57,8 +58,7 @@ const options = new Command("npm run bench --")
     sandbox?: true;
   }>();
 
-const interrupt = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort("Interrupted."));
+const interrupt = onInterrupt();
 
 async function setting(): Promise<string> {
   const [engine] = succeeded(await runProgram(await findEngine(), ["version"])).stdout.split("\n");
@@ -94,7 +94,7 @@ async function runCases(ours: string, floor: string, fixtures: Fixtures): Promis
   for (const [name, [runs, run]] of options.module
     ? [["module", moduleCase(resolve(options.module))] as const]
     : chosen) {
-    if (interrupt.signal.aborted) return;
+    if (interrupt.aborted) return;
     const results = await withTemporaryFolder((scratch) =>
       run({
         scratch,
@@ -104,7 +104,7 @@ async function runCases(ours: string, floor: string, fixtures: Fixtures): Promis
         runs: options.runs ?? runs,
         fixtures,
         withProject: options.sandbox ? withForkedSandbox() : withDevcloudProject,
-        signal: interrupt.signal,
+        signal: interrupt,
       }),
     ).catch((error: unknown) => {
       console.error(`${name} failed:`, error);

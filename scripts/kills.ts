@@ -1,10 +1,12 @@
 // Kills the storm's apply at seeded moments, and checks that `recover` and one apply leave nothing behind.
 // See docs/reliability.md.
+
 import { basename } from "node:path";
 import { Command } from "commander";
 import { firstOnPath } from "../src/engine-cli/find-engine.ts";
 import { HARM, type Moment, runMoment, type Tally } from "./kills/run-moment.ts";
 import { wholeNumber } from "./rig/arguments.ts";
+import { onInterrupt } from "./rig/interrupt.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
 import { sideBySide } from "./rig/side-by-side.ts";
 
@@ -31,17 +33,11 @@ const moments = options.seeds.flatMap((seed): Moment[] =>
   settings.filter((_, index) => options.every || hasTurn(seed, index)).map((setting) => ({ seed, ...setting })),
 );
 
-let isInterrupted = false;
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.on(signal, () => {
-    isInterrupted = true;
-    process.exitCode = 1;
-  });
-}
+const interrupt = onInterrupt();
 
 const table: Record<string, Tally> = {};
 await sideBySide(options.jobs, moments, async (moment) => {
-  if (isInterrupted) return;
+  if (interrupt.aborted) return;
   const title = `${moment.seed} ${basename(moment.engine)} ${moment.backend}`;
   const log = (line: string): void => console.error(`${title}: ${line}`);
   const withProject = options.sandbox ? withSandboxProject : withDevcloudProject;

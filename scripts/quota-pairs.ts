@@ -1,10 +1,12 @@
 // Compares the verdict of `preflight`, and the provider's warnings, with what the apply then does under a quota.
 // See docs/guides/preflight.md.
+
 import { Command } from "commander";
 import { groupBy } from "../src/group-by.ts";
 import { PAIRS_PER_SEED, type Pair, runSeed } from "./quota-pairs/run-seed.ts";
 import { wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
+import { onInterrupt } from "./rig/interrupt.ts";
 import { withDevcloudProject } from "./rig/project.ts";
 import { sideBySide } from "./rig/side-by-side.ts";
 
@@ -19,18 +21,12 @@ const { seeds, jobs } = new Command("npm run quota-pairs --")
 const isWrong = ({ canSucceed, succeeded }: Pair): boolean => canSucceed !== succeeded;
 const isFalseWarning = ({ warned, succeeded }: Pair): boolean => warned && succeeded;
 
-let isInterrupted = false;
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.on(signal, () => {
-    isInterrupted = true;
-    process.exitCode = 1;
-  });
-}
+const interrupt = onInterrupt();
 
 const pairs: Pair[] = [];
 await withOwnProvider((provider) =>
   sideBySide(jobs, seeds, async (seed) => {
-    if (isInterrupted) return;
+    if (interrupt.aborted) return;
     // Every error is caught, or the other seeds would end without removing their projects.
     await withDevcloudProject((project) =>
       runSeed(seed, provider, project, (pair) => {

@@ -1,9 +1,11 @@
 // Applies, plans and destroys two states of one module in one project while one request in seven fails.
 // See docs/reliability.md.
+
 import { Command, Option } from "commander";
 import { existingFile, wholeNumber } from "./rig/arguments.ts";
 import { withOwnProvider } from "./rig/engine.ts";
 import { seededFaults } from "./rig/faults.ts";
+import { onInterrupt } from "./rig/interrupt.ts";
 import { withDevcloudProject, withSandboxProject } from "./rig/project.ts";
 import { sideBySide } from "./rig/side-by-side.ts";
 import { HARM, runSeed, type Tally } from "./storm/run-seed.ts";
@@ -32,8 +34,7 @@ const options = new Command("npm run storm --")
     faults: boolean;
   }>();
 
-const interrupt = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort("Interrupted."));
+const interrupt = onInterrupt();
 
 async function storm(provider: string): Promise<void> {
   const withProject = options.sandbox ? withSandboxProject : withDevcloudProject;
@@ -43,13 +44,13 @@ async function storm(provider: string): Promise<void> {
   const tallies: Record<number, Tally> = {};
 
   await sideBySide(options.jobs, options.seeds, async (seed) => {
-    if (interrupt.signal.aborted) return;
+    if (interrupt.aborted) return;
     const log = (line: string): void => console.error(`seed ${seed}: ${line}`);
     const faults = options.faults ? seededFaults(seed, ONE_IN) : undefined;
     // Every error is caught, or the other seeds would end without removing their projects.
     await withProject(async (project) => {
       const tally = await withTarget(project, (target) =>
-        runSeed(target, { provider, faults, signal: interrupt.signal, log }),
+        runSeed(target, { provider, faults, signal: interrupt, log }),
       );
       tallies[seed] = tally;
       if (HARM.some((kind) => tally[kind] > 0)) process.exitCode = 1;

@@ -106,8 +106,7 @@ function toDelete(
   refuseImmutable(declared, String(stored.state.id), comparison, comparison.immutable.filter(isParent));
   // The cloud does not store options such as `force_delete`, so they come from the declaration.
   const declaredOnly = Object.fromEntries(comparison.unchecked.map((name) => [name, config[name] ?? null]));
-  const settings = (context.options.deleteData ? declared.kind.toDeleteData : undefined) as Values | undefined;
-  const state = { ...comparison.stored?.state, ...declaredOnly, ...settings };
+  const state = { ...comparison.stored?.state, ...declaredOnly, ...deleteSettings(declared.kind, context.options) };
   return { ...result, action: "delete", status: "planned", stored: { ...stored, state } };
 }
 
@@ -257,4 +256,9 @@ export async function planObject(
     return marking(await toUpdateOrHold(context, declared, config, result, { existing, stored, comparison }));
   const wanted = await toUpdate(context, declared, id, result, comparison);
   return isOwn || adopts ? marking(wanted) : refuseIfChanged(declared, existing, wanted);
+}
+
+/** The arguments that this run's deletes of the kind get, whatever is declared. */
+export function deleteSettings(kind: Kind, { deleteData }: Pick<RunOptions, "deleteData">): Values | undefined {
+  return deleteData ? (kind.toDeleteData as Values | undefined) : undefined;
 }

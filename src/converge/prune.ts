@@ -12,7 +12,7 @@ import { isBlank, NOT_READ, type Values } from "../schema/values.ts";
 import { canBeRenamed, type DeclaredObject, declare } from "./declaration.ts";
 import { type Edges, edgesOf, reversed } from "./graph.ts";
 import { kindIn } from "./ownership.ts";
-import type { PlanContext } from "./plan-object.ts";
+import { deleteSettings, type PlanContext } from "./plan-object.ts";
 import { referenceFinder, textsIn } from "./references.ts";
 import { isOk, NO_CHANGE, type ObjectResult, withDiagnostics, withError } from "./result.ts";
 import { type Entry, entriesOf, type Findings, READS_AT_ONCE } from "./undeclared.ts";
@@ -43,8 +43,7 @@ async function planDelete(context: PlanContext, kind: Kind, found: Listed): Prom
   );
   const args = { ...Object.fromEntries(shown), ...(parent && { [field]: parent.handle }) };
   const declared = declare(kind, args, {}, new Map(parent && [[parent.handle, parent]]), ownership.stack);
-  const settings = (options.deleteData ? kind.toDeleteData : undefined) as Values | undefined;
-  const stored = state && { state: { ...state, ...settings }, privateState };
+  const stored = state && { state: { ...state, ...deleteSettings(kind, options) }, privateState };
   const existing = { ...found, owner: ownership.stack };
   const planned = { ...NO_CHANGE, action: "delete", status: "planned", mark: "own", existing, stored } as const;
   return [declared, withDiagnostics(declared, planned, diagnostics)];

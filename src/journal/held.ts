@@ -9,7 +9,10 @@ import { membersOf } from "../schema/meaning.ts";
 import type { JournalFile } from "./files.ts";
 import type { Entry } from "./format.ts";
 
-const TYPE_IN_TARGET = /\bto\s*=\s*(?:.*\.)?(openstack_\w+)\./;
+/** The resource type in an address. A module on the way to it may have a name that looks like a type. */
+export const typeInAddress = (address: string): string | undefined => /^(?:.*\.)?(openstack_\w+)\./.exec(address)?.[1];
+
+const targetIn = (importBlock: string): string => /\bto\s*=\s*(.*)/.exec(importBlock)?.[1] ?? "";
 
 /** The root module's `import` blocks that have a literal id, each as its type, a space and that id. */
 export function importedIds(root: string): Set<string> {
@@ -20,7 +23,7 @@ export function importedIds(root: string): Set<string> {
       const blocks = /^\s*import\b/m.test(text) ? readHcl(name, text).blocks : [];
       return blocks
         .filter(({ type }) => type === "import")
-        .map((block) => `${TYPE_IN_TARGET.exec(text.slice(block.start, block.end))?.[1]} ${block.arguments.get("id")}`);
+        .map((block) => `${typeInAddress(targetIn(text.slice(block.start, block.end)))} ${block.arguments.get("id")}`);
     }),
   );
 }

@@ -1,6 +1,7 @@
 // Recovers from the engine's output. The plan shows which addresses still lack an object, and that each import works.
 import type { StateInstance } from "../engine-cli/state.ts";
 import { allKnown } from "../journal/arguments.ts";
+import { typeInAddress } from "../journal/held.ts";
 import { ID_PLACEHOLDER, type PlannedCreate } from "../journal/planned-create.ts";
 import { isAbsent } from "../schema/identity.ts";
 import { resources } from "../services/index.ts";
@@ -31,8 +32,7 @@ export async function fromLog(
     [...imported].flatMap((each) => [each, each.replace(/ .*\//, " ").replace(/@[^@]*$/, "")]),
   );
   const isHeld = (address: string, id: string): boolean =>
-    occupants.get(address)?.attributes.id === id ||
-    importedObjects.has(`${/^(?:.*\.)?(openstack_\w+)\./.exec(address)?.[1]} ${id}`);
+    occupants.get(address)?.attributes.id === id || importedObjects.has(`${typeInAddress(address)} ${id}`);
   const heldIds = new Set(state.map(({ type, attributes }) => `${type} ${attributes.id}`));
   const waiting = new Map([...logged].filter(([address, id]) => id === undefined || !isHeld(address, id)));
   const [doubts, notes]: [Doubt[], string[]] = [[], []];

@@ -7,7 +7,16 @@ import { type ExportRule, type Inventory, Link, type LookupRule } from "../schem
 import type { Values } from "../schema/values.ts";
 import { type Server, servers } from "./compute/api.ts";
 import { loadBalancers, members } from "./load-balancer/api.ts";
-import { floatingIps, type Port, ports, routers, securityGroupRules, securityGroups, subnets } from "./network/api.ts";
+import {
+  floatingIps,
+  isRouterInterface,
+  type Port,
+  ports,
+  routers,
+  securityGroupRules,
+  securityGroups,
+  subnets,
+} from "./network/api.ts";
 import { port as portResource } from "./network/port/index.ts";
 import { accessRules } from "./share/api.ts";
 
@@ -44,9 +53,6 @@ export function quotaRule({ definition }: Resource): Rule {
 }
 
 export const gigabytes = ({ size }: Row): number => Number(size) * 2 ** 30;
-
-export const isRouterInterface = ({ device_owner }: Port): boolean =>
-  /^network:(router_interface|ha_router_replicated_interface)/.test(device_owner ?? "");
 
 function append<T>(index: Map<string, T[]>, key: string, value: T): void {
   const values = index.get(key) ?? [];

@@ -1,8 +1,10 @@
 // `npm run edits`: see "Generated edits" in docs/testing.md.
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { existingFile, wholeNumber } from "../../scripts/rig/arguments.ts";
+import { onInterrupt } from "../../scripts/rig/interrupt.ts";
 import { type Case, draw, editsOf, ORIGINS, originsOf } from "./generate.ts";
 import { report } from "./report.ts";
 import { KEPT, run } from "./run.ts";
@@ -35,9 +37,7 @@ if (types.length === 0) command.error("No type has such a name.");
 const cases = ids?.map(caseNamed) ?? draw(types, seed, count, origins, everyOrigin);
 
 const progress = (done: number, all: number): void => console.error(`Played batch ${done} of ${all}.`);
-const interruption = new AbortController();
-process.on("SIGINT", () => interruption.abort());
-const played = await run(cases, { peer, provider, progress, signal: interruption.signal });
+const played = await run(cases, { peer, provider, progress, signal: onInterrupt() });
 mkdirSync(KEPT, { recursive: true });
 writeFileSync(join(KEPT, "last-run.json"), JSON.stringify(played));
 const replay = ["npm run edits --", peer && `--peer ${peer}`, provider && `--provider ${provider}`];

@@ -17,6 +17,7 @@ import type { RestClient } from "../rest/client.ts";
 import { type Body, type Collection, idOf, type Row } from "../rest/collection.ts";
 import { waitWhile } from "../rest/status.ts";
 import type { CreateLog } from "./create-log.ts";
+import { MOST_LOSSES } from "./exactly-once.ts";
 import type { Creation, Proof, ProofContext } from "./proof.ts";
 
 /** How long the service may still be working on a request whose reply was lost. */
@@ -24,7 +25,6 @@ export const LANDING_MS = 10_000;
 /** How long the delete of a duplicate is retried while the service refuses it. */
 const BUSY_DUPLICATE_MS = 60_000;
 const FEWEST_LOOKS = 3;
-const MOST_LOSSES = 5;
 const LAST_LOOK_MS = 5000;
 
 export interface Created {

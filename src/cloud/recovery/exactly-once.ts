@@ -2,7 +2,7 @@ import { ApiError, OutcomeUnknownError } from "../errors.ts";
 import type { RestClient } from "../rest/client.ts";
 
 /** A request that keeps getting lost, or keeps ending in a 500, is given up after so many tries. */
-const MOST_LOSSES = 5;
+export const MOST_LOSSES = 5;
 /** A gateway may give up on a request that the service is still working on. This many checks take over two seconds. */
 const LOOKS = 8;
 

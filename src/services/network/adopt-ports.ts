@@ -1,9 +1,9 @@
 import { type Filter, Link } from "../../schema/export-rule.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
 import { isBlank } from "../../schema/values.ts";
-import { isRouterInterface, type Lookup, type Rule, ruleFor } from "../adopt-relations.ts";
+import { type Lookup, type Rule, ruleFor } from "../adopt-relations.ts";
 import { servers } from "../compute/api.ts";
-import { networks, ports, subnets } from "./api.ts";
+import { isRouterInterface, networks, ports, subnets } from "./api.ts";
 import { port } from "./port/index.ts";
 import { portLookup } from "./port/lookups.ts";
 import { portManage } from "./port-manage/index.ts";

@@ -1,7 +1,7 @@
 import { addressNumber } from "../../kit/addresses.ts";
 import { elementsOf, membersOf } from "../../schema/meaning.ts";
-import { adminRules, isRouterInterface, type Lookup, quotaRule, type Rule, ruleFor } from "../adopt-relations.ts";
-import { networks, type Port, ports, routers, subnets } from "./api.ts";
+import { adminRules, type Lookup, quotaRule, type Rule, ruleFor } from "../adopt-relations.ts";
+import { isRouterInterface, networks, type Port, ports, routers, subnets } from "./api.ts";
 import * as neutron from "./index.ts";
 import { network, networkLookup } from "./network.ts";
 import { router, routerLookup } from "./router/index.ts";

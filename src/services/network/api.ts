@@ -123,6 +123,8 @@ export const ports = neutron(
   { owner: { key: "device_id", collection: servers } },
 );
 
+export const isRouterInterface = ({ device_owner }: Port): boolean => /^network:.*interface/.test(device_owner ?? "");
+
 const gateway = v.object({
   network_id: maybeText,
   enable_snat: maybeFlag,

@@ -9,15 +9,14 @@ import { abridge } from "../../kit/search.ts";
 import { resource } from "../../schema/definition.ts";
 import { bool, ref } from "../../schema/field.ts";
 import { NOT_READ } from "../../schema/values.ts";
-import { floatingIps, type Port, ports, type Route, routers, subnets } from "./api.ts";
+import { floatingIps, isRouterInterface, type Port, ports, type Route, routers, subnets } from "./api.ts";
 import { neutronTimeouts } from "./common.ts";
 import { changeRouterRoutes } from "./route-fields.ts";
 import { routerInterfaceUsage } from "./usage.ts";
 
 /** IPv6 subnets of one network share a port, so the port alone does not show that this interface exists. */
 function isInterface(port: Port | undefined, subnetId: string | undefined): port is Port {
-  const onRouter = /^network:.*interface/.test(port?.device_owner ?? "");
-  return onRouter && (!subnetId || (port?.fixed_ips.some((ip) => ip.subnet_id === subnetId) ?? false));
+  return !!port && isRouterInterface(port) && (!subnetId || port.fixed_ips.some((ip) => ip.subnet_id === subnetId));
 }
 
 async function rangeOf(cloud: Cloud, subnetIds: readonly string[]): Promise<(address: string) => boolean> {
