@@ -5,7 +5,10 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 const SETUP_FILES = ["test/support/fresh-modules.ts", "test/support/forget-user-cloud.ts"];
 
 // These spend their time building and launching programs, so they are a suite of their own.
-const COMMAND_TESTS = ["test/teams/*.test.ts", "test/tools/{cli,exec,install,package,recover}.test.ts"];
+const COMMAND_TESTS = [
+  "test/teams/*.test.ts",
+  "test/tools/{cli,cluster,converge,exec,executable,install,interrupts,package,recover,secrets}.test.ts",
+];
 
 const sandbox: TestUserConfig = {
   include: ["{src,test,scripts}/**/*.test.ts"],
@@ -15,8 +18,8 @@ const sandbox: TestUserConfig = {
   sequence: { setupFiles: "list" },
   // A new process for each file would load and warm up the same libraries every time.
   isolate: false,
-  // Workers mostly wait for an engine, so the main process needs no core of its own.
-  maxWorkers: availableParallelism(),
+  // Workers often wait for an engine or a timer, so one more than the cores keeps those busy.
+  maxWorkers: availableParallelism() + 1,
   // The default of a second is too short for a busy machine.
   expect: { poll: { timeout: 30_000 } },
   testTimeout: 180_000,
@@ -42,6 +45,7 @@ const commands: TestUserConfig = {
   ...sandbox,
   include: COMMAND_TESTS,
   exclude: [],
+  maxWorkers: availableParallelism(),
   globalSetup: ["test/support/global-setup.ts", "test/teams/setup.ts"],
 };
 
@@ -51,6 +55,7 @@ const sweep: TestUserConfig = {
   setupFiles: [...SETUP_FILES, "test/sweep/setup.ts"],
   reporters: ["default", "./test/sweep/reporter.ts"],
   provide: { wholeSweep: true },
+  maxWorkers: availableParallelism(),
   testTimeout: 900_000,
 };
 
