@@ -155,7 +155,8 @@ async function serve(server: Server, options: SandboxOptions, file: StateFile | 
     cloudsYaml: () => stringify({ clouds: { sandbox: cloud("demo"), "sandbox-admin": cloud("admin") } }),
     inject: (fault) => faults.add(fault),
     patch(collection, id, values) {
-      if (!allStores.some((store) => store.patch(collection.replaceAll("-", "_"), id, values))) {
+      const table = collection.replaceAll("-", "_");
+      if (!allStores.some((store) => store.patch(table, id, values, faults.isCallingAfter))) {
         throw new Error(`The sandbox has no ${id} in "${collection}"`);
       }
       file?.saveSoon();

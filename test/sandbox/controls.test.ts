@@ -79,6 +79,15 @@ test("callbacks surround a request, and can patch the object or rewrite the repl
   expect(() => sandbox.patch("ports", network.id, {})).toThrow(/has no/);
 });
 
+test("a patch after a request comes before its background work, however short that is", async () => {
+  const { sandbox } = await start({ transitionMs: 0 });
+  const manila = new Http(() => logIn(sandbox.env()), "share");
+  const { share } = await manila.post("shares", { share: { size: 1, share_proto: "NFS", share_type: "serverless" } });
+  sandbox.inject({ method: "DELETE", after: () => sandbox.patch("shares", share.id, { status: "error_deleting" }) });
+  await manila.delete(`shares/${share.id}`);
+  expect((await manila.get(`shares/${share.id}`)).share.status).toBe("error_deleting");
+});
+
 test("regions keep their objects apart, and pages are capped", async () => {
   const { sandbox, client, http, create } = await start({ regions: ["North", "South"], pageSize: 2 });
   for (const _ of [1, 2, 3]) await create();

@@ -32,7 +32,7 @@ export interface Fault {
   /** Holds the request for so many milliseconds, or until the fault is removed. If the client leaves, it is dropped. */
   stall?: number | true;
   before?(request: LoggedRequest): unknown;
-  /** Runs once the request is performed, before the reply is sent. */
+  /** Runs once the request is performed, before the reply is sent. A patch made at once precedes its background work. */
   after?(request: LoggedRequest, reply: Json | undefined): unknown;
   /** Returns a new JSON reply, or changes the given one in place. */
   rewrite?(reply: Json, request: LoggedRequest): unknown;
@@ -50,6 +50,8 @@ type Outcome = Promise<Response | undefined>;
 type Perform = (drop?: boolean) => Outcome;
 
 export class Faults {
+  /** An `after` callback is running, and has not awaited anything yet. */
+  isCallingAfter = false;
   readonly #armed = new Set<Armed>();
 
   add(fault: Fault): () => void {
@@ -66,11 +68,38 @@ export class Faults {
       (next, armed): Perform =>
         (drop) =>
           applies(armed, request)
-            ? applyFault(armed, request, socket, () => next(drop || armed.fault.drop))
+            ? this.#apply(armed, request, socket, () => next(drop || armed.fault.drop))
             : next(drop),
       perform,
     );
     return chain();
+  }
+
+  async #apply(armed: Armed, request: LoggedRequest, socket: Socket, perform: () => Outcome): Outcome {
+    const { before, stall, reset, respond, after, loseReply, rewrite } = armed.fault;
+    if (stall) await hold(armed, socket, stall);
+    await before?.(request);
+    if (reset || (stall && socket.destroyed)) return undefined;
+    if (respond) return toResponse(respond);
+
+    const response = await perform();
+    if (!response) return undefined;
+    const parsed = parseJson(await response.clone().text());
+    const reply = isObject(parsed) ? parsed : undefined;
+    await this.#callAfter(() => after?.(request, reply));
+    if (loseReply === "reset") return undefined;
+    if (loseReply) return toResponse(typeof loseReply === "number" ? { status: loseReply } : loseReply);
+    if (!rewrite || !reply) return response;
+    return new Response(JSON.stringify((await rewrite(reply, request)) ?? reply), response);
+  }
+
+  #callAfter(call: () => unknown): unknown {
+    this.isCallingAfter = true;
+    try {
+      return call();
+    } finally {
+      this.isCallingAfter = false;
+    }
   }
 }
 
@@ -83,24 +112,6 @@ function applies(armed: Armed, request: LoggedRequest): boolean {
   if (when && !when(request)) return false;
   armed.seen += 1;
   return armed.seen > skip && armed.seen <= skip + times;
-}
-
-async function applyFault(armed: Armed, request: LoggedRequest, socket: Socket, perform: () => Outcome): Outcome {
-  const { before, stall, reset, respond, after, loseReply, rewrite } = armed.fault;
-  if (stall) await hold(armed, socket, stall);
-  await before?.(request);
-  if (reset || (stall && socket.destroyed)) return undefined;
-  if (respond) return toResponse(respond);
-
-  const response = await perform();
-  if (!response) return undefined;
-  const parsed = parseJson(await response.clone().text());
-  const reply = isObject(parsed) ? parsed : undefined;
-  await after?.(request, reply);
-  if (loseReply === "reset") return undefined;
-  if (loseReply) return toResponse(typeof loseReply === "number" ? { status: loseReply } : loseReply);
-  if (!rewrite || !reply) return response;
-  return new Response(JSON.stringify((await rewrite(reply, request)) ?? reply), response);
 }
 
 function hold({ stalled }: Armed, socket: Socket, stall: number | true): Promise<void> {

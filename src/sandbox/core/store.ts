@@ -116,9 +116,9 @@ export class Store {
     return true;
   }
 
-  /** Returns whether the object is in this store. */
-  patch(collection: string, id: string, values: Json): boolean {
-    this.#catchUp();
+  /** Returns whether the object is in this store. A patch that `followsRequest` sees it as the last request left it. */
+  patch(collection: string, id: string, values: Json, followsRequest: boolean): boolean {
+    if (!followsRequest) this.#catchUp();
     const table = this.#tables.get(collection);
     if (!table?.get(id)) return false;
     table.update(id, values);
