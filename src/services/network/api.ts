@@ -123,7 +123,9 @@ export const ports = neutron(
   { owner: { key: "device_id", collection: servers } },
 );
 
-export const isRouterInterface = ({ device_owner }: Port): boolean => /^network:.*interface/.test(device_owner ?? "");
+/** Not `network:router_ha_interface`, which is the port over which an HA router's instances watch each other. */
+export const isRouterInterface = ({ device_owner }: Port): boolean =>
+  /^network:(router_interface|ha_router_replicated_interface)/.test(device_owner ?? "");
 
 const gateway = v.object({
   network_id: maybeText,
