@@ -25,6 +25,8 @@ interface ServiceFacts {
   projectInUrl?: true;
   /** Which error body the service writes; see http/faults.ts. */
   faults: "keystone" | "neutron" | "named" | "wsme" | "flat" | "page" | "heat" | "listed";
+  /** The words of a 404 that the service writes in another error body, and that still says an object is missing. */
+  missingParent?: RegExp;
   /** Whether a refusal is worth a few quick tries and no more, whatever its status says. */
   isBriefFault?(reply: { method: string; status: number; type: string | undefined }): boolean;
   microversionHeaders?: (version: string) => Record<string, string>;
@@ -68,6 +70,8 @@ export const SERVICES: Readonly<Record<Service, ServiceFacts>> = {
     faults: "wsme",
     types: ["load-balancer"],
     version: "v2.0",
+    // Its router looks up a member's pool and a rule's policy. For an unknown path it uses that body without words.
+    missingParent: /^(Pool|L7Policy) \S+ not found\.$/,
   },
   share: {
     title: "Manila",

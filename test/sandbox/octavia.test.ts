@@ -20,6 +20,13 @@ test("bad load balancer requests are refused", async () => {
     faultstring: `Pool ${NO_SUCH_ID} not found.`,
     debuginfo: null,
   });
+  for (const [label, path] of [
+    ["Pool", `pools/${NO_SUCH_ID}/members`],
+    ["L7Policy", `l7policies/${NO_SUCH_ID}/rules/${NO_SUCH_ID}`],
+  ]) {
+    const description = `${label} ${NO_SUCH_ID} not found.`;
+    expect(await answers(404, "GET", path)).toEqual({ code: 404, title: "Bad Request", description });
+  }
   await answers(400, "GET", "loadbalancers?colour=red");
   for (const loadbalancer of [{}, { vip_subnet_id: NO_SUCH_ID }, { colour: "red" }]) {
     await answers(400, "POST", "loadbalancers", { loadbalancer });

@@ -35,6 +35,7 @@ export class Recorder extends Judge {
   override async settles(): Promise<void> {}
   override async lists(): Promise<void> {}
   override async imports(): Promise<void> {}
+  override async toleratesStaleState(): Promise<void> {}
   override async recovers(): Promise<void> {
     throw NOTHING_TO_COMPARE;
   }

@@ -8,6 +8,7 @@ import { checkIdentities } from "./identities.ts";
 import { findListed, projectOf } from "./listed.ts";
 import { objectType } from "./objects/index.ts";
 import { fetchObject, instanceNamed, type ScenarioContext } from "./scenario-context.ts";
+import { checkStaleState } from "./stale-state.ts";
 import type { Step } from "./step.ts";
 import { unexpectedInconsistencies } from "./tolerated.ts";
 import type { Instance, Run, Workspace } from "./workspace.ts";
@@ -25,6 +26,7 @@ export class Judge {
   readonly #typesSeen = new Set<string>();
   /** By address, as the last lists gave them. */
   readonly #importIds = new Map<string, string>();
+  #destroyed: Instance[] = [];
 
   constructor(expect: ExpectStatic, workspace: Workspace, context: ScenarioContext) {
     this.#expect = expect;
@@ -172,12 +174,18 @@ export class Judge {
 
   async destroys(): Promise<void> {
     const before = this.#managed();
+    this.#destroyed = before;
     if (before.length === 0) return;
     const { soft } = this.#expect;
     soft((await this.#workspace.destroy()).errors, "the destroy failed").toEqual([]);
     soft(this.#managed().map(identity), "in the state after the destroy").toEqual([]);
     soft(await this.#existing(before), "in the cloud after the destroy").toEqual([]);
     await this.#sweep(this.#managed());
+  }
+
+  /** It follows `destroys`. Whoever still holds the state from before must be able to plan and to destroy. */
+  async toleratesStaleState(env: Env): Promise<void> {
+    this.#expect.soft(await checkStaleState(env, this.#destroyed), "the state from before the destroy").toEqual([]);
   }
 
   /** A failed destroy must not leave objects in a real cloud. Each pass deletes what nothing uses any more. */

@@ -111,6 +111,7 @@ function register<Given>(title: string, definition: Scenario<Given>, rig: Rig): 
       judge.failures.push(error);
     }
     await judge.destroys();
+    await judge.toleratesStaleState(cloud.env(user));
     context.task.meta.types = [...judge.typesRun];
     if (judge.failures.length > 0) throw new AggregateError(judge.failures, "the scenario failed");
   });

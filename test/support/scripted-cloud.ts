@@ -84,10 +84,9 @@ export async function scriptedCloud(tls?: ServerOptions): Promise<ScriptedCloud>
   const cloud: ScriptedCloud = {
     keystone,
     api,
-    catalog: ["network", "compute", "volumev3", "sharev2", "image", "dns", "object-store"].map((type) => [
-      type,
-      api.url,
-    ]),
+    catalog: ["network", "compute", "volumev3", "sharev2", "image", "load-balancer", "dns", "object-store"].map(
+      (type) => [type, api.url],
+    ),
     log: [],
     issue(response, request) {
       const catalog = cloud.catalog.map(([type, url, region = "one", at = "public"]) => ({

@@ -19,6 +19,7 @@ class WritesOnly extends Judge {
   override async lists(): Promise<void> {}
   override async imports(): Promise<void> {}
   override async recovers(): Promise<void> {}
+  override async toleratesStaleState(): Promise<void> {}
 }
 
 function sweepingProvider(sandbox: Sandbox, tally: Tally, chosen: (label: string) => boolean): MakeProvider {

@@ -80,7 +80,7 @@ interface ErrorReply {
 /** `scrub` sees the text before it is reshaped or cut, so that no part of a secret survives either. */
 export function readFault(service: Service, reply: ErrorReply, scrub: (text: string) => string): Fault {
   const body = parseJson(reply.text);
-  const { faults } = SERVICES[service];
+  const { faults, missingParent } = SERVICES[service];
   const own = SHAPES[faults](body);
   const said =
     own ??
@@ -90,7 +90,8 @@ export function readFault(service: Service, reply: ErrorReply, scrub: (text: str
   // A HEAD reply has no body, and Swift and Glance may send pages: only the request id tells them from a proxy.
   const bodiless = reply.method === "HEAD" || faults === "page" || (service === "image" && body === undefined);
   // Shared middleware refuses in other shapes, but a 404 in another shape means that the route is wrong.
-  const fromService = Boolean(own || (said && reply.status !== 404) || (bodiless && reply.isMarked));
+  const isRefusal = said && (reply.status !== 404 || missingParent?.test(said.detail));
+  const fromService = Boolean(own || isRefusal || (bodiless && reply.isMarked));
   const text = scrub(said?.detail ?? reply.text);
   const detail = (said ? text : text.replace(/<[^<>]*>/g, " ")).replace(/\s+/g, " ").trim();
   const most = fromService ? 2000 : 300;

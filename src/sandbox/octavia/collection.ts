@@ -35,7 +35,7 @@ const OCTAVIA: Dialect<Call> = { createStatus: 201, deleteStatus: 204, links };
 export function routes(spec: Collection): RouteTable<Call> {
   const { plural, singular, under, attributes, hidden = [], replace } = spec;
   const path = under ? `/${under}/:parent/${plural}` : `/${plural}`;
-  const parentOf = ({ db, parent, caller }: Call): Row | undefined => under && db.find(under, parent, caller);
+  const parentOf = (call: Call): Row | undefined => under && call.db.parentIn(call, under);
   const input = ({ body }: Call, verb: "POST" | "PUT"): Json => parse(attributes, singular, dig(body, singular), verb);
 
   const table = restRoutes(OCTAVIA, {
@@ -73,7 +73,7 @@ export function routes(spec: Collection): RouteTable<Call> {
   });
   if (replace && under) {
     table[`PUT ${path}`] = (call) => {
-      replace(call, call.db.find(under, call.parent, call.caller), call.body, call.query);
+      replace(call, call.db.parentIn(call, under), call.body, call.query);
       return 202;
     };
   }

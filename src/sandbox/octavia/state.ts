@@ -5,7 +5,7 @@ import type { BaseCall } from "../core/router.ts";
 import type { Caller, Region } from "../core/service.ts";
 import type { Table } from "../core/table.ts";
 import type { NeutronState } from "../neutron/state.ts";
-import { fault, forbidden } from "./errors.ts";
+import { fault, forbidden, missingParent } from "./errors.ts";
 
 export interface Row extends Json {
   id: string;
@@ -65,6 +65,12 @@ export class OctaviaState {
     if (!row || (parent && row.parent !== parent.id)) throw fault(404, `${LABELS[plural]} ${id} not found.`);
     if (caller && !caller.admin && caller.projectId !== row.project_id) throw forbidden();
     return row;
+  }
+
+  /** The parent that a request's path names. */
+  parentIn({ parent, caller }: Call, plural: Plural): Row {
+    if (!this.tables[plural].get(parent)) throw missingParent(LABELS[plural], parent);
+    return this.find(plural, parent, caller);
   }
 
   children(plural: Plural, parent: Row): Row[] {
