@@ -93,7 +93,8 @@ export class ProjectInventory implements Inventory {
     const cloud = this.account.begin(undefined, READ_TIMEOUT_MS, `list ${type} ${parent}`);
     try {
       if (await needs?.absence(cloud)) return [];
-      return await collect(list({ cloud, parent, projectId: scope?.startsWith("admin") ? undefined : this.projectId }));
+      const projectId = scope?.startsWith("admin") ? undefined : this.projectId;
+      return await collect(list({ cloud, parent, projectId, onGap: (sentence) => this.gaps.add(sentence) }));
     } catch (error) {
       if (!(error instanceof ApiError && [403, 404, 501].includes(error.status))) throw error;
       // What a cloud does not implement, it has none of.

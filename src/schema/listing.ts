@@ -55,6 +55,8 @@ export interface ListOp {
   readonly rows?: readonly Row[] | undefined;
   /** A list may still give other objects. */
   readonly only?: Narrowing | undefined;
+  /** Gets a sentence for each parent that cannot show its children for now. Without it, such a parent fails the list. */
+  onGap?(sentence: string): void;
 }
 
 /** Gives each object that the login can see, once. It only reads. */

@@ -52,9 +52,16 @@ export const configurations = {
   },
 };
 
+/** Trove asks the instance's guest, which must be running and of a datastore that has users and databases. */
+function parentRefusal({ status, detail }: ApiError): "has none" | "not now" | undefined {
+  if (status !== 422) return undefined;
+  return /not supported for datastore/.test(detail) ? "has none" : "not now";
+}
+
 export const databases = childOf(instances, "instance_id", {
   ...trove("database", "database", row({})),
   idKey: "name",
+  parentRefusal,
 });
 
 const userShape = v.pipe(
@@ -68,7 +75,7 @@ const userShape = v.pipe(
 
 export type User = v.InferOutput<typeof userShape>;
 
-export const users = childOf(instances, "instance_id", trove("database user", "user", userShape));
+export const users = childOf(instances, "instance_id", { ...trove("database user", "user", userShape), parentRefusal });
 
 /** Trove cuts a path at its last dot, and decodes a user's part of it twice. */
 export const userPath = (name: string, host = "%"): string =>
