@@ -5,6 +5,7 @@ import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { contextFor } from "../../src/engine-cli/choose-engine.ts";
 import { cleanEnvironment } from "../../src/engine-cli/environment.ts";
 import { findEngine } from "../../src/engine-cli/find-engine.ts";
 import { OPENTOFU_VERSION } from "../../src/engine-cli/install-opentofu.ts";
@@ -41,6 +42,18 @@ test.each([
 ])("among %o it picks %s", async (names, expected) => {
   const { folder, find } = await machine(Object.fromEntries(names.map((name) => [name, PROGRAM])));
   expect(await find()).toBe(join(folder, expected));
+});
+
+test.each([
+  [[], "tofu"],
+  [["registry.terraform.io"], "terraform"],
+  [["registry.terraform.io", "registry.opentofu.org"], "tofu"],
+])("with both engines, a folder whose lock file names %o gets %s", (hosts, expected) => {
+  const lock = hosts.map((host) => `provider "${host}/hashicorp/null" {\n  version = "3.2.0"\n}\n`).join("");
+  const folder = workspace({ "bin/tofu": PROGRAM, "bin/terraform": PROGRAM, ".terraform.lock.hcl": lock });
+  const env = { PATH: join(folder, "bin") };
+  expect(contextFor(folder, undefined, env).engine).toBe(join(folder, "bin", expected));
+  expect(contextFor(folder, "other", env).engine).toBe("other");
 });
 
 test("with no engine it downloads the release, once", async () => {

@@ -13,6 +13,7 @@ import { description, tenantId } from "./common.ts";
 import {
   coversAllPorts,
   isAnywhere,
+  isIcmpTypeZero,
   LAST_PORT,
   normalTraffic,
   portsBody,
@@ -25,6 +26,10 @@ import {
 import { neutronUsage } from "./usage.ts";
 
 const protocol = traffic.protocol.forceNew();
+
+// A state has the same zeros for both, and planning a replacement would open the group further.
+const TYPE_ZERO =
+  "This rule allows only ICMP type 0, which a configuration cannot say. It stays as it is, but a replacement would allow every ICMP type.";
 
 const portRange = part(securityGroupRules, {
   fields: { port_range_min: traffic.port_range_min.forceNew(), port_range_max: traffic.port_range_max.forceNew() },
@@ -39,7 +44,9 @@ const portRange = part(securityGroupRules, {
     if (unchanged) draft.keep("port_range_min", "port_range_max");
   },
   createBody: ({ want }) => portsBody(want),
-  read({ port_range_min, port_range_max }, { known }) {
+  read(row, { known, importing, warn }) {
+    const { port_range_min, port_range_max } = row;
+    if (importing && isIcmpTypeZero(row)) warn(TYPE_ZERO);
     const folded = !port_range_min && known.port_range_min === 1 && known.port_range_max === LAST_PORT;
     return folded ? { port_range_min: NOT_READ, port_range_max: NOT_READ } : { port_range_min, port_range_max };
   },

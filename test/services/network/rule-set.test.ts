@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { driver, UNKNOWN } from "../../support/driver.ts";
-import { neutron, newGroup, refusal, show } from "./networking.ts";
+import { neutron, newGroup, RULE, refusal, show } from "./networking.ts";
 
 const RULES = "networking_secgroup_rules_v2";
 const inbound = { direction: "ingress", ethertype: "IPv4" };
@@ -191,4 +191,19 @@ test.each([null, 0])("a rule for ICMP type 0 with the code %s does not pass for 
   await byHand({ ...icmp, port_range_min: 0, port_range_max });
   await set.updates(listing(icmp));
   expect(await types()).toEqual([null]);
+});
+
+test("a single rule for ICMP type 0 imports with a warning, and is not replaced by a wider one", async () => {
+  const { d, listing, byHand } = await setUp();
+  const icmp = { ...inbound, protocol: "icmp" };
+  const imported = async (rule) => {
+    const { id } = (await byHand(rule)).security_group_rule;
+    const { diagnostics } = await d.provider.importResourceState({ typeName: `openstack_${RULE}`, id });
+    const instance = await d.import(RULE, id);
+    await instance.settles({ ...icmp, security_group_id: listing().security_group_id });
+    await instance.destroy();
+    return diagnostics.map(({ detail }) => detail);
+  };
+  expect(await imported({ ...icmp, port_range_min: 0 })).toEqual([expect.stringMatching(/only ICMP type 0/)]);
+  expect(await imported(icmp)).toEqual([]);
 });
