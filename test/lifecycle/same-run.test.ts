@@ -72,6 +72,17 @@ test.each([
     }),
   ],
   [SUBNET_ROUTE, async () => ({ subnet_id, ...route(1) })],
+  [
+    "networking_portforwarding_v2",
+    async () => ({
+      floatingip_id: (await d.create(FLOATING_IP, { pool: "public" })).id,
+      internal_port_id: (await d.create(PORT, { network_id, fixed_ip: [{ subnet_id, ip_address: "10.0.0.72" }] })).id,
+      internal_ip_address: "10.0.0.72",
+      protocol: "tcp",
+      external_port: 22,
+      internal_port: 22,
+    }),
+  ],
 ])("a %s that is refused as a duplicate is made once the run has deleted the other", async (type, config) => {
   await createsFirst(d, type, await config());
 });

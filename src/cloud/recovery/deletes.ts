@@ -13,7 +13,7 @@ const BUSY_WAIT_MS = 300_000;
 
 /** Neutron, Nova, Manila and Designate report some duplicates as bad requests. */
 const TAKEN =
-  /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated|attached to instance\b)|share access .+ exists|may not share a name/i;
+  /overlaps with (another subnet|cidr)|already (exists|in use|has a port|allocated|attached to instance\b|associated to BGPVPN)|port collision|share access .+ exists|may not share a name/i;
 
 /** Neutron refuses with 409, Nova and Octavia with 403, and the rest with 413. */
 const isOverQuota = (error: unknown): boolean =>

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Cloud } from "../../cloud/cloud.ts";
-import { ApiError, CloudError } from "../../cloud/errors.ts";
+import { ApiError, ConflictError } from "../../cloud/errors.ts";
 import { type Body, type Collection, parseReply, type Row } from "../../cloud/rest/collection.ts";
 import { anyObject } from "../../cloud/rest/shapes.ts";
 import { plainBody } from "../../kit/plain.ts";
@@ -58,7 +58,7 @@ const limitFields = {
 
 function explainConflict(error: unknown): never {
   if (!(error instanceof ApiError && error.status === 409)) throw error;
-  throw new CloudError(
+  throw new ConflictError(
     `${error.message}\nThe limit exists, perhaps from a request whose reply was lost. Keystone lists it only to a login in its own project or with system scope: find its id that way, and import it.`,
   );
 }

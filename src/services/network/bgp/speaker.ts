@@ -55,10 +55,13 @@ async function change(cloud: Cloud, id: string, members: Members, from: string[]
     ...without(to, present).map((member) => ["add", member] as const),
   ];
   for (const [verb, member] of steps) {
-    await exactlyOnce(cloud, {
-      send: () => members.send(cloud, id, member, verb),
-      tookEffect: async () => (await members.present(cloud, id)).includes(member) === (verb === "add"),
-    });
+    const write = (): Promise<unknown> =>
+      exactlyOnce(cloud, {
+        send: () => members.send(cloud, id, member, verb),
+        tookEffect: async () => (await members.present(cloud, id)).includes(member) === (verb === "add"),
+      });
+    // An agent or a network may still be with a speaker that this run deletes.
+    await (verb === "add" ? cloud.retryConflict(write) : write());
   }
 }
 
