@@ -89,7 +89,8 @@ export function readFault(service: Service, reply: ErrorReply, scrub: (text: str
       .find(Boolean);
   // A HEAD reply has no body, and Swift and Glance may send pages: only the request id tells them from a proxy.
   const bodiless = reply.method === "HEAD" || faults === "page" || (service === "image" && body === undefined);
-  // Shared middleware refuses in other shapes, but a 404 in another shape means that the route is wrong.
+  // Shared middleware refuses in other shapes, but a 404 in another shape means that the route is wrong,
+  // unless it has the service's words for a missing parent.
   const isRefusal = said && (reply.status !== 404 || missingParent?.test(said.detail));
   const fromService = Boolean(own || isRefusal || (bodiless && reply.isMarked));
   const text = scrub(said?.detail ?? reply.text);
