@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { onFirstSignal } from "../engine-cli/signals.ts";
 import type { ObjectReport, Report, RunOptions, Stack } from "../index.ts";
 import { withProgress } from "./converge-progress.ts";
 import { asJson, outcome, preview, problems } from "./converge-view.ts";
@@ -23,19 +24,15 @@ export interface ConvergeOptions {
 
 const WOULD_CHANGE = 2;
 
-/** The first signal lets the run stop cleanly. With the handlers gone, a second one ends the process. */
 function abortOnSignal(): AbortSignal {
   const controller = new AbortController();
-  const signals = ["SIGINT", "SIGTERM"] as const;
-  const stop = (name: NodeJS.Signals): void => {
-    for (const each of signals) process.off(each, stop);
+  onFirstSignal((name) => {
     console.error("\nStopping. Press Ctrl-C again to quit at once.");
     process.once("exit", () => {
       process.exitCode = 128 + constants.signals[name];
     });
     controller.abort(new Error("The run was interrupted."));
-  };
-  for (const name of signals) process.on(name, stop);
+  });
   return controller.signal;
 }
 

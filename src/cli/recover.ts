@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { onFirstSignal } from "../engine-cli/signals.ts";
 import { nonEmpty } from "./arguments.ts";
 import { oneLine, section } from "./terminal.ts";
 
@@ -12,7 +13,7 @@ async function run(planArguments: string[], { engine, log }: Options): Promise<v
   const { importText, journalFolder, RECOVERED_FILE, recover } = await import("../recover/index.ts");
   const context = contextFor(process.cwd(), engine, process.env);
   const interrupt = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+  onFirstSignal(() => interrupt.abort());
   const { signal } = interrupt;
   const { imports, doubts, notes } = await recover(context, { log, planArguments, signal }).catch((error: unknown) => {
     throw signal.aborted ? new Error("Interrupted. Nothing was written.") : error;

@@ -1,6 +1,6 @@
-import { SIGNALS } from "../engine-cli/run-in-foreground.ts";
 import { runInSandbox } from "../engine-cli/sandbox-run.ts";
 import { replaceCloudVariables } from "../engine-cli/shell.ts";
+import { onFirstSignal } from "../engine-cli/signals.ts";
 import { type Sandbox, startSandbox } from "../sandbox/index.ts";
 import { ADMIN_PROJECT, DEMO_PROJECT } from "../sandbox/keystone/directory.ts";
 import { readSeedFile } from "../seed/file.ts";
@@ -46,10 +46,11 @@ function credentials(sandbox: Sandbox): string {
 
 /** Prints how to point a client at the sandbox, and serves it until a signal ends the process. */
 function serve(sandbox: Sandbox, { json, state }: SandboxCommandOptions): void {
-  for (const signal of SIGNALS) {
-    // Closing saves the state. The repeated signal then meets no handler.
-    process.once(signal, () => sandbox.close().then(() => process.kill(process.pid, signal)));
-  }
+  const removeHandlers = onFirstSignal(async (signal) => {
+    await sandbox.close(); // saves the state
+    removeHandlers();
+    process.kill(process.pid, signal);
+  });
   console.log(json ? credentials(sandbox) : instructions(sandbox, state));
 }
 

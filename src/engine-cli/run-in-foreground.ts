@@ -3,12 +3,10 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { IS_WINDOWS } from "./platform.ts";
+import { REPEAT_MS, SIGNALS } from "./signals.ts";
 
-export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** How long to wait for the probe to exit after a signal. */
 const PROBE_EXIT_MS = 250;
-/** How long repeats count as the same signal: `npx` and `timeout` each deliver one twice. */
-const REPEAT_MS = 750;
 
 /** Starts an idle process in our group. Any signal to the group kills it, and it ends when we do. */
 function startProbe(): ChildProcess {
@@ -21,21 +19,23 @@ function startProbe(): ChildProcess {
  * happened, so a probe process does: if it is still alive, the child was not signalled either.
  * Returns a function that stops the relay.
  */
-function relaySignals(child: ChildProcess): () => void {
+function relaySignals(send: (signal: NodeJS.Signals) => void): () => void {
   let probe = startProbe();
   let busy = false;
+  let stopped = false;
   const relay = async (signal: NodeJS.Signals): Promise<void> => {
     if (busy) return;
     busy = true;
     await delay(PROBE_EXIT_MS, undefined, { ref: false });
     await new Promise(setImmediate); // after a stall, timers fire before the probe's exit is noticed
-    if (probe.signalCode === null) child.kill(signal);
+    if (probe.signalCode === null) send(signal);
     await delay(REPEAT_MS, undefined, { ref: false });
-    if (probe.signalCode !== null && child.exitCode === null && child.signalCode === null) probe = startProbe();
+    if (probe.signalCode !== null && !stopped) probe = startProbe();
     busy = false;
   };
   for (const signal of SIGNALS) process.on(signal, relay);
   return () => {
+    stopped = true;
     for (const signal of SIGNALS) process.off(signal, relay);
     probe.stdin?.end();
   };
@@ -53,9 +53,11 @@ function outlastSignals(): () => void {
 
 /** Runs a program on our terminal, and returns its exit status as a shell would report it. */
 export async function runInForeground(command: string, args: string[], env: NodeJS.ProcessEnv): Promise<number> {
-  const child = spawn(command, args, { env, stdio: "inherit" });
-  const stopRelay = IS_WINDOWS ? outlastSignals() : relaySignals(child);
+  let child: ChildProcess | undefined;
+  // The relay comes first, or a signal in between would end us and leave the child running.
+  const stopRelay = IS_WINDOWS ? outlastSignals() : relaySignals((signal) => child?.kill(signal));
   try {
+    child = spawn(command, args, { env, stdio: "inherit" });
     await once(child, "exit");
   } catch (cause) {
     const missing = (cause as NodeJS.ErrnoException).code === "ENOENT";

@@ -16,7 +16,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { IS_WINDOWS } from "../engine-cli/platform.ts";
-import { SIGNALS } from "../engine-cli/run-in-foreground.ts";
+import { SIGNALS } from "../engine-cli/signals.ts";
 
 export const namesIn = (folder: string): string[] => (existsSync(`${folder}/`) ? readdirSync(folder).sort() : []);
 

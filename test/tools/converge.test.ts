@@ -184,7 +184,8 @@ test("a yes covers only what the preview showed", async () => {
   expect(writesSince(cloud.sandbox, position).filter((write) => !write.includes("subnetpools"))).toEqual([]);
 });
 
-test("Ctrl-C stops a run that waits for the cloud", async () => {
+/** A run that has been sent Ctrl-C while the cloud holds back its answer to a create. */
+async function interrupted() {
   const { sandbox } = await testCloud();
   const { child, finished, printed } = await asked(uniqueName());
   const release = sandbox.inject({ service: "network", method: "POST", path: /networks$/, stall: true });
@@ -193,6 +194,18 @@ test("Ctrl-C stops a run that waits for the cloud", async () => {
   await printed(": creating");
   child.kill("SIGINT");
   await printed("Stopping");
+  return { child, finished, release };
+}
+
+test("Ctrl-C stops a run that waits for the cloud", async () => {
+  const { finished, release } = await interrupted();
   release();
   expect(await finished).toEqual({ status: 130, output: expect.stringContaining("interrupted") });
+});
+
+test("a second Ctrl-C quits at once", async () => {
+  const { child, finished } = await interrupted();
+  const again = setInterval(() => child.kill("SIGINT"), 100);
+  await finished.finally(() => clearInterval(again));
+  expect(child.signalCode).toBe("SIGINT");
 });

@@ -160,6 +160,11 @@ describe("exec", () => {
     },
   );
 
+  test("a signal that comes as the engine starts reaches it", async () => {
+    const script = 'trap "exit 9" TERM; kill -TERM $PPID; for i in $(seq 60); do sleep 0.5; done';
+    expect((await exec(["--", "sh", "-c", script]).finished).status).toBe(9);
+  });
+
   // A second signal follows the first through the relay, so by then every copy of the first has arrived.
   const counter = `let count = 0;
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => console.log("signal", ++count));
