@@ -1,13 +1,15 @@
 // The objects of a type that pass a list's filters. The service applies those that it can.
 import type { Row } from "../cloud/rest/collection.ts";
 import { isAbsent } from "../schema/identity.ts";
-import { collect, type Listed } from "../schema/listing.ts";
+import { collect, type Listed, type ListOp } from "../schema/listing.ts";
 import { isStated, sameMeaning } from "../schema/meaning.ts";
 import type { Op } from "../schema/operations.ts";
 import type { Fields } from "../schema/spec.ts";
 import { mapValues, NOT_READ, type Values } from "../schema/values.ts";
 import type { ListBlock } from "./list-block.ts";
 import { present } from "./present.ts";
+
+type ListingOp = Op & Pick<ListOp, "onGap">;
 
 const statedIn = (fields: Fields, config: Values): [string, Fields[string]][] =>
   Object.entries(fields).filter(([name, { spec }]) => isStated(spec, config[name]));
@@ -25,13 +27,18 @@ async function wantedProject(block: ListBlock, { cloud }: Op, config: Values): P
   return (await cloud.connection.identity(cloud.deadline.signal)).projectId;
 }
 
-async function* listWanted(block: ListBlock, op: Op, config: Values, rows?: readonly Row[]): AsyncIterable<Listed> {
+async function* listWanted(
+  block: ListBlock,
+  op: ListingOp,
+  config: Values,
+  rows?: readonly Row[],
+): AsyncIterable<Listed> {
   const { list, keys, managedBy } = block.resource;
   if (isAbsent(list)) return;
   const projectId = await wantedProject(block, op, config);
   const parent = keys.parent && config[keys.parent] ? String(config[keys.parent]) : undefined;
   const compared = statedIn(block.compared, config);
-  for await (const found of list({ cloud: op.cloud, parent, projectId, rows })) {
+  for await (const found of list({ cloud: op.cloud, parent, projectId, rows, onGap: op.onGap })) {
     const isInProject = !projectId || (found.projectId ?? projectId) === projectId;
     const fits = compared.every(
       ([name, { spec }]) => found.values[name] !== NOT_READ && sameMeaning(spec, config[name], found.values[name]),
@@ -41,7 +48,7 @@ async function* listWanted(block: ListBlock, op: Op, config: Values, rows?: read
 }
 
 /** Those that the data source finds, in its order. One that looks in a parent is asked once for each. */
-async function* listSearched(block: ListBlock, op: Op, config: Values): AsyncIterable<Listed> {
+async function* listSearched(block: ListBlock, op: ListingOp, config: Values): AsyncIterable<Listed> {
   const { resource, dataSource, fields } = block;
   const { parent } = resource.keys;
   const filters = mapValues(fields, (_, name) => config[name] ?? null);
@@ -72,7 +79,7 @@ async function narrowedRows({ resource, compared }: ListBlock, op: Op, config: V
 }
 
 /** `config` holds the arguments of the block. The lists fill the read cache, if `op` has one. */
-export async function* listMatches(block: ListBlock, op: Op, config: Values): AsyncIterable<Listed> {
+export async function* listMatches(block: ListBlock, op: ListingOp, config: Values): AsyncIterable<Listed> {
   if (statedIn(block.searched, config).length > 0) yield* listSearched(block, op, config);
   else yield* listWanted(block, op, config, await narrowedRows(block, op, config));
 }

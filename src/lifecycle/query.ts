@@ -35,7 +35,7 @@ type Match = Required<Pick<Result, "identity" | "label">>;
 async function findMatches(block: ListBlock, op: Op, config: Values, most: number): Promise<Match[]> {
   const { connection, region } = op.cloud;
   const matches = new Map<unknown, Match>();
-  for await (const found of listMatches(block, op, config)) {
+  for await (const found of listMatches(block, { ...op, onGap: op.warn }, config)) {
     const { id, values, row, projectId } = found;
     const identity = await identify(block.resource, connection, { project_id: projectId, ...values, id, region });
     const name = [values.name, row?.name, values.address].find((each) => each && typeof each === "string");

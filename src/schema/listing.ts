@@ -56,7 +56,7 @@ export interface ListOp {
   /** A list may still give other objects. */
   readonly only?: Narrowing | undefined;
   /** Gets a sentence for each parent that cannot show its children for now. Without it, such a parent fails the list. */
-  onGap?(sentence: string): void;
+  readonly onGap?: ((sentence: string) => void) | undefined;
 }
 
 /** Gives each object that the login can see, once. It only reads. */

@@ -2,6 +2,8 @@
 import { expect, test } from "vitest";
 import { ProjectInventory } from "../../../src/adopt/inventory.ts";
 import { Account } from "../../../src/cloud/account.ts";
+import { listBlock } from "../../../src/lifecycle/list-block.ts";
+import { runQuery } from "../../../src/lifecycle/query.ts";
 import { collect } from "../../../src/schema/listing.ts";
 import { databaseRules } from "../../../src/services/database/adopt.ts";
 import { reply, scriptedCloud } from "../../support/scripted-cloud.ts";
@@ -41,4 +43,14 @@ test.each(rules)("a list of each $name that cannot report a gap fails on one", a
   const cloud = (await account()).begin(undefined, 60_000);
   expect(await collect(list({ cloud, parent: "cache" }))).toEqual([]);
   await expect(collect(list({ cloud }))).rejects.toThrow("Instance stopped is not ready");
+});
+
+test.each(rules)("a query of each $name warns of the instance that cannot tell", async ({ definition }) => {
+  const query = { config: {}, limit: 100, withState: false };
+  expect(await collect(runQuery(listBlock(definition, undefined), await account(), query))).toMatchObject([
+    {
+      identity: { id: "shop/orders" },
+      diagnostics: [{ severity: "warning", detail: expect.stringContaining(REFUSALS.stopped) }],
+    },
+  ]);
 });
