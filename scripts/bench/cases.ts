@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Env } from "../rig/client.ts";
-import { commandsCase } from "./commands.ts";
+import { commandsCase, inventoryCase } from "./commands.ts";
 import { amongOtherRules, dataSources, everyday, largeDeployment, oneNetwork } from "./deployments.ts";
 import { portManageCase, ruleSetCase } from "./large-resources.ts";
 import type { Case } from "./measure.ts";
@@ -57,6 +57,7 @@ export const CASES: Record<string, Entry> = {
   "converge-crowd": [5, smallStackCase],
   scale: [3, scaleCase],
   commands: [3, commandsCase],
+  inventory: [3, inventoryCase],
 };
 
 export function moduleCase(folder: string): Entry {

@@ -54,7 +54,8 @@ async function applyLog(estate: Estate): Promise<string> {
 
 const QUERY = 'list "openstack_networking_port_v2" "all" {\n  provider = openstack\n  limit    = 10000\n}\n';
 
-const COMMANDS: Record<string, Command> = {
+/** These hold a whole project in memory. */
+const INVENTORY_COMMANDS: Record<string, Command> = {
   adopt: async (bench) => async (env) =>
     cli(bench, ["adopt", "--out", await mkdtemp(join(bench.scratch, "out-"))], env),
   // A stack made the objects, so the audit finds each of them managed twice.
@@ -63,6 +64,10 @@ const COMMANDS: Record<string, Command> = {
       /: 0 unmanaged, \d+ managed twice, 0 missing, 0 drifted/,
       await cli(bench, ["audit", stateOf(estate)], env),
     ),
+};
+
+const COMMANDS: Record<string, Command> = {
+  ...INVENTORY_COMMANDS,
   "converge --check":
     async (bench, { copies }) =>
     (env) =>
@@ -98,6 +103,11 @@ const COMMANDS: Record<string, Command> = {
   },
 };
 
+async function sampler(bench: Bench, setUp: Command, estate: Estate): Promise<() => Promise<Sample>> {
+  const run = await setUp(bench, estate);
+  return () => withPeak(bench, (peak) => measure(estate.env, 0, (env) => run({ ...env, ...peak })));
+}
+
 export const commandsCase: Case = (bench) =>
   withSandboxFixtures(async (fixtures) => {
     const estates: Estate[] = [];
@@ -105,10 +115,7 @@ export const commandsCase: Case = (bench) =>
     const results: Result[] = [];
     for (const [name, setUp] of Object.entries(COMMANDS)) {
       const tasks: (() => Promise<Sample>)[] = [];
-      for (const estate of estates) {
-        const run = await setUp(bench, estate);
-        tasks.push(() => withPeak(bench, (peak) => measure(estate.env, 0, (env) => run({ ...env, ...peak }))));
-      }
+      for (const estate of estates) tasks.push(await sampler(bench, setUp, estate));
       const [baseline = [], ours = []] = await runAlternately(bench.runs, tasks);
       results.push(
         { title: `\`${name}\` of 650 objects on the sandbox`, target: {}, ours: baseline },
@@ -119,6 +126,18 @@ export const commandsCase: Case = (bench) =>
           baseline,
         },
       );
+    }
+    return results;
+  });
+
+export const inventoryCase: Case = (bench) =>
+  withSandboxFixtures(async (fixtures) => {
+    const copies = 5;
+    const estate = { ...(await deploy(bench, fixtures, copies)), copies };
+    const results: Result[] = [];
+    for (const [name, setUp] of Object.entries(INVENTORY_COMMANDS)) {
+      const [ours = []] = await runAlternately(bench.runs, [await sampler(bench, setUp, estate)]);
+      results.push({ title: `\`${name}\` of 3,250 objects on the sandbox`, target: { megabytes: 300 }, ours });
     }
     return results;
   });
