@@ -7,16 +7,14 @@ import type { Quota, QuotaSource, Usage, UsageOp, Use } from "../../schema/usage
 import { textOf } from "../../schema/values.ts";
 import { ports } from "../network/api.ts";
 import { quotas as networkQuotas } from "../network/usage.ts";
-import { loadBalancerQuotas } from "./admin/api.ts";
+import { loadBalancerQuotas, withNewerNames } from "./admin/api.ts";
 import { l7Policies, listeners, loadBalancers, monitors, pools } from "./api.ts";
 
 const source: QuotaSource = {
   service: "load-balancer",
   async read(cloud, project) {
     const { body } = await cloud.call(loadBalancerQuotas, [project]);
-    // Octavia asks for the newer names of these two, and answers with the older.
-    const { load_balancer, health_monitor, ...rest } = unwrap(loadBalancerQuotas, body);
-    return allowancesIn({ loadbalancer: load_balancer, healthmonitor: health_monitor, ...rest });
+    return allowancesIn(withNewerNames(unwrap(loadBalancerQuotas, body)));
   },
 };
 

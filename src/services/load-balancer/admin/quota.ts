@@ -1,5 +1,5 @@
 import { limit, quotaResource } from "../../../kit/quota.ts";
-import { loadBalancerQuotas } from "./api.ts";
+import { loadBalancerQuotas, withNewerNames } from "./api.ts";
 
 const MAX_QUOTA = 2_000_000_000;
 
@@ -14,9 +14,8 @@ export const quota = quotaResource("openstack_lb_quota_v2", "load balancer", {
     l7_policy: limit("L7 policies", MAX_QUOTA).api("l7policy"),
     l7_rule: limit("L7 rules", MAX_QUOTA).api("l7rule"),
   },
-  // Octavia asks for the newer names of these two, and answers with the older.
-  read: ({ load_balancer, loadbalancer = load_balancer, health_monitor, healthmonitor = health_monitor }) => ({
-    loadbalancer,
-    health_monitor: healthmonitor,
-  }),
+  read(row) {
+    const { loadbalancer, healthmonitor } = withNewerNames(row);
+    return { loadbalancer, health_monitor: healthmonitor };
+  },
 });
