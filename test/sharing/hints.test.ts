@@ -128,3 +128,20 @@ test("what a run no longer reads leaves the file", async () => {
     { region: "RegionOne", service: "network", path: ["security-groups"], query: { id: [chain[0].id] } },
   ]);
 });
+
+test.each([
+  ["a project", { projectId: "p1" }, 1],
+  ["the default domain", { domainId: "default" }, 2],
+  ["the system", {}, 2],
+])("the hints of %s are shared by two hosts only if its id is random", async (_, identity, files) => {
+  const root = mkdtempSync(join(inject("runFolder"), "hints-"));
+  for (const authHost of ["one.example", "two.example"]) {
+    const hints = new HintFile(root, {});
+    const connection = { authHost, identity: async () => identity };
+    await hints.open({ connection, begin: () => ({ deadline: {} }), hints: [], readAhead() {} });
+    hints.save();
+  }
+  expect(readdirSync(join(root, ".terraform/stackwright-hints")).filter((name) => name.endsWith(".json"))).toHaveLength(
+    files,
+  );
+});
