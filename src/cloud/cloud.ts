@@ -3,12 +3,14 @@ import type { CreateLog } from "./recovery/create-log.ts";
 import type { Created } from "./recovery/create-recovery.ts";
 import { Creates } from "./recovery/creates.ts";
 import type { Deletes } from "./recovery/deletes.ts";
+import { exactlyOnce } from "./recovery/exactly-once.ts";
 import type { Creation } from "./recovery/proof.ts";
 import { ReplicaLag } from "./recovery/replica-lag.ts";
 import type { Scope } from "./recovery/takeover.ts";
 import type { CallOptions } from "./rest/client.ts";
 import type { Body, Collection, Row } from "./rest/collection.ts";
 import { type Change, type ModifyOptions, modify } from "./rest/modify.ts";
+import { isGoing } from "./rest/status.ts";
 import { SharingClient, type SharingContext } from "./sharing/sharing-client.ts";
 
 interface CreateOptions extends Omit<Creation, "collection" | "body" | "send"> {
@@ -111,7 +113,15 @@ export class Cloud extends SharingClient<CloudContext> {
 
   override async delete(collection: Collection, id: string, options: CallOptions = {}): Promise<void> {
     this.#lag.own.delete(id);
-    await super.delete(collection, id, options);
+    if (collection.synchronous || !collection.status?.pending) {
+      await super.delete(collection, id, options);
+    } else {
+      // A repeat can race the service's work on the first. Octavia then leaves the load balancer pending for good.
+      await exactlyOnce(this, {
+        send: () => super.delete(collection, id, { ...options, repeatable: false }),
+        tookEffect: async () => isGoing(collection, await this.fetch(collection, id)),
+      });
+    }
     this.context.log.noteDeleted(collection, id);
   }
 

@@ -63,12 +63,15 @@ describe("a delete that is given up", () => {
   });
 });
 
-test("a snapshot's delete ends well when its reply is lost, although Cinder refuses the repeat", async () => {
+test("a snapshot's delete ends well although Cinder refuses it, if another is under way", async () => {
   const d = await driver();
   const snapshot = await d.create("blockstorage_snapshot_v3", { volume_id: (await d.create(VOLUME, { size: 1 })).id });
-  d.inject({ method: "DELETE", loseReply: "reset", times: 1 });
+  const refusal = { status: 400, body: { badRequest: { code: 400, message: "Snapshot status must be available." } } };
+  const rewrite = (reply) => void Object.assign(reply.snapshot, { status: "deleting" });
+  d.inject({ method: "DELETE", respond: refusal, times: 1 });
+  d.inject({ method: "GET", path: /snapshots/, when: () => deletes(d) > 0, rewrite, times: 1 });
   await snapshot.destroy();
-  expect(d.writes().at(-1)).toMatchObject({ method: "DELETE", accepted: false });
+  expect(d.writes().filter(({ method }) => method === "DELETE")[0].status).toBe(400);
 });
 
 describe("an action that is given up once is made again", () => {

@@ -6,7 +6,7 @@
 import { ApiError, CloudError, unlessFailed } from "../errors.ts";
 import type { RestClient } from "./client.ts";
 import type { Collection, Row } from "./collection.ts";
-import { failureOf, isGone, pendingStatus, statusOf } from "./status.ts";
+import { failureOf, isGoing, isGone, pendingStatus, statusOf } from "./status.ts";
 
 /** A replica may show the object as it was before the write for this long. */
 const IDLE_MS = 10_000;
@@ -70,11 +70,11 @@ export function deleteAndWait<R extends Row>(
     return isWorking ? "working" : "idle";
   };
   const goal = (): string => `the ${collection.name} ${id} to be deleted; its status is ${status()}`;
-  // Some services refuse to delete what is being deleted, also by our own request whose reply was lost.
+  // Some services refuse to delete what is being deleted.
   const unlessUnderWay = async (error: unknown): Promise<void> => {
     if (!(error instanceof ApiError && [400, 403, 409].includes(error.status))) throw error;
     const row = await cloud.fetch(collection, id).catch(() => Promise.reject(error));
-    if (row && !isGone(collection, row) && !/delet/i.test(pendingStatus(collection, row) ?? "")) throw error;
+    if (!isGoing(collection, row)) throw error;
   };
   return untilCarriedOut(cloud, {
     send: () => send().catch(unlessUnderWay),

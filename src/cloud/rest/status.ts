@@ -19,6 +19,11 @@ export function pendingStatus(collection: CollectionFacts, row: Row): string | u
   return pending?.test(status) ? status : typeof task === "string" ? task : undefined;
 }
 
+/** Whether an object is gone, or its status says that it is being deleted. */
+export function isGoing(collection: CollectionFacts, row: Row | undefined): boolean {
+  return !row || isGone(collection, row) || /delet/i.test(pendingStatus(collection, row) ?? "");
+}
+
 /** What to tell the user about an object in an error status; `undefined` for a healthy one. */
 export function failureOf<R extends Row>(collection: Collection<R>, row: R): string | undefined {
   const status = statusOf(collection, row);

@@ -3,7 +3,7 @@ import { ApiError, CloudError, unlessGone } from "../../cloud/errors.ts";
 import { exactlyOnce } from "../../cloud/recovery/exactly-once.ts";
 import { deleteAndWait } from "../../cloud/rest/background.ts";
 import { parseReply } from "../../cloud/rest/collection.ts";
-import { isGone, waitFor } from "../../cloud/rest/status.ts";
+import { waitFor } from "../../cloud/rest/status.ts";
 import { erasesItself } from "../../kit/erasures.ts";
 import { metadataSubresource } from "../../kit/metadata.ts";
 import { part } from "../../kit/part.ts";
@@ -87,11 +87,6 @@ const exportLocations = part(shares, {
   },
 });
 
-async function isLeaving(cloud: Cloud, id: string): Promise<boolean> {
-  const found = await cloud.fetch(shares, id);
-  return !found || found.status === "deleting" || isGone(shares, found);
-}
-
 /**
  * Manila refuses to delete a busy share, so the delete waits. Snapshots are user data: the error names them, and they
  * stay.
@@ -99,10 +94,7 @@ async function isLeaving(cloud: Cloud, id: string): Promise<boolean> {
 async function sendDelete(cloud: Cloud, id: string): Promise<void> {
   if (!(await restingShare(cloud, id))) return;
   try {
-    await exactlyOnce(cloud, {
-      send: () => cloud.delete(shares, id),
-      tookEffect: () => isLeaving(cloud, id),
-    });
+    await cloud.delete(shares, id);
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 403)) throw error;
     const snapshots = (await cloud.list(shareSnapshots, { share_id: id })).filter((each) => each.share_id === id);
