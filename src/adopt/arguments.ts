@@ -5,7 +5,7 @@ import { ANY_KIND, type Argument, type Arguments, Link } from "../schema/export-
 import { elementsOf, membersOf } from "../schema/meaning.ts";
 import { looksSecret } from "../schema/secret-text.ts";
 import { type Fields, nestedFields, type Spec } from "../schema/spec.ts";
-import { isBlank, mapValues, type Value } from "../schema/values.ts";
+import { isBlank, isRecord, mapValues, type Value } from "../schema/values.ts";
 import { isWorthWriting } from "../schema/worth-writing.ts";
 import type { Relations } from "../services/adopt-relations.ts";
 import type { Adopted } from "./discover.ts";
@@ -43,11 +43,18 @@ export interface Written {
   readonly variables: string[];
 }
 
+/** Whether any text in an argument, or in its nested blocks, looks secret. */
+function holdsSecret(value: Argument): boolean {
+  if (Array.isArray(value)) return value.some(holdsSecret);
+  if (value instanceof Link) return false;
+  return isRecord(value) ? Object.values(membersOf(value)).some(holdsSecret) : looksSecret(value);
+}
+
 function withoutSecrets(fields: Fields, all: Arguments): Omit<Written, "variables"> {
   const secrets: Path[] = [];
   const values = mapValues(all, (value, name): Argument => {
     if (fields[name]?.spec.shape.kind !== "map") {
-      if (fields[name]?.spec.mode === "required" || ![value].flat().some((each) => looksSecret(each))) return value;
+      if (!holdsSecret(value)) return value;
       secrets.push([name]);
       return undefined;
     }
@@ -86,6 +93,7 @@ export function argumentsOf({ rule, row, state }: Adopted, relations: Relations)
   const open = withoutSecrets(fields, values);
   const isLost = (name: string): boolean =>
     fields[name]?.spec.mode === "required" &&
+    !nestedFields(fields[name].spec) &&
     open.values[name] === undefined &&
     (values[name] !== undefined || fields[name].spec.sensitive === true);
   const variables = [...Object.keys(fields).filter(isLost), ...(rule.requiredSecrets?.(state) ?? [])];

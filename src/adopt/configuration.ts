@@ -105,7 +105,8 @@ export async function writeConfiguration(
     const given = written.variables.map((argument) => {
       const variable = variableNames.take("var", `${name}_${argument}`);
       variables.push(variable);
-      const kind = fields[argument]?.spec.shape.kind === "map" ? "map(string)" : "string";
+      const shape = fields[argument]?.spec.shape;
+      const kind = shape && "of" in shape ? `${shape.kind}(string)` : "string";
       const about = `The ${argument} of the ${rule.name} ${label}.`;
       const settings = [
         attribute("description", about),

@@ -49,8 +49,8 @@ function workspaceOf(files: Record<string, string>, env = sandbox.env()) {
   return workspace;
 }
 
-async function expectImportsOnly(files: Record<string, string>) {
-  const workspace = workspaceOf(files);
+async function expectImportsOnly(files: Record<string, string>, env = sandbox.env()) {
+  const workspace = workspaceOf(files, env);
   expect(await workspace.engine("fmt", "-check", "-diff")).toMatchObject({ ok: true, stdout: "" });
   const { errors, warnings, changes } = await workspace.plan();
   expect([...errors, ...warnings]).toEqual([]);
@@ -123,6 +123,24 @@ test("it says what it skipped, without control characters", async () => {
   expect(printed).toContain("block_device holds it");
   expect(printed).toMatch(/server "db.*metadata\["db_password"\] looks as if it holds a secret/);
   expect(printed.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+});
+
+test("a secret in a required argument becomes a variable, and one in a nested block is left out", async () => {
+  const own = await startSandbox({ transitionMs: 0 });
+  onTestFinished(() => own.close());
+  const d = await driver({ sandbox: own });
+  const { id: network_id } = await d.create("networking_network_v2", { name: "boot" });
+  const extra_dhcp_option = [{ name: "bootfile-name", value: "https://pxe:hush-1@boot.invalid/ipxe" }];
+  await d.create("networking_port_v2", { name: "node", network_id, extra_dhcp_option });
+  const { id: zone_id } = await d.create("dns_zone_v2", { name: "example.test.", email: "ops@example.test" });
+  const records = ['"token=hush-2"', '"open"'];
+  await d.create("dns_recordset_v2", { zone_id, name: "key.example.test.", type: "TXT", records });
+  const { files, hcl, printed } = await adopt([], { env: own.env() });
+  expect(JSON.stringify([files, printed])).not.toContain("hush");
+  expect(printed).toMatch(/port "node".*extra_dhcp_option looks as if it holds a secret/);
+  expect(files["variables.tf"]).toMatch(/type += set\(string\)\n +sensitive += true/);
+  const [, variable] = /records += var\.(\w+)/.exec(hcl);
+  await expectImportsOnly({ ...files, "given.auto.tfvars": `${variable} = ["other"]\n` }, own.env());
 });
 
 test("a rule for ICMP type 0 is reported, and not written as one for every type", async () => {
