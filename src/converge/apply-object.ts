@@ -4,7 +4,7 @@
 // 3. Give it the stack's mark if it needs one, and start again from step 2.
 // 4. Create or update it. After a failed create, look whether it exists all the same.
 import type { Account } from "../cloud/account.ts";
-import { CloudError, unlessFailed } from "../cloud/errors.ts";
+import { CloudError } from "../cloud/errors.ts";
 import { hasErrors } from "../lifecycle/diagnostic.ts";
 import { type Outcome, timeoutOf } from "../lifecycle/run.ts";
 import { type Change, create, destroy, update } from "../lifecycle/write.ts";
@@ -12,7 +12,7 @@ import type { Values } from "../schema/values.ts";
 import { compare, describeChanges } from "./compare.ts";
 import type { DeclaredObject } from "./declaration.ts";
 import { locate } from "./locate.ts";
-import { notifying, rewriting, withFingerprint } from "./marking.ts";
+import { recording, rewriting, withFingerprint } from "./marking.ts";
 import { markPlaceOf } from "./marks.ts";
 import { withoutOutdated } from "./outdated.ts";
 import { isRecorded } from "./ownership.ts";
@@ -130,7 +130,7 @@ export async function createObject(
   if (kind.replaceable) writing = withFingerprint(writing, await context.fingerprints.of(declared, config));
   // The record is written before the token goes, so that the object always has one of them. A failure is met below.
   if (!kind.mark && isRecorded(kind) && !kind.namedPerUser)
-    writing = notifying(writing, (id) => unlessFailed(ownership.record(kind, id, config)));
+    writing = recording(writing, (id) => ownership.record(kind, id, config));
   const outcome = await create(writing, context.writer, change);
   const created = withOutcome(declared, result, outcome);
   const { state } = outcome;

@@ -1,4 +1,5 @@
 // Definitions that write a stack's mark and never show it, so that no comparison or report has to know of marks.
+import { unlessFailed } from "../cloud/errors.ts";
 import type { ResourceDefinition } from "../schema/definition.ts";
 import { membersOf } from "../schema/meaning.ts";
 import { mapValues } from "../schema/values.ts";
@@ -58,12 +59,15 @@ export function rewriting(
   };
 }
 
-/** A definition that calls `onCreated` as soon as the cloud has issued an id, while the object still has its token. */
-export function notifying(base: ResourceDefinition, onCreated: (id: string) => Promise<void>): ResourceDefinition {
+/**
+ * A definition that calls `record` as soon as the cloud has issued an id. Once that has worked, the token may go before
+ * the wait for the object, since its removal makes some objects pending again.
+ */
+export function recording(base: ResourceDefinition, record: (id: string) => Promise<void>): ResourceDefinition {
   return {
     ...base,
     async finish(op) {
-      await onCreated(op.id);
+      await unlessFailed(record(op.id).then(() => op.cloud.creates.releaseToken()));
       await base.finish?.(op);
     },
   };

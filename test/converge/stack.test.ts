@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Account } from "../../src/cloud/account.ts";
 import { Connection } from "../../src/cloud/connection.ts";
 import * as sw from "../../src/index.ts";
-import { entry, errorsOf, everyKind, freshCloud, isOnPool, isWrite, listObjects, refusal } from "./support.ts";
+import { entry, errorsOf, everyKind, freshCloud, isOnPool, isWrite, listObjects, ok, refusal } from "./support.ts";
 
 const bystander = (stack) => stack.add(sw.network, { name: "bystander" });
 const machine = { name: "vm", image_name: "cirros", flavor_name: "m1.tiny", network_mode: "none" };
@@ -310,4 +310,19 @@ test("a report masks metadata and tags that look secret, and only those", async 
     { field: "metadata", before: masked, after: masked },
   ]);
   expect(entry(reports[1], 'network "n"').tagMap).toEqual({ role: "db", token: "(sensitive)" });
+});
+
+test("an apply ends only when every new object is at rest", async () => {
+  const { named } = await freshCloud({ transitionMs: 200 });
+  const records = (s) => {
+    const zone_id = s.add(sw.dnsZone, { name: "example.test.", email: "ops@example.test" });
+    s.add(sw.recordSet, { zone_id, name: "www.example.test.", type: "A", records: ["192.0.2.1"] });
+  };
+  const stacks = [named(records, "dns"), named(everyKind, "rest")];
+  await Promise.all(
+    stacks.map(async (stack) => {
+      await ok(stack.apply());
+      expect(await stack.plan()).toMatchObject({ ok: true, changed: false });
+    }),
+  );
 });

@@ -71,9 +71,17 @@ export class Creates {
   /** By request: creates that lost a reply and were then refused. The caller may repeat such a create later. */
   readonly #unsettled = new Map<string, CreateRecovery>();
   #placed: Placed | undefined;
+  /** A stack's token is the only sign of ownership until the stack has marked or recorded the object. */
+  #keepsToken: boolean;
 
   constructor(context: ProofContext) {
     this.#context = context;
+    this.#keepsToken = Boolean(context.tokenPrefix);
+  }
+
+  /** Lets a stack's token go as early as any other, now that the stack has a record of the object. */
+  releaseToken(): void {
+    this.#keepsToken = false;
   }
 
   /** The token that the new object still carries. */
@@ -112,8 +120,7 @@ export class Creates {
     const placed = this.#placed;
     const isIt =
       placed?.id === id && collectionKey(undefined, placed.collection) === collectionKey(undefined, collection);
-    // A stack's token must stay through these updates, since the stack's mark may be written after them.
-    const restore = isIt && !this.#context.tokenPrefix ? placed.restore : undefined;
+    const restore = isIt && !this.#keepsToken ? placed.restore : undefined;
     await send(restore ?? {});
     if (restore) this.#placed = undefined;
   }
@@ -130,7 +137,7 @@ export class Creates {
 
   /** Removes the token ahead of a read that follows anyway. If that fails, `removeToken` tries again at the end. */
   async removeTokenEarly(): Promise<void> {
-    if (!this.#context.tokenPrefix) await unlessFailed(this.removeToken());
+    if (!this.#keepsToken) await unlessFailed(this.removeToken());
   }
 
   /** Like `removeToken`, by a write that the caller makes. `send` tells whether it made one. */
