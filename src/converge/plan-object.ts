@@ -238,7 +238,7 @@ export async function planObject(
   const mark = context.ownership.markFor(owner);
   const result = withDiagnostics(
     declared,
-    { ...NO_CHANGE, warnings, existing, mark, stored, values: state },
+    { ...NO_CHANGE, warnings, existing, mark, stored, imported: state, values: state },
     diagnostics,
   );
   if (!stored || !isOk(result) || lifecycle === "ignore") return result;

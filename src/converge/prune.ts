@@ -92,10 +92,13 @@ function keepNeeded(context: PlanContext, pruned: Results, uses: Edges): void {
     const data = options.deleteData ? undefined : dataIn(object, result);
     if (data) keep(object, { status: "held", heldBecause: `${data} Run with --delete-data to delete it.` });
   }
-  for (const [user, { outdated, roll, values }] of results) {
+  for (const [user, { outdated, roll, values, stored }] of results) {
+    if (!outdated?.length || roll) continue;
     const heldBecause = `It is used by ${user.handle.label}, until --roll replaces that.`;
-    if (outdated?.length && !roll)
-      for (const used of referredBy(user, values)) keep(used, { status: "held", heldBecause });
+    // What the comparison does not see stays too, such as the subnets of its network, or an undeclared NIC's.
+    const named = referredBy(user, stored?.state);
+    const implied = [...(uses.get(user) ?? [])].filter((each) => !named.includes(each));
+    for (const used of [...referredBy(user, values), ...implied]) keep(used, { status: "held", heldBecause });
   }
 }
 
@@ -161,7 +164,11 @@ export async function planPruning(context: PlanContext, edges: Edges, findings: 
   if (pruned.size === 0) return { results: pruned, edges, last: new Set() };
 
   const all = [...results.keys(), ...pruned.keys()];
-  const stateOf = (each: DeclaredObject): Values | undefined => (pruned.get(each) ?? results.get(each))?.stored?.state;
+  const stateOf = (each: DeclaredObject): Values | undefined => {
+    const { stored, imported = stored?.state, existing } = pruned.get(each) ?? results.get(each) ?? {};
+    const alsoUses = existing?.row && each.kind.alsoUses?.(existing.row);
+    return imported && alsoUses ? { ...imported, alsoUses } : imported;
+  };
   const referredBy = referenceFinder(all, stateOf);
   const observed = (user: DeclaredObject): DeclaredObject[] =>
     referredBy(user, stateOf(user)).filter((used) => pruned.has(user) || pruned.has(used));

@@ -32,6 +32,8 @@ export interface ObjectResult {
   readonly needsMark?: boolean;
   /** The object as the cloud showed it last. */
   readonly stored?: Stored | undefined;
+  /** The whole state as it was read. `stored` may leave out what the declaration says nothing about. */
+  readonly imported?: Values | undefined;
   /** What its handle resolves to. */
   readonly values?: Values | undefined;
   /** The create or update to carry out. */

@@ -108,6 +108,8 @@ export interface KindOptions<N extends string> {
   dataVolumes?(object: Imported): string[];
   /** The ids of the servers that a delete would take it from, where the cloud does not refuse that. */
   heldBy?(object: Imported): string[];
+  /** The ids of the objects that it uses, where its row shows them and its state does not. */
+  alsoUses?(row: Row): string[];
   /** Arguments that an import leaves unset, though the object may have them. A secret one need not be listed. */
   readonly unread?: readonly N[];
   /** It always exists. A delete only ends the stack's ownership. */

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import * as sw from "../../src/index.ts";
 import { DISK, fileOf } from "../scenarios/image/support.ts";
 import { testCloud, uniqueName } from "../support/cloud.ts";
+import { CASES } from "./kind-cases.ts";
 import { actionsOf } from "./nodes.ts";
 import { errorsOf, ok } from "./support.ts";
 
@@ -17,58 +18,6 @@ function opener(name, user) {
   onTestFinished(async () => void (await open().destroy({ deleteData: true })));
   return open;
 }
-
-const CASES = {
-  "containers and objects": [
-    ["object-store"],
-    (s, name, text) => {
-      const box = s.add(sw.container, { name, metadata: { team_name: text } });
-      s.add(sw.storageObject, {
-        container_name: box.attr("name"),
-        name: "a/b",
-        content: "hush",
-        metadata: { k: text },
-      });
-    },
-    2,
-  ],
-  "trunks, pools and routes": [
-    ["extension:trunk"],
-    (s, name, description) => {
-      const network_id = s.add(sw.network, { name });
-      const subnet_id = s.add(sw.subnet, { name, network_id, cidr: "10.5.0.0/24" });
-      s.add(sw.trunk, { name, description, port_id: s.add(sw.port, { name, network_id }) });
-      s.add(sw.subnetRoute, { subnet_id, destination_cidr: "10.6.0.0/24", next_hop: "10.5.0.9" });
-      s.add(sw.subnetPool, { name, description, prefixes: ["10.7.0.0/16"] });
-      s.add(sw.addressScope, { name, ip_version: 4 });
-    },
-    0,
-  ],
-  "images and secrets": [
-    ["key-manager"],
-    (s, name, text, local_file_path) => {
-      s.add(sw.image, { name, container_format: "bare", disk_format: "raw", local_file_path, tags: [text] });
-      s.add(sw.secret, { name, payload: "hush", payload_content_type: "text/plain", metadata: { k: text } });
-    },
-    2,
-  ],
-  "identity and quotas": [
-    ["admin"],
-    (s, name, description) => {
-      const project_id = s.add(sw.project, { name, description });
-      const user_id = s.add(sw.user, { name, description, password: "hush-Hush-1" });
-      s.add(sw.membership, { user_id, group_id: s.add(sw.group, { name }) });
-      s.add(sw.roleAssignment, { user_id, project_id, role_id: s.add(sw.role, { name }) });
-      s.add(sw.networkQuota, { project_id: project_id.id, port: description.length });
-      s.add(sw.qosBandwidthLimitRule, {
-        qos_policy_id: s.add(sw.qosPolicy, { name }),
-        max_kbps: description.length,
-        direction: "egress",
-      });
-    },
-    1,
-  ],
-};
 
 test.for(Object.keys(CASES))("%s", async (title, context) => {
   const [needs, declare, holdingData] = CASES[title];

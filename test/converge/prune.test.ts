@@ -101,6 +101,34 @@ test("a server whose delete would take a data volume stays, with its port and ne
   expect(held.map((each) => each.split(" ")[2]).sort()).toEqual(["network", "port", "server", "subnet", "volume"]);
 });
 
+const onNetwork =
+  (name, cidr, more = {}) =>
+  (s) => {
+    const uuid = s.add(sw.network, { name });
+    const dependsOn = [s.add(sw.subnet, { name, network_id: uuid, cidr })];
+    s.add(sw.server, { ...machine, network_mode: undefined, network: [{ uuid }], ...more }, { dependsOn });
+  };
+const heldIn = (report) => actionsOf(report).flatMap((each) => each.split(" held ")[1] ?? []);
+
+test("a held server keeps the subnet on which Nova made its port", async () => {
+  const { named } = await freshCloud();
+  const disk = { source_type: "blank", destination_type: "volume", volume_size: 1, boot_index: -1 };
+  await ok(named(onNetwork("a", "10.0.0.0/24", { block_device: [{ ...disk, delete_on_termination: true }] })).apply());
+  expect(heldIn(await ok(named(nothing).apply())).sort()).toEqual(['network "a"', 'server "vm"', 'subnet "a"']);
+  await ok(named(nothing).apply({ deleteData: true }));
+  expect(actionsOf(await ok(named(nothing).plan()))).toEqual([]);
+});
+
+test("an outdated server keeps its old subnet until the roll", async () => {
+  const { named } = await freshCloud();
+  await ok(named(onNetwork("a", "10.0.0.0/24", { user_data: "old" })).apply());
+  const moved = () => named(onNetwork("b", "10.0.1.0/24", { user_data: "new" }));
+  expect(heldIn(await ok(moved().apply())).sort()).toEqual(['network "a"', 'subnet "a"']);
+  expect(heldIn(await ok(moved().apply())).sort()).toEqual(['network "a"', 'server "vm"', 'subnet "a"']);
+  await ok(moved().apply({ roll: true }));
+  expect(actionsOf(await ok(moved().plan()))).toEqual([]);
+});
+
 test("a blocked delete names what blocks it, without waiting for its timeout", { timeout: 20_000 }, async () => {
   const { named, neutron, http } = await freshCloud();
   const { objects } = await ok(named((s) => [net(s), s.add(sw.volume, { name: "v", size: 1 })]).apply());
