@@ -6,6 +6,12 @@ import type { DeclaredObject } from "./declaration.ts";
 /** These hold the user's own words, which may equal another object's name by chance. */
 const LABELS = ["id", "name", "description", "tags", "metadata", "hostname", "dns_name"];
 
+/** These are called exactly as a kind, and name such an object. Others do so by chance, as a floating IP's `pool` does. */
+const NAMING = ["volume_type", "share_type", "image", "flavor"];
+
+const namesKind = (field: string, kind: string): boolean =>
+  [`${kind}s`, `${kind} name`, NAMING.includes(field) && kind].includes(field.replaceAll("_", " "));
+
 export function textsIn(value: unknown): string[] {
   if (typeof value === "string") return value ? [value] : [];
   return Array.isArray(value) || isRecord(value) ? Object.values(value).flatMap(textsIn) : [];
@@ -33,7 +39,7 @@ export function referenceFinder(
     const withName = Object.entries(values).flatMap(([field, value]) =>
       referringTexts(user, { [field]: value })
         .flatMap((text) => byName.get(text) ?? [])
-        .filter(({ kind }) => [`${kind.kind}s`, `${kind.kind} name`].includes(field.replaceAll("_", " "))),
+        .filter(({ kind }) => namesKind(field, kind.kind)),
     );
     return [...new Set([...withId, ...withName])].filter((each) => each !== user);
   };

@@ -43,7 +43,6 @@ export const inheritedRoleAssignment = kind(
   { name: "inherited role assignment" },
   identityTypes.inheritedRoleAssignment,
 );
-export const limit = kind({ name: "limit" }, identityTypes.limit);
 export const mapping = kind({ name: "mapping" }, identityTypes.mapping);
 export const membership = kind({ name: "membership" }, identityTypes.membership);
 export const protocol = kind({ name: "protocol" }, identityTypes.protocol);

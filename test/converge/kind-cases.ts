@@ -232,4 +232,75 @@ export const CASES = {
     },
     0,
   ],
+  "a project's quotas": [
+    ["admin", "dns", "load-balancer"],
+    (s, name, text) => {
+      const project_id = s.add(sw.project, { name }).id;
+      s.add(sw.computeQuota, { project_id, cores: text.length });
+      s.add(sw.volumeQuota, { project_id, volumes: text.length });
+      s.add(sw.dnsQuota, { project_id, zones: text.length });
+      s.add(sw.loadBalancerQuota, { project_id, pool: text.length });
+      s.add(sw.inheritedRoleAssignment, {
+        project_id,
+        group_id: s.add(sw.group, { name }),
+        role_id: s.add(sw.role, { name }),
+      });
+    },
+    1,
+  ],
+  "Neutron's and Octavia's settings": [
+    ["admin", "load-balancer", "extension:tap-mirror", "extension:segment"],
+    (s, name, description) => {
+      const qos_policy_id = s.add(sw.qosPolicy, { name });
+      s.add(sw.qosDscpMarkingRule, { qos_policy_id, dscp_mark: 2 * description.length + 4 });
+      s.add(sw.qosMinimumBandwidthRule, { qos_policy_id, min_kbps: description.length, direction: "egress" });
+      const network_id = s.add(sw.network, { name });
+      s.add(sw.segment, { name, description, network_id, network_type: "vlan", physical_network: "physnet2" });
+      const port_id = s.add(sw.port, { name, network_id, binding: [{ host_id: "mirrored" }] });
+      // Tunnel ids are unique in the whole cloud.
+      const directions = [{ in: Number.parseInt(name.slice(-6), 16) }];
+      s.add(sw.tapMirror, { name, description, port_id, mirror_type: "gre", remote_ip: "127.0.1.1", directions });
+      const flavor_data = '{"loadbalancer_topology":"SINGLE"}';
+      const flavor_profile_id = s.add(sw.flavorProfile, { name, provider_name: "amphora", flavor_data });
+      s.add(sw.loadBalancerFlavor, { name, description, flavor_profile_id });
+    },
+    0,
+  ],
+  "what is shared with another project": [
+    ["admin", "dns", "key-manager"],
+    (s, name, description, local_file_path) => {
+      const guest = s.add(sw.project, { name }).id;
+      const image = { name, container_format: "bare", disk_format: "raw", local_file_path, visibility: "shared" };
+      s.add(sw.imageAccess, { image_id: s.add(sw.image, image), member_id: guest });
+      const zone = (label) => s.add(sw.dnsZone, { name: `${label}.${name}.test.`, email: "ops@example.test" });
+      s.add(sw.zoneShare, { zone_id: zone("shared"), target_project_id: guest });
+      s.add(sw.transferRequest, { zone_id: zone("offered"), target_project_id: guest, description });
+      const secret = s.add(sw.secret, { name, payload: "hush", payload_content_type: "text/plain" });
+      s.add(sw.secretContainer, {
+        name,
+        type: "generic",
+        secret_refs: [{ name: "a", secret_ref: secret.attr("secret_ref") }],
+      });
+    },
+    5,
+  ],
+  "routes, NICs and bound addresses": [
+    [],
+    (s, name, description) => {
+      const { network_id, router_id, link } = routed(s, name, { external_network_id: sw.named(sw.network, "public") });
+      const after = { dependsOn: [link] };
+      s.add(sw.routerRoute, { router_id, destination_cidr: "10.6.0.0/24", next_hop: "10.5.0.9" }, after);
+      const port_id = s.add(sw.port, { name, description, network_id });
+      const instance_id = s.add(sw.server, {
+        name,
+        image_name: "cirros",
+        flavor_name: "m1.tiny",
+        network_mode: "none",
+      });
+      s.add(sw.interfaceAttachment, { instance_id, port_id });
+      const floating_ip = s.add(sw.floatingIp, { pool: "public", description: name }).attr("address");
+      s.add(sw.floatingIpAssociation, { floating_ip, port_id }, after);
+    },
+    0,
+  ],
 };

@@ -52,3 +52,23 @@ test("a container that exists is not taken over, also where the stack once had o
   expect(errorsOf(await opened.apply())).toEqual([expect.stringMatching(/--adopt|exists already/)]);
   expect(actionsOf(await ok(open().destroy()))).toEqual([]);
 });
+
+test("a limit is made only in the login's project, where Keystone lists it", async (context) => {
+  if (await cloud.lacks(["admin"])) context.skip();
+  const name = uniqueName();
+  const open = opener(name, "admin");
+  const limited = (project) =>
+    open((s) => {
+      const service_id = s.add(sw.service, { name, type: name, enabled: false });
+      const registered = s.add(sw.registeredLimit, { service_id, resource_name: "widgets", default_limit: 10 });
+      const resource_name = registered.attr("resource_name");
+      s.add(sw.limit, { project_id: project, service_id, resource_name, resource_limit: 5 });
+    });
+  expect(errorsOf(await limited(await cloud.projectId("demo")).apply())).toEqual([
+    expect.stringContaining("could not find it again"),
+  ]);
+  const own = await cloud.projectId("admin");
+  await ok(limited(own).apply());
+  expect(actionsOf(await ok(limited(own).plan()))).toEqual([]);
+  expect(actionsOf(await ok(open().apply()))).toHaveLength(3);
+});

@@ -270,3 +270,15 @@ test("a declared container that holds objects is destroyed only with its data", 
   await ok(named(box).destroy({ deleteData: true }));
   expect(actionsOf(await ok(named(box).plan()))).toEqual(['create planned container "box"']);
 });
+
+test("a held volume keeps the type that it names", async () => {
+  const { named } = await freshCloud();
+  const typed = (s) =>
+    s.add(sw.volume, { name: "v", size: 1, volume_type: s.add(sw.volumeType, { name: "gold" }).attr("name") });
+  await ok(named(typed, "shop", "admin").apply());
+  expect(heldIn(await ok(named(nothing, "shop", "admin").apply())).sort()).toEqual([
+    'volume "v"',
+    'volume type "gold"',
+  ]);
+  await ok(named(nothing, "shop", "admin").apply({ deleteData: true }));
+});
