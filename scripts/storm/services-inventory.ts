@@ -31,6 +31,17 @@ const rows = v.array(v.record(v.string(), v.unknown()));
 const lastPart = (id: unknown): string => String(id).replace(/.*\//, "");
 const flattened = (kinds: Kind[]): Kind[] => kinds.flatMap((kind) => [kind, ...flattened(kind.below ?? [])]);
 
+/** Magnum refuses its whole list for a moment while any cluster, also another seed's, is half made or half deleted. */
+async function listOf(client: Client, service: Service, path: string, tries = 10): Promise<Fields> {
+  try {
+    return await client.send(service, "GET", path);
+  } catch (error) {
+    if (tries <= 1 || !/master_count/.test(String(error))) throw error;
+    await sleep(500);
+    return listOf(client, service, path, tries - 1);
+  }
+}
+
 /** Each row of the run, after the rows below it. */
 async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
   const { client, name } = run;
@@ -39,7 +50,7 @@ async function find(run: Run, kind: Kind, parent = ""): Promise<Found[]> {
     .replace("$project", client.projectId)
     .replace("$user", client.userId)
     .replace("$parent", parent);
-  const reply = await client.send(service, "GET", kind.detailPath ?? path);
+  const reply = await listOf(client, service, kind.detailPath ?? path);
   const listed = v.parse(rows, kind.isSingle ? [reply].filter((row) => idKey in row) : (reply[kind.key] ?? []));
   const isOwn = (row: Fields): boolean =>
     !ownerOf || ownerOf(row) === client.projectId || JSON.stringify(row).includes(name);
