@@ -9,10 +9,13 @@ function nextMarker(page: Page): string | null {
 }
 
 /** The reply to a GET, with the rows of all its pages if it is a list. */
-export async function wholeList(path: string, get: (path: string) => Promise<Page>): Promise<Page> {
+export async function wholeList(path: string, get: (path: string) => Promise<Page>, restarts = 5): Promise<Page> {
   const whole = await get(path);
   for (let marker = nextMarker(whole); marker; ) {
-    const page = await get(`${path}${path.includes("?") ? "&" : "?"}marker=${encodeURIComponent(marker)}`);
+    const next = `${path}${path.includes("?") ? "&" : "?"}marker=${encodeURIComponent(marker)}`;
+    const page = await get(next).catch((error: unknown) => (restarts > 0 ? undefined : Promise.reject(error)));
+    // Somebody else may have deleted the object that the marker names.
+    if (!page) return wholeList(path, get, restarts - 1);
     for (const [key, rows] of Object.entries(page)) {
       const earlier = whole[key];
       if (Array.isArray(earlier) && Array.isArray(rows) && !key.endsWith("links")) earlier.push(...rows);
