@@ -1,7 +1,7 @@
 // The list and the keys of a REST resource, derived from its collection.
 import pLimit from "p-limit";
 import type { Cloud } from "../cloud/cloud.ts";
-import { ApiError, unlessGone } from "../cloud/errors.ts";
+import { ApiError } from "../cloud/errors.ts";
 import { type ChildCollection, type Collection, ownerOf, type Row, under } from "../cloud/rest/collection.ts";
 import { failureOf, isGone, pendingStatus, waitFor } from "../cloud/rest/status.ts";
 import type { KeyOptions, KeyValues, Listed, ListOp } from "../schema/listing.ts";
@@ -69,15 +69,15 @@ export async function rowsByParent<R extends Row>(
     const children = childrenOf(id);
     const rows = listedOnce(op, children).catch((error: unknown): R[] => {
       if (!(error instanceof ApiError)) throw error;
-      const refusal = children.parentRefusal?.(error);
-      if (refusal === "has none") return [];
-      if (!refusal || !op.onGap) throw error;
+      const refusal = error.notFound ? "gone" : children.parentRefusal?.(error);
+      if (refusal === "has none" || (refusal === "gone" && op.parent === undefined)) return [];
+      if (refusal !== "not now" || !op.onGap) throw error;
       op.onGap(
         `The ${parents.name} ${id} cannot list its ${children.listEnvelope}, so they are left out: ${error.detail}`,
       );
       return [];
     });
-    return [id, (await (op.parent === undefined ? unlessGone(rows) : rows)) ?? []];
+    return [id, await rows];
   };
   const limit = pLimit(LISTS_AT_ONCE);
   return Promise.all((await parentIds(op, parents)).map((id) => limit(rowsOf, id)));

@@ -219,3 +219,15 @@ test("a signal ends one call, and close ends them all", async () => {
     resume();
   }
 });
+
+test("a share that is deleted during a list of access rules has none, though Manila says so with a 400", async () => {
+  const { reader, sandbox, apply } = await open();
+  await apply((s) => {
+    const share_id = s.add(sw.share, { name: "s", share_proto: "NFS", size: 1, share_type: "serverless" });
+    s.add(sw.accessRule, { share_id, access_type: "ip", access_to: "10.0.0.7", access_level: "rw" });
+  });
+  const rewrite = ({ shares }) => void shares.push({ ...shares[0], id: crypto.randomUUID() });
+  sandbox.inject({ method: "GET", path: /shares\/detail/, rewrite, times: 1 });
+  expect(await all(reader.list(sw.accessRule))).toMatchObject([{ access_to: "10.0.0.7" }]);
+  expect(sandbox.requests.filter(({ status }) => status === 400)).toHaveLength(1);
+});

@@ -26,6 +26,7 @@ test("Manila refuses bad requests", async () => {
   expect(await create({ share_type: "none-such" })).toBe(404);
   expect(await status("GET", "shares", undefined, "2.99")).toBe(406);
   expect(await status("GET", "share-access-rules", undefined, "2.44")).toBe(404);
+  expect(await status("GET", `share-access-rules?share_id=${crypto.randomUUID()}`)).toBe(400);
   expect(await status("POST", "security-services", { security_service: { type: "LDAP" } })).toBe(400);
 });
 

@@ -84,8 +84,8 @@ export interface CollectionFacts<R extends Row = Row, Name extends string = stri
   updateRequest?(changes: Body): unknown;
   /** Whether a write was refused only because another change is under way. It is then repeated. */
   isBusy?(error: ApiError): boolean;
-  /** Whether a list was refused because its parent can have no such children, or cannot show them for now. */
-  parentRefusal?(error: ApiError): "has none" | "not now" | undefined;
+  /** Whether a list was refused because its parent is gone, can have no such children, or cannot show them for now. */
+  parentRefusal?(error: ApiError): "gone" | "has none" | "not now" | undefined;
   /** For services that give no dependable link to the next page. */
   readonly pagedByOffset?: boolean;
   /** Without a `limit`, the list stops at the service's largest page and does not say so. */

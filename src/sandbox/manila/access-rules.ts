@@ -78,6 +78,7 @@ export const accessRoutes: Routes = {
     since(call, 45);
     const shareId = call.query.get("share_id");
     if (!shareId) throw badRequest("The field 'share_id' has to be specified.");
+    if (!call.db.shares.get(shareId)) throw badRequest(`Share ${shareId} not found.`);
     return list(call, shareId);
   },
   "GET /share-access-rules/:id"(call) {

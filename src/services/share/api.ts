@@ -104,6 +104,7 @@ export const accessRules: Collection<AccessRule, "access rule"> = manila("access
   status: { ...status, key: "state" },
   listEnvelope: "access_list",
   microversion: "2.45",
+  parentRefusal: ({ status, detail }) => (status === 400 && /^Share \S+ not found/.test(detail) ? "gone" : undefined),
   recovery: {
     token: {
       ...tokenKeyIn("metadata"),
