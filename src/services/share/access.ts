@@ -39,7 +39,9 @@ async function revoke(cloud: Cloud, shareId: string, id: string): Promise<void> 
   const microversion = share.status === "error" ? "2.74" : accessRules.microversion;
   const progress = async (): Promise<Progress> => {
     const rule = await cloud.fetch(accessRules, id);
-    return !rule ? "done" : ["queued_to_deny", "denying"].includes(rule.state) ? "working" : "idle";
+    if (!rule) return "done";
+    if (!rule.state) return "unknown";
+    return ["queued_to_deny", "denying"].includes(rule.state) ? "working" : "idle";
   };
   const deny = { deny_access: { access_id: id } };
   await untilCarriedOut(cloud, {

@@ -42,7 +42,8 @@ const displayToken = tokenIn("description", { updateKey: "display_description", 
 const shareShape = row({
   name: maybeText,
   description: maybeText,
-  status: v.string(),
+  // Manila takes it from the share's instances, and for a moment a share has none.
+  status: maybeText,
   size: v.number(),
   // The type's id.
   share_type: maybeText,
@@ -95,7 +96,8 @@ export const shareSnapshots = manila("share snapshot", "snapshot", snapshotShape
   recovery: { token: displayToken },
 });
 
-const ruleShape = row({ share_id: v.string(), state: v.string(), access_to: v.string(), access_key: maybeText });
+/** A rule has no state in the moment before it goes. */
+const ruleShape = row({ share_id: v.string(), state: maybeText, access_to: v.string(), access_key: maybeText });
 export type AccessRule = v.InferOutput<typeof ruleShape>;
 
 /** Rules are read here, and written through their share's actions. */

@@ -266,3 +266,23 @@ test("a share whose deletion Manila has put off counts as deleted", async () => 
   d.inject({ method: "DELETE", respond: { status: 202 }, before: after });
   expect((await share.tryDestroy()).errors).toEqual([]);
 });
+
+test("a rule that Manila shows without a state just before it goes is revoked once", async () => {
+  const d = await driver();
+  const share = await d.create(SHARE, shareConfig());
+  const rule = await d.create(ACCESS, ruleConfig(share.id));
+  const { access } = await manila.get(`share-access-rules/${rule.id}`, WITH_RULES);
+  const respond = { status: 200, body: { access: { ...access, state: null } } };
+  const after = () => d.inject({ method: "GET", path: /share-access-rules\//, respond, times: 2 });
+  d.inject({ method: "POST", path: /action$/, after, times: 1 });
+  expect((await rule.tryDestroy()).errors).toEqual([]);
+  expect(d.writes().filter(({ body }) => body?.deny_access)).toHaveLength(1);
+});
+
+test("a share that Manila shows without a status, as before it has an instance, is waited for", async () => {
+  const d = await driver();
+  const rewrite = ({ share }) => void Object.assign(share, { status: null });
+  d.inject({ method: "GET", path: /shares\/[\da-f-]{36}$/, rewrite, times: 1 });
+  const share = await d.create(SHARE, shareConfig());
+  expect((await show(share.id)).status).toBe("available");
+});
