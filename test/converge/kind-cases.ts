@@ -129,7 +129,7 @@ export const CASES = {
     },
     0,
   ],
-  "forwarded ports and shared groups": [
+  "forwarded ports": [
     ["extension:floating-ip-port-forwarding"],
     (s, name, description) => {
       const { network_id, subnet_id, link } = routed(s, name, { external_network_id: sw.named(sw.network, "public") });
@@ -144,6 +144,12 @@ export const CASES = {
         internal_port: 22,
       };
       s.add(sw.portForwarding, forwarding, { dependsOn: [link] });
+    },
+    0,
+  ],
+  "a shared address group": [
+    ["extension:rbac-address-group"],
+    (s, name, description) => {
       const object_id = s.add(sw.addressGroup, { name, description, addresses: ["192.0.2.0/24"] }).id;
       const target_tenant = "0".repeat(32);
       s.add(sw.rbacPolicy, { object_type: "address_group", object_id, action: "access_as_shared", target_tenant });
@@ -267,7 +273,7 @@ export const CASES = {
     0,
   ],
   "what is shared with another project": [
-    ["admin", "dns", "key-manager"],
+    ["admin", "dns:2.1", "key-manager"],
     (s, name, description, local_file_path) => {
       const guest = s.add(sw.project, { name }).id;
       const image = { name, container_format: "bare", disk_format: "raw", local_file_path, visibility: "shared" };
