@@ -82,7 +82,7 @@ export function canBeRenamed({ resource }: Kind): boolean {
 
 function* renameProblems(kind: Kind, args: object, formerName: unknown): Generator<string> {
   if (typeof formerName !== "string" || formerName === "") yield "formerName must be a text that is not empty.";
-  else if (!canBeRenamed(kind)) yield `The cloud cannot rename a ${kind.kind}.`;
+  else if (!canBeRenamed(kind)) yield `The cloud cannot rename this ${kind.kind}.`;
   else if (!("name" in args)) yield "formerName needs the new name in the argument name.";
 }
 

@@ -8,7 +8,7 @@ type ElementOf<T> = T extends readonly (infer E)[] ? E : never;
 
 /** In a template string, a reference would be sent to the cloud as "[object Object]". */
 function refuseAsText({ kind }: Handle<string>, field = "id"): never {
-  throw new TypeError(`The ${field} of a ${kind} is not known yet: pass it as a whole argument.`);
+  throw new TypeError(`The ${field} of the ${kind} is not known yet: pass it as a whole argument.`);
 }
 
 /** Stands for one attribute of a declared object, wherever a value of its type may go. */

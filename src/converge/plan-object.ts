@@ -214,7 +214,7 @@ async function whenAbsent(
   const { changes, change, ...comparison } = compareWithNothing(declared, config, context.reader.connection.env);
   if (kind.parents && (await ownership.ownerOfParents(kind, config)) !== ownership.stack) {
     throw new Refusal(
-      `A ${kind.kind} can be added only to the stack's own objects. To allow it, ${adoptAdvice(kind)}.`,
+      `This ${kind.kind} can be added only to the stack's own objects. To allow it, ${adoptAdvice(kind)}.`,
     );
   }
   const planned = { action: "create", status: "planned", changes, change, values: change.planned } as const;

@@ -10,7 +10,7 @@ function unknownIfReadable({ references }: DeclaredObject): Resolve {
     if (reference instanceof Named) return UNKNOWN;
     const spec = references.get(reference.owner)?.definition.fields[reference.field]?.spec;
     if (spec && !spec.sensitive) return UNKNOWN;
-    throw new Refusal(`A ${reference.owner.kind} has no ${reference.field} that every run can read.`);
+    throw new Refusal(`The ${reference.owner.kind} has no ${reference.field} that every run can read.`);
   };
 }
 

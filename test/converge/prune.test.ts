@@ -172,7 +172,7 @@ test("a former name renames the stack's own object, and no other", async () => {
   expect((await ok(stack.apply())).objects).toMatchObject([{ id, action: "update", attributes: { name: "new" } }]);
   expect(await stack.plan()).toMatchObject({ ok: true, changed: false });
   const key = named((s) => s.add(sw.keyPair, { name: "b" }, { formerName: "a" }));
-  expect(errorsOf(await key.plan())).toEqual([expect.stringContaining("cannot rename a key pair")]);
+  expect(errorsOf(await key.plan())).toEqual([expect.stringContaining("cannot rename this key pair")]);
 });
 
 test("a record set is the stack's by its record, and the zone's other records stay", async () => {

@@ -65,7 +65,7 @@ test.each([
 test("a reference cannot be put inside a text", () => {
   const net = bystander(new sw.Stack());
   for (const reference of [net, net.attr("name"), sw.named(sw.network, "n")])
-    expect(() => `${reference}-a`).toThrow(/of a network is not known yet/);
+    expect(() => `${reference}-a`).toThrow(/of the network is not known yet/);
 });
 
 test("a default does not reset a field that is not declared", async () => {

@@ -179,7 +179,7 @@ export function wrap(collection: Collection, body: Body): Body {
 }
 
 export function unwrap(collection: Collection, reply: unknown): Body {
-  const what = `a ${collection.name}`;
+  const what = `the ${collection.name}`;
   const body = parseReply(anyObject, reply, what);
   return collection.envelope ? parseReply(anyObject, body[collection.envelope], what) : body;
 }
@@ -192,7 +192,7 @@ export function idOf(collection: Collection, object: Body): string {
   const id = v.object({ id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()) });
   const shown = object[collection.idKey ?? "id"];
   const bare = collection.idInUrl && typeof shown === "string" ? idInUrl(shown) : shown;
-  return parseReply(id, { id: bare }, `a ${collection.name}`).id;
+  return parseReply(id, { id: bare }, `the ${collection.name}`).id;
 }
 
 /** The id that a reference such as `https://host/v1/secrets/<id>` ends in. Its host is never contacted. */
@@ -204,7 +204,7 @@ export function toRow<R extends Row>(collection: Collection<R>, object: Body): R
   const identified = collection.idKey ? { ...object, id: idOf(collection, object) } : object;
   // A shape drops the same keys as `v.record`, and an image's properties are keys of its row.
   const dropped = Object.entries(object).filter(([key]) => ["prototype", "constructor", "__proto__"].includes(key));
-  return { ...Object.fromEntries(dropped), ...parseReply(collection.shape, identified, `a ${collection.name}`) };
+  return { ...Object.fromEntries(dropped), ...parseReply(collection.shape, identified, `the ${collection.name}`) };
 }
 
 /** The highest of some microversions; 2.10 is above 2.9. */
