@@ -14,6 +14,7 @@ import { flavors } from "../services/compute/api.ts";
 import { images } from "../services/image/api.ts";
 import { networks, subnets } from "../services/network/api.ts";
 import { shareTypes } from "../services/share/api.ts";
+import { shareQuotaVersion } from "../services/share/usage.ts";
 import { volumeTypes } from "../services/volume/api.ts";
 import { extraSpecs, imageProperties } from "./public-properties.ts";
 import { quotaKeys } from "./quota-keys.ts";
@@ -29,7 +30,7 @@ const QUOTAS: [QuotaService, Service, string[], string[]][] = [
   ["volume", "volume", ["os-quota-sets"], ["quota_set"]],
   ["network", "network", ["quotas"], ["quota"]],
   ["load_balancer", "load-balancer", ["lbaas", "quotas"], ["quota"]],
-  ["share", "share", ["os-quota-sets"], ["quota_set"]],
+  ["share", "share", ["quota-sets"], ["quota_set"]],
   ["dns", "dns", ["quotas"], []],
 ];
 
@@ -41,6 +42,11 @@ const byName = (a: Json, b: Json): number => nameOf(a).localeCompare(nameOf(b), 
 
 async function get(cloud: Cloud, service: Service, path: string[], ...envelope: string[]): Promise<unknown> {
   return dig((await cloud.request({ service, method: "GET", path })).body, ...envelope);
+}
+
+async function readLimits(cloud: Cloud, service: Service, path: string[], envelope: string[]): Promise<unknown> {
+  const microversion = service === "share" ? await shareQuotaVersion(cloud) : undefined;
+  return dig((await cloud.request({ service, method: "GET", path, microversion })).body, ...envelope);
 }
 
 async function readFlavors(cloud: Cloud): Promise<Seed["flavors"]> {
@@ -158,7 +164,7 @@ async function readSections(connection: Connection, notes: string[]): Promise<Se
   const quotas: Seed["quotas"] = {};
   for (const [name, service, path, envelope] of QUOTAS) {
     const shown = objectOf(
-      await read(`${name} quotas`, service, (cloud) => get(cloud, service, [...path, project], ...envelope)),
+      await read(`${name} quotas`, service, (cloud) => readLimits(cloud, service, [...path, project], envelope)),
     );
     const limits = quotaKeys(name, contents.volume_types ?? []).flatMap((key): [string, number][] => {
       const limit = shown[key];

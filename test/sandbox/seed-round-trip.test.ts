@@ -26,6 +26,7 @@ test("limits are read, and a section that the cloud refuses is left out with a n
     volume: { gigabytes_fast: 9 },
     network: { port: 5 },
     load_balancer: { pool: 2 },
+    share: { shares: 3, per_share_gigabytes: 7 },
     dns: { zones: 1 },
   };
   const sandbox = await startSandbox({ seed: { quotas, volume_types: [{ name: "fast" }] } });

@@ -1,5 +1,6 @@
 // Manila's quotas.
 import * as v from "valibot";
+import type { Cloud } from "../../cloud/cloud.ts";
 import { anyObject, parseReply } from "../../cloud/rest/collection.ts";
 import { apiVersion } from "../../kit/features.ts";
 import { allowancesIn, amountOf, one } from "../../kit/usage.ts";
@@ -9,15 +10,18 @@ import { shares } from "./api.ts";
 
 const quotaReply = v.object({ quota_set: anyObject });
 
+/** 2.25 is the first to tell the usage, and 2.62 the first to show the limit of one share. */
+export async function shareQuotaVersion(cloud: Cloud): Promise<string> {
+  return (await apiVersion("share", "2.62").absence(cloud)) ? "2.25" : "2.62";
+}
+
 const source: QuotaSource = {
   service: "share",
   async read(cloud, project) {
     const path = ["quota-sets", project, "detail"];
-    // 2.25 is the first to tell the usage, and 2.62 the first to show the limit of one share.
-    const ask = (microversion: string): Promise<{ body: unknown }> =>
-      cloud.request({ service: "share", method: "GET", path, microversion });
-    const isNew = !(await apiVersion("share", "2.62").absence(cloud));
-    return allowancesIn(parseReply(quotaReply, (await ask(isNew ? "2.62" : "2.25")).body, "the share quota").quota_set);
+    const microversion = await shareQuotaVersion(cloud);
+    const { body } = await cloud.request({ service: "share", method: "GET", path, microversion });
+    return allowancesIn(parseReply(quotaReply, body, "the share quota").quota_set);
   },
 };
 
