@@ -139,7 +139,8 @@ export const routers = neutron(
   "router",
   "router",
   row({ tags, external_gateway_info: v.nullish(gateway), routes: v.nullish(routes, []) }),
-  ["status", "distributed"],
+  // Only older releases, such as Victoria, refuse `flavor_id`.
+  ["status", "distributed", "flavor_id"],
 );
 
 export const securityGroupRules = neutron(
