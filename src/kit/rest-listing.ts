@@ -11,8 +11,6 @@ import { plainValues } from "./plain.ts";
 const LISTS_AT_ONCE = 8;
 
 export interface RestListOptions<R extends Row, F extends Fields> extends KeyOptions<F> {
-  /** The service lists another project's objects only to a request in its name. They then import with `project_id`. */
-  readonly actsForProject?: boolean;
   /** Every row, where the collection's own list is slower or does not serve. */
   rows?(op: ListOp): Promise<R[]>;
   /** The values of key fields that are no plain key of the row. */

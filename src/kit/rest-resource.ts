@@ -51,8 +51,9 @@ function discoverable(composition: Composition, fields: Fields): Discoverable<Fi
   const parent = "path" in collection ? undefined : collection.parentField;
   const byName = "name" in fields ? [parent ? [parent, "name"] : ["name"]] : [];
   const { by, ...options } = composition.findBy ?? { by: byName };
-  const keys = { by, also: options.also, normal: options.normal, parent: options.parent ?? parent };
-  const names = [...by.flat(), ...(options.also ?? []), "name"];
+  const { also, normal, actsForProject } = options;
+  const keys = { by, also, normal, actsForProject, parent: options.parent ?? parent };
+  const names = [...by.flat(), ...(also ?? []), "name"];
   const listing: RestListing = {
     ...options,
     collection,

@@ -29,12 +29,14 @@ const includeOthers = bool("Also lists the other projects' objects that this log
 const includeManaged = bool("Also lists the objects that a service made and looks after.");
 
 export function listBlock(resource: ResourceDefinition, dataSource: DataSourceDefinition | undefined): ListBlock {
-  const { by, also = [], parent } = resource.keys;
+  const { by, also = [], parent, actsForProject } = resource.keys;
   const search = dataSource?.search;
   const searched = asFilters(search?.filters ?? {}, (name) => name !== parent);
   const keys = search ? [parent] : [...by.flat(), ...also, parent];
   const compared = asFilters(resource.fields, (name) => keys.includes(name));
   const fields = {
+    // Without it, no block could list another project's objects of such a type.
+    ...(actsForProject && asFilters(resource.fields, (name) => name === "project_id")),
     ...compared,
     ...searched,
     region: plainRegion,

@@ -67,6 +67,8 @@ export interface KeyOptions<F extends Fields> {
   readonly also?: readonly Name<F>[];
   /** The field whose value selects the list to look in. */
   readonly parent?: Name<F> | undefined;
+  /** The service lists another project's objects only to a request in its name. They then import with `project_id`. */
+  readonly actsForProject?: boolean | undefined;
   /** Gives one spelling to values that mean the same, where the fields' canonical forms cannot. */
   normal?(values: KeyValues): KeyValues;
 }

@@ -111,6 +111,17 @@ describe("a list", () => {
     expect((await admin.list(NETWORK, { tenant_id })).labels).toEqual(["mine"]);
   });
 
+  test("has the record sets of the project that it names", async () => {
+    const { d, again } = await start();
+    const zone = await d.create("dns_zone_v2", { name: "example.org.", email: "a@example.org" });
+    const set = { zone_id: zone.id, name: "www.example.org.", type: "A", records: ["192.0.2.1"] };
+    const { identity } = await d.create("dns_recordset_v2", set);
+    const admin = await again({ user: "admin" });
+    expect((await admin.list("dns_recordset_v2")).rows).toEqual([]);
+    const { rows } = await admin.list("dns_recordset_v2", { project_id: zone.state.project_id });
+    expect(rows.map((row) => row.identity)).toEqual([identity]);
+  });
+
   test("leaves out what a service manages, unless it asks for that", async () => {
     const { d } = await start();
     const network_id = (await d.create(NETWORK, {})).id;
