@@ -13,7 +13,9 @@ asAdmin("a login needs the password, a role, and an enabled user and project", a
     const identity = { methods: ["password"], password: { user: { id: user, password: secret } } };
     return send("POST", "auth/tokens", { auth: { identity, scope: { project: { id: project } } } });
   };
-  expect((await logIn()).body.token.roles.map(({ name }) => name).sort()).toEqual(["member", "reader"]);
+  // The Victoria cloud has a member imply the roles that its Barbican and Octavia ask for.
+  const implied = cloud.isOld ? ["creator", "load-balancer_member"] : [];
+  expect((await logIn()).body.token.roles.map(({ name }) => name).sort()).toEqual([...implied, "member", "reader"]);
   for (const [kind, id] of Object.entries({ project, user })) {
     await send("PATCH", `${kind}s/${id}`, { [kind]: { enabled: false } });
     expect((await logIn()).status).toBe(401);

@@ -2,6 +2,7 @@
 
 import io
 
+from cinder import utils
 from cinder.backup import driver, manager
 from cinder.volume import volume_utils
 
@@ -19,7 +20,9 @@ class Manager(manager.BackupManager):
 
     def __init__(self, *args, **kwargs):
         super().__init__(*args, **kwargs)
-        volume_utils.brick_get_connector_properties = lambda *args, **kwargs: {}
+        # Victoria has this function in utils.
+        for module in (utils, volume_utils):
+            module.brick_get_connector_properties = lambda *args, **kwargs: {}
 
     def _attach_device(self, *args, **kwargs):
         return {"device": {"path": io.BytesIO()}}
