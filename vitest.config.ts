@@ -10,9 +10,14 @@ const COMMAND_TESTS = [
   "test/tools/{cli,cluster,converge,exec,executable,install,interrupts,package,recover,secrets}.test.ts",
 ];
 
+// These repeat each write under many faults, which would take `npm test` past five minutes on a slow machine.
+const FAULT_TESTS = ["test/faults/*.test.ts", "test/converge/killed*.test.ts"];
+
+const NEVER_ON_THE_SANDBOX = ["**/node_modules/**", "**/*.real.test.ts"];
+
 const sandbox: TestUserConfig = {
   include: ["{src,test,scripts}/**/*.test.ts"],
-  exclude: ["**/node_modules/**", "**/*.real.test.ts", "test/release/**", "test/estate/**", ...COMMAND_TESTS],
+  exclude: [...NEVER_ON_THE_SANDBOX, "test/release/**", "test/estate/**", ...COMMAND_TESTS, ...FAULT_TESTS],
   globalSetup: ["test/support/global-setup.ts"],
   setupFiles: SETUP_FILES,
   sequence: { setupFiles: "list" },
@@ -25,6 +30,8 @@ const sandbox: TestUserConfig = {
   testTimeout: 180_000,
   hookTimeout: 180_000,
 };
+
+const faults: TestUserConfig = { ...sandbox, include: FAULT_TESTS, exclude: NEVER_ON_THE_SANDBOX };
 
 const real: TestUserConfig = {
   ...sandbox,
@@ -72,7 +79,7 @@ const compare: TestUserConfig = {
 const estate: TestUserConfig = { ...real, include: ["test/estate/*.test.ts"], exclude: [], hookTimeout: 1_800_000 };
 
 // Vitest's default mode is "test".
-const SUITES = new Map(Object.entries({ test: sandbox, real, release, commands, sweep, compare, estate }));
+const SUITES = new Map(Object.entries({ test: sandbox, faults, real, release, commands, sweep, compare, estate }));
 
 export default defineConfig(({ mode }) => {
   const test = SUITES.get(mode);
