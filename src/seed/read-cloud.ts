@@ -40,13 +40,17 @@ const nameOf = ({ name }: Json): string => String(name ?? "");
 const unlessZero = (value: unknown): number | undefined => Number(value) || undefined;
 const byName = (a: Json, b: Json): number => nameOf(a).localeCompare(nameOf(b), "en");
 
-async function get(cloud: Cloud, service: Service, path: string[], ...envelope: string[]): Promise<unknown> {
-  return dig((await cloud.request({ service, method: "GET", path })).body, ...envelope);
+async function get(
+  cloud: Cloud,
+  target: { service: Service; path: string[]; microversion?: string | undefined },
+  ...envelope: string[]
+): Promise<unknown> {
+  return dig((await cloud.request({ ...target, method: "GET" })).body, ...envelope);
 }
 
 async function readLimits(cloud: Cloud, service: Service, path: string[], envelope: string[]): Promise<unknown> {
   const microversion = service === "share" ? await shareQuotaVersion(cloud) : undefined;
-  return dig((await cloud.request({ service, method: "GET", path, microversion })).body, ...envelope);
+  return get(cloud, { service, path, microversion }, ...envelope);
 }
 
 async function readFlavors(cloud: Cloud): Promise<Seed["flavors"]> {
@@ -101,7 +105,9 @@ function defaultFirst<R extends Json>(rows: R[], isDefault = (row: R): unknown =
 }
 
 async function readZones(cloud: Cloud): Promise<Seed["availability_zones"]> {
-  const zones = objectsOf(await get(cloud, "compute", ["os-availability-zone"], "availabilityZoneInfo"));
+  const zones = objectsOf(
+    await get(cloud, { service: "compute", path: ["os-availability-zone"] }, "availabilityZoneInfo"),
+  );
   return zones
     .filter((zone) => dig(zone, "zoneState", "available"))
     .map(({ zoneName }) => ({ name: String(zoneName), hosts: HOSTS }));
@@ -126,7 +132,7 @@ async function readShareTypes(cloud: Cloud): Promise<Seed["share_types"]> {
 
 /** Only the names: a public key's comment names a person or a machine, and the sandbox makes its own. */
 async function readKeyPairs(cloud: Cloud): Promise<Seed["key_pairs"]> {
-  const rows = objectsOf(await get(cloud, "compute", ["os-keypairs"], "keypairs"));
+  const rows = objectsOf(await get(cloud, { service: "compute", path: ["os-keypairs"] }, "keypairs"));
   return rows.map(({ keypair }) => ({ name: nameOf(objectOf(keypair)) }));
 }
 
