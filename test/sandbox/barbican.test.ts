@@ -25,6 +25,7 @@ onBarbican("a secret takes one payload, and keeps metadata under lower-case keys
     { secret_type: "other" },
   ])
     expect([wrong, await status("POST", "secrets", wrong)]).toEqual([wrong, 400]);
+  // Victoria takes a payload of this size.
   if (!cloud.isOld) expect(await status("POST", "secrets", { ...text, payload: "x".repeat(20_001) })).toBe(413);
 
   const { path } = await create("secret", { expiration: "2090-01-31T14:00:00+02:00" });

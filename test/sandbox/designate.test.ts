@@ -59,7 +59,7 @@ async function zoneOf(project, values: object = { email: "a@example.org" }) {
 }
 
 test("quotas count a zone's own SOA and NS as record sets, but not as records", async (context) => {
-  // Victoria takes any limit, and its refusals do not name the quota.
+  // Victoria refuses a record set that fits by this count, and its refusals do not name the quota.
   if (cloud.isOld || (await cloud.lacks(["dns", "admin"]))) context.skip();
   const project = uniqueName();
   const send = (method, path, body?) => admin().request(method, path, body, as(project));
